@@ -1,0 +1,34 @@
+/* Whole files and folders. On failure these return false and leave the cause in errno. */
+#pragma once
+
+#include "base/bytes.h"
+
+#include <limits.h>
+
+struct path {
+    char text[PATH_MAX];
+};
+
+/* A path that does not fit comes back empty, which no system call accepts. */
+struct path path_format(const char *format, ...) PRINTF_LIKE(1);
+
+/* The folder that holds `path`: "." for a bare name. */
+struct path path_folder(const char *path);
+
+/* A file of this installation, such as "libexec/heddle-compile". Found from where the running
+ * code was loaded, so the tree can be moved. */
+struct path path_installed(const char *relative);
+
+/* Both append to `content`. */
+bool file_read(const char *path, struct bytes *content);
+bool file_read_descriptor(int descriptor, struct bytes *content);
+
+bool file_write_descriptor(int descriptor, const void *data, size_t size);
+
+/* Readers see the old content or the new, never a part. */
+bool file_replace(const char *path, const void *data, size_t size);
+
+/* Creates a folder and its missing parents, for this user alone. */
+bool folder_create(const char *path);
+bool folder_create_temporary(struct path *path);
+void folder_remove(const char *path);

@@ -1,0 +1,64 @@
+#include "base/text.h"
+
+#include <errno.h>
+#include <locale.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+bool text_to_count(const char *text, uint64_t *value)
+{
+    if (text[0] < '0' || text[0] > '9')
+        return false;
+    char *end;
+    errno = 0;
+    *value = strtoull(text, &end, 10);
+    return errno == 0 && *end == '\0';
+}
+
+bool text_to_real(const char *text, double *value)
+{
+    locale_t plain = newlocale(LC_ALL_MASK, "C", NULL);
+    if (!plain)
+        return false;
+    char *end;
+    *value = strtod_l(text, &end, plain);
+    freelocale(plain);
+    return end != text && *end == '\0';
+}
+
+const char *text_skip_bom(const char *text)
+{
+    static const char BOM[] = "\xEF\xBB\xBF";
+    return starts_with(text, BOM) ? text + strlen(BOM) : text;
+}
+
+enum { LONGEST_NAME = 63 };
+
+/* Levenshtein's distance, one row at a time. */
+static size_t edit_distance(const char *word, const char *name)
+{
+    size_t length = strnlen(name, LONGEST_NAME), row[LONGEST_NAME + 1];
+    for (size_t j = 0; j <= length; j++)
+        row[j] = j;
+    for (; *word; word++) {
+        size_t diagonal = row[0]++;
+        for (size_t j = 1; j <= length; j++) {
+            size_t replaced = diagonal + (*word != name[j - 1]);
+            size_t shifted = MIN(row[j], row[j - 1]) + 1;
+            diagonal = row[j];
+            row[j] = MIN(replaced, shifted);
+        }
+    }
+    return row[length];
+}
+
+void spelling_offer(struct spelling *spelling, const char *name)
+{
+    size_t distance = edit_distance(spelling->word, name);
+    bool is_part = strlen(spelling->word) >= 4 && strstr(name, spelling->word);
+    bool is_close = is_part || distance <= 1 + strlen(name) / 4;
+    if (!is_close || (spelling->hint[0] && distance >= spelling->distance))
+        return;
+    spelling->distance = distance;
+    snprintf(spelling->hint, sizeof spelling->hint, " (did you mean '%s'?)", name);
+}

@@ -1,0 +1,175 @@
+#include "engine/access.h"
+
+/* The host address of a global or local access, or NULL after recording the fault. */
+INLINE uint8_t *translate(struct turn *turn, enum lir_space space, uint64_t lane, uint32_t address,
+                          unsigned size, enum access access)
+{
+    if (space == LIR_LOCAL) {
+        uint32_t offset = address - LIR_LOCAL_BASE;
+        if ((uint64_t)offset + size <= turn->local_size)
+            return turn->local_memory + offset;
+    } else if (memory_allows(turn->memory, address, size, access)) {
+        return turn->global_memory + address;
+    }
+    bool readable = space == LIR_GLOBAL && memory_allows(turn->memory, address, size, ACCESS_READ);
+    turn_fail(turn, readable ? FAULT_READ_ONLY : FAULT_UNMAPPED, (unsigned)lane, address);
+    return NULL;
+}
+
+/* Moves the bytes of one lane between `value` and private memory. */
+static bool move_private(struct turn *turn, uint64_t lane, uint32_t address, uint8_t *value,
+                         unsigned size, enum access access)
+{
+    uint64_t offset = address - LIR_PRIVATE_BASE;
+    if (offset + size > turn->private_size)
+        return turn_fail(turn, FAULT_UNMAPPED, (unsigned)lane, address);
+    for (unsigned i = 0; i < size; i++, offset++) {
+        uint8_t *byte =
+            turn->private_memory + (offset / 4 * turn->layout->width + lane) * 4 + offset % 4;
+        if (access == ACCESS_READ)
+            value[i] = *byte;
+        else
+            *byte = value[i];
+    }
+    return true;
+}
+
+static bool move(struct turn *turn, const struct lir_inst *inst, uint64_t lane, uint64_t *value,
+                 enum access access)
+{
+    uint32_t address = (uint32_t)turn_read(turn, inst->operand[0], lane) + inst->imm;
+    unsigned size = lir_access_size(inst->op);
+    if (inst->space == LIR_PRIVATE)
+        return move_private(turn, lane, address, (uint8_t *)value, size, access);
+
+    uint8_t *host = translate(turn, inst->space, lane, address, size, access);
+    if (host && access == ACCESS_READ)
+        memcpy(value, host, size);
+    else if (host)
+        memcpy(host, value, size);
+    return host != NULL;
+}
+
+/* What an atomic leaves in memory. Values are zero-extended from `bits`. */
+INLINE uint64_t combine(enum lir_atomic atomic, unsigned bits, uint64_t old, uint64_t operand,
+                        uint64_t expected)
+{
+    switch (atomic) {
+    case LIR_ATOMIC_add: return old + operand;
+    case LIR_ATOMIC_sub: return old - operand;
+    case LIR_ATOMIC_and: return old & operand;
+    case LIR_ATOMIC_or: return old | operand;
+    case LIR_ATOMIC_xor: return old ^ operand;
+    case LIR_ATOMIC_min: return sign_extend(old, bits) < sign_extend(operand, bits) ? old : operand;
+    case LIR_ATOMIC_max: return sign_extend(old, bits) > sign_extend(operand, bits) ? old : operand;
+    case LIR_ATOMIC_umin: return MIN(old, operand);
+    case LIR_ATOMIC_umax: return MAX(old, operand);
+    case LIR_ATOMIC_compare_exchange: return old == expected ? operand : old;
+    case LIR_ATOMIC_exchange:
+    case LIR_ATOMIC_COUNT: break;
+    }
+    return operand;
+}
+
+INLINE uint64_t load_relaxed(void *host, unsigned size)
+{
+    return size == 4 ? __atomic_load_n((uint32_t *)host, __ATOMIC_RELAXED)
+                     : __atomic_load_n((uint64_t *)host, __ATOMIC_RELAXED);
+}
+
+INLINE bool swap_if_equal(void *host, unsigned size, uint64_t old, uint64_t new)
+{
+    return size == 4 ? __sync_bool_compare_and_swap((uint32_t *)host, (uint32_t)old, (uint32_t)new)
+                     : __sync_bool_compare_and_swap((uint64_t *)host, old, new);
+}
+
+/* A register seen as an array of lanes. */
+struct lanes {
+    uint8_t *first;
+    size_t stride;
+};
+
+static struct lanes lanes_of(const struct turn *turn, lir_reg reg)
+{
+    uint8_t *first = register_lane(turn->layout, turn->warp->frame, reg, 0);
+    uint8_t *second = register_lane(turn->layout, turn->warp->frame, reg, 1);
+    return (struct lanes){first, (size_t)(second - first)};
+}
+
+INLINE uint64_t lane_value(struct lanes lanes, uint64_t lane, unsigned size)
+{
+    uint64_t value = 0;
+    memcpy(&value, lanes.first + lane * lanes.stride, size);
+    return value;
+}
+
+/* A group stays on one host thread, so only global memory needs the host's atomics. */
+INLINE bool update(struct turn *turn, const struct lir_inst *inst, uint64_t lanes,
+                   enum lir_space space, unsigned size)
+{
+    const enum lir_atomic atomic = inst->imm;
+    const struct lanes addresses = lanes_of(turn, inst->operand[0]),
+                       operands = lanes_of(turn, inst->operand[1]),
+                       expected = lanes_of(turn, inst->operand[2]),
+                       results = lanes_of(turn, inst->result);
+    EACH_LANE (lane, lanes) {
+        uint32_t address = (uint32_t)lane_value(addresses, lane, sizeof address);
+        uint8_t *host = translate(turn, space, lane, address, size, ACCESS_WRITE);
+        if (!host)
+            return false;
+        if (address % size)
+            return turn_fail(turn, FAULT_MISALIGNED, (unsigned)lane, address);
+
+        uint64_t old, new;
+        do {
+            old = load_relaxed(host, size);
+            new = combine(atomic, size * 8, old, lane_value(operands, lane, size),
+                          lane_value(expected, lane, size));
+        } while (space == LIR_GLOBAL && !swap_if_equal(host, size, old, new));
+        if (space == LIR_LOCAL)
+            memcpy(host, &new, size);
+        memcpy(results.first + lane * size, &old, size);
+    }
+    return true;
+}
+
+static bool update_by_lane(struct turn *turn, const struct lir_inst *inst, uint64_t lanes)
+{
+    if (inst->space == LIR_LOCAL)
+        return inst->op == LIR_atomic_32 ? update(turn, inst, lanes, LIR_LOCAL, 4)
+                                         : update(turn, inst, lanes, LIR_LOCAL, 8);
+    return inst->op == LIR_atomic_32 ? update(turn, inst, lanes, LIR_GLOBAL, 4)
+                                     : update(turn, inst, lanes, LIR_GLOBAL, 8);
+}
+
+static bool load_by_lane(struct turn *turn, const struct lir_inst *inst, uint64_t lanes)
+{
+    /* A scalar is loaded once: its register may be the one that holds the address. */
+    if (!lir_is_vector(turn->layout->program, inst->result))
+        lanes &= -lanes;
+    EACH_LANE (lane, lanes) {
+        uint64_t value = 0;
+        if (!move(turn, inst, lane, &value, ACCESS_READ))
+            return false;
+        turn_write(turn, inst->result, lane, value);
+    }
+    return true;
+}
+
+static bool store_by_lane(struct turn *turn, const struct lir_inst *inst, uint64_t lanes)
+{
+    EACH_LANE (lane, lanes) {
+        uint64_t value = turn_read(turn, inst->operand[1], lane);
+        if (!move(turn, inst, lane, &value, ACCESS_WRITE))
+            return false;
+    }
+    return true;
+}
+
+bool access_by_lane(struct turn *turn, const struct lir_inst *inst, uint64_t lanes)
+{
+    if (lir_kind_of(inst) == LIR_KIND_ATOMIC)
+        return update_by_lane(turn, inst, lanes);
+    return lir_kind_of(inst) == LIR_KIND_LOAD ? load_by_lane(turn, inst, lanes)
+                                              : store_by_lane(turn, inst, lanes);
+}

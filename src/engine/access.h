@@ -1,0 +1,8 @@
+/* Memory ops one lane at a time: the definition that the vector paths in ops/ must agree with, and
+ * where they go with whatever they cannot do, faults included. */
+#pragma once
+
+#include "engine/warp.h"
+
+/* Executes a load, store or atomic for `lanes`, lowest first. False at the first fault. */
+bool access_by_lane(struct turn *turn, const struct lir_inst *inst, uint64_t lanes);

@@ -1,0 +1,71 @@
+/* Handlers of the computing ops, one for each mix of scalar and vector operands, and of merge.
+ * Part of handlers.c. */
+#pragma once
+
+#include "engine/interp/frame.h"
+
+#define OPERAND(T, field, shape, index) get_##T(frame, mask, step->field, (shape) >> (index) & 1, chunk)
+
+/* All chunks are read before any is written: the result may be one of the operands. */
+#define COMPUTE(name, shape, R, ...)                    \
+    HANDLER(name##_##shape)                             \
+    {                                                   \
+        chunk_##R result[CHUNKS];                       \
+        EACH_CHUNK (chunk)                              \
+            result[chunk] = op_##name(__VA_ARGS__);     \
+        put_##R(frame, step->result, result);           \
+        NEXT;                                           \
+    }
+
+#define COMPUTE1(shape, name, R, A) COMPUTE(name, shape, R, OPERAND(A, a, shape, 0))
+#define COMPUTE2(shape, name, R, A, B) \
+    COMPUTE(name, shape, R, OPERAND(A, a, shape, 0), OPERAND(B, b, shape, 1))
+#define COMPUTE3(shape, name, R, A, B, C)                                    \
+    COMPUTE(name, shape, R, OPERAND(A, a, shape, 0), OPERAND(B, b, shape, 1), \
+            OPERAND(C, c, shape, 2))
+
+/* Applies X to every shape that an op with one, two or three operands can have. */
+#if WIDTH == 1
+#define SHAPES1(X, ...) X(0, __VA_ARGS__)
+#define SHAPES2 SHAPES1
+#define SHAPES3 SHAPES1
+#else
+#define SHAPES1(X, ...) X(0, __VA_ARGS__) X(1, __VA_ARGS__)
+#define SHAPES2(X, ...) SHAPES1(X, __VA_ARGS__) X(2, __VA_ARGS__) X(3, __VA_ARGS__)
+#define SHAPES3(X, ...) \
+    SHAPES2(X, __VA_ARGS__) X(4, __VA_ARGS__) X(5, __VA_ARGS__) X(6, __VA_ARGS__) X(7, __VA_ARGS__)
+#endif
+
+#define DEFINE1(...) SHAPES1(COMPUTE1, __VA_ARGS__)
+#define DEFINE2(...) SHAPES2(COMPUTE2, __VA_ARGS__)
+#define DEFINE3(...) SHAPES3(COMPUTE3, __VA_ARGS__)
+LIR_COMPUTE_OPS(DEFINE1, DEFINE2, DEFINE3)
+
+#define ENTRY(shape, name) .by_shape[LIR_##name][shape] = name##_##shape,
+#define ENTRIES1(name, ...) SHAPES1(ENTRY, name)
+#define ENTRIES2(name, ...) SHAPES2(ENTRY, name)
+#define ENTRIES3(name, ...) SHAPES3(ENTRY, name)
+#define COMPUTE_ENTRIES LIR_COMPUTE_OPS(ENTRIES1, ENTRIES2, ENTRIES3)
+
+#if WIDTH > 1
+/* Most merges sit on a loop's exit and choose no lane. */
+#define MERGE(shape, t, T)                                                                      \
+    HANDLER(merge_##t##_##shape)                                                                \
+    {                                                                                           \
+        uint64_t chosen = chosen_lanes(step, frame, mask);                                      \
+        if (!chosen)                                                                            \
+            NEXT;                                                                               \
+        chunk_##T result[CHUNKS];                                                               \
+        EACH_CHUNK (chunk)                                                                      \
+            result[chunk] = op_select_##t(chunk_of(chosen, chunk), OPERAND(T, b, shape, 1),     \
+                                          get_##T(frame, mask, step->result, true, chunk));     \
+        put_##T(frame, step->result, result);                                                   \
+        NEXT;                                                                                   \
+    }
+
+MERGE(0, i32, I32)
+MERGE(2, i32, I32)
+MERGE(0, i64, I64)
+MERGE(2, i64, I64)
+#define MERGE_ENTRIES ENTRY(0, merge_i32) ENTRY(2, merge_i32) ENTRY(0, merge_i64) ENTRY(2, merge_i64)
+#endif

@@ -1,0 +1,26 @@
+/* The interpreter. A program is decoded once into steps, each of which runs one op for the whole
+ * warp with host vector instructions and then jumps straight to the next step's handler. */
+#pragma once
+
+#include "engine/warp.h"
+
+/* Host instruction sets, weakest first. All give the same bits. */
+enum host_isa { ISA_PORTABLE, ISA_AVX2, ISA_AVX512, ISA_COUNT };
+
+extern const char *const host_isa_names[ISA_COUNT];
+
+/* The best one that this CPU has. */
+enum host_isa host_isa_best(void);
+
+struct code {
+    struct layout layout;
+    struct step *steps; /* one for each op, in the same order */
+};
+
+/* The program must be verified, and must outlive the code. False if memory runs out. */
+bool interp_decode(struct code *code, const struct lir_program *program, unsigned lanes,
+                   enum host_isa isa);
+void interp_free(struct code *code);
+
+/* Gives turn->warp its turn, and leaves in the warp where and why it stopped. */
+void interp_run(const struct code *code, struct turn *turn);

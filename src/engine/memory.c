@@ -1,0 +1,130 @@
+#include "engine/memory.h"
+
+#include "lir/lir.h"
+
+#include <errno.h>
+#include <sys/mman.h>
+
+static const uint64_t GUEST_SIZE = UINT64_C(1) << 32;
+static const uint64_t TABLE_SIZE = (GUEST_SIZE >> GUEST_PAGE_BITS) * sizeof(struct page);
+
+bool memory_open(struct memory *memory, struct diag *diag)
+{
+    void *range = mmap(NULL, GUEST_SIZE + TABLE_SIZE, PROT_READ | PROT_WRITE,
+                       MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    if (range == MAP_FAILED)
+        return FAIL(diag,
+                    "cannot reserve 4 GiB of address space for the device: %s; "
+                    "check `ulimit -v` and vm.overcommit_memory",
+                    strerror(errno));
+    madvise(range, GUEST_SIZE + TABLE_SIZE, MADV_DONTDUMP);
+    /* Huge pages would make every small buffer cost 2 MiB. */
+    madvise(range, GUEST_SIZE + TABLE_SIZE, MADV_NOHUGEPAGE);
+    *memory = (struct memory){
+        .base = range,
+        .pages = (void *)((uint8_t *)range + GUEST_SIZE),
+        .lock = PTHREAD_MUTEX_INITIALIZER,
+    };
+    return true;
+}
+
+void memory_close(struct memory *memory)
+{
+    munmap(memory->base, GUEST_SIZE + TABLE_SIZE);
+    ARRAY_FREE(memory->regions);
+}
+
+static uint64_t end_of(struct region region)
+{
+    return region.start + round_up(region.size, GUEST_PAGE);
+}
+
+/* Wide gaps catch more wild accesses. They halve with every 8 regions, to fit in 256 MiB. */
+static uint64_t preferred_gap(const struct memory *memory)
+{
+    uint64_t gap = (UINT64_C(16) << 20) >> MIN(memory->regions.count / 8, 32U);
+    return MAX(gap, GUEST_PAGE);
+}
+
+/* First fit from regions[*index] on. Leaves in *index where the new region belongs. */
+static uint32_t find_room(const struct memory *memory, uint32_t size, uint64_t gap, uint32_t *index)
+{
+    const struct region *regions = memory->regions.at;
+    for (uint32_t i = *index; i <= memory->regions.count; i++) {
+        uint64_t start = (i ? end_of(regions[i - 1]) : LIR_GLOBAL_BASE) + gap;
+        uint64_t limit = i < memory->regions.count ? regions[i].start : GUEST_SIZE;
+        if (start + round_up(size, GUEST_PAGE) + gap <= limit) {
+            *index = i;
+            return (uint32_t)start;
+        }
+    }
+    return 0;
+}
+
+static void set_pages(struct memory *memory, struct region region, struct page page)
+{
+    for (uint64_t address = region.start; address < end_of(region); address += GUEST_PAGE)
+        memory->pages[address >> GUEST_PAGE_BITS] = page;
+}
+
+uint32_t memory_allocate(struct memory *memory, uint32_t size, bool writable)
+{
+    pthread_mutex_lock(&memory->lock);
+    uint32_t index = memory->search_from;
+    struct region region = {.size = MAX(size, 1U)};
+    region.start = find_room(memory, region.size, preferred_gap(memory), &index);
+    if (!region.start) {
+        index = 0;
+        region.start = find_room(memory, region.size, GUEST_PAGE, &index);
+    }
+    if (region.start && ARRAY_INSERT(memory->regions, index, region)) {
+        uint32_t mapped = (uint32_t)round_up(region.size, GUEST_PAGE);
+        set_pages(memory, region, (struct page){region.start, {mapped, writable ? mapped : 0}});
+        memory->search_from = index + 1;
+    } else {
+        region.start = 0;
+    }
+    pthread_mutex_unlock(&memory->lock);
+    return region.start;
+}
+
+/* How many regions start at or below the address. */
+static uint32_t regions_up_to(const struct memory *memory, uint32_t address)
+{
+    uint32_t low = 0, high = memory->regions.count;
+    while (low < high) {
+        uint32_t middle = low + (high - low) / 2;
+        if (memory->regions.at[middle].start <= address)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+void memory_free(struct memory *memory, uint32_t address)
+{
+    pthread_mutex_lock(&memory->lock);
+    uint32_t index = regions_up_to(memory, address) - 1;
+    struct region region = memory->regions.at[index];
+    set_pages(memory, region, (struct page){0});
+    /* This gives the pages back, and makes them read as zero again. */
+    if (madvise(memory->base + address, end_of(region) - address, MADV_DONTNEED) != 0)
+        memset(memory->base + address, 0, end_of(region) - address);
+    ARRAY_REMOVE(memory->regions, index);
+    memory->search_from = MIN(memory->search_from, index);
+    pthread_mutex_unlock(&memory->lock);
+}
+
+struct region memory_nearest(struct memory *memory, uint32_t address)
+{
+    pthread_mutex_lock(&memory->lock);
+    uint32_t index = regions_up_to(memory, address);
+    struct region none = {0};
+    struct region below = index ? memory->regions.at[index - 1] : none;
+    struct region above = index < memory->regions.count ? memory->regions.at[index] : none;
+    pthread_mutex_unlock(&memory->lock);
+
+    int64_t past_below = (int64_t)address - below.start - below.size;
+    return below.size && (!above.size || past_below <= above.start - address) ? below : above;
+}

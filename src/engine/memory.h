@@ -1,0 +1,56 @@
+/* Guest memory: one reserved 4 GiB range with a software page table.
+ *
+ * A guest address is 32 bits and is only ever added to `base`, so it cannot reach the host's data.
+ * The page table decides what is a fault. Like a GPU's, it works in whole pages. */
+#pragma once
+
+#include "base/array.h"
+#include "base/diag.h"
+
+#include <pthread.h>
+
+enum { GUEST_PAGE_BITS = 12, GUEST_PAGE = 1 << GUEST_PAGE_BITS };
+
+enum access { ACCESS_READ, ACCESS_WRITE };
+
+/* A page describes its whole region, so that one look-up can clear every lane of a warp. */
+struct page {
+    uint32_t start;
+    uint32_t size[2]; /* by enum access; 0 if that access is a fault */
+};
+
+struct region {
+    uint32_t start, size; /* the size as asked for */
+};
+
+struct memory {
+    uint8_t *base;
+    struct page *pages;
+
+    pthread_mutex_t lock;
+    ARRAY(struct region) regions; /* in address order */
+    uint32_t search_from;         /* no region before this one has much room in front of it */
+};
+
+bool memory_open(struct memory *memory, struct diag *diag);
+void memory_close(struct memory *memory);
+
+/* A zero-filled region between unmapped gaps, or 0 if there is no room. Its pages cost host memory
+ * only once touched. The host may write it even if the guest may not. */
+uint32_t memory_allocate(struct memory *memory, uint32_t size, bool writable);
+void memory_free(struct memory *memory, uint32_t address);
+
+/* The region that lies closest to an address; of size 0 if there is none. */
+struct region memory_nearest(struct memory *memory, uint32_t address);
+
+static inline const struct page *memory_page(const struct memory *memory, uint32_t address)
+{
+    return &memory->pages[address >> GUEST_PAGE_BITS];
+}
+
+static inline bool memory_allows(const struct memory *memory, uint32_t address, uint32_t size,
+                                 enum access access)
+{
+    const struct page *page = memory_page(memory, address);
+    return (uint64_t)(address - page->start) + size <= page->size[access];
+}

@@ -1,0 +1,66 @@
+/* The meaning of each computing op of the lane IR, written once: op_NAME for the op NAME.
+ *
+ * Build with -ffp-contract=off, and run in the default floating-point environment. */
+#pragma once
+
+#include "engine/ops/vector.h"
+
+/* This warning takes the condition of a lane-wise `?:` for a conversion to bool. */
+#pragma clang diagnostic push
+#pragma clang diagnostic ignored "-Wconversion"
+
+#define BITS 32
+#include "engine/ops/real.h"
+#include "engine/ops/int.h"
+#undef BITS
+
+#define BITS 64
+#include "engine/ops/real.h"
+#include "engine/ops/int.h"
+#undef BITS
+
+/* clang-format off */
+INLINE u64v op_i64_from_i32(u32v a) { return CONVERT(u64v, BITS_AS(i32v, a)); }
+INLINE u64v op_i64_from_u32(u32v a) { return CONVERT(u64v, a); }
+INLINE u32v op_i32_from_i64(u64v a) { return CONVERT(u32v, a); }
+INLINE f64v op_f64_from_f32(f32v a) { return canonical_f64(CONVERT(f64v, a)); }
+INLINE f32v op_f32_from_f64(f64v a) { return canonical_f32(CONVERT(f32v, a)); }
+/* clang-format on */
+
+/* A half sits in the low 16 bits of a lane. */
+enum { HALF_SIGN = 0x8000, HALF_INFINITY = 0x7c00, HALF_NAN = 0x7e00 };
+enum { HALF_LOST_BITS = 23 - 10, HALF_REBIAS = (127 - 15) << 23 };
+
+INLINE f32v op_f32_from_f16(u32v half)
+{
+    u32v magnitude = half & (HALF_SIGN - 1);
+    /* Scaling by the difference of the biases is exact, and normalises a subnormal. */
+    f32v value = BITS_AS(f32v, magnitude << HALF_LOST_BITS) * 0x1p112F;
+    value = magnitude == HALF_INFINITY ? (f32v)__builtin_inff() : value;
+    value = BITS_AS(f32v, BITS_AS(u32v, value) | (half & HALF_SIGN) << 16);
+    return magnitude > HALF_INFINITY ? (f32v)__builtin_nanf("") : value;
+}
+
+INLINE u32v op_f16_from_f32(f32v a)
+{
+    f32v magnitude = __builtin_elementwise_abs(a);
+    u32v bits = BITS_AS(u32v, magnitude);
+    u32v tie_breaker = (bits >> HALF_LOST_BITS) & 1;
+    u32v rounded = bits + (1 << (HALF_LOST_BITS - 1)) - 1 + tie_breaker;
+    u32v normal = op_umin_i32((rounded - HALF_REBIAS) >> HALF_LOST_BITS, HALF_INFINITY);
+    /* Floats near 0.5 lie 2^-24 apart, as subnormal halves do, so this sum rounds to one. */
+    u32v subnormal = BITS_AS(u32v, magnitude + 0.5F) - BITS_AS(uint32_t, 0.5F);
+    u32v half = magnitude < 0x1p-14F ? subnormal : normal;
+    return a != a ? (u32v)HALF_NAN : half | (BITS_AS(u32v, a) >> 16 & HALF_SIGN);
+}
+
+/* Goes through a float that is rounded to odd, so that the second rounding is still right. */
+INLINE u32v op_f16_from_f64(f64v a)
+{
+    const uint64_t lost = (UINT64_C(1) << (52 - 23)) - 1;
+    u64v bits = BITS_AS(u64v, a);
+    u64v odd = (bits | ((bits & lost) + lost)) & ~lost;
+    return op_f16_from_f32(CONVERT(f32v, BITS_AS(f64v, odd)));
+}
+
+#pragma clang diagnostic pop

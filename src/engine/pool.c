@@ -1,0 +1,109 @@
+#include "engine/pool.h"
+
+#include <sched.h>
+#include <signal.h>
+#include <unistd.h>
+
+/* Waking a sleeping thread can take as long as a short launch, so waits begin by polling. */
+static const uint64_t POLL_TIME = MILLISECOND / 5;
+
+static void poll_until(const atomic_uint *counter, bool nonzero)
+{
+    for (uint64_t start = now(); (*counter != 0) != nonzero && now() - start < POLL_TIME;)
+        sched_yield();
+}
+
+bool thread_start(pthread_t *thread, void *(*main)(void *), void *argument)
+{
+    sigset_t all, before;
+    sigfillset(&all);
+    pthread_sigmask(SIG_SETMASK, &all, &before);
+    bool started = pthread_create(thread, NULL, main, argument) == 0;
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    if (started)
+        pthread_setname_np(*thread, "heddle");
+    return started;
+}
+
+/* False once the pool is closing. */
+static bool take_vacancy(struct pool *pool)
+{
+    poll_until(&pool->vacancies, true);
+    pthread_mutex_lock(&pool->lock);
+    while (!pool->vacancies && !pool->closing)
+        pthread_cond_wait(&pool->posted, &pool->lock);
+    bool taken = !pool->closing;
+    if (taken) {
+        pool->vacancies--;
+        pool->working++;
+    }
+    pthread_mutex_unlock(&pool->lock);
+    return taken;
+}
+
+static void *help(void *argument)
+{
+    struct pool *pool = argument;
+    while (take_vacancy(pool)) {
+        pool->job(pool->context);
+        pthread_mutex_lock(&pool->lock);
+        pool->vacancies = 0; /* the work has run out */
+        if (--pool->working == 0)
+            pthread_cond_signal(&pool->finished);
+        pthread_mutex_unlock(&pool->lock);
+    }
+    return NULL;
+}
+
+/* If the host refuses threads, jobs run on fewer. */
+static void hire(struct pool *pool, unsigned helpers)
+{
+    if (pool->owner != getpid()) {
+        ARRAY_FREE(pool->helpers);
+        *pool = (struct pool){.threads = pool->threads,
+                              .owner = getpid(),
+                              .lock = PTHREAD_MUTEX_INITIALIZER,
+                              .posted = PTHREAD_COND_INITIALIZER,
+                              .finished = PTHREAD_COND_INITIALIZER};
+    }
+    while (pool->helpers.count < helpers && ARRAY_RESERVE(pool->helpers, helpers) &&
+           thread_start(&pool->helpers.at[pool->helpers.count], help, pool))
+        pool->helpers.count++;
+}
+
+void pool_run(struct pool *pool, unsigned threads, pool_job *job, void *context)
+{
+    if (threads <= 1) {
+        job(context);
+        return;
+    }
+    hire(pool, threads - 1);
+    pthread_mutex_lock(&pool->lock);
+    pool->job = job;
+    pool->context = context;
+    pool->vacancies = threads - 1;
+    pthread_mutex_unlock(&pool->lock);
+    pthread_cond_broadcast(&pool->posted);
+
+    job(context);
+
+    poll_until(&pool->working, false);
+    pthread_mutex_lock(&pool->lock);
+    pool->vacancies = 0;
+    while (pool->working)
+        pthread_cond_wait(&pool->finished, &pool->lock);
+    pthread_mutex_unlock(&pool->lock);
+}
+
+void pool_close(struct pool *pool)
+{
+    if (pool->owner == getpid()) {
+        pthread_mutex_lock(&pool->lock);
+        pool->closing = true;
+        pthread_cond_broadcast(&pool->posted);
+        pthread_mutex_unlock(&pool->lock);
+        EACH (helper, pool->helpers)
+            pthread_join(*helper, NULL);
+    }
+    ARRAY_FREE(pool->helpers);
+}

@@ -1,0 +1,34 @@
+/* Host threads that help the caller with one job at a time. */
+#pragma once
+
+#include "base/array.h"
+
+#include <pthread.h>
+#include <stdatomic.h>
+#include <sys/types.h>
+
+typedef void pool_job(void *context);
+
+/* Start with `{.threads = N}`, counting the caller. Helpers are created when first needed. */
+struct pool {
+    unsigned threads;
+    pid_t owner; /* a forked child inherits no helpers */
+    ARRAY(pthread_t) helpers;
+
+    pthread_mutex_t lock;
+    pthread_cond_t posted, finished;
+    pool_job *job;
+    void *context;
+    bool closing;
+    atomic_uint vacancies, working;
+};
+
+/* Runs the job in the caller and in up to `threads` - 1 helpers, and waits for all that began it.
+ * Helpers that come after the caller has finished stay out, so the job must share out its work as
+ * it goes. Not for several callers at once. */
+void pool_run(struct pool *pool, unsigned threads, pool_job *job, void *context);
+
+void pool_close(struct pool *pool);
+
+/* Starts a thread that takes none of the host program's signals. */
+bool thread_start(pthread_t *thread, void *(*main)(void *), void *argument);

@@ -1,0 +1,102 @@
+/* A warp, as the scheduler and the tiers that execute it both see it.
+ *
+ * The scheduler gives a warp a turn. The turn ends at a barrier, an exit or a fault, or at the
+ * first backward branch after its fuel has run out. */
+#pragma once
+
+#include "engine/memory.h"
+#include "lir/lir.h"
+
+/* Where the registers of a program lie in a warp's frame, for one warp width. */
+struct layout {
+    const struct lir_program *program;
+    unsigned lanes;
+    unsigned width;   /* lanes rounded up to whole host vectors */
+    uint32_t *offset; /* by register */
+    uint32_t size;
+};
+
+bool layout_init(struct layout *layout, const struct lir_program *program, unsigned lanes);
+void layout_free(struct layout *layout);
+
+enum stop { STOP_FUEL, STOP_BARRIER, STOP_EXIT, STOP_FAULT };
+
+struct warp {
+    uint8_t *frame; /* the registers, aligned to a cache line */
+    /* Word w of lane l is word w * width + l here, so a uniform address is one vector. */
+    uint8_t *private_memory;
+    uint64_t mask;
+    uint32_t next_inst, last_inst;
+    enum stop stop; /* why its last turn ended */
+};
+
+enum fault_kind {
+    FAULT_NONE,
+    FAULT_UNMAPPED,
+    FAULT_READ_ONLY,
+    FAULT_MISALIGNED,
+    FAULT_HELPER,
+};
+
+/* The op at fault is the warp's last_inst. */
+struct fault {
+    enum fault_kind kind;
+    unsigned lane;
+    uint32_t address;
+};
+
+struct counters {
+    uint64_t warp_instructions, lane_instructions;
+};
+
+struct turn;
+
+/* Runs one call for the warp's active lanes. To fault, it returns turn_fail(...). It may be running
+ * on several threads at once. */
+typedef bool helper_function(void *context, const struct lir_call *call, struct turn *turn);
+
+/* Everything that an op can reach. Each host thread has its own. */
+struct turn {
+    int64_t fuel; /* guest instructions left */
+    uint64_t lane_instructions;
+
+    uint8_t *global_memory;
+    const struct page *pages;
+    uint8_t *local_memory, *private_memory;
+    uint32_t local_size, private_size;
+
+    const void *code;  /* the executing tier's own */
+    uint64_t deferred; /* lanes that a fast path left to access_by_lane */
+
+    struct warp *warp;
+    uint64_t group; /* its number in the launch */
+    const struct layout *layout;
+    const struct memory *memory;
+    helper_function *helper;
+    void *helper_context;
+    struct fault fault;
+};
+
+static inline bool turn_fail(struct turn *turn, enum fault_kind kind, unsigned lane,
+                             uint32_t address)
+{
+    turn->fault = (struct fault){kind, lane, address};
+    return false;
+}
+
+#define EACH_LANE(lane, mask)                                                          \
+    for (uint64_t lanes_left = (mask), lane;                                           \
+         lanes_left && ((lane) = (uint64_t)__builtin_ctzll(lanes_left), true);         \
+         lanes_left &= lanes_left - 1)
+
+/* Where one lane of a register lies. A scalar is the same in every lane. */
+static inline uint8_t *register_lane(const struct layout *layout, uint8_t *frame, lir_reg reg,
+                                     uint64_t lane)
+{
+    uint64_t index = lir_is_vector(layout->program, reg) ? lane : 0;
+    return frame + layout->offset[reg] + index * lir_reg_size(layout->program, reg);
+}
+
+/* One lane of any register of the turn's warp, zero-extended; a mask gives 0 or 1. */
+uint64_t turn_read(const struct turn *turn, lir_reg reg, uint64_t lane);
+void turn_write(const struct turn *turn, lir_reg reg, uint64_t lane, uint64_t value);

@@ -1,0 +1,181 @@
+/* The lane IR: what every front end makes and the engine runs.
+ *
+ * A program is executed by a warp, which has one place in the code and one mask of active lanes.
+ * Registers are not in SSA form. A vector register has a value per lane, a scalar has one for the
+ * warp, and a mask has a bit per lane. Bits and values of inactive lanes mean nothing, except in
+ * registers that merge, split and park fill bit by bit. */
+#pragma once
+
+#include "base/array.h"
+#include "base/bytes.h"
+#include "base/diag.h"
+#include "lir/ops.h"
+
+enum { LIR_MAX_LANES = 64 };
+
+/* Registers hold bits: F32 and I32 operands fit the same ones. */
+enum lir_type { LIR_NONE, LIR_I32, LIR_I64, LIR_F32, LIR_F64, LIR_MASK };
+
+enum lir_kind {
+    LIR_KIND_COMPUTE,
+    LIR_KIND_MASK,
+    LIR_KIND_FIRST,
+    LIR_KIND_MERGE,
+    LIR_KIND_LOAD,
+    LIR_KIND_STORE,
+    LIR_KIND_ATOMIC,
+    LIR_KIND_CALL,
+    LIR_KIND_CONTROL, /* ends a block */
+};
+
+#define AS_OP(name, ...) LIR_##name,
+enum lir_op { LIR_COMPUTE_OPS(AS_OP, AS_OP, AS_OP) LIR_WARP_OPS(AS_OP) LIR_OP_COUNT };
+#undef AS_OP
+
+#define AS_ATOMIC(name) LIR_ATOMIC_##name,
+enum lir_atomic { LIR_ATOMICS(AS_ATOMIC) LIR_ATOMIC_COUNT };
+#undef AS_ATOMIC
+
+struct lir_op_info {
+    const char *name;
+    enum lir_kind kind;
+    enum lir_type result, operand[3];
+    unsigned successors;
+};
+
+extern const struct lir_op_info lir_ops[LIR_OP_COUNT];
+
+/* Global memory is the whole 32-bit range. A group's local memory and a lane's private memory are
+ * windows at fixed addresses, below anything global, so an address alone says what was meant. */
+enum lir_space { LIR_GLOBAL, LIR_LOCAL, LIR_PRIVATE, LIR_SPACE_COUNT };
+enum { LIR_PRIVATE_BASE = 1 << 20, LIR_LOCAL_BASE = 4 << 20, LIR_GLOBAL_BASE = 16 << 20 };
+
+extern const char *const lir_space_names[LIR_SPACE_COUNT];
+
+enum lir_class {
+    LIR_SCALAR32,
+    LIR_SCALAR64,
+    LIR_VECTOR32,
+    LIR_VECTOR64,
+    LIR_MASK_REG,
+    LIR_CLASS_COUNT
+};
+
+/* A register that is an input holds this from the start, and nothing may write it. */
+enum lir_input {
+    LIR_NOT_INPUT,
+    LIR_CONSTANT,          /* `value` itself */
+    LIR_PARAMETER,         /* the bytes at offset `value` of the launch's parameters */
+    LIR_PARAMETER_ADDRESS, /* the address of those bytes */
+    LIR_DATA_ADDRESS,      /* the address of offset `value` in the program's constant data */
+    LIR_LOCAL_ID,          /* these three along axis `value` */
+    LIR_GROUP_ID,
+    LIR_GROUP_ORIGIN, /* the global id of the group's first work-item */
+    LIR_INPUT_COUNT
+};
+
+/* An index into the program's registers. Register 0 stands for "none". */
+typedef uint32_t lir_reg;
+
+struct lir_reg_info {
+    uint32_t class; /* enum lir_class */
+    uint32_t input; /* enum lir_input */
+    uint64_t value;
+};
+
+/* One instruction of the guest, which may take several ops. Counters count these. */
+struct lir_guest {
+    uint32_t file; /* offset in the program's strings */
+    uint32_t line, column;
+};
+
+struct lir_inst {
+    uint16_t op;    /* enum lir_op */
+    uint8_t space;  /* enum lir_space, for memory ops */
+    uint8_t invert; /* 0 or 1, for ops that choose lanes */
+    lir_reg result, operand[3];
+    uint32_t imm;
+    uint32_t guest; /* 0 for bookkeeping that no guest instruction accounts for */
+};
+
+/* A block follows the one before it in `insts`, and its last op is of kind CONTROL. It is entered
+ * with no active lane only if it consists of a join or an exit. */
+struct lir_block {
+    uint32_t first, count;
+    uint32_t next[2];
+};
+
+/* What only one front end has is a helper. From call_operands[first] on stand the registers that
+ * it reads, then those that it writes; it touches no others. */
+struct lir_call {
+    uint32_t helper;
+    uint32_t first, reads, writes;
+};
+
+/* Execution starts at block 0. Registers that are not inputs start with unspecified values, but
+ * those that join clears start as zero. */
+struct lir_program {
+    ARRAY(struct lir_reg_info) regs;
+    ARRAY(struct lir_inst) insts;
+    ARRAY(struct lir_block) blocks;
+    ARRAY(struct lir_guest) guests;
+    ARRAY(struct lir_call) calls;
+    ARRAY(lir_reg) call_operands;
+    ARRAY(char) strings;
+    uint32_t private_size; /* bytes per lane */
+    uint32_t parameter_size;
+};
+
+static inline enum lir_kind lir_kind_of(const struct lir_inst *inst)
+{
+    return lir_ops[inst->op].kind;
+}
+
+static inline bool lir_is_vector(const struct lir_program *program, lir_reg reg)
+{
+    uint32_t class = program->regs.at[reg].class;
+    return class == LIR_VECTOR32 || class == LIR_VECTOR64;
+}
+
+/* Bytes in one lane of a register; a mask takes 8 in all. */
+static inline unsigned lir_reg_size(const struct lir_program *program, lir_reg reg)
+{
+    uint32_t class = program->regs.at[reg].class;
+    return class == LIR_SCALAR32 || class == LIR_VECTOR32 ? 4 : 8;
+}
+
+static inline enum lir_class lir_class_of(enum lir_type type, bool vector)
+{
+    if (type == LIR_MASK)
+        return LIR_MASK_REG;
+    if (type == LIR_I32 || type == LIR_F32)
+        return vector ? LIR_VECTOR32 : LIR_SCALAR32;
+    return vector ? LIR_VECTOR64 : LIR_SCALAR64;
+}
+
+static inline struct lir_inst *lir_terminator(const struct lir_program *program,
+                                              const struct lir_block *block)
+{
+    return &program->insts.at[block->first + block->count - 1];
+}
+
+/* Bytes that one lane of a memory op touches. */
+unsigned lir_access_size(enum lir_op op);
+
+/* How many guest instructions a warp executes by going through the block. */
+uint32_t lir_block_cost(const struct lir_program *program, const struct lir_block *block);
+
+/* The source position of an op, or of the nearest one before it that has any. */
+const struct lir_guest *lir_position(const struct lir_program *program, uint32_t inst);
+
+void lir_free(struct lir_program *program);
+
+/* The engine trusts a program that passes, so this stands between it and anything read from disk.
+ * The other functions here need a verified program too. */
+bool lir_verify(const struct lir_program *program, struct diag *diag);
+
+void lir_print(const struct lir_program *program, struct bytes *out);
+
+/* For pipes and caches of one build; this is no stable format. */
+void lir_write(const struct lir_program *program, struct bytes *out);
+bool lir_read(struct lir_program *program, struct reader *in);

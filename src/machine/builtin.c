@@ -1,0 +1,26 @@
+/* The files in machines/, embedded. */
+#include "machine/machine.h"
+
+#pragma clang diagnostic ignored "-Wc23-extensions"
+
+static const char ROGUE_GT7600[] = {
+#embed "rogue-gt7600.ini" suffix(, 0)
+};
+
+static const char WARP32[] = {
+#embed "warp32.ini" suffix(, 0)
+};
+
+const struct builtin_machine builtin_machines[] = {
+    {"rogue-gt7600", ROGUE_GT7600},
+    {"warp32", WARP32},
+    {NULL, NULL},
+};
+
+const struct builtin_machine *machine_find_builtin(const char *name)
+{
+    for (const struct builtin_machine *builtin = builtin_machines; builtin->name; builtin++)
+        if (same_text(builtin->name, name))
+            return builtin;
+    return NULL;
+}

@@ -1,0 +1,179 @@
+#include "machine/machine.h"
+
+#include "base/file.h"
+#include "base/text.h"
+
+#include <errno.h>
+#include <ini.h>
+#include <stdio.h>
+
+struct key {
+    const char *name;
+    size_t offset;
+    bool is_text;
+    uint32_t least, greatest;
+};
+
+#define AS_KEY(key, least, greatest) {#key, offsetof(struct machine, key), false, least, greatest},
+static const struct key KEYS[] = {
+    {.name = "name", .offset = offsetof(struct machine, name), .is_text = true},
+    {.name = "description", .offset = offsetof(struct machine, description), .is_text = true},
+    MACHINE_NUMBERS(AS_KEY)};
+
+static const struct key *find_key(const char *name, struct diag *diag)
+{
+    struct spelling spelling = {.word = name};
+    for (const struct key *key = KEYS; key < KEYS + COUNT_OF(KEYS); key++) {
+        if (same_text(key->name, name))
+            return key;
+        spelling_offer(&spelling, key->name);
+    }
+    diag_set(diag, "unknown key '%s'%s; `heddle machines " DEFAULT_MACHINE "` shows every key",
+             name, spelling.hint);
+    return NULL;
+}
+
+/* A whole number, with K, M or G for powers of 1024. Saturates, so that it fails a range check. */
+static bool parse_size(const char *text, uint64_t *value)
+{
+    static const char UNITS[] = "KMG";
+    size_t digits = strspn(text, "0123456789");
+    const char *unit = text[digits] && !text[digits + 1] ? strchr(UNITS, text[digits]) : NULL;
+    if (digits == 0 || (text[digits] && !unit))
+        return false;
+    *value = 0;
+    for (size_t i = 0; i < digits; i++)
+        *value = MIN(*value * 10 + (uint64_t)(text[i] - '0'), UINT32_MAX);
+    *value <<= unit ? 10 * (unit - UNITS + 1) : 0;
+    return true;
+}
+
+static bool assign(struct machine *machine, const struct key *key, const char *text,
+                   struct diag *diag)
+{
+    char *field = (char *)machine + key->offset;
+    if (key->is_text) {
+        if (!text[0] || strlen(text) >= MACHINE_TEXT_SIZE)
+            return FAIL(diag, "%s must have 1 to %d characters", key->name, MACHINE_TEXT_SIZE - 1);
+        snprintf(field, MACHINE_TEXT_SIZE, "%s", text);
+        return true;
+    }
+    uint64_t value;
+    if (!parse_size(text, &value) || value < key->least || value > key->greatest)
+        return FAIL(diag, "%s must be a whole number from %u to %u, not '%s'", key->name,
+                    key->least, key->greatest, text);
+    memcpy(field, &(uint32_t){(uint32_t)value}, sizeof(uint32_t));
+    return true;
+}
+
+bool machine_set(struct machine *machine, const char *assignment, struct diag *diag)
+{
+    const char *equals = strchr(assignment, '=');
+    if (!equals)
+        return FAIL(diag, "expected KEY=VALUE, such as lanes=16");
+    char name[MACHINE_TEXT_SIZE];
+    snprintf(name, sizeof name, "%.*s", (int)(equals - assignment), assignment);
+    const struct key *key = find_key(name, diag);
+    return key && assign(machine, key, equals + 1, diag);
+}
+
+struct parser {
+    struct machine *machine;
+    struct diag *diag;
+    const char *rest;
+    int line, failed_line;
+    int line_of_key[COUNT_OF(KEYS)];
+};
+
+/* Feeds inih one line, unindented so that it is never taken to continue the line before. */
+static char *next_line(char *buffer, int size, void *context)
+{
+    struct parser *parser = context;
+    if (!parser->rest[0] || parser->failed_line)
+        return NULL;
+    const char *start = parser->rest + strspn(parser->rest, " \t");
+    size_t length = strcspn(start, "\n");
+    snprintf(buffer, (size_t)size, "%.*s", (int)MIN(length, (size_t)size), start);
+    parser->rest = start + length + (start[length] == '\n');
+    parser->line++;
+    return buffer;
+}
+
+static bool take_pair(struct parser *parser, const char *name, const char *value)
+{
+    const struct key *key = find_key(name, parser->diag);
+    if (!key)
+        return false;
+    int *line = &parser->line_of_key[key - KEYS];
+    if (*line)
+        return FAIL(parser->diag, "%s is already set on line %d; keep one", name, *line);
+    *line = parser->line;
+    return assign(parser->machine, key, value, parser->diag);
+}
+
+/* Sections only group keys for the reader. */
+static int on_pair(void *context, const char *section, const char *name, const char *value)
+{
+    (void)section;
+    struct parser *parser = context;
+    if (!take_pair(parser, name, value))
+        parser->failed_line = parser->line;
+    return !parser->failed_line;
+}
+
+static bool parse(struct machine *machine, const char *path, const char *text, struct diag *diag)
+{
+    struct parser parser = {.machine = machine, .diag = diag, .rest = text_skip_bom(text)};
+    int bad_line = ini_parse_stream(next_line, &parser, on_pair, &parser);
+    if (bad_line && bad_line != parser.failed_line)
+        diag_set(diag, "expected 'KEY = VALUE', '[SECTION]' or a '; comment'");
+    if (bad_line)
+        return FAIL_AT(diag, "%s:%d", path, bad_line);
+
+    for (size_t i = 0; i < COUNT_OF(KEYS); i++)
+        if (!parser.line_of_key[i])
+            return FAIL(diag,
+                        "%s: key '%s' is missing; `heddle machines " DEFAULT_MACHINE
+                        "` prints a whole file to start from",
+                        path, KEYS[i].name);
+    return true;
+}
+
+static void explain_unreadable(const char *name, struct diag *diag)
+{
+    if (errno != ENOENT || strchr(name, '/')) {
+        diag_set(diag, "cannot read machine file %s: %s", name, strerror(errno));
+        return;
+    }
+    struct spelling spelling = {.word = name};
+    for (const struct builtin_machine *builtin = builtin_machines; builtin->name; builtin++)
+        spelling_offer(&spelling, builtin->name);
+    diag_set(diag, "no machine or file named '%s'%s; `heddle machines` lists the machines", name,
+             spelling.hint);
+}
+
+bool machine_load(struct machine *machine, const char *name, struct diag *diag)
+{
+    *machine = (struct machine){0};
+    const struct builtin_machine *builtin = machine_find_builtin(name);
+    if (builtin)
+        return parse(machine, name, builtin->file, diag);
+
+    struct bytes file = {0};
+    bool loaded = file_read(name, &file);
+    if (!loaded)
+        explain_unreadable(name, diag);
+    else if (strlen(bytes_text(&file)) != file.size)
+        loaded = FAIL(diag, "%s: not a text file; save it as UTF-8", name);
+    else
+        loaded = parse(machine, name, bytes_text(&file), diag);
+    bytes_free(&file);
+    return loaded;
+}
+
+void machine_print(const struct machine *machine, struct bytes *out)
+{
+    bytes_printf(out, "name = %s\ndescription = %s\n", machine->name, machine->description);
+#define AS_LINE(key, least, greatest) bytes_printf(out, #key " = %u\n", machine->key);
+    MACHINE_NUMBERS(AS_LINE)
+}

@@ -1,0 +1,49 @@
+/* A machine: the numbers that describe one GPU, read from an INI file. */
+#pragma once
+
+#include "base/bytes.h"
+#include "base/diag.h"
+
+#define DEFAULT_MACHINE "rogue-gt7600"
+
+/* Key, least value, greatest value. docs/machines.md says what each means. */
+#define MACHINE_NUMBERS(X)                 \
+    X(cores, 1, 1024)                      \
+    X(warps, 1, 1024)                      \
+    X(lanes, 1, 64)                        \
+    X(clock_mhz, 1, 100000)                \
+    X(max_group_size, 1, 4096)             \
+    X(global_memory, 1 << 20, 3U << 30)    \
+    X(constant_memory, 1 << 10, 1 << 30)   \
+    X(local_memory, 0, 4 << 20)            \
+    X(private_memory, 0, 1 << 20)          \
+    X(cache_size, 0, 1 << 30)              \
+    X(cache_line, 4, 4096)
+
+enum { MACHINE_TEXT_SIZE = 128 };
+
+struct machine {
+    char name[MACHINE_TEXT_SIZE];
+    char description[MACHINE_TEXT_SIZE];
+#define AS_FIELD(key, least, greatest) uint32_t key;
+    MACHINE_NUMBERS(AS_FIELD)
+#undef AS_FIELD
+};
+
+struct builtin_machine {
+    const char *name, *file;
+};
+
+/* Ends with a NULL name. */
+extern const struct builtin_machine builtin_machines[];
+
+const struct builtin_machine *machine_find_builtin(const char *name);
+
+/* `name` is that of a built-in machine, or else a path. */
+bool machine_load(struct machine *machine, const char *name, struct diag *diag);
+
+/* Applies one "KEY=VALUE". */
+bool machine_set(struct machine *machine, const char *assignment, struct diag *diag);
+
+/* Writes the machine as a file that machine_load reads. */
+void machine_print(const struct machine *machine, struct bytes *out);
