@@ -18,10 +18,10 @@
 #define ARRAY_PUSH(array, ...) \
     (ARRAY_RESERVE(array, (array).count + 1ULL) && ((array).at[(array).count++] = (__VA_ARGS__), 1))
 
-#define ARRAY_INSERT(array, index, ...)                               \
-    (ARRAY_RESERVE(array, (array).count + 1ULL) &&                    \
+#define ARRAY_INSERT(array, index, ...)                                     \
+    (ARRAY_RESERVE(array, (array).count + 1ULL) &&                          \
      (memmove((void *)&(array).at[(index) + 1], (void *)&(array).at[index], \
-              ((array).count++ - (index)) * sizeof *(array).at),      \
+              ((array).count++ - (index)) * sizeof *(array).at),            \
       (array).at[index] = (__VA_ARGS__), 1))
 
 /* Removes one element and keeps the order of the rest. */
@@ -33,8 +33,8 @@
     (free((void *)(array).at), (array).at = NULL, (array).count = (array).capacity = 0)
 
 /* Points `item` at each element in turn. The array must not grow meanwhile. */
-#define EACH(item, array)                                                          \
-    for (__typeof__((array).at) item = (array).at;                                 \
+#define EACH(item, array)                            \
+    for (__typeof__(*(array).at) *item = (array).at; \
          (item) && (item) < (array).at + (array).count; (item)++)
 
 /* `at` is the address of the array's pointer, whatever its type. */

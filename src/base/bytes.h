@@ -49,7 +49,7 @@ uint32_t reader_u32(struct reader *reader);
 /* An ARRAY of plain data as one blob. Reading copies it into an empty array. */
 #define BYTES_PUT_ARRAY(bytes, array) \
     bytes_put_blob(bytes, (array).at, (array).count * sizeof *(array).at)
-#define READER_ARRAY(reader, array)                                            \
+#define READER_ARRAY(reader, array)                                        \
     ((array).at = reader_copy(reader, sizeof *(array).at, &(array).count), \
      (array).capacity = (array).count)
 

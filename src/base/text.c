@@ -32,6 +32,19 @@ const char *text_skip_bom(const char *text)
     return starts_with(text, BOM) ? text + strlen(BOM) : text;
 }
 
+void text_quote(const char *line, uint32_t column, struct bytes *out)
+{
+    bytes_printf(out, "%s\n", line);
+    if (column == 0)
+        return;
+    for (uint32_t i = 0; i + 1 < column && line[i]; i++) {
+        bool continues_character = (line[i] & 0xC0) == 0x80;
+        if (!continues_character)
+            bytes_append_text(out, line[i] == '\t' ? "\t" : " ");
+    }
+    bytes_append_text(out, "^\n");
+}
+
 enum { LONGEST_NAME = 63 };
 
 /* Levenshtein's distance, one row at a time. */

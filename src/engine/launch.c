@@ -134,7 +134,8 @@ static void publish(struct worker *worker)
     EACH (group, worker->groups) {
         if (!group->running || !ARRAY_PUSH(worker->published, group->number))
             continue;
-        for (const struct warp *warp = group->warps; warp < group->warps + group->warp_count; warp++)
+        for (const struct warp *warp = group->warps; warp < group->warps + group->warp_count;
+             warp++)
             if (warp->stop != STOP_EXIT)
                 (void)ARRAY_PUSH(progress->warps, position_of(group, warp));
     }

@@ -116,15 +116,11 @@ void memory_free(struct memory *memory, uint32_t address)
     pthread_mutex_unlock(&memory->lock);
 }
 
-struct region memory_nearest(struct memory *memory, uint32_t address)
+struct region memory_region_at(struct memory *memory, uint32_t address)
 {
     pthread_mutex_lock(&memory->lock);
-    uint32_t index = regions_up_to(memory, address);
-    struct region none = {0};
-    struct region below = index ? memory->regions.at[index - 1] : none;
-    struct region above = index < memory->regions.count ? memory->regions.at[index] : none;
+    uint32_t count = regions_up_to(memory, address);
+    struct region region = count ? memory->regions.at[count - 1] : (struct region){0};
     pthread_mutex_unlock(&memory->lock);
-
-    int64_t past_below = (int64_t)address - below.start - below.size;
-    return below.size && (!above.size || past_below <= above.start - address) ? below : above;
+    return address - region.start < region.size ? region : (struct region){0};
 }

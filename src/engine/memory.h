@@ -40,8 +40,8 @@ void memory_close(struct memory *memory);
 uint32_t memory_allocate(struct memory *memory, uint32_t size, bool writable);
 void memory_free(struct memory *memory, uint32_t address);
 
-/* The region that lies closest to an address; of size 0 if there is none. */
-struct region memory_nearest(struct memory *memory, uint32_t address);
+/* The region that holds an address; of size 0 if there is none. */
+struct region memory_region_at(struct memory *memory, uint32_t address);
 
 static inline const struct page *memory_page(const struct memory *memory, uint32_t address)
 {

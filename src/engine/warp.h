@@ -84,9 +84,9 @@ static inline bool turn_fail(struct turn *turn, enum fault_kind kind, unsigned l
     return false;
 }
 
-#define EACH_LANE(lane, mask)                                                          \
-    for (uint64_t lanes_left = (mask), lane;                                           \
-         lanes_left && ((lane) = (uint64_t)__builtin_ctzll(lanes_left), true);         \
+#define EACH_LANE(lane, mask)                                                  \
+    for (uint64_t lanes_left = (mask), lane;                                   \
+         lanes_left && ((lane) = (uint64_t)__builtin_ctzll(lanes_left), true); \
          lanes_left &= lanes_left - 1)
 
 /* Where one lane of a register lies. A scalar is the same in every lane. */

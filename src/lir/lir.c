@@ -6,8 +6,8 @@
 #define AS_INFO2(name, result, a, b) AS_INFO(name, COMPUTE, result, a, b, NONE, 0)
 #define AS_INFO3(name, result, a, b, c) AS_INFO(name, COMPUTE, result, a, b, c, 0)
 
-const struct lir_op_info lir_ops[LIR_OP_COUNT] = {
-    LIR_COMPUTE_OPS(AS_INFO1, AS_INFO2, AS_INFO3) LIR_WARP_OPS(AS_INFO)};
+const struct lir_op_info lir_ops[LIR_OP_COUNT] = {LIR_COMPUTE_OPS(AS_INFO1, AS_INFO2, AS_INFO3)
+                                                      LIR_WARP_OPS(AS_INFO)};
 
 const char *const lir_space_names[LIR_SPACE_COUNT] = {"global", "local", "private"};
 
@@ -34,9 +34,9 @@ uint32_t lir_block_cost(const struct lir_program *program, const struct lir_bloc
 const struct lir_guest *lir_position(const struct lir_program *program, uint32_t inst)
 {
     for (uint32_t i = inst + 1; i-- > 0;) {
-        const struct lir_guest *guest = &program->guests.at[program->insts.at[i].guest];
-        if (guest->line)
-            return guest;
+        uint32_t guest = program->insts.at[i].guest;
+        if (guest && program->guests.at[guest].line)
+            return &program->guests.at[guest];
     }
     return &program->guests.at[0];
 }

@@ -24,6 +24,7 @@ enum lir_kind {
     LIR_KIND_LOAD,
     LIR_KIND_STORE,
     LIR_KIND_ATOMIC,
+    LIR_KIND_FENCE,
     LIR_KIND_CALL,
     LIR_KIND_CONTROL, /* ends a block */
 };
@@ -131,6 +132,11 @@ static inline enum lir_kind lir_kind_of(const struct lir_inst *inst)
     return lir_ops[inst->op].kind;
 }
 
+static inline bool lir_is_move(const struct lir_inst *inst)
+{
+    return inst->op == LIR_mov_i32 || inst->op == LIR_mov_i64 || inst->op == LIR_mov_mask;
+}
+
 static inline bool lir_is_vector(const struct lir_program *program, lir_reg reg)
 {
     uint32_t class = program->regs.at[reg].class;
@@ -165,7 +171,8 @@ unsigned lir_access_size(enum lir_op op);
 /* How many guest instructions a warp executes by going through the block. */
 uint32_t lir_block_cost(const struct lir_program *program, const struct lir_block *block);
 
-/* The source position of an op, or of the nearest one before it that has any. */
+/* The source position of an op, or else of the nearest one before it, or else of guest 0, which
+ * stands for the program as a whole. */
 const struct lir_guest *lir_position(const struct lir_program *program, uint32_t inst);
 
 void lir_free(struct lir_program *program);

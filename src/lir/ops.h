@@ -107,6 +107,8 @@
     /* Address, operand, value to compare with; `imm` is a lir_atomic. Lanes go in order. */      \
     OP(atomic_32,   ATOMIC,  I32,  I32,  I32,  I32,  0)                                           \
     OP(atomic_64,   ATOMIC,  I64,  I32,  I64,  I64,  0)                                           \
+    /* Other host threads see the accesses before it first. */                                    \
+    OP(fence,       FENCE,   NONE, NONE, NONE, NONE, 0)                                           \
     /* Calls the front end's helper as calls[imm] describes. */                                   \
     OP(call,        CALL,    NONE, NONE, NONE, NONE, 0)                                           \
     OP(jump,        CONTROL, NONE, NONE, NONE, NONE, 1)                                           \

@@ -75,6 +75,7 @@ static bool shape_is_valid(const struct lir_program *program, const struct lir_i
     case LIR_KIND_ATOMIC: return to_vector;
     case LIR_KIND_MASK:
     case LIR_KIND_STORE:
+    case LIR_KIND_FENCE:
     case LIR_KIND_CALL:
     case LIR_KIND_CONTROL: break;
     }

@@ -7,17 +7,17 @@
 #define DEFAULT_MACHINE "rogue-gt7600"
 
 /* Key, least value, greatest value. docs/machines.md says what each means. */
-#define MACHINE_NUMBERS(X)                 \
-    X(cores, 1, 1024)                      \
-    X(warps, 1, 1024)                      \
-    X(lanes, 1, 64)                        \
-    X(clock_mhz, 1, 100000)                \
-    X(max_group_size, 1, 4096)             \
-    X(global_memory, 1 << 20, 3U << 30)    \
-    X(constant_memory, 1 << 10, 1 << 30)   \
-    X(local_memory, 0, 4 << 20)            \
-    X(private_memory, 0, 1 << 20)          \
-    X(cache_size, 0, 1 << 30)              \
+#define MACHINE_NUMBERS(X)               \
+    X(cores, 1, 1024)                    \
+    X(warps, 1, 1024)                    \
+    X(lanes, 1, 64)                      \
+    X(clock_mhz, 1, 100000)              \
+    X(max_group_size, 1, 4096)           \
+    X(global_memory, 1 << 20, 3U << 30)  \
+    X(constant_memory, 1 << 10, 1 << 30) \
+    X(local_memory, 0, 4 << 20)          \
+    X(private_memory, 0, 1 << 20)        \
+    X(cache_size, 0, 1 << 30)            \
     X(cache_line, 4, 4096)
 
 enum { MACHINE_TEXT_SIZE = 128 };

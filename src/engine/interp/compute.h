@@ -4,23 +4,24 @@
 
 #include "engine/interp/frame.h"
 
-#define OPERAND(T, field, shape, index) get_##T(frame, mask, step->field, (shape) >> (index) & 1, chunk)
+#define OPERAND(T, field, shape, index) \
+    get_##T(frame, mask, step->field, (shape) >> (index) & 1, chunk)
 
 /* All chunks are read before any is written: the result may be one of the operands. */
-#define COMPUTE(name, shape, R, ...)                    \
-    HANDLER(name##_##shape)                             \
-    {                                                   \
-        chunk_##R result[CHUNKS];                       \
-        EACH_CHUNK (chunk)                              \
-            result[chunk] = op_##name(__VA_ARGS__);     \
-        put_##R(frame, step->result, result);           \
-        NEXT;                                           \
+#define COMPUTE(name, shape, R, ...)                \
+    HANDLER(name##_##shape)                         \
+    {                                               \
+        chunk_##R result[CHUNKS];                   \
+        EACH_CHUNK (chunk)                          \
+            result[chunk] = op_##name(__VA_ARGS__); \
+        put_##R(frame, step->result, result);       \
+        NEXT;                                       \
     }
 
 #define COMPUTE1(shape, name, R, A) COMPUTE(name, shape, R, OPERAND(A, a, shape, 0))
 #define COMPUTE2(shape, name, R, A, B) \
     COMPUTE(name, shape, R, OPERAND(A, a, shape, 0), OPERAND(B, b, shape, 1))
-#define COMPUTE3(shape, name, R, A, B, C)                                    \
+#define COMPUTE3(shape, name, R, A, B, C)                                     \
     COMPUTE(name, shape, R, OPERAND(A, a, shape, 0), OPERAND(B, b, shape, 1), \
             OPERAND(C, c, shape, 2))
 
@@ -49,23 +50,24 @@ LIR_COMPUTE_OPS(DEFINE1, DEFINE2, DEFINE3)
 
 #if WIDTH > 1
 /* Most merges sit on a loop's exit and choose no lane. */
-#define MERGE(shape, t, T)                                                                      \
-    HANDLER(merge_##t##_##shape)                                                                \
-    {                                                                                           \
-        uint64_t chosen = chosen_lanes(step, frame, mask);                                      \
-        if (!chosen)                                                                            \
-            NEXT;                                                                               \
-        chunk_##T result[CHUNKS];                                                               \
-        EACH_CHUNK (chunk)                                                                      \
-            result[chunk] = op_select_##t(chunk_of(chosen, chunk), OPERAND(T, b, shape, 1),     \
-                                          get_##T(frame, mask, step->result, true, chunk));     \
-        put_##T(frame, step->result, result);                                                   \
-        NEXT;                                                                                   \
+#define MERGE(shape, t, T)                                                                  \
+    HANDLER(merge_##t##_##shape)                                                            \
+    {                                                                                       \
+        uint64_t chosen = chosen_lanes(step, frame, mask);                                  \
+        if (!chosen)                                                                        \
+            NEXT;                                                                           \
+        chunk_##T result[CHUNKS];                                                           \
+        EACH_CHUNK (chunk)                                                                  \
+            result[chunk] = op_select_##t(chunk_of(chosen, chunk), OPERAND(T, b, shape, 1), \
+                                          get_##T(frame, mask, step->result, true, chunk)); \
+        put_##T(frame, step->result, result);                                               \
+        NEXT;                                                                               \
     }
 
 MERGE(0, i32, I32)
 MERGE(2, i32, I32)
 MERGE(0, i64, I64)
 MERGE(2, i64, I64)
-#define MERGE_ENTRIES ENTRY(0, merge_i32) ENTRY(2, merge_i32) ENTRY(0, merge_i64) ENTRY(2, merge_i64)
+#define MERGE_ENTRIES \
+    ENTRY(0, merge_i32) ENTRY(2, merge_i32) ENTRY(0, merge_i64) ENTRY(2, merge_i64)
 #endif

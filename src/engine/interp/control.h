@@ -44,6 +44,12 @@ HANDLER(run_atomic_32)
 }
 #define run_atomic_64 run_atomic_32
 
+HANDLER(run_fence)
+{
+    __atomic_thread_fence(__ATOMIC_SEQ_CST);
+    NEXT;
+}
+
 HANDLER(run_call)
 {
     const struct lir_inst *inst = leave_handlers(step, mask, turn);
@@ -73,13 +79,13 @@ OUTLINE void end_turn(const struct step *step, const struct step *next, uint64_t
 }
 
 /* Each use is a jump of its own, which the host predicts far better than a shared one. */
-#define GO_TO(which)                                          \
-    do {                                                      \
-        const struct step *next = successor(step, which);     \
-        if (LIKELY(turn->fuel > 0 || next > step))            \
-            BECOME(next->run, next);                          \
-        end_turn(step, next, mask, turn, STOP_FUEL);          \
-        return;                                               \
+#define GO_TO(which)                                      \
+    do {                                                  \
+        const struct step *next = successor(step, which); \
+        if (LIKELY(turn->fuel > 0 || next > step))        \
+            BECOME(next->run, next);                      \
+        end_turn(step, next, mask, turn, STOP_FUEL);      \
+        return;                                           \
     } while (0)
 
 HANDLER(run_jump)
@@ -140,7 +146,7 @@ HANDLER(run_exit)
 /* clang-format off */
 #define CONTROL_OPS(X)                                                                      \
     X(mov_mask) X(and_mask) X(or_mask) X(xor_mask) X(merge_mask) X(first_i32) X(first_i64)  \
-    X(atomic_32) X(atomic_64) X(call)                                                       \
+    X(atomic_32) X(atomic_64) X(fence) X(call)                                              \
     X(jump) X(branch) X(split) X(park) X(join) X(barrier) X(exit)
 /* clang-format on */
 #define CONTROL_ENTRY(name) .by_shape[LIR_##name][0] = run_##name,

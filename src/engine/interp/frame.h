@@ -31,21 +31,21 @@ INLINE lanemask chunk_of(uint64_t lanes, unsigned chunk)
 }
 
 /* For each operand type T of the op table: chunk_T, get_T for one chunk, put_T for all. */
-#define DEFINE_TYPE(T, vector, element)                                                          \
-    typedef vector chunk_##T;                                                                    \
-    INLINE vector get_##T(const uint8_t *frame, uint64_t mask, uint32_t reg, bool is_vector,     \
-                          unsigned chunk)                                                        \
-    {                                                                                            \
-        (void)mask;                                                                              \
-        if (is_vector)                                                                           \
-            return *(vector *)memcpy(&(vector){0}, frame + reg + chunk * sizeof(vector),         \
-                                     sizeof(vector));                                            \
-        return *(element *)memcpy(&(element){0}, frame + reg, sizeof(element));                  \
-    }                                                                                            \
-    INLINE void put_##T(uint8_t *frame, uint32_t reg, const vector *chunks)                      \
-    {                                                                                            \
-        EACH_CHUNK (chunk)                                                                       \
-            memcpy(frame + reg + chunk * sizeof(vector), &chunks[chunk], sizeof(vector));        \
+#define DEFINE_TYPE(T, vector, element)                                                      \
+    typedef vector chunk_##T;                                                                \
+    INLINE vector get_##T(const uint8_t *frame, uint64_t mask, uint32_t reg, bool is_vector, \
+                          unsigned chunk)                                                    \
+    {                                                                                        \
+        (void)mask;                                                                          \
+        if (is_vector)                                                                       \
+            return *(vector *)memcpy(&(vector){0}, frame + reg + chunk * sizeof(vector),     \
+                                     sizeof(vector));                                        \
+        return *(element *)memcpy(&(element){0}, frame + reg, sizeof(element));              \
+    }                                                                                        \
+    INLINE void put_##T(uint8_t *frame, uint32_t reg, const vector *chunks)                  \
+    {                                                                                        \
+        EACH_CHUNK (chunk)                                                                   \
+            memcpy(frame + reg + chunk * sizeof(vector), &chunks[chunk], sizeof(vector));    \
     }
 
 DEFINE_TYPE(I32, u32v, uint32_t)

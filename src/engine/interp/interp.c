@@ -43,7 +43,8 @@ static handler *choose_handler(const struct layout *layout, const struct lir_ins
     bool is_memory = kind == LIR_KIND_LOAD || kind == LIR_KIND_STORE;
     bool per_lane = shape || lir_is_vector(layout->program, inst->result) ||
                     (is_memory && inst->space == LIR_PRIVATE);
-    const struct handlers *handlers = HANDLERS[isa][per_lane ? __builtin_ctz(layout->width) - 2 : 0];
+    const struct handlers *handlers =
+        HANDLERS[isa][per_lane ? __builtin_ctz(layout->width) - 2 : 0];
     return is_memory ? handlers->memory[inst->op - LIR_load_8][inst->space][shape]
                      : handlers->by_shape[inst->op][shape];
 }

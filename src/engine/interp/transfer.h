@@ -29,8 +29,8 @@ INLINE bool transfer_chunk(const struct step *step, uint8_t *frame, lanemask liv
 {
     enum { PITCH = WIDTH * 4 };
     u32v offsets = get_I32(frame, 0, step->a, shape & 1, chunk) + (step->imm - window.start);
-    uint32_t lead =
-        address_in(step, frame, shape, chunk * CHUNK + (unsigned)__builtin_ctz(live)) - window.start;
+    uint32_t lead = address_in(step, frame, shape, chunk * CHUNK + (unsigned)__builtin_ctz(live)) -
+                    window.start;
     if (space == LIR_PRIVATE)
         window.host += (size_t)chunk * CHUNK * 4;
 
@@ -38,14 +38,16 @@ INLINE bool transfer_chunk(const struct step *step, uint8_t *frame, lanemask liv
     if (access == ACCESS_WRITE) {
         values = size == 8 ? get_I64(frame, 0, step->b, shape & 2, chunk)
                            : CONVERT(u64v, get_I32(frame, 0, step->b, shape & 2, chunk));
-        return space == LIR_PRIVATE ? store_private(window, PITCH, offsets, lead, live, size, values)
-                                    : store_chunk(window, offsets, live, size, values);
+        return space == LIR_PRIVATE
+                   ? store_private(window, PITCH, offsets, lead, live, size, values)
+                   : store_chunk(window, offsets, live, size, values);
     }
     bool loaded = space == LIR_PRIVATE
                       ? load_private(window, PITCH, offsets, lead, live, size, &values)
                       : load_chunk(window, offsets, lead, live, size, &values);
     if (loaded)
-        write_row(frame + step->result + (size_t)chunk * CHUNK * MAX(size, 4U), MAX(size, 4U), values);
+        write_row(frame + step->result + (size_t)chunk * CHUNK * MAX(size, 4U), MAX(size, 4U),
+                  values);
     return loaded;
 }
 
@@ -61,21 +63,21 @@ INLINE uint64_t transfer(const struct step *shared_step, uint8_t *frame, uint64_
         return mask;
     EACH_CHUNK (chunk) {
         lanemask live = WIDTH == 1 ? 1 : chunk_of(mask, chunk);
-        if (live &&
-            UNLIKELY(!transfer_chunk(&step, frame, live, window, chunk, access, space, size, shape)))
+        if (live && UNLIKELY(!transfer_chunk(&step, frame, live, window, chunk, access, space, size,
+                                             shape)))
             return mask & ~low_bits(chunk * CHUNK);
     }
     return 0;
 }
 
-#define TRANSFER(shape, name, access, size, space)                                       \
-    HANDLER(name##_##space##_##shape)                                                    \
-    {                                                                                    \
+#define TRANSFER(shape, name, access, size, space)                                           \
+    HANDLER(name##_##space##_##shape)                                                        \
+    {                                                                                        \
         uint64_t left = transfer(step, frame, mask, turn, access, LIR_##space, size, shape); \
-        if (LIKELY(!left))                                                               \
-            NEXT;                                                                        \
-        turn->deferred = left;                                                           \
-        BECOME(finish_by_lane, step);                                                    \
+        if (LIKELY(!left))                                                                   \
+            NEXT;                                                                            \
+        turn->deferred = left;                                                               \
+        BECOME(finish_by_lane, step);                                                        \
     }
 
 #define TRANSFER_ENTRY(shape, name, access, size, space) \

@@ -10,13 +10,13 @@
 #pragma clang diagnostic ignored "-Wconversion"
 
 #define BITS 32
-#include "engine/ops/real.h"
 #include "engine/ops/int.h"
+#include "engine/ops/real.h"
 #undef BITS
 
 #define BITS 64
-#include "engine/ops/real.h"
 #include "engine/ops/int.h"
+#include "engine/ops/real.h"
 #undef BITS
 
 /* clang-format off */

@@ -61,7 +61,8 @@ INLINE void scatter(uint8_t *host, u32v offsets, lanemask live, unsigned size, u
 #pragma unroll
     for (unsigned lane = 0; lane < CHUNK; lane++)
         if (live >> lane & 1)
-            memcpy(host + offsets[lane], &(uint64_t){size == 8 ? values[lane] : narrow[lane]}, size);
+            memcpy(host + offsets[lane], &(uint64_t){size == 8 ? values[lane] : narrow[lane]},
+                   size);
 }
 
 INLINE bool holds_in(lanemask live, lanemask condition)
@@ -109,8 +110,8 @@ INLINE bool store_chunk(struct window window, u32v offsets, lanemask live, unsig
  * `pitch` bytes on. An access must be aligned, so that only one of 8 bytes spans two words. */
 INLINE bool private_fits(struct window window, u32v offsets, lanemask live, unsigned size)
 {
-    return holds_in(live, MASK_OF((offsets <= window.size - size) &
-                                  ((offsets & (MIN(size, 4U) - 1)) == 0)));
+    return holds_in(
+        live, MASK_OF((offsets <= window.size - size) & ((offsets & (MIN(size, 4U) - 1)) == 0)));
 }
 
 INLINE u32v private_places(u32v offsets, uint32_t pitch)
@@ -156,7 +157,8 @@ INLINE bool store_private(struct window window, uint32_t pitch, u32v offsets, ui
     if (holds_in(live, MASK_OF(offsets == lead))) {
         uint8_t *row = window.host + (size_t)(lead / 4) * pitch;
         uint32_t shift = size < 4 ? lead % 4 * 8 : 0;
-        update_row(row, live, (uint32_t)low_bits(size * 8) << shift, CONVERT(u32v, values) << shift);
+        update_row(row, live, (uint32_t)low_bits(size * 8) << shift,
+                   CONVERT(u32v, values) << shift);
         if (size == 8)
             update_row(row + pitch, live, UINT32_MAX, CONVERT(u32v, values >> 32));
     } else {

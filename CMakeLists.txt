@@ -1,0 +1,38 @@
+cmake_minimum_required(VERSION 3.25)
+project(heddle VERSION 0.1.0 LANGUAGES C)
+
+if(NOT CMAKE_C_COMPILER_ID STREQUAL Clang OR CMAKE_C_COMPILER_VERSION VERSION_LESS 19)
+  message(FATAL_ERROR "heddle needs clang 19 for its vector extensions; run `make` to set it up")
+endif()
+
+option(HEDDLE_WERROR "Treat warnings as errors" OFF)
+set(HEDDLE_SANITIZE "" CACHE STRING "Sanitizers to build with, as for -fsanitize=")
+set(HEDDLE_LLVM /usr/lib/llvm-19 CACHE PATH "Where LLVM 19 is")
+set(HEDDLE_LIBCLC /usr/lib/clc/nvptx--.bc CACHE FILEPATH "libclc 19 for the 32-bit nvptx target")
+
+set(CMAKE_C_STANDARD 11)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+
+add_compile_definitions(_GNU_SOURCE)
+add_compile_options(
+  -O2 -gline-tables-only -ffp-contract=off -fno-math-errno
+  -Wall -Wextra -Wconversion -Wshadow -Wformat=2 -Wmissing-prototypes -Wimplicit-fallthrough -Wundef
+  -Wvla -Wno-missing-field-initializers $<$<BOOL:${HEDDLE_WERROR}>:-Werror>)
+add_link_options(-fuse-ld=lld)
+if(HEDDLE_SANITIZE)
+  # A shared runtime, so that programs built without it can preload it and then load the ICD.
+  execute_process(COMMAND ${CMAKE_C_COMPILER} -print-resource-dir
+    OUTPUT_VARIABLE resources OUTPUT_STRIP_TRAILING_WHITESPACE)
+  add_compile_options(-O1 -fsanitize=${HEDDLE_SANITIZE} -fno-sanitize-recover=all)
+  add_link_options(-fsanitize=${HEDDLE_SANITIZE} -shared-libsan -Wl,-rpath,${resources}/lib/linux)
+endif()
+
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(inih REQUIRED IMPORTED_TARGET inih)
+pkg_check_modules(jansson REQUIRED IMPORTED_TARGET jansson)
+pkg_check_modules(OpenCL REQUIRED IMPORTED_TARGET OpenCL)
+
+add_subdirectory(src)

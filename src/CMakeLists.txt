@@ -1,0 +1,75 @@
+add_compile_definitions(HEDDLE_VERSION="${PROJECT_VERSION}" LIBCLC_PATH="${HEDDLE_LIBCLC}"
+  CLANG_PATH="${HEDDLE_LLVM}/bin/clang")
+
+function(sources_in result)
+  list(TRANSFORM ARGN APPEND /*.c)
+  file(GLOB files CONFIGURE_DEPENDS ${ARGN})
+  set(${result} ${files} PARENT_SCOPE)
+endfunction()
+
+# A library of one folder. It may use the libraries named after it, and no others.
+function(layer name)
+  sources_in(files ${name})
+  add_library(${name} STATIC ${files})
+  target_link_libraries(${name} PUBLIC ${ARGN})
+endfunction()
+
+layer(base)
+target_include_directories(base PUBLIC .)
+layer(lir base)
+layer(module lir)
+layer(engine lir m)
+layer(machine base PkgConfig::inih)
+layer(report base PkgConfig::jansson)
+layer(toolchain module)
+layer(device engine machine report toolchain)
+target_compile_options(machine PRIVATE --embed-dir=${PROJECT_SOURCE_DIR}/machines)
+
+# The interpreter's handlers, for one host instruction set and each of some warp widths.
+function(add_handlers isa chunk flags)
+  foreach(width ${ARGN})
+    set(table handlers_${isa}_${width})
+    add_library(${table} OBJECT engine/interp/handlers.c)
+    target_link_libraries(${table} PRIVATE base)
+    target_compile_definitions(${table} PRIVATE
+      TABLE=${table} WIDTH=${width} CHUNK=$<IF:$<EQUAL:${width},1>,1,${chunk}>)
+    target_compile_options(${table} PRIVATE -Wno-psabi ${flags})
+    target_sources(engine PRIVATE $<TARGET_OBJECTS:${table}>)
+  endforeach()
+endfunction()
+
+target_sources(engine PRIVATE engine/interp/interp.c)
+add_handlers(portable 8 "" 1 8 16 32 64)
+if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
+  add_handlers(avx2 8 "-march=x86-64-v3;-mno-vzeroupper" 1 8 16 32 64)
+  add_handlers(avx512 16 "-march=x86-64-v4;-mno-vzeroupper" 16 32 64)
+endif()
+
+sources_in(files cli doors/sim)
+add_executable(heddle ${files})
+target_link_libraries(heddle device)
+
+# The ICD is never unloaded, because its threads outlive the host's last call.
+sources_in(files doors/opencl)
+add_library(heddle-opencl MODULE ${files})
+target_link_libraries(heddle-opencl device)
+target_link_options(heddle-opencl PRIVATE
+  LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/doors/opencl/exports.map
+  LINKER:-Bsymbolic,-z,nodelete,-z,defs)
+file(GENERATE OUTPUT ${PROJECT_BINARY_DIR}/etc/OpenCL/vendors/heddle.icd
+  CONTENT "$<TARGET_FILE:heddle-opencl>\n")
+
+add_custom_command(OUTPUT builtins.bc DEPFILE builtins.d
+  COMMAND ${HEDDLE_LLVM}/bin/clang --target=nvptx -cl-std=CL1.2 -cl-no-stdinc -O2 -Wall -Werror -Wno-atomic-alignment
+    -Xclang -disable-llvm-passes -fno-strict-aliasing -I ${CMAKE_CURRENT_SOURCE_DIR} -MD -MF builtins.d
+    -emit-llvm -c ${CMAKE_CURRENT_SOURCE_DIR}/compiler/builtins/builtins.cl -o builtins.bc
+  VERBATIM)
+
+sources_in(files compiler compiler/analysis compiler/passes frontend/llvm)
+add_executable(heddle-compile ${files} builtins.bc)
+set_source_files_properties(compiler/passes/link_builtins.c PROPERTIES
+  OBJECT_DEPENDS ${CMAKE_CURRENT_BINARY_DIR}/builtins.bc)
+set_target_properties(heddle-compile PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/libexec)
+target_compile_options(heddle-compile PRIVATE --embed-dir=${CMAKE_CURRENT_BINARY_DIR})
+target_include_directories(heddle-compile SYSTEM PRIVATE ${HEDDLE_LLVM}/include)
+target_link_libraries(heddle-compile module ${HEDDLE_LLVM}/lib/libLLVM.so)

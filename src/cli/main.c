@@ -1,0 +1,87 @@
+#include "base/text.h"
+#include "cli/cli.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+
+static const char HELP[] =
+    "heddle runs GPU programs for small GPUs on this computer, without the board.\n"
+    "\n"
+    "usage: heddle run [options] -- COMMAND...  run an unmodified OpenCL program\n"
+    "       heddle run [options] FILE.sim       run one kernel, from Oclgrind's launch format\n"
+    "       heddle machines [NAME]              list the machines, or print one as a file\n"
+    "       heddle --help | --version\n"
+    "\n"
+    "options of run:\n"
+    "  --machine NAME|FILE    the GPU to simulate (default: rogue-gt7600)\n"
+    "  --set KEY=VALUE        override a key of the machine, such as lanes; may be repeated\n"
+    "  --threads N            host threads (default: all)\n"
+    "  --timeout SECONDS      stop a launch that runs longer, and say where each warp is\n"
+    "  --json FILE            write the launches and findings as JSON\n"
+    "  --quiet                print findings only: no summary and no progress\n"
+    "  --engine ENGINE        auto or interpreter; in this release they are the same\n"
+    "  --no-atomic-optimizer  leave atomics as written, as this release always does\n"
+    "\n"
+    "examples:\n"
+    "  heddle run -- ./my-program input.dat\n"
+    "  heddle run --machine warp32 --json report.json -- python3 train.py\n"
+    "  heddle run --set lanes=16 --timeout 10 kernel.sim\n"
+    "  heddle machines warp32 > mine.ini && heddle run --machine mine.ini -- clinfo\n"
+    "\n"
+    "Exit status: 0 fine, 1 a fault on the device, 2 bad usage or input. A COMMAND's own\n"
+    "non-zero status or signal passes through.\n";
+
+int print_help(void)
+{
+    fputs(HELP, stdout);
+    return EXIT_FINE;
+}
+
+int complain(const char *format, ...)
+{
+    va_list args;
+    va_start(args, format);
+    fputs("heddle: ", stderr);
+    vfprintf(stderr, format, args);
+    fputs("\n", stderr);
+    va_end(args);
+    return EXIT_USAGE;
+}
+
+static int reject_command(const char *name)
+{
+    static const char *const RESERVED[] = {"check", "profile", "analyze", "cc",
+                                           "as",    "dis",     "diff",    "demo"};
+    for (size_t i = 0; i < COUNT_OF(RESERVED); i++)
+        if (same_text(name, RESERVED[i]))
+            return complain("'%s' is not in this release; see `heddle --help`", name);
+    struct spelling spelling = {.word = name};
+    spelling_offer(&spelling, "run");
+    spelling_offer(&spelling, "machines");
+    return complain("unknown command '%s'%s; see `heddle --help`", name, spelling.hint);
+}
+
+static int run_command(char **argv)
+{
+    const char *name = argv[0];
+    if (same_text(name, "run"))
+        return command_run(argv);
+    if (same_text(name, "machines"))
+        return command_machines(argv);
+    if (same_text(name, "--help") || same_text(name, "-h") || same_text(name, "help"))
+        return print_help();
+    if (!same_text(name, "--version"))
+        return reject_command(name);
+    puts("heddle " HEDDLE_VERSION);
+    return EXIT_FINE;
+}
+
+int main(int argc, char **argv)
+{
+    if (argc < 2) {
+        fputs(HELP, stderr);
+        return EXIT_USAGE;
+    }
+    int status = run_command(argv + 1);
+    return fflush(stdout) == 0 ? status : complain("cannot write the output: %m");
+}

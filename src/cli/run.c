@@ -1,0 +1,147 @@
+/* heddle run. */
+#include "cli/cli.h"
+#include "cli/options.h"
+#include "cli/supervise.h"
+#include "doors/sim/sim.h"
+#include "report/terminal.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <sys/resource.h>
+#include <sys/stat.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+static bool write_text(const char *folder, const char *name, struct bytes *text)
+{
+    bool written = !text->failed &&
+                   file_replace(path_format("%s/%s", folder, name).text, text->data, text->size);
+    bytes_free(text);
+    return written;
+}
+
+/* Makes heddle the command's only OpenCL platform. The machine goes as a file of its own, which
+ * stays right if the command changes folder. */
+static bool prepare_environment(const struct settings *settings, const char *library)
+{
+    const char *folder = settings->journal.folder.text;
+    struct bytes icd = {0}, machine = {0};
+    bytes_printf(&icd, "%s\n", library);
+    if (!write_text(folder, "heddle.icd", &icd))
+        return false;
+    machine_print(&settings->machine, &machine);
+    return write_text(folder, "machine.ini", &machine) &&
+           setenv("OCL_ICD_VENDORS", folder, true) == 0 && unsetenv("OCL_ICD_FILENAMES") == 0 &&
+           setenv(MACHINE_VARIABLE, path_format("%s/machine.ini", folder).text, true) == 0 &&
+           unsetenv(SET_VARIABLE) == 0 && setenv(JOURNAL_VARIABLE, folder, true) == 0;
+}
+
+static int run_command(void *context)
+{
+    const struct options *options = context;
+    struct path library = path_installed("lib/libheddle-opencl.so");
+    if (access(library.text, R_OK) != 0)
+        return complain("cannot read %s: %m; build or install heddle again", library.text);
+    if (!prepare_environment(&options->settings, library.text))
+        return complain("cannot write to %s: %m", options->settings.journal.folder.text);
+    execvp(options->command[0], options->command);
+    return complain("cannot run '%s': %m", options->command[0]);
+}
+
+static int run_sim(void *context)
+{
+    const struct options *options = context;
+    enum sim_result result = sim_run(options->sim_path, &options->settings);
+    return result == SIM_DONE ? EXIT_FINE : result == SIM_LAUNCH_FAILED ? EXIT_FOUND : EXIT_USAGE;
+}
+
+static bool is_plain_or_absent(const char *path)
+{
+    struct stat status;
+    return lstat(path, &status) != 0 || S_ISREG(status.st_mode);
+}
+
+/* Finds out before a long run, not after it. */
+static bool can_write(const char *path)
+{
+    struct stat status;
+    if (stat(path, &status) == 0 && S_ISDIR(status.st_mode)) {
+        errno = EISDIR;
+        return false;
+    }
+    return !is_plain_or_absent(path) || access(path_folder(path).text, W_OK) == 0;
+}
+
+/* A link or a device, such as /dev/stdout, is written through and not replaced. */
+static bool write_file(const char *path, const struct bytes *content)
+{
+    if (is_plain_or_absent(path))
+        return file_replace(path, content->data, content->size);
+    int flags = starts_with(path, "/dev/") ? O_APPEND : O_TRUNC;
+    int descriptor = open(path, O_WRONLY | O_CREAT | flags, 0666);
+    return descriptor >= 0 && file_write_descriptor(descriptor, content->data, content->size) &&
+           close(descriptor) == 0;
+}
+
+static bool write_json(const struct report *report, const char *path)
+{
+    struct bytes json = {0};
+    report_to_json(report, &json);
+    errno = ENOMEM;
+    bool written = !json.failed && write_file(path, &json);
+    if (!written)
+        complain("cannot write %s: %m", path);
+    bytes_free(&json);
+    return written;
+}
+
+/* Ends as the child did, so that a shell sees the same thing with heddle as without. */
+static int die_by(int number)
+{
+    sigset_t only;
+    sigemptyset(&only);
+    sigaddset(&only, number);
+    setrlimit(RLIMIT_CORE, &(struct rlimit){0});
+    signal(number, SIG_DFL);
+    sigprocmask(SIG_UNBLOCK, &only, NULL);
+    raise(number);
+    return 128 + number;
+}
+
+/* Returns our own exit status, which counts if the child's is 0. */
+static int conclude(const struct options *options, struct report *report, int child_status)
+{
+    terminal_print_unread_logs(report->unread_logs);
+    if (!options->quiet && (child_status == 0 || json_object_size(report->totals)))
+        terminal_print_summary(options->settings.machine.name, report->totals);
+    if (options->json_path && !write_json(report, options->json_path))
+        return EXIT_USAGE;
+    return report_has_errors(report) ? EXIT_FOUND : EXIT_FINE;
+}
+
+int command_run(char **argv)
+{
+    struct options options;
+    struct diag diag;
+    if (!options_parse(&options, argv, &diag))
+        return complain("%s", diag.message);
+    if (options.wants_help)
+        return print_help();
+    if (options.json_path && !can_write(options.json_path))
+        return complain("cannot write %s: %m", options.json_path);
+
+    struct report report;
+    if (!report_open(&report, options.json_path != NULL))
+        return complain("cannot create a temporary folder: %m; check TMPDIR");
+    options.settings.journal.folder = report.folder;
+    int child_status = supervise(&report, !options.quiet && isatty(STDERR_FILENO),
+                                 options.sim_path ? run_sim : run_command, &options);
+    int status = child_status < 0 ? complain("cannot start a process: %m")
+                                  : conclude(&options, &report, child_status);
+    report_close(&report);
+
+    if (child_status <= 0)
+        return status;
+    return WIFSIGNALED(child_status) ? die_by(WTERMSIG(child_status)) : WEXITSTATUS(child_status);
+}

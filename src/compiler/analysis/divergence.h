@@ -1,0 +1,29 @@
+/* Divergence analysis: which values are the same in all active lanes of a warp.
+ *
+ * The facts hold for warps of any width and groups of any shape, provided that lanes run a block
+ * together whenever they reach it in the same iteration of every loop around it. The function must
+ * be in LCSSA form, so that a value that leaves a loop passes through a phi. */
+#pragma once
+
+#include "base/bytes.h"
+#include "compiler/analysis/affine.h"
+#include "compiler/analysis/cfg.h"
+
+struct divergence {
+    struct map index; /* of each instruction, plus one */
+    struct affine *facts;
+};
+
+struct divergence divergence_analyze(const struct cfg *cfg, LLVMTargetDataRef layout);
+
+/* For a conditional branch, this is the fact about its direction. */
+struct affine divergence_of(const struct divergence *divergence, LLVMValueRef value);
+
+static inline bool is_uniform(const struct divergence *divergence, LLVMValueRef value)
+{
+    return affine_is_uniform(divergence_of(divergence, value));
+}
+
+/* Each instruction that has a value, and each conditional branch, on a line after its fact. */
+void divergence_print(const struct divergence *divergence, const struct cfg *cfg,
+                      struct bytes *out);

@@ -1,0 +1,27 @@
+/* Sync dependence: where the lanes that a branch parts can meet again.
+ *
+ * After Rosemann, Moll and Hack, "An Abstract Interpretation for SPMD Divergence on Reducible
+ * Control Flow Graphs", POPL 2021. */
+#pragma once
+
+#include "compiler/analysis/cfg.h"
+
+/* What divergent branches do to one block. */
+struct meeting {
+    /* Lanes can arrive together over different edges. */
+    bool is_join;
+    /* In a loop's first block: lanes can leave the loop in different iterations. */
+    bool has_divergent_exit;
+};
+
+struct joins {
+    const struct cfg *cfg;
+    struct meeting *meetings; /* by block */
+    ARRAY(uint32_t) changed;  /* blocks whose phis need another look; the caller empties it */
+    uint32_t *labels;
+};
+
+struct joins joins_start(const struct cfg *cfg);
+
+/* Adds the effects of a divergent branch at the end of `block`. */
+void joins_add_branch(struct joins *joins, uint32_t block);

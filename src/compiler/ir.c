@@ -1,0 +1,185 @@
+#include "compiler/ir.h"
+
+#include <llvm-c/DebugInfo.h>
+#include <llvm-c/TargetMachine.h>
+#include <llvm-c/Transforms/PassBuilder.h>
+
+enum primitive primitive_of(LLVMValueRef call)
+{
+    static const char *const NAMES[PRIMITIVE_COUNT] = {
+        [PRIMITIVE_LOCAL_ID] = "__heddle_local_id_",
+        [PRIMITIVE_GROUP_ID] = "__heddle_group_id_",
+        [PRIMITIVE_GROUP_ORIGIN] = "__heddle_group_origin_",
+        [PRIMITIVE_BARRIER] = "__heddle_barrier",
+        [PRIMITIVE_FENCE] = "__heddle_fence",
+        [PRIMITIVE_PRINTF] = "printf",
+    };
+    const char *name = callee_name(call);
+    for (enum primitive primitive = PRIMITIVE_NONE + 1; primitive < PRIMITIVE_COUNT; primitive++)
+        if (ends_with(NAMES[primitive], "_") ? starts_with(name, NAMES[primitive])
+                                             : same_text(name, NAMES[primitive]))
+            return primitive;
+    return PRIMITIVE_NONE;
+}
+
+unsigned axis_of(LLVMValueRef call)
+{
+    const char *name = callee_name(call);
+    return ends_with(name, "_z") ? 2 : ends_with(name, "_y");
+}
+
+const char *name_of(LLVMValueRef value)
+{
+    size_t length;
+    const char *name = LLVMGetValueName2(value, &length);
+    return length ? name : "";
+}
+
+const char *source_name_of(LLVMValueRef function)
+{
+    const char *name = name_of(function);
+    if (!starts_with(name, "_Z"))
+        return name;
+    char *start;
+    size_t length = strtoul(name + 2, &start, 10);
+    return length ? copy_text(start, strnlen(start, length)) : name;
+}
+
+const char *callee_name(LLVMValueRef inst)
+{
+    LLVMValueRef callee = LLVMIsACallInst(inst) ? LLVMIsAFunction(LLVMGetCalledValue(inst)) : NULL;
+    return callee ? name_of(callee) : "";
+}
+
+LLVMOpcode opcode_of(LLVMValueRef value)
+{
+    return LLVMIsAConstantExpr(value) ? LLVMGetConstOpcode(value) : LLVMGetInstructionOpcode(value);
+}
+
+unsigned integer_bits(LLVMTypeRef type)
+{
+    LLVMTypeKind kind = LLVMGetTypeKind(type);
+    if (kind == LLVMPointerTypeKind)
+        return 32;
+    return kind == LLVMIntegerTypeKind ? LLVMGetIntTypeWidth(type) : 0;
+}
+
+LLVMValueRef incoming_from(LLVMValueRef phi, LLVMBasicBlockRef block)
+{
+    for (unsigned i = 0; i < LLVMCountIncoming(phi); i++)
+        if (LLVMGetIncomingBlock(phi, i) == block)
+            return LLVMGetIncomingValue(phi, i);
+    internal_error("a phi has no value for one of its edges");
+}
+
+struct position position_of(LLVMValueRef value)
+{
+    struct position position = {.line = LLVMGetDebugLocLine(value)};
+    if (position.line)
+        position.file = LLVMGetDebugLocFilename(value, &position.file_length);
+    if (LLVMIsAInstruction(value))
+        position.column = LLVMGetDebugLocColumn(value);
+    return position;
+}
+
+static struct position position_among_users(LLVMValueRef inst, unsigned depth)
+{
+    struct position position = position_of(inst);
+    LLVMUseRef use = LLVMGetFirstUse(inst);
+    return position.line || !use || !depth ? position
+                                           : position_among_users(LLVMGetUser(use), depth - 1);
+}
+
+static struct position position_among_operands(LLVMValueRef value, unsigned depth)
+{
+    if (!LLVMIsAInstruction(value))
+        return (struct position){0};
+    struct position position = position_of(value);
+    /* Backward, so that a store looks at its address first. */
+    for (unsigned i = MIN(operand_count(value), 3U); !position.line && depth && i-- > 0;)
+        position = position_among_operands(operand_of(value, i), depth - 1);
+    return position;
+}
+
+struct position likely_position_of(LLVMValueRef inst)
+{
+    enum { DEPTH = 3 };
+    struct position position = position_among_users(inst, DEPTH);
+    return position.line ? position : position_among_operands(inst, DEPTH);
+}
+
+LLVMValueRef *metadata_of(LLVMValueRef function, const char *name)
+{
+    LLVMContextRef context = LLVMGetTypeContext(LLVMTypeOf(function));
+    unsigned kind = LLVMGetMDKindIDInContext(context, name, (unsigned)strlen(name));
+    size_t count;
+    LLVMValueMetadataEntry *entries = LLVMGlobalCopyAllMetadata(function, &count);
+    LLVMValueRef *operands = NULL;
+    for (unsigned i = 0; i < count && !operands; i++) {
+        if (LLVMValueMetadataEntriesGetKind(entries, i) != kind)
+            continue;
+        LLVMValueRef node =
+            LLVMMetadataAsValue(context, LLVMValueMetadataEntriesGetMetadata(entries, i));
+        operands = NEW(LLVMValueRef, LLVMGetMDNodeNumOperands(node));
+        LLVMGetMDNodeOperands(node, operands);
+    }
+    LLVMDisposeValueMetadataEntries(entries);
+    return operands;
+}
+
+bool is_kernel(LLVMValueRef function)
+{
+    return !LLVMIsDeclaration(function) &&
+           LLVMGetFunctionCallConv(function) == LLVMSPIRKERNELCallConv;
+}
+
+struct address address_of(LLVMTargetDataRef layout, LLVMValueRef gep)
+{
+    struct address address = {0};
+    LLVMTypeRef type = LLVMGetGEPSourceElementType(gep);
+    for (unsigned i = 1; i < operand_count(gep); i++) {
+        LLVMValueRef index = operand_of(gep, i);
+        if (i > 1 && LLVMGetTypeKind(type) == LLVMStructTypeKind) {
+            unsigned field = (unsigned)LLVMConstIntGetZExtValue(index);
+            address.offset += (uint32_t)LLVMOffsetOfElement(layout, type, field);
+            type = LLVMStructGetTypeAtIndex(type, field);
+            continue;
+        }
+        if (i > 1)
+            type = LLVMGetElementType(type);
+        uint32_t scale = (uint32_t)LLVMABISizeOfType(layout, type);
+        if (LLVMIsAConstantInt(index))
+            address.offset += (uint32_t)LLVMConstIntGetSExtValue(index) * scale;
+        else
+            PUSH(address.terms, (struct address_term){index, scale});
+    }
+    return address;
+}
+
+/* The nvptx target tells the optimizer that branches may diverge and local memory is shared. */
+static LLVMTargetMachineRef target_machine(LLVMModuleRef module)
+{
+    LLVMInitializeNVPTXTargetInfo();
+    LLVMInitializeNVPTXTarget();
+    LLVMInitializeNVPTXTargetMC();
+    LLVMTargetRef target;
+    char *message;
+    if (LLVMGetTargetFromTriple(LLVMGetTarget(module), &target, &message))
+        reject(NULL, "the program was not compiled for heddle: %s", message);
+    return LLVMCreateTargetMachine(target, LLVMGetTarget(module), "", "", LLVMCodeGenLevelDefault,
+                                   LLVMRelocDefault, LLVMCodeModelDefault);
+}
+
+void run_passes(LLVMModuleRef module, const char *passes)
+{
+    LLVMPassBuilderOptionsRef options = LLVMCreatePassBuilderOptions();
+    LLVMPassBuilderOptionsSetLoopVectorization(options, false);
+    LLVMPassBuilderOptionsSetLoopInterleaving(options, false);
+    LLVMPassBuilderOptionsSetSLPVectorization(options, false);
+    LLVMTargetMachineRef machine = target_machine(module);
+    LLVMErrorRef error = LLVMRunPasses(module, passes, machine, options);
+    if (error)
+        internal_error("%s", LLVMGetErrorMessage(error));
+    LLVMDisposeTargetMachine(machine);
+    LLVMDisposePassBuilderOptions(options);
+}

@@ -1,0 +1,109 @@
+/* Conveniences over LLVM's C API, and the conventions of the LLVM IR that the compiler works on. */
+#pragma once
+
+#include "compiler/support.h"
+
+#include <llvm-c/Target.h>
+
+/* Address spaces of the nvptx target, which we borrow for its 32-bit builtin library. */
+enum { SPACE_PRIVATE = 0, SPACE_GLOBAL = 1, SPACE_LOCAL = 3, SPACE_CONSTANT = 4 };
+
+/* The constant variable through which a kernel reads its geometry and its arguments. */
+#define PARAMETERS_NAME "__heddle_parameters"
+
+/* The functions that stay undefined, and that a back end implements. The name of an id ends in its
+ * axis. */
+enum primitive {
+    PRIMITIVE_NONE,
+    PRIMITIVE_LOCAL_ID,
+    PRIMITIVE_GROUP_ID,
+    PRIMITIVE_GROUP_ORIGIN,
+    PRIMITIVE_BARRIER,
+    PRIMITIVE_FENCE,
+    PRIMITIVE_PRINTF,
+    PRIMITIVE_COUNT
+};
+
+enum primitive primitive_of(LLVMValueRef call);
+unsigned axis_of(LLVMValueRef call);
+
+#define EACH_FUNCTION(function, module)                                  \
+    for (LLVMValueRef function = LLVMGetFirstFunction(module); function; \
+         function = LLVMGetNextFunction(function))
+#define EACH_BLOCK(block, function)                                         \
+    for (LLVMBasicBlockRef block = LLVMGetFirstBasicBlock(function); block; \
+         block = LLVMGetNextBasicBlock(block))
+#define EACH_INSTRUCTION(inst, block)                              \
+    for (LLVMValueRef inst = LLVMGetFirstInstruction(block); inst; \
+         inst = LLVMGetNextInstruction(inst))
+#define EACH_PHI(phi, block)                                                     \
+    for (LLVMValueRef phi = LLVMGetFirstInstruction(block); LLVMIsAPHINode(phi); \
+         phi = LLVMGetNextInstruction(phi))
+#define EACH_USE(use, value) \
+    for (LLVMUseRef use = LLVMGetFirstUse(value); use; use = LLVMGetNextUse(use))
+
+#define FUNCTION_ATTRIBUTES ((LLVMAttributeIndex)LLVMAttributeFunctionIndex)
+
+const char *name_of(LLVMValueRef value);
+
+/* The name as the source has it, without the mangling of an overloaded function. */
+const char *source_name_of(LLVMValueRef function);
+
+/* Empty for anything but a direct call. */
+const char *callee_name(LLVMValueRef inst);
+
+/* Of an instruction or a constant expression. */
+LLVMOpcode opcode_of(LLVMValueRef value);
+
+static inline LLVMValueRef operand_of(LLVMValueRef value, unsigned index)
+{
+    return LLVMGetOperand(value, index);
+}
+
+static inline unsigned operand_count(LLVMValueRef value)
+{
+    return (unsigned)LLVMGetNumOperands(value);
+}
+
+static inline unsigned space_of(LLVMValueRef pointer)
+{
+    return LLVMGetPointerAddressSpace(LLVMTypeOf(pointer));
+}
+
+/* The width of an integer or a pointer; 0 for any other type. */
+unsigned integer_bits(LLVMTypeRef type);
+
+/* The input of a phi along the edge from `block`. */
+LLVMValueRef incoming_from(LLVMValueRef phi, LLVMBasicBlockRef block);
+
+struct position {
+    const char *file; /* not terminated */
+    unsigned file_length, line, column;
+};
+
+/* Of an instruction or a function; the line is 0 if unknown. */
+struct position position_of(LLVMValueRef value);
+
+/* The optimizer drops the position of what it moves or merges. This looks for one nearby. */
+struct position likely_position_of(LLVMValueRef inst);
+
+/* The operands of a function's metadata of that name, or NULL. */
+LLVMValueRef *metadata_of(LLVMValueRef function, const char *name);
+
+bool is_kernel(LLVMValueRef function);
+
+/* A getelementptr, as its first operand + offset + the sum of index * scale. */
+struct address_term {
+    LLVMValueRef index;
+    uint32_t scale;
+};
+
+struct address {
+    uint32_t offset;
+    ARRAY(struct address_term) terms;
+};
+
+struct address address_of(LLVMTargetDataRef layout, LLVMValueRef gep);
+
+/* Runs passes given in the syntax of `opt -passes`. */
+void run_passes(LLVMModuleRef module, const char *passes);

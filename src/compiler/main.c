@@ -1,0 +1,179 @@
+/* heddle-compile: the part of the compiler that needs LLVM, kept out of the user's process.
+ * It reads standard input, writes standard output, and sends errors to standard error. */
+#include "base/file.h"
+#include "compiler/analysis/divergence.h"
+#include "compiler/passes/passes.h"
+#include "frontend/llvm/lower.h"
+
+#include <llvm-c/Analysis.h>
+#include <llvm-c/BitWriter.h>
+#include <llvm-c/IRReader.h>
+#include <llvm-c/Linker.h>
+#include <llvm-c/Support.h>
+#include <stdio.h>
+#include <unistd.h>
+
+static const char USAGE[] =
+    "usage: heddle-compile ACTION < INPUT > OUTPUT\n"
+    "  link              blobs of LLVM bitcode to one bitcode file\n"
+    "  lower             clang's LLVM IR to a module of lane IR\n"
+    "  lower-verified    the same, but testing the divergence analysis as it runs\n"
+    "  print-llvm        clang's LLVM IR to the LLVM IR that is lowered\n"
+    "  print-lir         clang's LLVM IR to lane IR, as text\n"
+    "  print-divergence  LLVM IR, as it is, to the fact about each value\n";
+
+static void on_diagnostic(LLVMDiagnosticInfoRef info, void *context)
+{
+    (void)context;
+    if (LLVMGetDiagInfoSeverity(info) == LLVMDSError)
+        reject(NULL, "%s", LLVMGetDiagInfoDescription(info));
+}
+
+static LLVMContextRef start_llvm(void)
+{
+    static const char *const OPTIONS[] = {
+        "heddle-compile",
+        "-replexitval=never",  /* a loop's closed form can need integers of over 64 bits */
+        "-switch-to-lookup=0", /* the tables would be in no OpenCL address space */
+        "-unroll-runtime=0",   /* these two add branches that the source does not have */
+        "-unroll-allow-partial=0",
+        "-sink-common-insts=0", /* these two merge accesses of different lines into one of none */
+        "-hoist-common-insts=0",
+    };
+    LLVMParseCommandLineOptions(COUNT_OF(OPTIONS), OPTIONS, NULL);
+    LLVMContextRef context = LLVMContextCreate();
+    LLVMContextSetDiagnosticHandler(context, on_diagnostic, NULL);
+    return context;
+}
+
+/* Takes bitcode or text. */
+static LLVMModuleRef parse(LLVMContextRef context, const char *data, size_t size)
+{
+    LLVMModuleRef module;
+    char *message;
+    LLVMMemoryBufferRef buffer = LLVMCreateMemoryBufferWithMemoryRangeCopy(data, size, "input");
+    if (LLVMParseIRInContext(context, buffer, &module, &message) ||
+        LLVMVerifyModule(module, LLVMReturnStatusAction, &message))
+        reject(NULL, "the input is not valid LLVM IR: %s", message);
+    return module;
+}
+
+static void link_objects(LLVMContextRef context, const struct bytes *input, struct bytes *out)
+{
+    struct reader reader = reader_of(input->data, input->size);
+    LLVMModuleRef linked = NULL;
+    do {
+        size_t size;
+        const char *bitcode = reader_blob(&reader, &size);
+        LLVMModuleRef module = parse(context, bitcode, size);
+        if (!linked)
+            linked = module;
+        else if (LLVMLinkModules2(linked, module))
+            reject(NULL, "the programs do not link");
+    } while (reader.left && !reader.failed);
+    LLVMMemoryBufferRef bitcode = LLVMWriteBitcodeToMemoryBuffer(linked);
+    bytes_append(out, LLVMGetBufferStart(bitcode), LLVMGetBufferSize(bitcode));
+}
+
+static bool wants_optimization(LLVMModuleRef llvm)
+{
+    EACH_FUNCTION (function, llvm)
+        if (LLVMGetStringAttributeAtIndex(function, FUNCTION_ATTRIBUTES, UNOPTIMIZED_ATTRIBUTE,
+                                          sizeof UNOPTIMIZED_ATTRIBUTE - 1))
+            return false;
+    return true;
+}
+
+/* The pipeline up to the back end. Returns the kernels, still without code. */
+static struct module prepare(LLVMModuleRef llvm)
+{
+    struct module module = {0};
+    bool optimize = wants_optimization(llvm);
+    link_builtins(llvm);
+    inline_calls(llvm);
+    EACH_FUNCTION (function, llvm)
+        if (is_kernel(function))
+            PUSH(module.kernels, bind_arguments(function));
+    run_passes(llvm, optimize
+                         ? "default<O2>"
+                         : "function(sroa,lower-constant-intrinsics,instsimplify,simplifycfg)");
+    expand_copies(llvm);
+    run_passes(llvm, "function(scalarizer,early-cse,adce,"
+                     "lower-switch,fix-irreducible,loop-simplify,lcssa)");
+    return module;
+}
+
+static struct module compile(LLVMModuleRef llvm, bool verify)
+{
+    struct module module = prepare(llvm);
+    struct constant_data data = {.module = &module};
+    EACH (kernel, module.kernels) {
+        struct cfg cfg = cfg_build(LLVMGetNamedFunction(llvm, kernel->name));
+        struct divergence divergence = divergence_analyze(&cfg, LLVMGetModuleDataLayout(llvm));
+        lower_kernel(kernel, &cfg, &divergence, &data, verify);
+    }
+    return module;
+}
+
+static void print_lir(LLVMModuleRef llvm, struct bytes *out)
+{
+    struct module module = compile(llvm, false);
+    EACH (kernel, module.kernels) {
+        bytes_printf(out, "kernel %s\n", kernel->name);
+        lir_print(&kernel->program, out);
+    }
+}
+
+static void print_divergence(LLVMModuleRef llvm, struct bytes *out)
+{
+    EACH_FUNCTION (function, llvm) {
+        if (LLVMIsDeclaration(function))
+            continue;
+        struct cfg cfg = cfg_build(function);
+        struct divergence divergence = divergence_analyze(&cfg, LLVMGetModuleDataLayout(llvm));
+        bytes_printf(out, "kernel %s\n", name_of(function));
+        divergence_print(&divergence, &cfg, out);
+    }
+}
+
+/* False for an unknown action. */
+static bool act(const char *action, LLVMModuleRef llvm, struct bytes *out)
+{
+    if (same_text(action, "lower") || same_text(action, "lower-verified")) {
+        struct module module = compile(llvm, same_text(action, "lower-verified"));
+        module_write(&module, out);
+    } else if (same_text(action, "print-llvm")) {
+        prepare(llvm);
+        bytes_append_text(out, LLVMPrintModuleToString(llvm));
+    } else if (same_text(action, "print-lir")) {
+        print_lir(llvm, out);
+    } else if (same_text(action, "print-divergence")) {
+        print_divergence(llvm, out);
+    } else {
+        return false;
+    }
+    return true;
+}
+
+int main(int argc, char **argv)
+{
+    if (argc != 2 || argv[1][0] == '-') {
+        fputs(USAGE, stderr);
+        return 2;
+    }
+    struct bytes input = {0}, output = {0};
+    if (!file_read_descriptor(STDIN_FILENO, &input))
+        reject(NULL, "cannot read the input: %m");
+
+    LLVMContextRef context = start_llvm();
+    if (same_text(argv[1], "link"))
+        link_objects(context, &input, &output);
+    else if (!act(argv[1], parse(context, bytes_text(&input), input.size), &output))
+        reject(NULL, "unknown action '%s'\n%s", argv[1], USAGE);
+
+    if (output.failed)
+        out_of_memory();
+    if (!file_write_descriptor(STDOUT_FILENO, output.data, output.size))
+        reject(NULL, "cannot write the output: %m");
+    _exit(0); /* taking LLVM down would only cost time */
+}

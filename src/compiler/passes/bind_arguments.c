@@ -1,0 +1,167 @@
+#include "compiler/passes/passes.h"
+
+static const char *text_of(LLVMValueRef function, const char *metadata, unsigned index)
+{
+    LLVMValueRef *operands = metadata_of(function, metadata);
+    unsigned length = 0;
+    const char *text = operands ? LLVMGetMDString(operands[index], &length) : NULL;
+    free((void *)operands);
+    return copy_text(text, length);
+}
+
+/* The type of a struct that is passed by value, or NULL. */
+static LLVMTypeRef copied_type(LLVMValueRef function, unsigned index)
+{
+    unsigned byval = LLVMGetEnumAttributeKindForName("byval", strlen("byval"));
+    LLVMAttributeRef attribute = LLVMGetEnumAttributeAtIndex(function, index + 1, byval);
+    return attribute ? LLVMGetTypeAttributeValue(attribute) : NULL;
+}
+
+static enum argument_kind kind_of(LLVMValueRef function, unsigned index)
+{
+    const char *type = text_of(function, "kernel_arg_base_type", index);
+    if (same_text(type, "sampler_t"))
+        return ARGUMENT_SAMPLER;
+    if (!same_text(text_of(function, "kernel_arg_access_qual", index), "none"))
+        return ARGUMENT_IMAGE;
+
+    LLVMValueRef parameter = LLVMGetParam(function, index);
+    if (LLVMGetTypeKind(LLVMTypeOf(parameter)) != LLVMPointerTypeKind)
+        return ARGUMENT_VALUE;
+    switch (space_of(parameter)) {
+    case SPACE_GLOBAL: return ARGUMENT_GLOBAL;
+    case SPACE_CONSTANT: return ARGUMENT_CONSTANT;
+    case SPACE_LOCAL: return ARGUMENT_LOCAL;
+    default: return ARGUMENT_VALUE;
+    }
+}
+
+/* Only ever a declaration, so the optimizer assumes nothing about its size. */
+static LLVMValueRef parameters_of(LLVMModuleRef module)
+{
+    LLVMValueRef parameters = LLVMGetNamedGlobal(module, PARAMETERS_NAME);
+    if (parameters)
+        return parameters;
+    LLVMTypeRef bytes = LLVMArrayType2(LLVMInt8TypeInContext(LLVMGetModuleContext(module)), 0);
+    parameters = LLVMAddGlobalInAddressSpace(module, bytes, PARAMETERS_NAME, SPACE_CONSTANT);
+    LLVMSetGlobalConstant(parameters, true);
+    return parameters;
+}
+
+/* The value that stands in for a parameter: a load, or a private copy of a struct. */
+static LLVMValueRef fetch(LLVMBuilderRef builder, LLVMModuleRef module, LLVMTypeRef type,
+                          bool is_copied, const struct argument *argument, unsigned alignment)
+{
+    LLVMContextRef context = LLVMGetModuleContext(module);
+    LLVMTypeRef word = LLVMInt32TypeInContext(context);
+    LLVMValueRef offset = LLVMConstInt(word, argument->offset, false);
+    LLVMValueRef address =
+        LLVMConstGEP2(LLVMInt8TypeInContext(context), parameters_of(module), &offset, 1);
+    if (!is_copied)
+        return LLVMBuildLoad2(builder, type, address, argument->name);
+
+    LLVMValueRef copy = LLVMBuildAlloca(builder, type, argument->name);
+    LLVMSetAlignment(copy, alignment);
+    LLVMBuildMemCpy(builder, copy, alignment, address, alignment,
+                    LLVMConstInt(word, argument->size, false));
+    return copy;
+}
+
+static unsigned alignment_of(LLVMTargetDataRef layout, LLVMValueRef function, unsigned index,
+                             LLVMTypeRef type, bool is_copied)
+{
+    unsigned kind = LLVMGetEnumAttributeKindForName("align", strlen("align"));
+    LLVMAttributeRef stated = LLVMGetEnumAttributeAtIndex(function, index + 1, kind);
+    return is_copied && stated ? (unsigned)LLVMGetEnumAttributeValue(stated)
+                               : LLVMABIAlignmentOfType(layout, type);
+}
+
+static void bind_argument(LLVMBuilderRef builder, LLVMValueRef function, unsigned index,
+                          struct kernel_info *kernel)
+{
+    LLVMModuleRef module = LLVMGetGlobalParent(function);
+    LLVMTargetDataRef layout = LLVMGetModuleDataLayout(module);
+    LLVMValueRef parameter = LLVMGetParam(function, index);
+    LLVMTypeRef copied = copied_type(function, index);
+    LLVMTypeRef type = copied ? copied : LLVMTypeOf(parameter);
+    unsigned alignment = alignment_of(layout, function, index, type, copied != NULL);
+
+    uint64_t offset = round_up(kernel->program.parameter_size, alignment);
+    uint64_t size = LLVMABISizeOfType(layout, type);
+    if (offset + size > MAX_PARAMETER_BYTES)
+        reject(function, "the arguments of '%s' take more than %d bytes; pass them in a buffer",
+               kernel->name, MAX_ARGUMENT_BYTES);
+    struct argument argument = {
+        .kind = kind_of(function, index),
+        .offset = (uint32_t)offset,
+        .size = (uint32_t)size,
+        .name = text_of(function, "kernel_arg_name", index),
+        .type = text_of(function, "kernel_arg_type", index),
+        .qualifiers = text_of(function, "kernel_arg_type_qual", index),
+        .access = text_of(function, "kernel_arg_access_qual", index),
+    };
+    kernel->program.parameter_size = (uint32_t)(offset + size);
+    PUSH(kernel->arguments, argument);
+    LLVMReplaceAllUsesWith(parameter,
+                           fetch(builder, module, type, copied != NULL, &argument, alignment));
+}
+
+static void read_size(LLVMValueRef function, const char *name, uint32_t size[3], struct bytes *out)
+{
+    LLVMValueRef *operands = metadata_of(function, name);
+    if (!operands)
+        return;
+    for (unsigned axis = 0; axis < 3; axis++)
+        size[axis] = (uint32_t)LLVMConstIntGetZExtValue(operands[axis]);
+    bytes_printf(out, "%s%s(%u,%u,%u)", out->size ? " " : "", name, size[0], size[1], size[2]);
+    free((void *)operands);
+}
+
+static void describe_type_hint(LLVMValueRef function, struct bytes *out)
+{
+    LLVMValueRef *operands = metadata_of(function, "vec_type_hint");
+    if (!operands)
+        return;
+    LLVMTypeRef type = LLVMTypeOf(operands[0]);
+    bool is_vector = LLVMGetTypeKind(type) == LLVMVectorTypeKind;
+    LLVMTypeRef element = is_vector ? LLVMGetElementType(type) : type;
+    static const char *const INTEGERS[] = {"char", "short", "int", "long"};
+    unsigned bits = integer_bits(element);
+
+    bytes_printf(out, "%svec_type_hint(", out->size ? " " : "");
+    if (bits >= 8 && bits <= 64)
+        bytes_printf(out, "%s%s", LLVMConstIntGetZExtValue(operands[1]) ? "" : "u",
+                     INTEGERS[__builtin_ctz(bits / 8)]);
+    else
+        bytes_append_text(out, LLVMPrintTypeToString(element));
+    if (is_vector)
+        bytes_printf(out, "%u", LLVMGetVectorSize(type));
+    bytes_append_text(out, ")");
+    free((void *)operands);
+}
+
+static void read_attributes(LLVMValueRef function, struct kernel_info *kernel)
+{
+    struct bytes text = {0};
+    uint32_t hint[3];
+    read_size(function, "reqd_work_group_size", kernel->required_size, &text);
+    read_size(function, "work_group_size_hint", hint, &text);
+    describe_type_hint(function, &text);
+    kernel->attributes = bytes_text(&text);
+}
+
+struct kernel_info bind_arguments(LLVMValueRef function)
+{
+    struct kernel_info kernel = {
+        .name = copy_text(name_of(function), strlen(name_of(function))),
+        .program.parameter_size = sizeof(struct geometry),
+    };
+    read_attributes(function, &kernel);
+
+    LLVMBuilderRef builder = LLVMCreateBuilderInContext(LLVMGetTypeContext(LLVMTypeOf(function)));
+    LLVMPositionBuilderBefore(builder, LLVMGetFirstInstruction(LLVMGetEntryBasicBlock(function)));
+    for (unsigned index = 0; index < LLVMCountParams(function); index++)
+        bind_argument(builder, function, index, &kernel);
+    LLVMDisposeBuilder(builder);
+    return kernel;
+}

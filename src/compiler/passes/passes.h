@@ -1,0 +1,17 @@
+/* From clang's output to kernels that a back end can take, in the order that they run. */
+#pragma once
+
+#include "compiler/ir.h"
+#include "module/module.h"
+
+/* Defines the builtin functions that the module uses. */
+void link_builtins(LLVMModuleRef module);
+
+/* Leaves kernels that call nothing but intrinsics and primitives. */
+void inline_calls(LLVMModuleRef module);
+
+/* Describes a kernel and its arguments, and makes it read them from PARAMETERS_NAME. */
+struct kernel_info bind_arguments(LLVMValueRef function);
+
+/* Replaces memcpy, memmove and memset by loads and stores. */
+void expand_copies(LLVMModuleRef module);

@@ -1,0 +1,90 @@
+/* A simulated GPU that runs OpenCL kernels: what doors are thin layers over. Safe from several
+ * threads; launches take turns. */
+#pragma once
+
+#include "device/settings.h"
+#include "engine/launch.h"
+
+/* That of the largest type, a vector of 16 doubles. */
+enum { DEVICE_ALIGNMENT = 128 };
+
+struct device {
+    struct settings settings;
+    struct memory memory;
+    atomic_uint_fast64_t allocated;
+
+    pthread_mutex_t launching; /* for the two below */
+    struct pool pool;
+    uint32_t parameters; /* a guest address */
+};
+
+bool device_open(struct device *device, const struct settings *settings, struct diag *diag);
+void device_close(struct device *device);
+
+static inline uint32_t largest_buffer(const struct machine *machine)
+{
+    return machine->global_memory / 2;
+}
+
+/* The guest address of a zero-filled buffer, or 0 if the machine has no room for it. */
+uint32_t device_allocate(struct device *device, uint32_t size);
+void device_free(struct device *device, uint32_t address, uint32_t size);
+
+static inline uint8_t *device_pointer(const struct device *device, uint32_t address)
+{
+    return device->memory.base + address;
+}
+
+/* A module that is ready to launch. */
+struct program {
+    struct module module;
+    struct source source; /* to quote in findings; not owned, and its text may be NULL */
+    uint32_t data;        /* a guest address */
+    struct code *codes;   /* by kernel */
+};
+
+/* Lowers bitcode and loads it. What is wrong goes to `log`. */
+enum build_status program_load(struct program *program, struct device *device,
+                               const struct bytes *bitcode, struct source source,
+                               struct bytes *log);
+void program_unload(struct program *program, struct device *device);
+
+const struct kernel_info *program_find_kernel(const struct program *program, const char *name);
+
+/* One launch. Sizes beyond `dimensions` are 1, and offsets 0. */
+struct dispatch {
+    const struct program *program;
+    const struct kernel_info *kernel;
+    uint32_t dimensions;
+    uint32_t global_size[3], group_size[3], offset[3];
+    /* Each argument at its offset: a value, a buffer's address, or the size of local memory. */
+    const uint8_t *arguments;
+    uint32_t largest_constant; /* bytes in the largest buffer that is a constant argument */
+};
+
+/* An argument that is a pointer. */
+static inline uint32_t argument_word(const uint8_t *arguments, const struct argument *argument)
+{
+    uint32_t word;
+    memcpy(&word, arguments + argument->offset, sizeof word);
+    return word;
+}
+
+/* Of the kernel's variables and its arguments. */
+uint64_t local_memory_used(const struct kernel_info *kernel, const uint8_t *arguments);
+
+/* Picks a group size that suits the global size. */
+void dispatch_choose_group(struct dispatch *dispatch, const struct machine *machine);
+
+enum dispatch_problem { DISPATCH_FINE, DISPATCH_BAD_GROUP, DISPATCH_TOO_LARGE };
+
+enum dispatch_problem dispatch_check(const struct dispatch *dispatch, const struct machine *machine,
+                                     struct diag *diag);
+
+/* Reports that a launch does not fit the machine. */
+void device_report_refusal(const struct device *device, const struct dispatch *dispatch,
+                           const char *reason);
+
+/* Runs a dispatch that passed its check, and records it in the journal. After a fault or a timeout
+ * it also records a finding, and leaves its message in `diag`. */
+bool device_launch(struct device *device, const struct dispatch *dispatch, struct diag *diag);

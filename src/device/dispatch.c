@@ -1,0 +1,74 @@
+/* Whether and how a launch fits a machine. */
+#include "device/device.h"
+
+#include <inttypes.h>
+
+uint64_t local_memory_used(const struct kernel_info *kernel, const uint8_t *arguments)
+{
+    uint64_t used = kernel->local_size;
+    EACH (argument, kernel->arguments)
+        if (argument->kind == ARGUMENT_LOCAL)
+            used += argument_word(arguments, argument);
+    return used;
+}
+
+void dispatch_choose_group(struct dispatch *dispatch, const struct machine *machine)
+{
+    enum { USUAL_GROUP = 256 };
+    uint32_t room = MIN(machine->max_group_size, USUAL_GROUP);
+    for (unsigned axis = 0; axis < 3; axis++) {
+        uint32_t size = room;
+        while (dispatch->global_size[axis] % size)
+            size--;
+        dispatch->group_size[axis] = size;
+        room /= size;
+    }
+}
+
+static bool check_group(const struct dispatch *dispatch, const struct machine *machine,
+                        struct diag *diag)
+{
+    const uint32_t *size = dispatch->group_size, *required = dispatch->kernel->required_size;
+    for (unsigned axis = 0; axis < 3; axis++)
+        if (!size[axis] || dispatch->global_size[axis] % size[axis])
+            return FAIL(diag, "the group size %u does not divide the global size %u", size[axis],
+                        dispatch->global_size[axis]);
+    uint32_t most = machine->max_group_size;
+    if (size[0] > most || size[1] > most || size[2] > most || volume(size) > most)
+        return FAIL(diag, "a work-group of %u x %u x %u is too large; %s allows %u work-items",
+                    size[0], size[1], size[2], machine->name, most);
+    if (required[0] && memcmp(required, size, sizeof dispatch->group_size) != 0)
+        return FAIL(diag, "the kernel requires a work-group of %u x %u x %u", required[0],
+                    required[1], required[2]);
+    return true;
+}
+
+static bool check_resources(const struct dispatch *dispatch, const struct machine *machine,
+                            struct diag *diag)
+{
+    const uint32_t *size = dispatch->global_size;
+    if ((uint64_t)size[0] * size[1] > (uint64_t)INT64_MAX / size[2])
+        return FAIL(diag, "the grid has 2^63 work-items or more");
+    uint64_t local = local_memory_used(dispatch->kernel, dispatch->arguments);
+    if (local > machine->local_memory)
+        return FAIL(diag,
+                    "it needs %" PRIu64 " bytes of local memory, and %s has %u (local_memory)",
+                    local, machine->name, machine->local_memory);
+    if (dispatch->largest_constant > machine->constant_memory)
+        return FAIL(diag,
+                    "it has a constant buffer of %u bytes, and %s allows %u (constant_memory)",
+                    dispatch->largest_constant, machine->name, machine->constant_memory);
+    uint32_t private = dispatch->kernel->program.private_size;
+    if (private > machine->private_memory)
+        return FAIL(diag, "it needs %u bytes of private memory, and %s has %u (private_memory)",
+                    private, machine->name, machine->private_memory);
+    return true;
+}
+
+enum dispatch_problem dispatch_check(const struct dispatch *dispatch, const struct machine *machine,
+                                     struct diag *diag)
+{
+    if (!check_group(dispatch, machine, diag))
+        return DISPATCH_BAD_GROUP;
+    return check_resources(dispatch, machine, diag) ? DISPATCH_FINE : DISPATCH_TOO_LARGE;
+}

@@ -1,0 +1,167 @@
+/* One launch of a kernel, from its parameters to its record in the journal. */
+#include "device/explain.h"
+#include "device/printf.h"
+
+static const uint64_t PUBLISH_PERIOD = 100 * MILLISECOND;
+/* From then on a launch's output is shown as it comes, since the launch may never end. */
+static const uint64_t LONG_LAUNCH = SECOND / 2;
+
+struct running {
+    const struct settings *settings;
+    const struct dispatch *dispatch;
+    struct launch launch;
+    struct printer printer;
+    uint64_t start, next_publish;
+    enum finding_kind why_stopped;
+};
+
+static bool expect_uniform(const struct lir_call *call, struct turn *turn)
+{
+    const lir_reg *operands = turn->layout->program->call_operands.at + call->first;
+    uint64_t mask = turn->warp->mask, first = (uint64_t)__builtin_ctzll(mask);
+    for (uint32_t i = 0; i < call->reads; i++)
+        EACH_LANE (lane, mask)
+            if (turn_read(turn, operands[i], lane) != turn_read(turn, operands[i], first))
+                return turn_fail(turn, FAULT_HELPER, (unsigned)lane, 0);
+    return true;
+}
+
+static bool help(void *context, const struct lir_call *call, struct turn *turn)
+{
+    struct running *running = context;
+    if (call->helper == HELPER_PRINTF)
+        return printer_call(&running->printer, call, turn);
+    if (call->helper == HELPER_EXPECT_UNIFORM)
+        return expect_uniform(call, turn);
+    return turn_fail(turn, FAULT_HELPER, (unsigned)__builtin_ctzll(turn->warp->mask), 0);
+}
+
+static bool watch(void *context, const struct progress *progress)
+{
+    struct running *running = context;
+    const struct journal *journal = &running->settings->journal;
+    uint64_t elapsed = now() - running->start;
+    if (running->settings->timeout && elapsed >= running->settings->timeout) {
+        running->why_stopped = FINDING_TIMEOUT;
+        return false;
+    }
+    if (elapsed >= LONG_LAUNCH)
+        printer_flush(&running->printer);
+    if (!journal_is_kept(journal) || elapsed < running->next_publish)
+        return true;
+
+    running->next_publish = elapsed + PUBLISH_PERIOD;
+    json_t *live =
+        explain_stop(running->dispatch, &running->launch, progress, FINDING_INTERRUPTED, elapsed);
+    journal_live(journal, live);
+    json_decref(live);
+    return !journal_asks_to_stop(journal, running->start);
+}
+
+/* Writes the geometry and the arguments, with addresses for the sizes of local memory. Returns how
+ * much of that a group gets: whole pages, as for buffers. */
+static uint32_t write_parameters(uint8_t *parameters, const struct dispatch *dispatch,
+                                 const struct grid *grid)
+{
+    const struct kernel_info *kernel = dispatch->kernel;
+    struct geometry geometry = {.work_dim = dispatch->dimensions};
+    for (unsigned axis = 0; axis < 3; axis++) {
+        geometry.global_size[axis] = dispatch->global_size[axis];
+        geometry.local_size[axis] = grid->group_size[axis];
+        geometry.num_groups[axis] = grid->groups[axis];
+        geometry.global_offset[axis] = grid->offset[axis];
+    }
+    memcpy(parameters, dispatch->arguments, kernel->program.parameter_size);
+    memcpy(parameters, &geometry, sizeof geometry);
+
+    uint32_t local_size = kernel->local_size;
+    EACH (argument, kernel->arguments) {
+        if (argument->kind != ARGUMENT_LOCAL)
+            continue;
+        local_size = (uint32_t)round_up(local_size, DEVICE_ALIGNMENT);
+        memcpy(parameters + argument->offset, &(uint32_t){LIR_LOCAL_BASE + local_size}, 4);
+        local_size += argument_word(dispatch->arguments, argument);
+    }
+    return (uint32_t)round_up(local_size, GUEST_PAGE);
+}
+
+static struct launch plan(struct device *device, const struct dispatch *dispatch, void *context)
+{
+    const struct program *program = dispatch->program;
+    struct launch launch = {
+        .code = &program->codes[dispatch->kernel - program->module.kernels.at],
+        .memory = &device->memory,
+        .parameters = device->parameters,
+        .data = program->data,
+        .resident_groups = device->settings.machine.cores,
+        .helper = help,
+        .watch = watch,
+        .context = context,
+    };
+    for (unsigned axis = 0; axis < 3; axis++) {
+        launch.grid.groups[axis] = dispatch->global_size[axis] / dispatch->group_size[axis];
+        launch.grid.group_size[axis] = dispatch->group_size[axis];
+        launch.grid.offset[axis] = dispatch->offset[axis];
+    }
+    launch.local_size =
+        write_parameters(device_pointer(device, device->parameters), dispatch, &launch.grid);
+    return launch;
+}
+
+static void record_launch(const struct running *running, const struct outcome *outcome)
+{
+    const struct machine *machine = &running->settings->machine;
+    struct launch_record record = {
+        .kernel = running->dispatch->kernel->name,
+        .machine = machine->name,
+        .lanes = machine->lanes,
+        .warp_instructions = outcome->counters.warp_instructions,
+        .lane_instructions = outcome->counters.lane_instructions,
+        .completed = outcome->ending == ENDED_NORMALLY,
+    };
+    memcpy(record.global_size, running->dispatch->global_size, sizeof record.global_size);
+    memcpy(record.group_size, running->dispatch->group_size, sizeof record.group_size);
+    journal_launch(&running->settings->journal, &record);
+}
+
+static void record_failure(struct device *device, const struct running *running,
+                           const struct outcome *outcome, struct diag *diag)
+{
+    const struct dispatch *dispatch = running->dispatch;
+    if (outcome->ending == ENDED_WITHOUT_MEMORY) {
+        diag_set(diag, "the host has no memory left for its warps");
+        device_report_refusal(device, dispatch, diag->message);
+        return;
+    }
+    json_t *finding = outcome->ending == ENDED_BY_FAULT
+                          ? explain_fault(device, dispatch, &running->launch, outcome)
+                          : explain_stop(dispatch, &running->launch, &outcome->progress,
+                                         running->why_stopped, now() - running->start);
+    journal_finding(&device->settings.journal, finding);
+    diag_set(diag, "%s", json_text_at(finding, "message"));
+    json_decref(finding);
+}
+
+bool device_launch(struct device *device, const struct dispatch *dispatch, struct diag *diag)
+{
+    pthread_mutex_lock(&device->launching);
+    struct running running = {
+        .settings = &device->settings,
+        .dispatch = dispatch,
+        .launch = plan(device, dispatch, &running),
+        .printer = {.lock = PTHREAD_MUTEX_INITIALIZER},
+        .start = now(),
+        .why_stopped = FINDING_INTERRUPTED,
+    };
+    struct outcome outcome = launch_run(&running.launch, &device->pool);
+    printer_flush(&running.printer);
+
+    record_launch(&running, &outcome);
+    if (outcome.ending != ENDED_NORMALLY)
+        record_failure(device, &running, &outcome, diag);
+    if (running.next_publish)
+        journal_live(&device->settings.journal, NULL);
+    pthread_mutex_unlock(&device->launching);
+    ARRAY_FREE(outcome.progress.warps);
+    return outcome.ending == ENDED_NORMALLY;
+}

@@ -1,0 +1,26 @@
+/* OpenCL C's printf. */
+#pragma once
+
+#include "engine/warp.h"
+
+struct printed {
+    uint64_t group;
+    size_t start, size;
+};
+
+/* Output waits here and goes out in the order of the groups, so that it does not depend on the
+ * threads. Start with `{.lock = PTHREAD_MUTEX_INITIALIZER}`. */
+struct printer {
+    pthread_mutex_t lock;
+    struct bytes text;
+    ARRAY(struct printed) pieces;
+};
+
+/* When this much is waiting, it goes out early. */
+enum { PRINTF_BUFFER_SIZE = 1 << 20 };
+
+/* Carries out HELPER_PRINTF. False after a fault on a string. */
+bool printer_call(struct printer *printer, const struct lir_call *call, struct turn *turn);
+
+/* Writes what is waiting to stdout, and frees it. */
+void printer_flush(struct printer *printer);

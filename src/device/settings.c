@@ -1,0 +1,155 @@
+#include "device/settings.h"
+
+#include "base/text.h"
+
+#include <sched.h>
+#include <stdio.h>
+#include <unistd.h>
+
+enum { MOST_THREADS = 1024 };
+
+static bool set_machine(struct settings *settings, const char *value, struct diag *diag)
+{
+    return machine_load(&settings->machine, value, diag);
+}
+
+/* Assignments, with commas between them. */
+static bool set_keys(struct settings *settings, const char *value, struct diag *diag)
+{
+    for (size_t length; *value; value += length + (value[length] == ',')) {
+        length = strcspn(value, ",");
+        char assignment[2 * MACHINE_TEXT_SIZE];
+        snprintf(assignment, sizeof assignment, "%.*s", (int)length, value);
+        if (!machine_set(&settings->machine, assignment, diag))
+            return false;
+    }
+    return true;
+}
+
+static bool set_threads(struct settings *settings, const char *value, struct diag *diag)
+{
+    uint64_t threads;
+    if (!text_to_count(value, &threads) || threads < 1 || threads > MOST_THREADS)
+        return FAIL(diag, "expected a number from 1 to %d, not '%s'", MOST_THREADS, value);
+    settings->threads = (unsigned)threads;
+    return true;
+}
+
+static bool set_timeout(struct settings *settings, const char *value, struct diag *diag)
+{
+    double seconds;
+    if (!text_to_real(value, &seconds) || !(seconds > 0 && seconds < 1e9))
+        return FAIL(diag, "expected a positive number of seconds, not '%s'", value);
+    settings->timeout = (uint64_t)(seconds * (double)SECOND) + 1;
+    return true;
+}
+
+static bool set_engine(struct settings *settings, const char *value, struct diag *diag)
+{
+    (void)settings;
+    if (same_text(value, "native"))
+        return FAIL(diag, "this release has no native tier; use 'interpreter' or 'auto'");
+    return same_text(value, "auto") || same_text(value, "interpreter") ||
+           FAIL(diag, "expected 'auto' or 'interpreter', not '%s'", value);
+}
+
+static bool set_isa(struct settings *settings, const char *value, struct diag *diag)
+{
+    for (enum host_isa isa = 0; isa < ISA_COUNT; isa++)
+        if (same_text(value, host_isa_names[isa])) {
+            settings->isa = isa;
+            return isa <= host_isa_best() || FAIL(diag, "this CPU does not have %s", value);
+        }
+    return FAIL(diag, "expected 'portable', 'avx2' or 'avx512', not '%s'", value);
+}
+
+/* Looks a bare name up in PATH. One that is not there stays as it is, for the error to name. */
+static bool set_clang(struct settings *settings, const char *value, struct diag *diag)
+{
+    (void)diag;
+    settings->toolchain.clang = path_format("%s", value);
+    const char *folders = strchr(value, '/') ? NULL : getenv("PATH");
+    for (size_t length; folders && *folders; folders += length + (folders[length] == ':')) {
+        length = strcspn(folders, ":");
+        struct path path = path_format("%.*s/%s", (int)length, folders, value);
+        if (access(path.text, X_OK) == 0) {
+            settings->toolchain.clang = path;
+            break;
+        }
+    }
+    return true;
+}
+
+static bool set_cache(struct settings *settings, const char *value, struct diag *diag)
+{
+    (void)diag;
+    settings->toolchain.cache = path_format("%s", same_text(value, "off") ? "" : value);
+    return true;
+}
+
+static bool set_verify(struct settings *settings, const char *value, struct diag *diag)
+{
+    settings->toolchain.verify_divergence = same_text(value, "1");
+    return same_text(value, "0") || same_text(value, "1") ||
+           FAIL(diag, "expected 0 or 1, not '%s'", value);
+}
+
+static bool set_journal(struct settings *settings, const char *value, struct diag *diag)
+{
+    (void)diag;
+    settings->journal.folder = path_format("%s", value);
+    return true;
+}
+
+static const struct variable {
+    const char *name;
+    bool (*set)(struct settings *settings, const char *value, struct diag *diag);
+} VARIABLES[] = {
+    {MACHINE_VARIABLE, set_machine}, {SET_VARIABLE, set_keys},
+    {THREADS_VARIABLE, set_threads}, {TIMEOUT_VARIABLE, set_timeout},
+    {ENGINE_VARIABLE, set_engine},   {JOURNAL_VARIABLE, set_journal},
+    {"HEDDLE_ISA", set_isa},         {"HEDDLE_CLANG", set_clang},
+    {"HEDDLE_CACHE", set_cache},     {"HEDDLE_VERIFY_DIVERGENCE", set_verify},
+};
+
+bool settings_apply(struct settings *settings, const char *variable, const char *value,
+                    struct diag *diag)
+{
+    for (size_t i = 0; i < COUNT_OF(VARIABLES); i++)
+        if (same_text(variable, VARIABLES[i].name))
+            return VARIABLES[i].set(settings, value, diag);
+    return FAIL(diag, "no such setting");
+}
+
+static unsigned available_cpus(void)
+{
+    cpu_set_t cpus;
+    if (sched_getaffinity(0, sizeof cpus, &cpus) != 0)
+        return 1;
+    return (unsigned)CPU_COUNT(&cpus);
+}
+
+static struct path default_cache(void)
+{
+    const char *caches = getenv("XDG_CACHE_HOME"), *home = getenv("HOME");
+    if (caches && caches[0] == '/')
+        return path_format("%s/heddle", caches);
+    return home && home[0] == '/' ? path_format("%s/.cache/heddle", home) : (struct path){""};
+}
+
+bool settings_load(struct settings *settings, struct diag *diag)
+{
+    *settings = (struct settings){
+        .threads = available_cpus(),
+        .isa = host_isa_best(),
+        .toolchain = {.clang = {CLANG_PATH}, .cache = default_cache()},
+    };
+    if (!machine_load(&settings->machine, DEFAULT_MACHINE, diag))
+        return false;
+    for (size_t i = 0; i < COUNT_OF(VARIABLES); i++) {
+        const char *value = getenv(VARIABLES[i].name);
+        if (value && value[0] && !VARIABLES[i].set(settings, value, diag))
+            return FAIL_AT(diag, "%s", VARIABLES[i].name);
+    }
+    return true;
+}

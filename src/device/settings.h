@@ -1,0 +1,30 @@
+/* How a process's device is set up. The heddle command passes its options on as these variables. */
+#pragma once
+
+#include "engine/interp/interp.h"
+#include "machine/machine.h"
+#include "report/journal.h"
+#include "toolchain/toolchain.h"
+
+#define MACHINE_VARIABLE "HEDDLE_MACHINE"
+#define SET_VARIABLE "HEDDLE_SET"
+#define THREADS_VARIABLE "HEDDLE_THREADS"
+#define TIMEOUT_VARIABLE "HEDDLE_TIMEOUT"
+#define ENGINE_VARIABLE "HEDDLE_ENGINE"
+#define JOURNAL_VARIABLE "HEDDLE_JOURNAL"
+
+struct settings {
+    struct machine machine;
+    unsigned threads;
+    uint64_t timeout; /* nanoseconds for one launch, or 0 */
+    enum host_isa isa;
+    struct toolchain toolchain;
+    struct journal journal;
+};
+
+/* From the environment. An empty variable counts as unset. */
+bool settings_load(struct settings *settings, struct diag *diag);
+
+/* Takes the value of one of the variables. The message does not name it. */
+bool settings_apply(struct settings *settings, const char *variable, const char *value,
+                    struct diag *diag);

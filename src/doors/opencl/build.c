@@ -1,0 +1,216 @@
+/* Building, compiling and linking programs. All three end before they return. */
+#include "doors/opencl/program.h"
+#include "toolchain/options.h"
+
+typedef void CL_CALLBACK program_callback(cl_program program, void *user_data);
+
+/* The arguments that the three calls share, and the codes that each fails with. */
+struct request {
+    cl_uint device_count;
+    const cl_device_id *devices;
+    const char *options;
+    program_callback *notify;
+    void *user_data;
+    cl_int bad_options, failure;
+};
+
+static cl_int check_request(struct request *request)
+{
+    TRY(check_devices(request->device_count, request->devices));
+    request->options = request->options ? request->options : "";
+    return request->user_data && !request->notify ? CL_INVALID_VALUE : CL_SUCCESS;
+}
+
+/* Claims the program. Until `finish`, its old build may be read without the lock. */
+static cl_int begin(cl_program program)
+{
+    pthread_mutex_lock(&program->lock);
+    bool is_free = !program->kernel_count && program->build.status != CL_BUILD_IN_PROGRESS;
+    if (is_free)
+        program->build.status = CL_BUILD_IN_PROGRESS;
+    pthread_mutex_unlock(&program->lock);
+    return is_free ? CL_SUCCESS : CL_INVALID_OPERATION;
+}
+
+static cl_int finish(cl_program program, const struct request *request, struct build build,
+                     enum build_status status)
+{
+    bytes_append_text(&build.options, request->options);
+    build.status = status == BUILD_DONE ? CL_BUILD_SUCCESS : CL_BUILD_ERROR;
+    if (status != BUILD_DONE) {
+        journal_failed_build(&gpu()->settings.journal, program, bytes_text(&build.log));
+        build.kind = program->origin == FROM_BINARY ? program->build.kind : BINARY_NONE;
+    }
+    pthread_mutex_lock(&program->lock);
+    build_free(&program->build);
+    program->build = build;
+    pthread_mutex_unlock(&program->lock);
+
+    if (request->notify)
+        request->notify(program, request->user_data);
+    return status == BUILD_DONE          ? CL_SUCCESS
+           : status == BUILD_BAD_OPTIONS ? request->bad_options
+                                         : request->failure;
+}
+
+static struct source source_of(cl_program program)
+{
+    return (struct source){SOURCE_NAME,
+                           program->origin == FROM_SOURCE ? bytes_text(&program->source) : NULL};
+}
+
+static enum build_status load(cl_program program, struct build *build)
+{
+    enum build_status status =
+        program_load(&build->loaded, gpu(), &build->bitcode, source_of(program), &build->log);
+    build->is_loaded = status == BUILD_DONE;
+    build->kind = BINARY_EXECUTABLE;
+    return status;
+}
+
+static enum build_status compile(cl_program program, const char *options,
+                                 const struct source *headers, size_t header_count,
+                                 struct build *build)
+{
+    struct compilation compilation = {source_of(program), options, NULL, headers, header_count};
+    build->kind = BINARY_OBJECT;
+    return toolchain_compile(&gpu()->settings.toolchain, &compilation, &build->bitcode,
+                             &build->log);
+}
+
+/* The options can no longer change anything, but must still be valid. */
+static enum build_status reuse_binary(cl_program program, const char *options, struct build *build)
+{
+    struct words arguments = {0}, folders = {0};
+    bool valid = options_for_clang(options, &arguments, &folders, &build->log);
+    bytes_free(&arguments.text);
+    bytes_free(&folders.text);
+    bytes_append(&build->bitcode, program->build.bitcode.data, program->build.bitcode.size);
+    return valid ? BUILD_DONE : BUILD_BAD_OPTIONS;
+}
+
+cl_int clBuildProgram(cl_program program, cl_uint device_count, const cl_device_id *devices,
+                      const char *options, program_callback *notify, void *user_data)
+{
+    struct request request = {device_count,
+                              devices,
+                              options,
+                              notify,
+                              user_data,
+                              CL_INVALID_BUILD_OPTIONS,
+                              CL_BUILD_PROGRAM_FAILURE};
+    if (!is_a(program, TYPE_PROGRAM))
+        return CL_INVALID_PROGRAM;
+    TRY(check_request(&request));
+    TRY(program->origin == FROM_LINK ? CL_INVALID_OPERATION : begin(program));
+
+    struct build build = {0};
+    enum build_status status = program->origin == FROM_SOURCE
+                                   ? compile(program, request.options, NULL, 0, &build)
+                                   : reuse_binary(program, request.options, &build);
+    if (status == BUILD_DONE)
+        status = load(program, &build);
+    return finish(program, &request, build, status);
+}
+
+static cl_int list_headers(cl_uint count, const cl_program *programs, const char **names,
+                           struct source *headers)
+{
+    if (!count != !programs || !count != !names)
+        return CL_INVALID_VALUE;
+    for (cl_uint i = 0; i < count; i++) {
+        if (!is_a(programs[i], TYPE_PROGRAM))
+            return CL_INVALID_PROGRAM;
+        if (!names[i])
+            return CL_INVALID_VALUE;
+        headers[i] = (struct source){names[i], bytes_text(&programs[i]->source)};
+    }
+    return CL_SUCCESS;
+}
+
+cl_int clCompileProgram(cl_program program, cl_uint device_count, const cl_device_id *devices,
+                        const char *options, cl_uint header_count,
+                        const cl_program *header_programs, const char **header_names,
+                        program_callback *notify, void *user_data)
+{
+    struct request request = {device_count,
+                              devices,
+                              options,
+                              notify,
+                              user_data,
+                              CL_INVALID_COMPILER_OPTIONS,
+                              CL_COMPILE_PROGRAM_FAILURE};
+    if (!is_a(program, TYPE_PROGRAM))
+        return CL_INVALID_PROGRAM;
+    TRY(check_request(&request));
+    struct source *headers = calloc(header_count + 1ULL, sizeof *headers);
+    if (!headers)
+        return CL_OUT_OF_HOST_MEMORY;
+
+    cl_int error = list_headers(header_count, header_programs, header_names, headers);
+    if (!error)
+        error = program->origin == FROM_SOURCE ? begin(program) : CL_INVALID_OPERATION;
+    if (!error) {
+        struct build build = {0};
+        enum build_status status = compile(program, request.options, headers, header_count, &build);
+        error = finish(program, &request, build, status);
+    }
+    free(headers);
+    return error;
+}
+
+/* Adds the program's bitcode as a blob. */
+static cl_int add_object(struct bytes *objects, cl_program program)
+{
+    if (!is_a(program, TYPE_PROGRAM))
+        return CL_INVALID_PROGRAM;
+    pthread_mutex_lock(&program->lock);
+    const struct build *build = &program->build;
+    bool is_object = build->status != CL_BUILD_IN_PROGRESS &&
+                     (build->kind == BINARY_OBJECT || build->kind == BINARY_LIBRARY);
+    bytes_put_blob(objects, build->bitcode.data, build->bitcode.size);
+    pthread_mutex_unlock(&program->lock);
+    return !is_object ? CL_INVALID_OPERATION : objects->failed ? CL_OUT_OF_HOST_MEMORY : CL_SUCCESS;
+}
+
+/* A link that was begun yields a program even if it fails, for the sake of its log. */
+static cl_int link_objects(cl_context context, const struct request *request,
+                           const struct bytes *objects, cl_program *result)
+{
+    struct build build = {.kind = BINARY_LIBRARY};
+    bool makes_library;
+    if (!options_for_link(request->options, &makes_library, &build.log)) {
+        context_notify(context, bytes_text(&build.log));
+        build_free(&build);
+        return request->bad_options;
+    }
+    cl_program program = *result = program_create(context);
+    if (!program)
+        return CL_OUT_OF_HOST_MEMORY;
+    program->origin = FROM_LINK;
+    enum build_status status = toolchain_link(objects, &build.bitcode, &build.log);
+    if (status == BUILD_DONE && !makes_library)
+        status = load(program, &build);
+    return finish(program, request, build, status);
+}
+
+cl_program clLinkProgram(cl_context context, cl_uint device_count, const cl_device_id *devices,
+                         const char *options, cl_uint input_count, const cl_program *inputs,
+                         program_callback *notify, void *user_data, cl_int *error_out)
+{
+    struct request request = {
+        device_count,           devices, options, notify, user_data, CL_INVALID_LINKER_OPTIONS,
+        CL_LINK_PROGRAM_FAILURE};
+    cl_int error = !is_a(context, TYPE_CONTEXT) ? CL_INVALID_CONTEXT
+                   : !input_count || !inputs    ? CL_INVALID_VALUE
+                                                : check_request(&request);
+    struct bytes objects = {0};
+    for (cl_uint i = 0; !error && i < input_count; i++)
+        error = add_object(&objects, inputs[i]);
+    cl_program program = NULL;
+    if (!error)
+        error = link_objects(context, &request, &objects, &program);
+    bytes_free(&objects);
+    conclude(program, error, error_out);
+    return program;
+}

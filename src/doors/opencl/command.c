@@ -1,0 +1,334 @@
+#include "doors/opencl/command.h"
+
+#include <unistd.h>
+
+static struct {
+    pthread_mutex_t lock;
+    pthread_cond_t has_work;    /* for the device's thread */
+    pthread_cond_t has_changed; /* for host threads that wait */
+    cl_event first_ready, last_ready;
+    bool is_busy;
+    pid_t thread_owner; /* a forked child has to start its own */
+} schedule = {PTHREAD_MUTEX_INITIALIZER, PTHREAD_COND_INITIALIZER, PTHREAD_COND_INITIALIZER};
+
+static void lock(void)
+{
+    pthread_mutex_lock(&schedule.lock);
+}
+
+static void unlock(void)
+{
+    pthread_mutex_unlock(&schedule.lock);
+}
+
+static bool has_ended(cl_event event)
+{
+    return event->status <= CL_COMPLETE;
+}
+
+static void discard(struct action *action)
+{
+    if (action)
+        action->release(action);
+    free(action);
+}
+
+static void destroy_event(void *object)
+{
+    cl_event event = object;
+    ARRAY_FREE(event->subscriptions);
+    ARRAY_FREE(event->dependents);
+    drop(event->queue);
+    drop(event->context);
+}
+
+cl_event event_create(cl_context context, cl_command_queue queue, cl_command_type type)
+{
+    cl_event event = object_create(TYPE_EVENT, sizeof *event, destroy_event);
+    if (!event)
+        return NULL;
+    event->context = hold(context);
+    event->queue = hold(queue);
+    event->type = type;
+    event->status = CL_SUBMITTED; /* there is nothing to flush */
+    event->times[TIME_QUEUED] = event->times[TIME_SUBMITTED] = now();
+    return event;
+}
+
+/* From here to the functions of the header, all run with the lock taken. */
+
+/* Lets go of the lock around each callback. */
+static void notify_subscribers(cl_event event)
+{
+    for (uint32_t i = 0; i < event->subscriptions.count;) {
+        struct subscription due = event->subscriptions.at[i];
+        cl_int status = event->status;
+        if (status > due.status) {
+            i++;
+            continue;
+        }
+        ARRAY_REMOVE(event->subscriptions, i);
+        unlock();
+        due.notify(event, status < 0 ? status : due.status, due.user_data);
+        lock();
+        i = 0;
+    }
+}
+
+static void unblock(cl_event command)
+{
+    if (--command->blockers)
+        return;
+    *(schedule.first_ready ? &schedule.last_ready->next_ready : &schedule.first_ready) = command;
+    schedule.last_ready = command;
+}
+
+static void leave_queue(cl_event command)
+{
+    cl_command_queue queue = command->queue;
+    *(command->older ? &command->older->newer : &queue->oldest) = command->newer;
+    *(command->newer ? &command->newer->older : &queue->newest) = command->older;
+    if (queue->last_barrier == command)
+        queue->last_barrier = NULL;
+}
+
+/* Dependents are freed before the callbacks run, and waiters only after. */
+static void end_event(cl_event event, cl_int status)
+{
+    event->times[TIME_ENDED] = now();
+    event->status = status;
+    event->ending_thread = pthread_self();
+    EACH (dependent, event->dependents) {
+        dependent->event->is_doomed |= status < 0 && dependent->shares_failure;
+        unblock(dependent->event);
+    }
+    notify_subscribers(event);
+    event->has_settled = true;
+    if (event->queue)
+        leave_queue(event);
+    pthread_cond_broadcast(&schedule.has_changed);
+}
+
+/* The first ready command, of one queue or with NULL of any. NULL while the device is busy. */
+static cl_event take_ready(cl_command_queue queue)
+{
+    cl_event before = NULL, command = schedule.is_busy ? NULL : schedule.first_ready;
+    for (; command && queue && command->queue != queue; command = command->next_ready)
+        before = command;
+    if (!command)
+        return NULL;
+    *(before ? &before->next_ready : &schedule.first_ready) = command->next_ready;
+    if (schedule.last_ready == command)
+        schedule.last_ready = before;
+    return command;
+}
+
+/* Lets go of the lock meanwhile. */
+static void run_command(cl_event command)
+{
+    schedule.is_busy = true;
+    cl_int status = command->is_doomed ? CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST : CL_COMPLETE;
+    if (!command->is_doomed) {
+        command->status = CL_RUNNING;
+        notify_subscribers(command);
+    }
+    unlock();
+    command->times[TIME_STARTED] = now();
+    if (command->action && !command->is_doomed)
+        status = command->action->run(command->action);
+    discard(command->action);
+    lock();
+    schedule.is_busy = false;
+    if (status < 0 && !command->is_doomed)
+        command->queue->unreported_error = status;
+    end_event(command, status);
+    unlock();
+    drop(command);
+    lock();
+}
+
+static void *run_device(void *unused)
+{
+    lock();
+    for (;;) {
+        cl_event command = take_ready(NULL);
+        if (command)
+            run_command(command);
+        else
+            pthread_cond_wait(&schedule.has_work, &schedule.lock);
+    }
+    return unused;
+}
+
+/* If the thread cannot start, commands still run whenever the host waits for them. */
+static void wake_device(void)
+{
+    if (!schedule.first_ready || schedule.is_busy)
+        return;
+    pthread_t thread;
+    if (schedule.thread_owner != getpid() && thread_start(&thread, run_device, NULL)) {
+        schedule.thread_owner = getpid();
+        pthread_detach(thread);
+    }
+    pthread_cond_signal(&schedule.has_work);
+    pthread_cond_broadcast(&schedule.has_changed);
+}
+
+/* A callback that waits for its own event must not wait for itself. */
+static bool is_over(cl_event event)
+{
+    return event->has_settled ||
+           (has_ended(event) && pthread_equal(event->ending_thread, pthread_self()));
+}
+
+/* Running the commands here spares a short one two switches of thread. */
+static void help_until_over(cl_event event)
+{
+    while (!is_over(event)) {
+        cl_event command = event->queue ? take_ready(event->queue) : NULL;
+        if (command) {
+            run_command(command);
+        } else {
+            wake_device();
+            pthread_cond_wait(&schedule.has_changed, &schedule.lock);
+        }
+    }
+    wake_device();
+}
+
+static cl_int take_error(cl_command_queue queue)
+{
+    cl_int error = queue->unreported_error;
+    queue->unreported_error = CL_SUCCESS;
+    return error;
+}
+
+/* Short of memory, the command cannot be ordered, so it must not run. */
+static void add_dependency(cl_event command, cl_event earlier, bool shares_failure)
+{
+    if (has_ended(earlier))
+        command->is_doomed |= earlier->status < 0 && shares_failure;
+    else if (ARRAY_PUSH(earlier->dependents, (struct dependent){command, shares_failure}))
+        command->blockers++;
+    else
+        command->is_doomed = true;
+}
+
+static void join_queue(cl_event command, const struct order *order)
+{
+    cl_command_queue queue = order->queue;
+    bool is_in_order = !(queue->properties & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE);
+    bool follows_all = !is_in_order && !order->wait_count &&
+                       (order->type == CL_COMMAND_MARKER || order->type == CL_COMMAND_BARRIER);
+    command->blockers = 1;
+    for (cl_uint i = 0; i < order->wait_count; i++)
+        add_dependency(command, order->wait_list[i], true);
+    for (cl_event earlier = queue->oldest; follows_all && earlier; earlier = earlier->newer)
+        add_dependency(command, earlier, false);
+    if (queue->last_barrier)
+        add_dependency(command, queue->last_barrier, false);
+
+    /* In an in-order queue, every command is a barrier. */
+    if (is_in_order || order->type == CL_COMMAND_BARRIER)
+        queue->last_barrier = command;
+    command->older = queue->newest;
+    *(queue->newest ? &queue->newest->newer : &queue->oldest) = command;
+    queue->newest = command;
+    unblock(command);
+}
+
+cl_int order_check(const struct order *order)
+{
+    if (!is_a(order->queue, TYPE_QUEUE))
+        return CL_INVALID_COMMAND_QUEUE;
+    if (!order->wait_count != !order->wait_list)
+        return CL_INVALID_EVENT_WAIT_LIST;
+    for (cl_uint i = 0; i < order->wait_count; i++) {
+        if (!is_a(order->wait_list[i], TYPE_EVENT))
+            return CL_INVALID_EVENT_WAIT_LIST;
+        if (order->wait_list[i]->context != order->queue->context)
+            return CL_INVALID_CONTEXT;
+    }
+    return CL_SUCCESS;
+}
+
+cl_int order_submit(const struct order *order, struct action *action)
+{
+    cl_event command = event_create(order->queue->context, order->queue, order->type);
+    if (!command) {
+        discard(action);
+        return CL_OUT_OF_HOST_MEMORY;
+    }
+    command->action = action;
+    cl_int error = CL_SUCCESS;
+    lock();
+    join_queue(hold(command), order);
+    if (order->blocks) {
+        help_until_over(command);
+        error = take_error(order->queue);
+        error = command->status < 0 ? command->status : error;
+    }
+    wake_device();
+    unlock();
+
+    if (order->event_out && !error)
+        *order->event_out = command;
+    else
+        clReleaseEvent(command);
+    return error;
+}
+
+cl_int event_wait(cl_event event)
+{
+    lock();
+    help_until_over(event);
+    if (event->queue && event->status < 0)
+        take_error(event->queue);
+    unlock();
+    return event->status;
+}
+
+cl_int event_subscribe(cl_event event, struct subscription subscription)
+{
+    hold(event);
+    lock();
+    bool added = ARRAY_PUSH(event->subscriptions, subscription);
+    notify_subscribers(event);
+    unlock();
+    drop(event);
+    return added ? CL_SUCCESS : CL_OUT_OF_HOST_MEMORY;
+}
+
+bool user_event_end(cl_event event, cl_int status)
+{
+    hold(event);
+    lock();
+    bool was_open = !has_ended(event);
+    if (was_open)
+        end_event(event, status);
+    wake_device();
+    unlock();
+    drop(event);
+    return was_open;
+}
+
+/* Waits only for the commands that are there now, so other threads cannot keep it waiting. */
+cl_int queue_finish(cl_command_queue queue)
+{
+    uint64_t start = now();
+    lock();
+    for (cl_event command = queue->newest; command;) {
+        if (command->times[TIME_QUEUED] > start || is_over(command)) {
+            command = command->older;
+            continue;
+        }
+        help_until_over(hold(command));
+        unlock();
+        drop(command);
+        lock();
+        command = queue->newest;
+    }
+    cl_int error = take_error(queue);
+    unlock();
+    return error;
+}

@@ -1,0 +1,16 @@
+#pragma once
+
+#include "doors/opencl/platform.h"
+
+typedef void CL_CALLBACK context_callback(const char *message, const void *data, size_t size,
+                                          void *user_data);
+
+struct _cl_context {
+    struct object object;
+    ARRAY(cl_context_properties) properties;
+    context_callback *notify;
+    void *user_data;
+};
+
+/* Tells the host program of an error, if it asked to be told. */
+void context_notify(cl_context context, const char *message);

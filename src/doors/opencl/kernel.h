@@ -1,0 +1,18 @@
+#pragma once
+
+#include "doors/opencl/program.h"
+
+struct binding {
+    bool is_set;
+    cl_mem buffer; /* not held, as the specification demands; may have been released */
+};
+
+struct _cl_kernel {
+    struct object object;
+    cl_program program;
+    const struct kernel_info *info;
+
+    pthread_mutex_t lock;     /* for the two below */
+    uint8_t *arguments;       /* as in struct dispatch, but without the buffers' addresses */
+    struct binding *bindings; /* by argument */
+};

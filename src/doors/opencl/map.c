@@ -1,0 +1,76 @@
+/* Mapping and migrating buffers. Their content is always in the host's reach, so these commands
+ * only take their place in the queue. */
+#include "doors/opencl/buffer.h"
+
+static bool add_mapping(cl_mem buffer, void *pointer)
+{
+    pthread_mutex_lock(&buffer->lock);
+    bool added = ARRAY_PUSH(buffer->mappings, pointer);
+    pthread_mutex_unlock(&buffer->lock);
+    return added;
+}
+
+static bool remove_mapping(cl_mem buffer, const void *pointer)
+{
+    pthread_mutex_lock(&buffer->lock);
+    uint32_t index = 0;
+    while (index < buffer->mappings.count && buffer->mappings.at[index] != pointer)
+        index++;
+    bool found = index < buffer->mappings.count;
+    if (found)
+        ARRAY_REMOVE(buffer->mappings, index);
+    pthread_mutex_unlock(&buffer->lock);
+    return found;
+}
+
+static cl_int map(const struct order *order, cl_mem buffer, cl_map_flags flags, size_t offset,
+                  size_t size)
+{
+    const cl_map_flags writes = CL_MAP_WRITE | CL_MAP_WRITE_INVALIDATE_REGION;
+    TRY(check_buffer_for(order, buffer));
+    if (!size || !buffer_holds(buffer, offset, size) ||
+        (flags != CL_MAP_WRITE_INVALIDATE_REGION &&
+         flags & ~(cl_map_flags)(CL_MAP_READ | CL_MAP_WRITE)))
+        return CL_INVALID_VALUE;
+    if ((flags & CL_MAP_READ && !host_may_read(buffer)) ||
+        (flags & writes && !host_may_write(buffer)))
+        return CL_INVALID_OPERATION;
+    if (!add_mapping(buffer, buffer->content + offset))
+        return CL_OUT_OF_HOST_MEMORY;
+    cl_int error = order_submit(order, NULL);
+    if (error)
+        remove_mapping(buffer, buffer->content + offset);
+    return error;
+}
+
+void *clEnqueueMapBuffer(cl_command_queue queue, cl_mem buffer, cl_bool blocks, cl_map_flags flags,
+                         size_t offset, size_t size, cl_uint wait_count, const cl_event *wait_list,
+                         cl_event *event, cl_int *error_out)
+{
+    struct order order = {queue, CL_COMMAND_MAP_BUFFER, wait_count, wait_list, event, blocks};
+    cl_int error = map(&order, buffer, flags, offset, size);
+    return conclude(error ? NULL : buffer->content + offset, error, error_out);
+}
+
+cl_int clEnqueueUnmapMemObject(cl_command_queue queue, cl_mem buffer, void *pointer,
+                               cl_uint wait_count, const cl_event *wait_list, cl_event *event)
+{
+    struct order order = {queue, CL_COMMAND_UNMAP_MEM_OBJECT, wait_count, wait_list, event};
+    TRY(check_buffer_for(&order, buffer));
+    return remove_mapping(buffer, pointer) ? order_submit(&order, NULL) : CL_INVALID_VALUE;
+}
+
+cl_int clEnqueueMigrateMemObjects(cl_command_queue queue, cl_uint count, const cl_mem *buffers,
+                                  cl_mem_migration_flags flags, cl_uint wait_count,
+                                  const cl_event *wait_list, cl_event *event)
+{
+    const cl_mem_migration_flags known =
+        CL_MIGRATE_MEM_OBJECT_HOST | CL_MIGRATE_MEM_OBJECT_CONTENT_UNDEFINED;
+    struct order order = {queue, CL_COMMAND_MIGRATE_MEM_OBJECTS, wait_count, wait_list, event};
+    TRY(order_check(&order));
+    if (!count || !buffers || flags & ~known)
+        return CL_INVALID_VALUE;
+    for (cl_uint i = 0; i < count; i++)
+        TRY(check_buffer_for(&order, buffers[i]));
+    return order_submit(&order, NULL);
+}

@@ -1,0 +1,111 @@
+#include "doors/opencl/object.h"
+
+#include <pthread.h>
+#include <search.h>
+
+static pthread_mutex_t registry_lock = PTHREAD_MUTEX_INITIALIZER;
+static void *registry; /* a tree of all live objects */
+
+static int by_address(const void *a, const void *b)
+{
+    return ((uintptr_t)a > (uintptr_t)b) - ((uintptr_t)a < (uintptr_t)b);
+}
+
+void *object_create(enum object_type type, size_t size, void (*destroy)(void *object))
+{
+    struct object *object = calloc(1, size);
+    if (!object)
+        return NULL;
+    *object = (struct object){&dispatch_table, type, 1, 1, destroy};
+    pthread_mutex_lock(&registry_lock);
+    bool registered = tsearch(object, &registry, by_address) != NULL;
+    pthread_mutex_unlock(&registry_lock);
+    if (registered)
+        return object;
+    free(object);
+    return NULL;
+}
+
+static bool is_registered(const struct object *object, enum object_type type)
+{
+    return tfind(object, &registry, by_address) && object->type == type;
+}
+
+bool is_a(const void *handle, enum object_type type)
+{
+    pthread_mutex_lock(&registry_lock);
+    bool found = is_registered(handle, type);
+    pthread_mutex_unlock(&registry_lock);
+    return found;
+}
+
+void *hold(void *object)
+{
+    if (object)
+        ((struct object *)object)->holds++;
+    return object;
+}
+
+/* Steps a count up or down, unless it is zero. */
+static bool step_unless_zero(atomic_uint *count, int step)
+{
+    unsigned seen = *count;
+    while (seen && !atomic_compare_exchange_weak(count, &seen, seen + (unsigned)step))
+        continue;
+    return seen != 0;
+}
+
+void *hold_if_a(void *handle, enum object_type type)
+{
+    struct object *object = handle;
+    pthread_mutex_lock(&registry_lock);
+    bool held = is_registered(object, type) && step_unless_zero(&object->holds, 1);
+    pthread_mutex_unlock(&registry_lock);
+    return held ? object : NULL;
+}
+
+void drop(void *object)
+{
+    struct object *dying = object;
+    if (!dying || --dying->holds)
+        return;
+    pthread_mutex_lock(&registry_lock);
+    tdelete(dying, &registry, by_address);
+    pthread_mutex_unlock(&registry_lock);
+    dying->destroy(dying);
+    free(dying);
+}
+
+cl_int object_retain(void *handle, enum object_type type, cl_int error)
+{
+    struct object *object = hold_if_a(handle, type);
+    if (!object)
+        return error;
+    object->references++;
+    return CL_SUCCESS;
+}
+
+cl_int object_release(void *handle, enum object_type type, cl_int error)
+{
+    struct object *object = handle;
+    if (!is_a(object, type) || !step_unless_zero(&object->references, -1))
+        return error;
+    drop(object);
+    return CL_SUCCESS;
+}
+
+cl_int answer(struct query query, const void *value, size_t size)
+{
+    if (query.value && query.room < size)
+        return CL_INVALID_VALUE;
+    if (query.value && size)
+        memcpy(query.value, value, size);
+    if (query.size)
+        *query.size = size;
+    return CL_SUCCESS;
+}
+
+cl_int answer_text(struct query query, const char *text)
+{
+    return answer(query, text, strlen(text) + 1);
+}

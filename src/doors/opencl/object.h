@@ -1,0 +1,73 @@
+/* What all OpenCL objects have in common, and the helpers that API functions are written with.
+ *
+ * The API functions here bear their standard names, but only dispatch.c's entry points are
+ * exported. They never abort: any failure, of memory too, is an error code. */
+#pragma once
+
+#define CL_TARGET_OPENCL_VERSION 300
+#define CL_USE_DEPRECATED_OPENCL_1_0_APIS
+#define CL_USE_DEPRECATED_OPENCL_1_1_APIS
+#define CL_USE_DEPRECATED_OPENCL_1_2_APIS
+#define CL_USE_DEPRECATED_OPENCL_2_2_APIS
+#include <CL/cl_icd.h>
+
+#include "base/array.h"
+
+#include <stdatomic.h>
+
+extern const cl_icd_dispatch dispatch_table;
+
+enum object_type { TYPE_CONTEXT, TYPE_QUEUE, TYPE_BUFFER, TYPE_PROGRAM, TYPE_KERNEL, TYPE_EVENT };
+
+/* The first member of every object. */
+struct object {
+    const cl_icd_dispatch *dispatch; /* where the loader expects it */
+    enum object_type type;
+    atomic_uint references;        /* the host program's */
+    atomic_uint holds;             /* those, and ours; the object lives while there are any */
+    void (*destroy)(void *object); /* releases what the object holds */
+};
+
+/* A zeroed object with one reference, or NULL. */
+void *object_create(enum object_type type, size_t size, void (*destroy)(void *object));
+
+/* Safe for any pointer: handles are looked up, not followed. */
+bool is_a(const void *handle, enum object_type type);
+
+/* Our own references. Both take NULL. Never drop one with a lock taken: callbacks may run. */
+void *hold(void *object);
+void drop(void *object);
+/* NULL if the handle is not, or no longer, such an object. */
+void *hold_if_a(void *handle, enum object_type type);
+
+/* The host program's references. Both return `error` for a bad handle. */
+cl_int object_retain(void *handle, enum object_type type, cl_int error);
+cl_int object_release(void *handle, enum object_type type, cl_int error);
+
+/* Ends a function that creates something: sets the error code, and returns the thing or NULL. */
+static inline void *conclude(void *thing, cl_int error, cl_int *error_out)
+{
+    if (error_out)
+        *error_out = error;
+    return error ? NULL : thing;
+}
+
+/* Returns from the function if a check fails. */
+#define TRY(check)                 \
+    do {                           \
+        cl_int failure = (check);  \
+        if (failure != CL_SUCCESS) \
+            return failure;        \
+    } while (0)
+
+/* Where a clGet...Info call wants its answer. */
+struct query {
+    size_t room;
+    void *value;
+    size_t *size;
+};
+
+cl_int answer(struct query query, const void *value, size_t size);
+cl_int answer_text(struct query query, const char *text);
+#define ANSWER(query, type, ...) \
+    answer(query, (const void *)(type[]){__VA_ARGS__}, sizeof((type[]){__VA_ARGS__}))

@@ -1,0 +1,107 @@
+#include "doors/opencl/platform.h"
+
+#include <stdio.h>
+
+struct _cl_platform_id the_platform = {&dispatch_table};
+struct _cl_device_id the_device = {&dispatch_table};
+
+static struct device *opened;
+
+static void open_gpu(void)
+{
+    static struct device device;
+    struct settings settings;
+    struct diag diag;
+    if (settings_load(&settings, &diag) && device_open(&device, &settings, &diag))
+        opened = &device;
+    else
+        fprintf(stderr, "heddle: %s\n", diag.message);
+}
+
+struct device *gpu(void)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, open_gpu);
+    return opened;
+}
+
+cl_int check_devices(cl_uint count, const cl_device_id *devices)
+{
+    if (!count != !devices)
+        return CL_INVALID_VALUE;
+    for (cl_uint i = 0; i < count; i++)
+        if (devices[i] != &the_device)
+            return CL_INVALID_DEVICE;
+    return CL_SUCCESS;
+}
+
+cl_int clGetPlatformIDs(cl_uint room, cl_platform_id *platforms, cl_uint *count)
+{
+    if (platforms ? room == 0 : !count)
+        return CL_INVALID_VALUE;
+    if (platforms)
+        platforms[0] = &the_platform;
+    if (count)
+        *count = 1;
+    return CL_SUCCESS;
+}
+
+cl_int clGetPlatformInfo(cl_platform_id platform, cl_platform_info name, size_t room, void *value,
+                         size_t *size)
+{
+    struct query query = {room, value, size};
+    if (platform && platform != &the_platform)
+        return CL_INVALID_PLATFORM;
+    switch (name) {
+    case CL_PLATFORM_PROFILE: return answer_text(query, "FULL_PROFILE");
+    case CL_PLATFORM_VERSION: return answer_text(query, OPENCL_VERSION);
+    case CL_PLATFORM_NAME:
+    case CL_PLATFORM_VENDOR: return answer_text(query, PLATFORM_NAME);
+    case CL_PLATFORM_EXTENSIONS: return answer_text(query, "cl_khr_icd");
+    case CL_PLATFORM_ICD_SUFFIX_KHR: return answer_text(query, "HEDDLE");
+    default: return CL_INVALID_VALUE;
+    }
+}
+
+cl_int clGetDeviceIDs(cl_platform_id platform, cl_device_type type, cl_uint room,
+                      cl_device_id *devices, cl_uint *count)
+{
+    const cl_device_type ours = CL_DEVICE_TYPE_DEFAULT | CL_DEVICE_TYPE_GPU;
+    const cl_device_type others =
+        CL_DEVICE_TYPE_CPU | CL_DEVICE_TYPE_ACCELERATOR | CL_DEVICE_TYPE_CUSTOM;
+    if (platform && platform != &the_platform)
+        return CL_INVALID_PLATFORM;
+    if (type != CL_DEVICE_TYPE_ALL && (!type || type & ~(ours | others)))
+        return CL_INVALID_DEVICE_TYPE;
+    if (devices ? room == 0 : !count)
+        return CL_INVALID_VALUE;
+
+    bool found = type & ours && gpu();
+    if (devices && found)
+        devices[0] = &the_device;
+    if (count)
+        *count = found;
+    return found ? CL_SUCCESS : CL_DEVICE_NOT_FOUND;
+}
+
+/* A root device has no reference count. */
+cl_int clRetainDevice(cl_device_id device)
+{
+    return check_devices(1, &device);
+}
+
+cl_int clReleaseDevice(cl_device_id device)
+{
+    return check_devices(1, &device);
+}
+
+/* No compiler stays loaded. */
+cl_int clUnloadCompiler(void)
+{
+    return CL_SUCCESS;
+}
+
+cl_int clUnloadPlatformCompiler(cl_platform_id platform)
+{
+    return platform == &the_platform ? CL_SUCCESS : CL_INVALID_PLATFORM;
+}

@@ -1,0 +1,30 @@
+/* The one platform and its one device. */
+#pragma once
+
+#include "device/device.h"
+#include "doors/opencl/object.h"
+
+#define PLATFORM_NAME "heddle"
+#define OPENCL_VERSION "OpenCL 1.2 heddle " HEDDLE_VERSION
+
+struct _cl_platform_id {
+    const cl_icd_dispatch *dispatch;
+};
+
+struct _cl_device_id {
+    const cl_icd_dispatch *dispatch;
+};
+
+extern struct _cl_platform_id the_platform;
+extern struct _cl_device_id the_device;
+
+/* Opened at the first call, and never closed. NULL if the settings are bad, after saying why. */
+struct device *gpu(void);
+
+static inline const struct machine *gpu_machine(void)
+{
+    return &gpu()->settings.machine;
+}
+
+/* A list of devices that may be empty. */
+cl_int check_devices(cl_uint count, const cl_device_id *devices);

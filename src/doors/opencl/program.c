@@ -1,0 +1,196 @@
+/* Creating and querying programs. */
+#include "doors/opencl/program.h"
+
+void build_free(struct build *build)
+{
+    if (build->is_loaded)
+        program_unload(&build->loaded, gpu());
+    bytes_free(&build->options);
+    bytes_free(&build->log);
+    bytes_free(&build->bitcode);
+}
+
+static void destroy_program(void *object)
+{
+    cl_program program = object;
+    build_free(&program->build);
+    bytes_free(&program->source);
+    drop(program->context);
+}
+
+cl_program program_create(cl_context context)
+{
+    cl_program program = object_create(TYPE_PROGRAM, sizeof *program, destroy_program);
+    if (!program)
+        return NULL;
+    program->context = hold(context);
+    program->build.status = CL_BUILD_NONE;
+    pthread_mutex_init(&program->lock, NULL);
+    return program;
+}
+
+static cl_int create_from_source(cl_context context, cl_uint count, const char **strings,
+                                 const size_t *lengths, cl_program *result)
+{
+    if (!is_a(context, TYPE_CONTEXT))
+        return CL_INVALID_CONTEXT;
+    if (!count || !strings)
+        return CL_INVALID_VALUE;
+    for (cl_uint i = 0; i < count; i++)
+        if (!strings[i])
+            return CL_INVALID_VALUE;
+
+    cl_program program = program_create(context);
+    /* Programs often count a string's final NUL in its length. */
+    for (cl_uint i = 0; program && i < count; i++)
+        bytes_append(&program->source, strings[i],
+                     lengths && lengths[i] ? strnlen(strings[i], lengths[i]) : strlen(strings[i]));
+    if (!program || program->source.failed) {
+        drop(program);
+        return CL_OUT_OF_HOST_MEMORY;
+    }
+    program->origin = FROM_SOURCE;
+    *result = program;
+    return CL_SUCCESS;
+}
+
+cl_program clCreateProgramWithSource(cl_context context, cl_uint count, const char **strings,
+                                     const size_t *lengths, cl_int *error_out)
+{
+    cl_program program = NULL;
+    cl_int error = create_from_source(context, count, strings, lengths, &program);
+    return conclude(program, error, error_out);
+}
+
+static cl_int load_binary(struct build *build, const unsigned char *binary, size_t size)
+{
+    if (!binary || !size)
+        return CL_INVALID_VALUE;
+    bytes_clear(&build->bitcode);
+    build->kind = binary_read(binary, size, &build->bitcode);
+    return build->kind == BINARY_NONE ? CL_INVALID_BINARY : CL_SUCCESS;
+}
+
+cl_program clCreateProgramWithBinary(cl_context context, cl_uint count, const cl_device_id *devices,
+                                     const size_t *sizes, const unsigned char **binaries,
+                                     cl_int *statuses, cl_int *error_out)
+{
+    if (!is_a(context, TYPE_CONTEXT))
+        return conclude(NULL, CL_INVALID_CONTEXT, error_out);
+    cl_int error = count && sizes && binaries ? check_devices(count, devices) : CL_INVALID_VALUE;
+    cl_program program = error ? NULL : program_create(context);
+    if (!program)
+        return conclude(NULL, error ? error : CL_OUT_OF_HOST_MEMORY, error_out);
+
+    program->origin = FROM_BINARY;
+    for (cl_uint i = 0; i < count; i++) {
+        cl_int status = load_binary(&program->build, binaries[i], sizes[i]);
+        error = error ? error : status;
+        if (statuses)
+            statuses[i] = status;
+    }
+    if (error)
+        drop(program);
+    return conclude(program, error, error_out);
+}
+
+cl_int clRetainProgram(cl_program program)
+{
+    return object_retain(program, TYPE_PROGRAM, CL_INVALID_PROGRAM);
+}
+
+cl_int clReleaseProgram(cl_program program)
+{
+    return object_release(program, TYPE_PROGRAM, CL_INVALID_PROGRAM);
+}
+
+static cl_int answer_binary(const struct build *build, cl_program_info name, struct query query)
+{
+    struct bytes binary = {0};
+    if (build->kind != BINARY_NONE)
+        binary_write(build->kind, &build->bitcode, &binary);
+    /* For CL_PROGRAM_BINARIES the caller's array holds the place to write to. */
+    unsigned char *place = NULL;
+    if (name == CL_PROGRAM_BINARIES && query.value && query.room >= sizeof place)
+        memcpy((void *)&place, query.value, sizeof place);
+    if (place && binary.size && !binary.failed)
+        memcpy(place, binary.data, binary.size);
+    cl_int error = binary.failed                 ? CL_OUT_OF_HOST_MEMORY
+                   : name == CL_PROGRAM_BINARIES ? ANSWER(query, unsigned char *, place)
+                                                 : ANSWER(query, size_t, binary.size);
+    bytes_free(&binary);
+    return error;
+}
+
+static cl_int answer_kernels(const struct build *build, cl_program_info name, struct query query)
+{
+    if (!build->is_loaded)
+        return CL_INVALID_PROGRAM_EXECUTABLE;
+    if (name == CL_PROGRAM_NUM_KERNELS)
+        return ANSWER(query, size_t, build->loaded.module.kernels.count);
+    struct bytes names = {0};
+    EACH (kernel, build->loaded.module.kernels)
+        bytes_printf(&names, "%s%s", names.size ? ";" : "", kernel->name);
+    cl_int error = names.failed ? CL_OUT_OF_HOST_MEMORY : answer_text(query, bytes_text(&names));
+    bytes_free(&names);
+    return error;
+}
+
+static cl_int answer_program(cl_program program, cl_program_info name, struct query query)
+{
+    switch (name) {
+    case CL_PROGRAM_REFERENCE_COUNT: return ANSWER(query, cl_uint, program->object.references);
+    case CL_PROGRAM_CONTEXT: return ANSWER(query, cl_context, program->context);
+    case CL_PROGRAM_NUM_DEVICES: return ANSWER(query, cl_uint, 1);
+    case CL_PROGRAM_DEVICES: return ANSWER(query, cl_device_id, &the_device);
+    case CL_PROGRAM_SOURCE: return answer_text(query, bytes_text(&program->source));
+    case CL_PROGRAM_BINARY_SIZES:
+    case CL_PROGRAM_BINARIES: return answer_binary(&program->build, name, query);
+    case CL_PROGRAM_NUM_KERNELS:
+    case CL_PROGRAM_KERNEL_NAMES: return answer_kernels(&program->build, name, query);
+    default: return CL_INVALID_VALUE;
+    }
+}
+
+cl_int clGetProgramInfo(cl_program program, cl_program_info name, size_t room, void *value,
+                        size_t *size)
+{
+    if (!is_a(program, TYPE_PROGRAM))
+        return CL_INVALID_PROGRAM;
+    pthread_mutex_lock(&program->lock);
+    cl_int error = answer_program(program, name, (struct query){room, value, size});
+    pthread_mutex_unlock(&program->lock);
+    return error;
+}
+
+static cl_int answer_build(const struct build *build, cl_program_build_info name,
+                           struct query query)
+{
+    static const cl_program_binary_type TYPES[] = {
+        [BINARY_NONE] = CL_PROGRAM_BINARY_TYPE_NONE,
+        [BINARY_OBJECT] = CL_PROGRAM_BINARY_TYPE_COMPILED_OBJECT,
+        [BINARY_LIBRARY] = CL_PROGRAM_BINARY_TYPE_LIBRARY,
+        [BINARY_EXECUTABLE] = CL_PROGRAM_BINARY_TYPE_EXECUTABLE,
+    };
+    switch (name) {
+    case CL_PROGRAM_BUILD_STATUS: return ANSWER(query, cl_build_status, build->status);
+    case CL_PROGRAM_BUILD_OPTIONS: return answer_text(query, bytes_text(&build->options));
+    case CL_PROGRAM_BUILD_LOG: return answer_text(query, bytes_text(&build->log));
+    case CL_PROGRAM_BINARY_TYPE: return ANSWER(query, cl_program_binary_type, TYPES[build->kind]);
+    default: return CL_INVALID_VALUE;
+    }
+}
+
+cl_int clGetProgramBuildInfo(cl_program program, cl_device_id device, cl_program_build_info name,
+                             size_t room, void *value, size_t *size)
+{
+    if (!is_a(program, TYPE_PROGRAM))
+        return CL_INVALID_PROGRAM;
+    TRY(check_devices(1, &device));
+    pthread_mutex_lock(&program->lock);
+    cl_int error = answer_build(&program->build, name, (struct query){room, value, size});
+    if (!error && value && name == CL_PROGRAM_BUILD_LOG && program->build.status == CL_BUILD_ERROR)
+        journal_log_was_read(&gpu()->settings.journal, program);
+    pthread_mutex_unlock(&program->lock);
+    return error;
+}

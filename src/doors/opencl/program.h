@@ -1,0 +1,31 @@
+#pragma once
+
+#include "doors/opencl/context.h"
+#include "toolchain/binary.h"
+
+/* What messages call the text of a program. */
+#define SOURCE_NAME "<source>"
+
+/* The result of a build, compilation or link, or of loading a binary. */
+struct build {
+    cl_build_status status;
+    struct bytes options, log;
+    enum binary_kind kind;
+    struct bytes bitcode;
+    bool is_loaded;
+    struct program loaded;
+};
+
+struct _cl_program {
+    struct object object;
+    cl_context context;
+    enum { FROM_SOURCE, FROM_BINARY, FROM_LINK } origin;
+    struct bytes source;
+
+    pthread_mutex_t lock; /* for the two below */
+    struct build build;   /* stays as it is while there are kernels */
+    unsigned kernel_count;
+};
+
+cl_program program_create(cl_context context);
+void build_free(struct build *build);

@@ -1,0 +1,237 @@
+/* Reading, writing, copying and filling buffers. A plain transfer is a rectangle of one row. */
+#include "doors/opencl/buffer.h"
+
+/* One end of a transfer, as the caller gives it: in a buffer, or else in the host's memory. */
+struct end {
+    cl_mem buffer;
+    const void *host;
+    const size_t *origin;
+    size_t row_pitch, slice_pitch;
+    uint8_t *start; /* set by locate */
+};
+
+struct transfer {
+    struct action action;
+    struct end from, to;
+    size_t region[3];
+};
+
+static uint8_t *row_of(const struct end *end, const size_t region[3], size_t row)
+{
+    return end->start + row / region[1] * end->slice_pitch + row % region[1] * end->row_pitch;
+}
+
+static cl_int run_transfer(struct action *action)
+{
+    const struct transfer *t = (struct transfer *)action;
+    for (size_t row = 0; row < t->region[1] * t->region[2]; row++)
+        memmove(row_of(&t->to, t->region, row), row_of(&t->from, t->region, row), t->region[0]);
+    return CL_COMPLETE;
+}
+
+static void release_transfer(struct action *action)
+{
+    const struct transfer *transfer = (struct transfer *)action;
+    drop(transfer->from.buffer);
+    drop(transfer->to.buffer);
+}
+
+/* The offset of a point, or SIZE_MAX if it overflows. */
+static size_t offset_of(const struct end *end, size_t x, size_t y, size_t z)
+{
+    bool overflows = __builtin_mul_overflow(y, end->row_pitch, &y) ||
+                     __builtin_mul_overflow(z, end->slice_pitch, &z) ||
+                     __builtin_add_overflow(x, y, &x) || __builtin_add_overflow(x, z, &x);
+    return overflows ? SIZE_MAX : x;
+}
+
+/* Fills in default pitches, checks the bounds, and finds the first byte. */
+static bool locate(struct end *end, const size_t region[3])
+{
+    if (!end->origin || (!end->buffer && !end->host))
+        return false;
+    end->row_pitch = end->row_pitch ? end->row_pitch : region[0];
+    size_t least_slice = offset_of(end, 0, region[1], 0);
+    end->slice_pitch = end->slice_pitch ? end->slice_pitch : least_slice;
+    if (end->row_pitch < region[0] || end->slice_pitch < least_slice ||
+        end->slice_pitch % end->row_pitch)
+        return false;
+
+    size_t start = offset_of(end, end->origin[0], end->origin[1], end->origin[2]);
+    size_t extent = offset_of(end, region[0], region[1] - 1, region[2] - 1);
+    if (end->buffer ? !buffer_holds(end->buffer, start, extent)
+                    : start > PTRDIFF_MAX || extent > PTRDIFF_MAX)
+        return false;
+    end->start = (end->buffer ? end->buffer->content : (uint8_t *)end->host) + start;
+    return true;
+}
+
+/* The rows of each end rise, so one pass over both finds any two that meet. */
+static bool overlaps(const struct transfer *t)
+{
+    size_t rows = t->region[1] * t->region[2];
+    for (size_t from = 0, to = 0; from < rows && to < rows;) {
+        const uint8_t *source = row_of(&t->from, t->region, from),
+                      *target = row_of(&t->to, t->region, to);
+        if (source + t->region[0] <= target)
+            from++;
+        else if (target + t->region[0] <= source)
+            to++;
+        else
+            return true;
+    }
+    return false;
+}
+
+static cl_mem root_of(cl_mem buffer)
+{
+    return buffer->parent ? buffer->parent : buffer;
+}
+
+static cl_int check_access(const struct transfer *t)
+{
+    if (!t->to.buffer)
+        return host_may_read(t->from.buffer) ? CL_SUCCESS : CL_INVALID_OPERATION;
+    if (!t->from.buffer)
+        return host_may_write(t->to.buffer) ? CL_SUCCESS : CL_INVALID_OPERATION;
+    if (t->from.buffer == t->to.buffer && t->from.row_pitch != t->to.row_pitch &&
+        t->from.slice_pitch != t->to.slice_pitch)
+        return CL_INVALID_VALUE;
+    bool share_memory = root_of(t->from.buffer) == root_of(t->to.buffer);
+    return share_memory && overlaps(t) ? CL_MEM_COPY_OVERLAP : CL_SUCCESS;
+}
+
+/* The buffers have been checked. */
+static cl_int enqueue_transfer(const struct order *order, struct end from, struct end to,
+                               const size_t *region)
+{
+    if (!region || !region[0] || !region[1] || !region[2] || !locate(&from, region) ||
+        !locate(&to, region))
+        return CL_INVALID_VALUE;
+    struct transfer transfer = {
+        {run_transfer, release_transfer}, from, to, {region[0], region[1], region[2]}};
+    TRY(check_access(&transfer));
+    struct transfer *action = malloc(sizeof *action);
+    if (!action)
+        return CL_OUT_OF_HOST_MEMORY;
+    *action = transfer;
+    hold(from.buffer);
+    hold(to.buffer);
+    return order_submit(order, &action->action);
+}
+
+#define AT(offset) ((const size_t[]){offset, 0, 0})
+#define ROW(size) ((const size_t[]){size, 1, 1})
+
+cl_int clEnqueueReadBuffer(cl_command_queue queue, cl_mem buffer, cl_bool blocks, size_t offset,
+                           size_t size, void *host, cl_uint wait_count, const cl_event *wait_list,
+                           cl_event *event)
+{
+    struct order order = {queue, CL_COMMAND_READ_BUFFER, wait_count, wait_list, event, blocks};
+    TRY(check_buffer_for(&order, buffer));
+    return enqueue_transfer(&order, (struct end){buffer, NULL, AT(offset)},
+                            (struct end){NULL, host, AT(0)}, ROW(size));
+}
+
+cl_int clEnqueueWriteBuffer(cl_command_queue queue, cl_mem buffer, cl_bool blocks, size_t offset,
+                            size_t size, const void *host, cl_uint wait_count,
+                            const cl_event *wait_list, cl_event *event)
+{
+    struct order order = {queue, CL_COMMAND_WRITE_BUFFER, wait_count, wait_list, event, blocks};
+    TRY(check_buffer_for(&order, buffer));
+    return enqueue_transfer(&order, (struct end){NULL, host, AT(0)},
+                            (struct end){buffer, NULL, AT(offset)}, ROW(size));
+}
+
+cl_int clEnqueueCopyBuffer(cl_command_queue queue, cl_mem from, cl_mem to, size_t from_offset,
+                           size_t to_offset, size_t size, cl_uint wait_count,
+                           const cl_event *wait_list, cl_event *event)
+{
+    struct order order = {queue, CL_COMMAND_COPY_BUFFER, wait_count, wait_list, event};
+    TRY(check_buffer_for(&order, from));
+    TRY(check_buffer_for(&order, to));
+    return enqueue_transfer(&order, (struct end){from, NULL, AT(from_offset)},
+                            (struct end){to, NULL, AT(to_offset)}, ROW(size));
+}
+
+cl_int clEnqueueReadBufferRect(cl_command_queue queue, cl_mem buffer, cl_bool blocks,
+                               const size_t *origin, const size_t *host_origin,
+                               const size_t *region, size_t row_pitch, size_t slice_pitch,
+                               size_t host_row_pitch, size_t host_slice_pitch, void *host,
+                               cl_uint wait_count, const cl_event *wait_list, cl_event *event)
+{
+    struct order order = {queue, CL_COMMAND_READ_BUFFER_RECT, wait_count, wait_list, event, blocks};
+    TRY(check_buffer_for(&order, buffer));
+    return enqueue_transfer(&order, (struct end){buffer, NULL, origin, row_pitch, slice_pitch},
+                            (struct end){NULL, host, host_origin, host_row_pitch, host_slice_pitch},
+                            region);
+}
+
+cl_int clEnqueueWriteBufferRect(cl_command_queue queue, cl_mem buffer, cl_bool blocks,
+                                const size_t *origin, const size_t *host_origin,
+                                const size_t *region, size_t row_pitch, size_t slice_pitch,
+                                size_t host_row_pitch, size_t host_slice_pitch, const void *host,
+                                cl_uint wait_count, const cl_event *wait_list, cl_event *event)
+{
+    struct order order = {queue, CL_COMMAND_WRITE_BUFFER_RECT, wait_count, wait_list, event,
+                          blocks};
+    TRY(check_buffer_for(&order, buffer));
+    return enqueue_transfer(&order,
+                            (struct end){NULL, host, host_origin, host_row_pitch, host_slice_pitch},
+                            (struct end){buffer, NULL, origin, row_pitch, slice_pitch}, region);
+}
+
+cl_int clEnqueueCopyBufferRect(cl_command_queue queue, cl_mem from, cl_mem to,
+                               const size_t *from_origin, const size_t *to_origin,
+                               const size_t *region, size_t from_row_pitch, size_t from_slice_pitch,
+                               size_t to_row_pitch, size_t to_slice_pitch, cl_uint wait_count,
+                               const cl_event *wait_list, cl_event *event)
+{
+    struct order order = {queue, CL_COMMAND_COPY_BUFFER_RECT, wait_count, wait_list, event};
+    TRY(check_buffer_for(&order, from));
+    TRY(check_buffer_for(&order, to));
+    return enqueue_transfer(
+        &order, (struct end){from, NULL, from_origin, from_row_pitch, from_slice_pitch},
+        (struct end){to, NULL, to_origin, to_row_pitch, to_slice_pitch}, region);
+}
+
+struct fill {
+    struct action action;
+    cl_mem buffer;
+    size_t offset, size;
+    uint8_t pattern[DEVICE_ALIGNMENT]; /* repeated to fill this */
+};
+
+static cl_int run_fill(struct action *action)
+{
+    const struct fill *fill = (struct fill *)action;
+    uint8_t *to = fill->buffer->content + fill->offset;
+    size_t done = 0;
+    for (; done + sizeof fill->pattern <= fill->size; done += sizeof fill->pattern)
+        memcpy(to + done, fill->pattern, sizeof fill->pattern);
+    memcpy(to + done, fill->pattern, fill->size - done);
+    return CL_COMPLETE;
+}
+
+static void release_fill(struct action *action)
+{
+    drop(((struct fill *)action)->buffer);
+}
+
+cl_int clEnqueueFillBuffer(cl_command_queue queue, cl_mem buffer, const void *pattern,
+                           size_t pattern_size, size_t offset, size_t size, cl_uint wait_count,
+                           const cl_event *wait_list, cl_event *event)
+{
+    struct order order = {queue, CL_COMMAND_FILL_BUFFER, wait_count, wait_list, event};
+    TRY(check_buffer_for(&order, buffer));
+    if (!pattern || !pattern_size || DEVICE_ALIGNMENT % pattern_size || offset % pattern_size ||
+        size % pattern_size || !buffer_holds(buffer, offset, size))
+        return CL_INVALID_VALUE;
+    struct fill *fill = malloc(sizeof *fill);
+    if (!fill)
+        return CL_OUT_OF_HOST_MEMORY;
+    *fill = (struct fill){{run_fill, release_fill}, hold(buffer), offset, size};
+    for (size_t i = 0; i < sizeof fill->pattern; i += pattern_size)
+        memcpy(fill->pattern + i, pattern, pattern_size);
+    return order_submit(&order, &fill->action);
+}

@@ -1,0 +1,26 @@
+/* The types of the numbers in a .sim file. */
+#pragma once
+
+#include "base/diag.h"
+
+#include <stdio.h>
+
+struct element_type {
+    const char *name;
+    unsigned size;
+    enum { ELEMENT_SIGNED, ELEMENT_UNSIGNED, ELEMENT_REAL } family;
+};
+
+/* By its exact name, or NULL. */
+const struct element_type *element_type_named(const char *name);
+
+/* That of an argument's type such as "float4*", or NULL. */
+const struct element_type *element_type_within(const char *type);
+
+/* Holds every value of every type exactly. */
+typedef long double element;
+
+bool element_parse(const struct element_type *type, const char *text, bool hex, element *value,
+                   struct diag *diag);
+void element_store(const struct element_type *type, element value, uint8_t *to);
+void element_print(const struct element_type *type, const uint8_t *from, bool hex, FILE *out);

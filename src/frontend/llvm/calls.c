@@ -1,0 +1,62 @@
+/* Calls of primitives. All other functions have been inlined, so they are errors. */
+#include "frontend/llvm/lowering.h"
+
+static void lower_printf(struct lowering *l, LLVMValueRef call, lir_reg *result)
+{
+    ARRAY(lir_reg) operands = {0};
+    l->is_uniform = false; /* the result is, but not the arguments */
+    for (unsigned i = 0; i < LLVMGetNumArgOperands(call); i++) {
+        struct shape shape = shape_of(l, LLVMTypeOf(operand_of(call, i)));
+        const lir_reg *value = parts_of(l, operand_of(call, i));
+        EACH (part, shape.parts) {
+            lir_reg operand = part->is_real ? real_resize(l, *value, part->bits, 64) : *value;
+            PUSH(operands, operand);
+            value++;
+        }
+        ARRAY_FREE(shape.parts);
+    }
+    emit_call(l, HELPER_PRINTF, operands.at, operands.count);
+    ARRAY_FREE(operands);
+    *result = constant(l, 32, 0);
+}
+
+static void lower_barrier(struct lowering *l)
+{
+    label after = new_label(l);
+    end_block(l, (struct lir_inst){LIR_barrier}, after, 0);
+    start_block(l, after);
+}
+
+static _Noreturn void reject_undefined(LLVMValueRef call)
+{
+    LLVMValueRef callee = LLVMIsAFunction(LLVMGetCalledValue(call));
+    if (!callee)
+        reject(call, "inline assembly and calls through pointers are not supported");
+    const char *name = source_name_of(callee);
+    if (strstr(name_of(callee), "ocl_image") || same_text(name, "__translate_sampler_initializer"))
+        reject(call, "this device has no image support");
+    reject(call, "function '%s' is declared but never defined", name);
+}
+
+void lower_call(struct lowering *l, LLVMValueRef call, lir_reg *result)
+{
+    switch (primitive_of(call)) {
+    case PRIMITIVE_LOCAL_ID:
+        *result = input_reg(l, LIR_LOCAL_ID, LIR_VECTOR32, axis_of(call));
+        break;
+    case PRIMITIVE_GROUP_ID:
+        *result = input_reg(l, LIR_GROUP_ID, LIR_SCALAR32, axis_of(call));
+        break;
+    case PRIMITIVE_GROUP_ORIGIN:
+        *result = input_reg(l, LIR_GROUP_ORIGIN, LIR_SCALAR32, axis_of(call));
+        break;
+    case PRIMITIVE_BARRIER: lower_barrier(l); break;
+    case PRIMITIVE_FENCE: append(l, (struct lir_inst){LIR_fence}); break;
+    case PRIMITIVE_PRINTF: lower_printf(l, call, result); break;
+    case PRIMITIVE_NONE:
+    case PRIMITIVE_COUNT:
+        if (!LLVMIsAIntrinsicInst(call))
+            reject_undefined(call);
+        lower_intrinsic(l, call, result);
+    }
+}

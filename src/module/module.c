@@ -1,0 +1,101 @@
+#include "module/module.h"
+
+static void write_kernel(const struct kernel_info *kernel, struct bytes *out)
+{
+    bytes_put_text(out, kernel->name);
+    bytes_put_text(out, kernel->attributes);
+    for (unsigned axis = 0; axis < 3; axis++)
+        bytes_put_u32(out, kernel->required_size[axis]);
+    bytes_put_u32(out, kernel->local_size);
+    lir_write(&kernel->program, out);
+    bytes_put_u32(out, kernel->arguments.count);
+    EACH (argument, kernel->arguments) {
+        bytes_put_u32(out, argument->kind);
+        bytes_put_u32(out, argument->offset);
+        bytes_put_u32(out, argument->size);
+        bytes_put_text(out, argument->name);
+        bytes_put_text(out, argument->type);
+        bytes_put_text(out, argument->qualifiers);
+        bytes_put_text(out, argument->access);
+    }
+}
+
+void module_write(const struct module *module, struct bytes *out)
+{
+    BYTES_PUT_ARRAY(out, module->data);
+    BYTES_PUT_ARRAY(out, module->relocations);
+    bytes_put_u32(out, module->kernels.count);
+    EACH (kernel, module->kernels)
+        write_kernel(kernel, out);
+}
+
+static bool read_argument(struct kernel_info *kernel, struct reader *in)
+{
+    struct argument argument;
+    uint32_t kind = reader_u32(in);
+    argument.kind = kind;
+    argument.offset = reader_u32(in);
+    argument.size = reader_u32(in);
+    argument.name = reader_text(in);
+    argument.type = reader_text(in);
+    argument.qualifiers = reader_text(in);
+    argument.access = reader_text(in);
+    return !in->failed && kind < ARGUMENT_KIND_COUNT &&
+           (kind == ARGUMENT_VALUE || argument.size == sizeof(uint32_t)) &&
+           (uint64_t)argument.offset + argument.size <= kernel->program.parameter_size &&
+           ARRAY_PUSH(kernel->arguments, argument);
+}
+
+static bool read_kernel(struct kernel_info *kernel, struct reader *in)
+{
+    kernel->name = reader_text(in);
+    kernel->attributes = reader_text(in);
+    for (unsigned axis = 0; axis < 3; axis++)
+        kernel->required_size[axis] = reader_u32(in);
+    kernel->local_size = reader_u32(in);
+    if (!lir_read(&kernel->program, in) || kernel->program.parameter_size > MAX_PARAMETER_BYTES)
+        return false;
+    for (uint32_t left = reader_u32(in); left > 0; left--)
+        if (!read_argument(kernel, in))
+            return false;
+    return !in->failed;
+}
+
+static bool read_all(struct module *module, struct reader *in)
+{
+    READER_ARRAY(in, module->data);
+    READER_ARRAY(in, module->relocations);
+    EACH (offset, module->relocations)
+        if (*offset + sizeof(uint32_t) > module->data.count)
+            return false;
+    for (uint32_t left = reader_u32(in); left > 0; left--)
+        if (!ARRAY_PUSH(module->kernels, (struct kernel_info){0}) ||
+            !read_kernel(&module->kernels.at[module->kernels.count - 1], in))
+            return false;
+    return !in->failed && in->left == 0;
+}
+
+bool module_read(struct module *module, struct bytes *encoded, struct diag *diag)
+{
+    *module = (struct module){.encoded = *encoded};
+    *encoded = (struct bytes){0};
+    struct reader in = reader_of(module->encoded.data, module->encoded.size);
+    if (!read_all(module, &in))
+        return FAIL(diag, "the compiled program is damaged");
+    EACH (kernel, module->kernels)
+        if (!lir_verify(&kernel->program, diag))
+            return FAIL_AT(diag, "invalid lane IR in kernel %s", kernel->name);
+    return true;
+}
+
+void module_free(struct module *module)
+{
+    EACH (kernel, module->kernels) {
+        lir_free(&kernel->program);
+        ARRAY_FREE(kernel->arguments);
+    }
+    ARRAY_FREE(module->kernels);
+    ARRAY_FREE(module->data);
+    ARRAY_FREE(module->relocations);
+    bytes_free(&module->encoded);
+}

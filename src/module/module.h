@@ -1,0 +1,60 @@
+/* A compiled OpenCL program: what the compiler hands to a device. It suits every machine. */
+#pragma once
+
+#include "lir/lir.h"
+#include "module/geometry.h"
+
+/* Bytes of arguments that a kernel may have, and of geometry and arguments with their padding. */
+enum { MAX_ARGUMENT_BYTES = 4096, MAX_PARAMETER_BYTES = 4 * MAX_ARGUMENT_BYTES };
+
+/* Marks the LLVM functions of a program that was built with -cl-opt-disable. */
+#define UNOPTIMIZED_ATTRIBUTE "heddle-unoptimized"
+
+/* The helpers that compiled kernels call. */
+enum helper {
+    /* Reads the format's address, then every element of every argument, with floats as doubles. */
+    HELPER_PRINTF,
+    /* The kernel has reached a place that the compiler took to be impossible. */
+    HELPER_UNREACHABLE,
+    /* Faults unless the register that it reads is the same in all active lanes. */
+    HELPER_EXPECT_UNIFORM,
+};
+
+enum argument_kind {
+    ARGUMENT_VALUE,
+    ARGUMENT_GLOBAL,
+    ARGUMENT_CONSTANT,
+    ARGUMENT_LOCAL,
+    ARGUMENT_IMAGE,
+    ARGUMENT_SAMPLER,
+    ARGUMENT_KIND_COUNT
+};
+
+struct argument {
+    enum argument_kind kind;
+    uint32_t offset, size; /* in the parameters; a pointer takes 4 bytes */
+    /* As in the source. Qualifiers are like "const restrict", and access is like "read_only". */
+    const char *name, *type, *qualifiers, *access;
+};
+
+struct kernel_info {
+    const char *name, *attributes;
+    uint32_t required_size[3]; /* zeros if any will do */
+    uint32_t local_size;       /* bytes of the kernel's own local variables */
+    ARRAY(struct argument) arguments;
+    struct lir_program program;
+};
+
+struct module {
+    ARRAY(struct kernel_info) kernels;
+    ARRAY(uint8_t) data;         /* constant memory, to be placed at the start of a page */
+    ARRAY(uint32_t) relocations; /* offsets of words in `data` to which its address is added */
+    struct bytes encoded;        /* holds the strings of a module that was read */
+};
+
+/* For pipes and caches of one build; this is no stable format. */
+void module_write(const struct module *module, struct bytes *out);
+
+/* Takes over `encoded`, and verifies all that it reads. Free the module even after a failure. */
+bool module_read(struct module *module, struct bytes *encoded, struct diag *diag);
+void module_free(struct module *module);

@@ -1,0 +1,88 @@
+#include "report/journal.h"
+
+#include "report/terminal.h"
+
+#include <fcntl.h>
+#include <stdio.h>
+#include <unistd.h>
+
+/* Takes over the event. The file is opened anew each time, because host programs close descriptors
+ * that they do not know, and one write keeps the line whole. */
+static void append(const struct journal *journal, json_t *event)
+{
+    char *line = json_dumps(event, JSON_COMPACT);
+    json_decref(event);
+    struct path path = path_format("%s/" JOURNAL_EVENTS, journal->folder.text);
+    int descriptor = line ? open(path.text, O_WRONLY | O_APPEND | O_CLOEXEC) : -1;
+    if (descriptor >= 0) {
+        size_t length = strlen(line);
+        line[length] = '\n';
+        if (!file_write_descriptor(descriptor, line, length + 1))
+            fprintf(stderr, "heddle: the report will be incomplete: %s: %m\n", path.text);
+        close(descriptor);
+    }
+    free(line);
+}
+
+void journal_launch(const struct journal *journal, const struct launch_record *launch)
+{
+    if (!journal_is_kept(journal))
+        return;
+    json_t *counters =
+        json_pack("{sI sI}", "warp_instructions", (json_int_t)launch->warp_instructions,
+                  "lane_instructions", (json_int_t)launch->lane_instructions);
+    append(journal, json_pack("{s{so so sI so so sb so}}", "launch", "kernel",
+                              json_from_text(launch->kernel), "machine",
+                              json_from_text(launch->machine), "lanes", (json_int_t)launch->lanes,
+                              "global_size", json_from_point(launch->global_size), "group_size",
+                              json_from_point(launch->group_size), "completed", launch->completed,
+                              "counters", counters));
+}
+
+void journal_finding(const struct journal *journal, const json_t *finding)
+{
+    if (journal_is_kept(journal))
+        append(journal, json_pack("{sO}", "finding", finding));
+    else
+        terminal_print_finding(finding);
+}
+
+static json_t *name_program(const void *program)
+{
+    return json_sprintf("%d:%p", getpid(), program);
+}
+
+void journal_failed_build(const struct journal *journal, const void *program, const char *log)
+{
+    if (journal_is_kept(journal))
+        append(journal, json_pack("{so so}", "failed_build", name_program(program), "log",
+                                  json_from_text(log)));
+}
+
+void journal_log_was_read(const struct journal *journal, const void *program)
+{
+    if (journal_is_kept(journal))
+        append(journal, json_pack("{so}", "log_was_read", name_program(program)));
+}
+
+void journal_live(const struct journal *journal, const json_t *finding)
+{
+    struct path path = path_format("%s/%d" JOURNAL_LIVE_SUFFIX, journal->folder.text, getpid());
+    char *text = finding ? json_dumps(finding, JSON_COMPACT) : NULL;
+    if (text)
+        file_replace(path.text, text, strlen(text));
+    else
+        unlink(path.text);
+    free(text);
+}
+
+bool journal_asks_to_stop(const struct journal *journal, uint64_t launch_start)
+{
+    struct bytes content = {0};
+    uint64_t asked = 0;
+    if (file_read(path_format("%s/" JOURNAL_STOP, journal->folder.text).text, &content) &&
+        content.size == sizeof asked)
+        memcpy(&asked, content.data, sizeof asked);
+    bytes_free(&content);
+    return asked > launch_start;
+}

@@ -1,0 +1,44 @@
+/* How the processes of a run tell the heddle command what happens: through a folder, so that there
+ * is a report even after they crash.
+ *
+ *   events     one JSON object to a line, which all of them append to
+ *   PID.live   while a launch runs, the finding to report if that process dies now
+ *   stop       launches that began before the time in here are to stop */
+#pragma once
+
+#include "base/file.h"
+#include "report/finding.h"
+
+#define JOURNAL_EVENTS "events"
+#define JOURNAL_LIVE_SUFFIX ".live"
+#define JOURNAL_STOP "stop"
+
+/* With an empty folder there is no command to tell: findings go to stderr, and the rest nowhere.
+ * All functions are safe from several threads. */
+struct journal {
+    struct path folder;
+};
+
+struct launch_record {
+    const char *kernel, *machine;
+    uint32_t lanes;
+    uint32_t global_size[3], group_size[3];
+    uint64_t warp_instructions, lane_instructions;
+    bool completed;
+};
+
+void journal_launch(const struct journal *journal, const struct launch_record *launch);
+void journal_finding(const struct journal *journal, const json_t *finding);
+
+/* The command shows the log of a failed build only if the program never asks for it. */
+void journal_failed_build(const struct journal *journal, const void *program, const char *log);
+void journal_log_was_read(const struct journal *journal, const void *program);
+
+static inline bool journal_is_kept(const struct journal *journal)
+{
+    return journal->folder.text[0] != '\0';
+}
+
+/* With NULL, the launch is over. */
+void journal_live(const struct journal *journal, const json_t *finding);
+bool journal_asks_to_stop(const struct journal *journal, uint64_t launch_start);

@@ -1,0 +1,34 @@
+#include "report/json.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+json_t *json_from_text(const char *text)
+{
+    json_t *string = json_string(text);
+    char *ascii = string ? NULL : strdup(text);
+    if (!ascii)
+        return string;
+    for (char *c = ascii; *c; c++)
+        if (*c & 0x80)
+            *c = '?';
+    string = json_string(ascii);
+    free(ascii);
+    return string;
+}
+
+json_t *json_from_point(const uint32_t point[3])
+{
+    return json_pack("[III]", (json_int_t)point[0], (json_int_t)point[1], (json_int_t)point[2]);
+}
+
+const char *json_text_at(const json_t *object, const char *key)
+{
+    const char *text = json_string_value(json_object_get(object, key));
+    return text ? text : "";
+}
+
+json_int_t json_integer_at(const json_t *object, const char *key)
+{
+    return json_integer_value(json_object_get(object, key));
+}

@@ -1,0 +1,13 @@
+/* Conveniences over Jansson. */
+#pragma once
+
+#include <jansson.h>
+#include <stdint.h>
+
+/* Any bytes as a JSON string. If they are not UTF-8, all but ASCII become '?'. */
+json_t *json_from_text(const char *text);
+json_t *json_from_point(const uint32_t point[3]);
+
+/* A member of an object; empty or zero if it is missing. */
+const char *json_text_at(const json_t *object, const char *key);
+json_int_t json_integer_at(const json_t *object, const char *key);

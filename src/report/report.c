@@ -1,0 +1,148 @@
+#include "report/report.h"
+
+#include <dirent.h>
+#include <errno.h>
+
+bool report_open(struct report *report, bool keeps_launches)
+{
+    *report = (struct report){.keeps_launches = keeps_launches};
+    if (!folder_create_temporary(&report->folder))
+        return false;
+    report->events = fopen(path_format("%s/" JOURNAL_EVENTS, report->folder.text).text, "w+e");
+    report->totals = json_object();
+    report->findings = json_array();
+    report->unread_logs = json_object();
+    if (report->events && report->totals && report->findings && report->unread_logs)
+        return true;
+    int cause = errno;
+    report_close(report);
+    errno = cause;
+    return false;
+}
+
+void report_close(struct report *report)
+{
+    if (report->events)
+        fclose(report->events);
+    folder_remove(report->folder.text);
+    bytes_free(&report->unfinished_line);
+    bytes_free(&report->launches);
+    json_decref(report->totals);
+    json_decref(report->findings);
+    json_decref(report->unread_logs);
+}
+
+static void add_to(json_t *object, const char *key, json_int_t amount)
+{
+    json_object_set_new(object, key, json_integer(json_integer_at(object, key) + amount));
+}
+
+/* One element of an array, on a line of its own. */
+static void append_element(struct bytes *elements, const json_t *value)
+{
+    char *text = json_dumps(value, JSON_REAL_PRECISION(6));
+    bytes_printf(elements, "%s\n  %s", elements->size ? "," : "", text ? text : "null");
+    elements->failed |= !text;
+    free(text);
+}
+
+static void take_launch(struct report *report, const json_t *launch)
+{
+    const char *kernel = json_text_at(launch, "kernel");
+    if (!json_object_get(report->totals, kernel))
+        json_object_set_new(report->totals, kernel, json_object());
+    json_t *total = json_object_get(report->totals, kernel);
+    const json_t *counters = json_object_get(launch, "counters");
+    json_int_t warp_instructions = json_integer_at(counters, "warp_instructions");
+    add_to(total, "launches", 1);
+    add_to(total, "warp_instructions", warp_instructions);
+    add_to(total, "lane_instructions", json_integer_at(counters, "lane_instructions"));
+    add_to(total, "lane_slots", warp_instructions * json_integer_at(launch, "lanes"));
+    if (report->keeps_launches)
+        append_element(&report->launches, launch);
+}
+
+static void take_event(struct report *report, const json_t *event)
+{
+    if (json_object_get(event, "launch"))
+        take_launch(report, json_object_get(event, "launch"));
+    else if (json_object_get(event, "finding"))
+        json_array_append(report->findings, json_object_get(event, "finding"));
+    else if (json_object_get(event, "failed_build"))
+        json_object_set(report->unread_logs, json_text_at(event, "failed_build"),
+                        json_object_get(event, "log"));
+    else
+        json_object_del(report->unread_logs, json_text_at(event, "log_was_read"));
+}
+
+void report_update(struct report *report)
+{
+    struct bytes *line = &report->unfinished_line;
+    char piece[4096];
+    clearerr(report->events);
+    while (fgets(piece, sizeof piece, report->events)) {
+        bytes_append_text(line, piece);
+        if (!ends_with(piece, "\n"))
+            continue;
+        json_t *event = json_loads(bytes_text(line), 0, NULL);
+        take_event(report, event);
+        json_decref(event);
+        bytes_clear(line);
+    }
+}
+
+json_t *report_live_launches(const struct report *report)
+{
+    json_t *launches = json_array();
+    DIR *listing = opendir(report->folder.text);
+    if (!listing)
+        return launches;
+    for (const struct dirent *file; (file = readdir(listing));)
+        if (ends_with(file->d_name, JOURNAL_LIVE_SUFFIX))
+            json_array_append_new(
+                launches,
+                json_load_file(path_format("%s/%s", report->folder.text, file->d_name).text, 0,
+                               NULL));
+    closedir(listing);
+    return launches;
+}
+
+void report_ask_to_stop(const struct report *report)
+{
+    uint64_t time = now();
+    file_replace(path_format("%s/" JOURNAL_STOP, report->folder.text).text, &time, sizeof time);
+}
+
+void report_finish(struct report *report)
+{
+    report_update(report);
+    json_t *cut_off = report_live_launches(report);
+    json_array_extend(report->findings, cut_off);
+    json_decref(cut_off);
+}
+
+bool report_has_errors(const struct report *report)
+{
+    size_t index;
+    const json_t *finding;
+    json_array_foreach(
+        report->findings, index,
+        finding) if (same_text(json_text_at(finding, "severity"), "error")) return true;
+    return false;
+}
+
+void report_to_json(const struct report *report, struct bytes *out)
+{
+    struct bytes findings = {0};
+    size_t index;
+    const json_t *finding;
+    json_array_foreach(report->findings, index, finding) append_element(&findings, finding);
+
+    bytes_append_text(out, "{\"format\": 1,\n \"launches\": [");
+    bytes_append(out, report->launches.data, report->launches.size);
+    bytes_append_text(out, "],\n \"findings\": [");
+    bytes_append(out, findings.data, findings.size);
+    bytes_append_text(out, "]}\n");
+    out->failed |= report->launches.failed || findings.failed;
+    bytes_free(&findings);
+}

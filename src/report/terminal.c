@@ -1,0 +1,137 @@
+#include "report/terminal.h"
+
+#include "base/text.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+enum { MOST_SPANS = 40, MOST_KERNELS = 20, MOST_LOGS = 3 };
+
+/* Prints and frees the text. */
+static void print(struct bytes *text)
+{
+    for (size_t i = 0; i < text->size; i++) {
+        unsigned char c = (unsigned char)text->data[i];
+        if ((c < ' ' && c != '\n' && c != '\t') || c == 0x7f)
+            text->data[i] = '?';
+    }
+    fputs(bytes_text(text), stderr);
+    bytes_free(text);
+}
+
+static void describe_span(const json_t *span, struct bytes *out)
+{
+    const json_t *group = json_object_get(span, "group");
+    json_int_t first = json_integer_at(span, "first_warp"),
+               last = json_integer_at(span, "last_warp");
+    bytes_printf(out, "  %s:%lld: group (%lld, %lld, %lld), ", json_text_at(span, "file"),
+                 json_integer_at(span, "line"), json_integer_value(json_array_get(group, 0)),
+                 json_integer_value(json_array_get(group, 1)),
+                 json_integer_value(json_array_get(group, 2)));
+    if (first == last)
+        bytes_printf(out, "warp %lld", first);
+    else
+        bytes_printf(out, "warps %lld to %lld", first, last);
+    bytes_append_text(out, json_is_true(json_object_get(span, "at_barrier")) ? ", at a barrier\n"
+                                                                             : "\n");
+}
+
+void terminal_print_finding(const json_t *finding)
+{
+    struct bytes out = {0};
+    const json_t *location = json_array_get(json_object_get(finding, "locations"), 0);
+    json_int_t column = json_integer_at(location, "column");
+    bytes_printf(&out, "%s:%lld:", json_text_at(location, "file"),
+                 json_integer_at(location, "line"));
+    if (column)
+        bytes_printf(&out, "%lld:", column);
+    bytes_printf(&out, " %s: %s\n", json_text_at(finding, "severity"),
+                 json_text_at(finding, "message"));
+    if (json_object_get(location, "text"))
+        text_quote(json_text_at(location, "text"), (uint32_t)column, &out);
+
+    const json_t *warps = json_object_get(finding, "warps");
+    for (size_t i = 0; i < MIN(json_array_size(warps), MOST_SPANS); i++)
+        describe_span(json_array_get(warps, i), &out);
+    if (json_array_size(warps) > MOST_SPANS)
+        bytes_printf(&out, "  and %zu more; --json has them all\n",
+                     json_array_size(warps) - MOST_SPANS);
+    print(&out);
+}
+
+struct row {
+    const char *kernel;
+    const json_t *total;
+};
+
+static int busiest_first(const void *a, const void *b)
+{
+    const struct row *left = a, *right = b;
+    json_int_t excess = json_integer_at(right->total, "warp_instructions") -
+                        json_integer_at(left->total, "warp_instructions");
+    return excess ? (excess > 0) - (excess < 0) : strcmp(left->kernel, right->kernel);
+}
+
+static void describe_row(struct row row, int width, struct bytes *out)
+{
+    double slots = (double)json_integer_at(row.total, "lane_slots");
+    double active = (double)json_integer_at(row.total, "lane_instructions");
+    bytes_printf(out, "  %-*s  %8lld  %17lld  %11.1f%%\n", width, row.kernel,
+                 json_integer_at(row.total, "launches"),
+                 json_integer_at(row.total, "warp_instructions"),
+                 slots > 0 ? 100 * active / slots : 0);
+}
+
+void terminal_print_summary(const char *machine, json_t *totals)
+{
+    struct row *rows = calloc(json_object_size(totals) + 1, sizeof *rows);
+    if (!rows)
+        return;
+    size_t count = 0, width = strlen("kernel");
+    struct row row;
+    json_object_foreach(totals, row.kernel, row.total) rows[count++] = row;
+    qsort(rows, count, sizeof *rows, busiest_first);
+    size_t shown = MIN(count, MOST_KERNELS);
+    for (size_t i = 0; i < shown; i++)
+        width = MAX(width, strlen(rows[i].kernel));
+
+    struct bytes out = {0};
+    if (count)
+        bytes_printf(&out, "heddle: ran on %s\n  %-*s  launches  warp instructions  lanes active\n",
+                     machine, (int)width, "kernel");
+    else
+        bytes_printf(&out, "heddle: no kernel was launched on %s\n", machine);
+    for (size_t i = 0; i < shown; i++)
+        describe_row(rows[i], (int)width, &out);
+    if (count > shown)
+        bytes_printf(&out, "  and %zu more kernels; --json has them all\n", count - shown);
+    print(&out);
+    free(rows);
+}
+
+void terminal_print_unread_logs(json_t *logs)
+{
+    struct bytes out = {0};
+    size_t count = 0;
+    const char *program;
+    const json_t *log;
+    json_object_foreach(logs, program, log) if (count++ < MOST_LOGS)
+        bytes_printf(&out, "heddle: a program failed to build:\n%s", json_string_value(log));
+    if (count > MOST_LOGS)
+        bytes_printf(&out, "heddle: %zu more programs failed to build\n", count - MOST_LOGS);
+    print(&out);
+}
+
+void terminal_show_progress(const json_t *live, bool *is_showing)
+{
+    if (*is_showing)
+        fputs("\r\033[K", stderr);
+    *is_showing = live != NULL;
+    if (!live)
+        return;
+    struct bytes out = {0};
+    bytes_printf(&out, "heddle: %.30s: %lld of %lld groups, %.0f s", json_text_at(live, "kernel"),
+                 json_integer_at(live, "groups_done"), json_integer_at(live, "groups"),
+                 json_number_value(json_object_get(live, "seconds")));
+    print(&out);
+}

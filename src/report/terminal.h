@@ -1,0 +1,17 @@
+/* Reports for people, on stderr. Control characters from users' text never reach the terminal. */
+#pragma once
+
+#include "report/json.h"
+
+#include <stdbool.h>
+
+void terminal_print_finding(const json_t *finding);
+
+/* `totals` is as in struct report. */
+void terminal_print_summary(const char *machine, json_t *totals);
+
+/* The logs of failed builds, by program. */
+void terminal_print_unread_logs(json_t *logs);
+
+/* Rewrites one line in place to show a running launch; with NULL, erases it. */
+void terminal_show_progress(const json_t *live, bool *is_showing);

@@ -1,0 +1,111 @@
+/* An entry is a file named for the digest of its key. It holds the value and then its digest. */
+#include "toolchain/cache.h"
+
+#include "base/array.h"
+#include "base/file.h"
+
+#include <dirent.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#define XXH_INLINE_ALL
+#include <xxhash.h>
+
+#define ENTRY_SUFFIX ".build"
+enum { CACHE_BYTES = 256 << 20, PUTS_PER_TRIM = 64 };
+
+struct digest digest_of(const void *data, size_t size)
+{
+    XXH128_hash_t hash = XXH3_128bits(size ? data : "", size);
+    return (struct digest){hash.low64, hash.high64};
+}
+
+bool cache_key_add_tool(struct bytes *key, const char *path)
+{
+    struct stat status;
+    if (stat(path, &status) != 0)
+        return false;
+    bytes_append(key, &status.st_size, sizeof status.st_size);
+    bytes_append(key, &status.st_mtim, sizeof status.st_mtim);
+    return true;
+}
+
+static struct path entry_path(const char *folder, struct digest name)
+{
+    return path_format("%s/%016" PRIx64 "%016" PRIx64 ENTRY_SUFFIX, folder, name.high, name.low);
+}
+
+bool cache_get(const char *folder, const struct bytes *key, struct bytes *value)
+{
+    struct path path = entry_path(folder, digest_of(key->data, key->size));
+    struct digest stored;
+    if (folder[0] && !key->failed && file_read(path.text, value) && value->size >= sizeof stored) {
+        value->size -= sizeof stored;
+        memcpy(&stored, value->data + value->size, sizeof stored);
+        value->data[value->size] = '\0';
+        if (same_digest(stored, digest_of(value->data, value->size))) {
+            utimensat(AT_FDCWD, path.text, NULL, 0);
+            return true;
+        }
+    }
+    bytes_free(value);
+    return false;
+}
+
+struct entry {
+    char name[NAME_MAX + 1];
+    time_t used;
+    off_t size;
+};
+
+static int newest_first(const void *a, const void *b)
+{
+    time_t left = ((const struct entry *)a)->used, right = ((const struct entry *)b)->used;
+    return (left < right) - (left > right);
+}
+
+/* Removes the entries, and drafts of entries, that were used longest ago. */
+static void trim(const char *folder)
+{
+    DIR *listing = opendir(folder);
+    if (!listing)
+        return;
+    ARRAY(struct entry) entries = {0};
+    for (const struct dirent *file; (file = readdir(listing));) {
+        struct stat status;
+        if (!strstr(file->d_name, ENTRY_SUFFIX) ||
+            strspn(file->d_name, "0123456789abcdef") != 2 * sizeof(struct digest) ||
+            fstatat(dirfd(listing), file->d_name, &status, 0) != 0)
+            continue;
+        struct entry entry = {.used = status.st_mtime, .size = status.st_size};
+        memcpy(entry.name, file->d_name, strlen(file->d_name));
+        (void)ARRAY_PUSH(entries, entry);
+    }
+    if (entries.count)
+        qsort(entries.at, entries.count, sizeof *entries.at, newest_first);
+    off_t total = 0;
+    EACH (entry, entries) {
+        total += entry->size;
+        if (total > CACHE_BYTES)
+            unlinkat(dirfd(listing), entry->name, 0);
+    }
+    ARRAY_FREE(entries);
+    closedir(listing);
+}
+
+void cache_put(const char *folder, const struct bytes *key, const struct bytes *value)
+{
+    if (!folder[0] || key->failed || value->failed || !folder_create(folder))
+        return;
+    struct digest name = digest_of(key->data, key->size), sum = digest_of(value->data, value->size);
+    struct bytes file = {0};
+    bytes_append(&file, value->data, value->size);
+    bytes_append(&file, &sum, sizeof sum);
+    if (!file.failed)
+        file_replace(entry_path(folder, name).text, file.data, file.size);
+    bytes_free(&file);
+    if (name.low % PUTS_PER_TRIM == 0)
+        trim(folder);
+}

@@ -1,0 +1,23 @@
+/* A bounded folder of results by content. Any trouble with it only makes it miss. */
+#pragma once
+
+#include "base/bytes.h"
+
+struct digest {
+    uint64_t low, high;
+};
+
+/* Never all zero, in effect. */
+struct digest digest_of(const void *data, size_t size);
+
+static inline bool same_digest(struct digest a, struct digest b)
+{
+    return a.low == b.low && a.high == b.high;
+}
+
+/* Adds to a key what changes when a tool is replaced. False, with errno, if it is not there. */
+bool cache_key_add_tool(struct bytes *key, const char *path);
+
+/* With an empty `folder` these do nothing. */
+bool cache_get(const char *folder, const struct bytes *key, struct bytes *value);
+void cache_put(const char *folder, const struct bytes *key, const struct bytes *value);

@@ -1,0 +1,19 @@
+/* Runs a tool to its end. It leaves no files, and is not upset by the host's handling of SIGCHLD.
+ */
+#pragma once
+
+#include "base/bytes.h"
+
+/* Where a tool can write a second output. */
+#define CHILD_EXTRA_PATH "/dev/fd/3"
+
+struct child {
+    const char *const *arguments; /* the tool's path first, and NULL last */
+    const struct bytes *input;
+    struct bytes *output, *errors, *extra; /* appended to; `extra` may be NULL */
+};
+
+enum child_status { CHILD_SUCCEEDED, CHILD_FAILED, CHILD_NOT_STARTED /* errno says why */ };
+
+/* A tool that succeeds must write some output. */
+enum child_status child_run(const struct child *child);

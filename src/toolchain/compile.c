@@ -1,0 +1,192 @@
+/* From OpenCL C to LLVM bitcode, by clang. */
+#include "base/text.h"
+#include "toolchain/cache.h"
+#include "toolchain/child.h"
+#include "toolchain/includes.h"
+#include "toolchain/toolchain.h"
+
+#include <errno.h>
+
+#define AS_ENABLED(extension) ",+" #extension
+
+/* The nvptx target is the one 32-bit target with address spaces for which libclc is packaged. */
+static const char *const CLANG_ARGUMENTS[] = {
+    "-cc1", "-triple", "nvptx-unknown-unknown", "-U__NVPTX__", "-U__PTX__",
+    /* The language. */
+    "-x", "cl", "-cl-std=CL1.2", "-D__OPENCL_VERSION__=120", "-nostdsysteminc",
+    ("-cl-ext=-all" LANGUAGE_EXTENSIONS(AS_ENABLED)), "-finclude-default-header",
+    "-fdeclare-opencl-builtins", "-ffp-contract=on", "-ferror-limit", "20",
+    /* Forgive what real programs do and real drivers let pass. */
+    "-relaxed-aliasing", "-fno-finite-loops", "-no-enable-noundef-analysis", "-fno-builtin",
+    "-Wno-error=int-conversion", "-Wno-error=implicit-int",
+    /* Code that is fit for optimizing, which heddle-compile does once the builtins are in. */
+    "-O2", "-disable-llvm-passes", "-emit-llvm-bc", "-cl-kernel-arg-info",
+    "-debug-info-kind=line-tables-only", "-fdebug-compilation-dir=.",
+    /* Streams. */
+    "-header-include-file", CHILD_EXTRA_PATH, "-o", "-", "-"};
+
+struct job {
+    const struct toolchain *toolchain;
+    struct words arguments, folders;
+    struct bytes input, key;
+    struct bytes *bitcode;
+    struct bytes messages;
+};
+
+static void add_folder(struct job *job, const char *folder)
+{
+    words_add(&job->arguments, "-I");
+    words_add(&job->arguments, folder);
+    words_add(&job->folders, folder);
+}
+
+/* Standard input has no name, so a #line directive gives it one. */
+static void write_input(struct job *job, struct source source)
+{
+    bytes_append_text(&job->input, "#line 1 \"");
+    for (const char *c = source.name; *c; c++)
+        bytes_printf(&job->input, *c == '"' || *c == '\\' || *c == '\n' ? "\\%03o" : "%c", *c);
+    bytes_printf(&job->input, "\"\n");
+    bytes_append_text(&job->input, text_skip_bom(source.text));
+}
+
+static enum build_status no_clang(struct job *job)
+{
+    bytes_printf(&job->messages,
+                 "error: cannot run %s: %s; install the package clang-19, or set HEDDLE_CLANG "
+                 "to the path of clang 19\n",
+                 job->toolchain->clang.text, strerror(errno));
+    return BUILD_FAILED;
+}
+
+static enum build_status run_clang(struct job *job, struct bytes *included)
+{
+    const char **arguments = (const char **)calloc(job->arguments.count + 2, sizeof *arguments);
+    if (!arguments || job->arguments.text.failed || job->input.failed) {
+        free((void *)arguments);
+        bytes_append_text(&job->messages, "error: out of host memory\n");
+        return BUILD_FAILED;
+    }
+    size_t count = 0;
+    arguments[count++] = job->toolchain->clang.text;
+    EACH_WORD(argument, job->arguments)
+    arguments[count++] = argument;
+    enum child_status status =
+        child_run(&(struct child){arguments, &job->input, job->bitcode, &job->messages, included});
+    enum build_status result = status == CHILD_NOT_STARTED ? no_clang(job)
+                               : status == CHILD_FAILED    ? BUILD_FAILED
+                                                           : BUILD_DONE;
+    free((void *)arguments);
+    return result;
+}
+
+/* An entry holds the record of includes, the warnings and the bitcode. */
+static bool take_from_cache(struct job *job)
+{
+    struct bytes entry = {0};
+    if (!cache_get(job->toolchain->cache.text, &job->key, &entry))
+        return false;
+    struct reader reader = reader_of(entry.data, entry.size);
+    size_t size;
+    const void *record = reader_blob(&reader, &size);
+    const char *warnings = reader_text(&reader);
+    bool is_current = !reader.failed && includes_are_unchanged(reader_of(record, size));
+    if (is_current) {
+        bytes_append_text(&job->messages, warnings);
+        bytes_append(job->bitcode, reader.at, reader.left);
+    }
+    bytes_free(&entry);
+    return is_current;
+}
+
+static void add_to_cache(const struct job *job, const char *included)
+{
+    struct bytes record = {0}, entry = {0};
+    if (includes_is_repeatable(bytes_text(&job->input)) &&
+        includes_record(included, &job->folders, &record)) {
+        bytes_put_blob(&entry, record.data, record.size);
+        bytes_put_text(&entry, bytes_text(&job->messages));
+        bytes_append(&entry, job->bitcode->data, job->bitcode->size);
+        cache_put(job->toolchain->cache.text, &job->key, &entry);
+    }
+    bytes_free(&record);
+    bytes_free(&entry);
+}
+
+static enum build_status compile_cached(struct job *job)
+{
+    if (!cache_key_add_tool(&job->key, job->toolchain->clang.text))
+        return no_clang(job);
+    bytes_put_blob(&job->key, job->arguments.text.data, job->arguments.text.size);
+    bytes_put_blob(&job->key, job->input.data, job->input.size);
+    if (take_from_cache(job))
+        return BUILD_DONE;
+
+    struct bytes included = {0};
+    enum build_status status = run_clang(job, &included);
+    if (status == BUILD_DONE)
+        add_to_cache(job, bytes_text(&included));
+    bytes_free(&included);
+    return status;
+}
+
+/* Of headers with one name the first counts, so it is written last. */
+static bool write_headers(struct job *job, const struct compilation *compilation,
+                          const char *folder)
+{
+    for (size_t i = compilation->header_count; i-- > 0;) {
+        struct source header = compilation->headers[i];
+        struct path path = path_format("%s/%s", folder, header.name);
+        errno = EINVAL;
+        if (strstr(path.text, "/../") || !folder_create(path_folder(path.text).text) ||
+            !file_replace(path.text, header.text, strlen(header.text))) {
+            bytes_printf(&job->messages, "error: cannot provide the header '%s': %s\n", header.name,
+                         strerror(errno));
+            return false;
+        }
+    }
+    return true;
+}
+
+static enum build_status compile_in(struct job *job, const struct compilation *compilation,
+                                    const char *header_folder)
+{
+    for (size_t i = 0; i < COUNT_OF(CLANG_ARGUMENTS); i++)
+        words_add(&job->arguments, CLANG_ARGUMENTS[i]);
+    if (header_folder)
+        add_folder(job, header_folder);
+    if (!options_for_clang(compilation->options, &job->arguments, &job->folders, &job->messages))
+        return BUILD_BAD_OPTIONS;
+    if (compilation->folder)
+        add_folder(job, compilation->folder);
+    add_folder(job, ".");
+    write_input(job, compilation->source);
+
+    if (!header_folder)
+        return compile_cached(job);
+    return write_headers(job, compilation, header_folder) ? run_clang(job, NULL) : BUILD_FAILED;
+}
+
+enum build_status toolchain_compile(const struct toolchain *toolchain,
+                                    const struct compilation *compilation, struct bytes *bitcode,
+                                    struct bytes *log)
+{
+    struct job job = {.toolchain = toolchain, .bitcode = bitcode};
+    enum build_status status = BUILD_FAILED;
+    struct path folder;
+    if (!compilation->header_count) {
+        status = compile_in(&job, compilation, NULL);
+    } else if (folder_create_temporary(&folder)) {
+        status = compile_in(&job, compilation, folder.text);
+        folder_remove(folder.text);
+    } else {
+        bytes_printf(log, "error: cannot create a folder for headers: %s\n", strerror(errno));
+    }
+    bytes_append_text(log, bytes_text(&job.messages));
+    bytes_free(&job.arguments.text);
+    bytes_free(&job.folders.text);
+    bytes_free(&job.input);
+    bytes_free(&job.key);
+    bytes_free(&job.messages);
+    return status;
+}

@@ -1,0 +1,53 @@
+/* Builds OpenCL programs by running clang and heddle-compile as child processes, so that no LLVM
+ * is ever loaded into the user's. Results are cached on disk by content. Safe from several threads.
+ *
+ *     source --compile--> LLVM bitcode --link--> LLVM bitcode --lower--> module */
+#pragma once
+
+#include "base/file.h"
+#include "module/module.h"
+
+/* The OpenCL C extensions that compiled code may use. */
+#define LANGUAGE_EXTENSIONS(X)                                                 \
+    X(cl_khr_byte_addressable_store)                                           \
+    X(cl_khr_fp64)                                                             \
+    X(cl_khr_global_int32_base_atomics)                                        \
+    X(cl_khr_global_int32_extended_atomics) X(cl_khr_local_int32_base_atomics) \
+        X(cl_khr_local_int32_extended_atomics) X(cl_khr_int64_base_atomics)    \
+            X(cl_khr_int64_extended_atomics)
+
+struct toolchain {
+    struct path clang;
+    struct path cache; /* empty for none */
+    bool verify_divergence;
+};
+
+/* Text under the name by which messages call it. The name need not be that of a file. */
+struct source {
+    const char *name, *text;
+};
+
+/* Appends a line, without its ending, from `source` if it has that name or else from the file. */
+bool source_line(const struct source *source, const char *file, uint32_t line, struct bytes *out);
+
+struct compilation {
+    struct source source;
+    const char *options;
+    const char *folder; /* searched for includes after the options' folders; may be NULL */
+    const struct source *headers;
+    size_t header_count;
+};
+
+enum build_status { BUILD_DONE, BUILD_FAILED, BUILD_BAD_OPTIONS };
+
+/* Each appends its warnings and errors to `log`. */
+enum build_status toolchain_compile(const struct toolchain *toolchain,
+                                    const struct compilation *compilation, struct bytes *bitcode,
+                                    struct bytes *log);
+/* `objects` has the bitcode of each as a blob. */
+enum build_status toolchain_link(const struct bytes *objects, struct bytes *bitcode,
+                                 struct bytes *log);
+/* `source` only serves to quote lines in errors. */
+enum build_status toolchain_lower(const struct toolchain *toolchain, const struct bytes *bitcode,
+                                  const struct source *source, struct module *module,
+                                  struct bytes *log);
