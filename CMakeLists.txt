@@ -5,6 +5,7 @@ if(NOT CMAKE_C_COMPILER_ID STREQUAL Clang OR CMAKE_C_COMPILER_VERSION VERSION_LE
   message(FATAL_ERROR "heddle needs clang 19 for its vector extensions; run `make` to set it up")
 endif()
 
+option(HEDDLE_TESTS "Build the tests" OFF)
 option(HEDDLE_WERROR "Treat warnings as errors" OFF)
 set(HEDDLE_SANITIZE "" CACHE STRING "Sanitizers to build with, as for -fsanitize=")
 set(HEDDLE_LLVM /usr/lib/llvm-19 CACHE PATH "Where LLVM 19 is")
@@ -36,3 +37,18 @@ pkg_check_modules(jansson REQUIRED IMPORTED_TARGET jansson)
 pkg_check_modules(OpenCL REQUIRED IMPORTED_TARGET OpenCL)
 
 add_subdirectory(src)
+
+# An ordinary OpenCL host program, which knows nothing of heddle.
+function(host_program folder name)
+  add_executable(${name} ${ARGN})
+  target_link_libraries(${name} PkgConfig::OpenCL m)
+  set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${folder})
+endfunction()
+
+host_program(examples collatz examples/collatz.c)
+host_program(bench measure bench/measure.c bench/workloads.c)
+
+if(HEDDLE_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

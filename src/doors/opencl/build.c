@@ -12,11 +12,13 @@ struct request {
     program_callback *notify;
     void *user_data;
     cl_int bad_options, failure;
+    bool has_options;
 };
 
 static cl_int check_request(struct request *request)
 {
     TRY(check_devices(request->device_count, request->devices));
+    request->has_options = request->options != NULL;
     request->options = request->options ? request->options : "";
     return request->user_data && !request->notify ? CL_INVALID_VALUE : CL_SUCCESS;
 }
@@ -36,6 +38,8 @@ static cl_int finish(cl_program program, const struct request *request, struct b
                      enum build_status status)
 {
     bytes_append_text(&build.options, request->options);
+    build.hides_argument_info = program->origin == FROM_SOURCE && request->has_options &&
+                                !strstr(request->options, "-cl-kernel-arg-info");
     build.status = status == BUILD_DONE ? CL_BUILD_SUCCESS : CL_BUILD_ERROR;
     if (status != BUILD_DONE) {
         journal_failed_build(&gpu()->settings.journal, program, bytes_text(&build.log));

@@ -235,6 +235,8 @@ cl_int clGetKernelArgInfo(cl_kernel kernel, cl_uint index, cl_kernel_arg_info na
         return CL_INVALID_KERNEL;
     if (index >= kernel->info->arguments.count)
         return CL_INVALID_ARG_INDEX;
+    if (kernel->program->build.hides_argument_info)
+        return CL_KERNEL_ARG_INFO_NOT_AVAILABLE;
     const struct argument *argument = &kernel->info->arguments.at[index];
     switch (name) {
     case CL_KERNEL_ARG_ADDRESS_QUALIFIER:

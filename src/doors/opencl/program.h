@@ -10,6 +10,7 @@
 struct build {
     cl_build_status status;
     struct bytes options, log;
+    bool hides_argument_info; /* it had options, and -cl-kernel-arg-info was not among them */
     enum binary_kind kind;
     struct bytes bitcode;
     bool is_loaded;

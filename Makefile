@@ -1,0 +1,35 @@
+# The usual jobs. Each installs the Debian packages that it needs; CMake does the building.
+BUILD ?= build
+CMAKE_FLAGS ?=
+PYTHON = /usr/bin/python3
+SEEDS ?= 2000
+
+define build
+	@scripts/install-packages build $(1)
+	@cmake -S . -B $(BUILD) -G Ninja -DCMAKE_C_COMPILER=clang-19 --log-level=WARNING $(2) $(CMAKE_FLAGS) >/dev/null
+	@cmake --build $(BUILD)
+endef
+
+.PHONY: all demo test test-full bench clean
+
+all:
+	$(call build)
+
+demo: all
+	$(BUILD)/bin/heddle run --machine rogue-gt7600 -- $(BUILD)/examples/collatz
+
+test:
+	$(call build,test,-DHEDDLE_TESTS=ON)
+	ctest --test-dir $(BUILD) --output-on-failure
+
+# The outside suites in whole, every builtin, and many more random kernels.
+test-full:
+	$(call build,test,-DHEDDLE_TESTS=ON)
+	PYTEST_ADDOPTS="--full --seeds $(SEEDS)" ctest --test-dir $(BUILD) --verbose --timeout 0
+
+bench:
+	$(call build,bench)
+	$(PYTHON) bench/run.py $(BUILD)
+
+clean:
+	rm -rf $(BUILD)

@@ -1,0 +1,165 @@
+/* Measures the first OpenCL platform, and prints lines of "NAME NUMBER" for run.py.
+ *
+ *   measure kernels FILE.cl   seconds for one launch of each workload, after checking its result
+ *   measure build             seconds to build a small kernel, and until its first launch has ended
+ *   measure memory ITEMS      the most bytes resident beyond the buffer, over a grid of that size */
+#define CL_TARGET_OPENCL_VERSION 120
+#include <CL/cl.h>
+
+#include "workloads.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/resource.h>
+#include <time.h>
+
+static const char SMALL_KERNEL[] =
+    "kernel void small(global float *a, global float *b, global float *c, int n)\n"
+    "{\n"
+    "    size_t i = get_global_id(0);\n"
+    "    if (i < n) c[i] = fmax(a[i], 0.5f) * b[i] + 1;\n"
+    "}\n";
+
+struct bench {
+    cl_context context;
+    cl_command_queue queue;
+    cl_mem buffers[3];
+    float a[WORDS], b[WORDS];
+    union word c[WORDS];
+};
+
+static void check(cl_int error)
+{
+    if (error == CL_SUCCESS)
+        return;
+    fprintf(stderr, "measure: OpenCL error %d\n", error);
+    exit(1);
+}
+
+static double seconds(void)
+{
+    struct timespec time;
+    clock_gettime(CLOCK_MONOTONIC, &time);
+    return (double)time.tv_sec + (double)time.tv_nsec / 1e9;
+}
+
+static void set_up(struct bench *bench)
+{
+    cl_platform_id platform;
+    cl_device_id device;
+    cl_int error;
+    check(clGetPlatformIDs(1, &platform, NULL));
+    check(clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, 1, &device, NULL));
+    bench->context = clCreateContext(NULL, 1, &device, NULL, NULL, &error);
+    check(error);
+    bench->queue = clCreateCommandQueue(bench->context, device, 0, &error);
+    check(error);
+
+    unsigned short seed[3] = {1, 2, 3};
+    for (size_t i = 0; i < WORDS; i++) {
+        bench->a[i] = (float)(nrand48(seed) >> 7) * 0x1p-24F;
+        bench->b[i] = (float)(nrand48(seed) >> 7) * 0x1p-24F;
+    }
+    void *contents[] = {bench->a, bench->b, bench->c};
+    for (size_t i = 0; i < 3; i++) {
+        bench->buffers[i] =
+            clCreateBuffer(bench->context, CL_MEM_COPY_HOST_PTR, sizeof bench->a, contents[i], &error);
+        check(error);
+    }
+}
+
+static cl_program build(const struct bench *bench, const char *source)
+{
+    cl_int error;
+    cl_program program = clCreateProgramWithSource(bench->context, 1, &source, NULL, &error);
+    check(error);
+    check(clBuildProgram(program, 0, NULL, "", NULL, NULL));
+    return program;
+}
+
+/* Seconds for each of `count` launches in a row. */
+static double time_launches(const struct bench *bench, cl_program program,
+                            const struct workload *workload, int count)
+{
+    cl_int error;
+    cl_kernel kernel = clCreateKernel(program, workload->name, &error);
+    check(error);
+    for (cl_uint i = 0; i < 3; i++)
+        check(clSetKernelArg(kernel, i, sizeof(cl_mem), (const void *)&bench->buffers[i]));
+    check(clSetKernelArg(kernel, 3, sizeof workload->n, &workload->n));
+
+    double start = seconds();
+    for (int i = 0; i < count; i++)
+        check(clEnqueueNDRangeKernel(bench->queue, kernel, 2, NULL, workload->grid, workload->group, 0, NULL, NULL));
+    check(clFinish(bench->queue));
+    double each = (seconds() - start) / count;
+    clReleaseKernel(kernel);
+    return each;
+}
+
+/* After a first launch, whose result is checked: the best batch of about 20 ms within a second. */
+static void measure_workload(struct bench *bench, cl_program program, const struct workload *workload)
+{
+    memset(bench->c, 0, sizeof bench->c);
+    check(clEnqueueWriteBuffer(bench->queue, bench->buffers[2], CL_TRUE, 0, sizeof bench->c, bench->c, 0, NULL, NULL));
+    double best = time_launches(bench, program, workload, 1);
+    check(clEnqueueReadBuffer(bench->queue, bench->buffers[2], CL_TRUE, 0, sizeof bench->c, bench->c, 0, NULL, NULL));
+    if (!workload->is_right(bench->a, bench->b, bench->c, workload->n)) {
+        fprintf(stderr, "measure: the result of %s is wrong\n", workload->name);
+        exit(1);
+    }
+    double start = seconds();
+    do {
+        double each = time_launches(bench, program, workload, 1 + (int)(0.02 / best));
+        best = each < best ? each : best;
+    } while (seconds() - start < 1);
+    printf("%s %g\n", workload->name, best);
+}
+
+static void measure_kernels(struct bench *bench, const char *path)
+{
+    static char source[1 << 16];
+    FILE *file = fopen(path, "r");
+    if (!file || !fread(source, 1, sizeof source - 1, file)) {
+        perror(path);
+        exit(1);
+    }
+    fclose(file);
+    cl_program program = build(bench, source);
+    for (const struct workload *workload = WORKLOADS; workload->name; workload++)
+        measure_workload(bench, program, workload);
+}
+
+static void measure_build(const struct bench *bench)
+{
+    double start = seconds();
+    cl_program program = build(bench, SMALL_KERNEL);
+    printf("build %g\n", seconds() - start);
+    time_launches(bench, program, &(struct workload){"small", WORDS, {256, 1}, {64, 1}}, 1);
+    printf("first_result %g\n", seconds() - start);
+}
+
+static void measure_memory(const struct bench *bench, size_t items)
+{
+    struct workload workload = {"small", WORDS, {items, 1}, {256, 1}};
+    time_launches(bench, build(bench, SMALL_KERNEL), &workload, 1);
+    struct rusage usage;
+    getrusage(RUSAGE_SELF, &usage);
+    printf("extra_bytes %ld\n", usage.ru_maxrss * 1024 - 3 * (long)sizeof bench->a);
+}
+
+int main(int argc, char **argv)
+{
+    static struct bench bench;
+    set_up(&bench);
+    if (argc == 3 && strcmp(argv[1], "kernels") == 0)
+        measure_kernels(&bench, argv[2]);
+    else if (argc == 2 && strcmp(argv[1], "build") == 0)
+        measure_build(&bench);
+    else if (argc == 3 && strcmp(argv[1], "memory") == 0)
+        measure_memory(&bench, strtoul(argv[2], NULL, 10));
+    else
+        return fputs("usage: measure kernels FILE.cl | build | memory ITEMS\n", stderr), 2;
+    return 0;
+}

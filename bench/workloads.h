@@ -1,0 +1,24 @@
+/* The kernels of kernels.cl: how to launch each, and how to tell that its result is right. */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+enum { WORDS = 1 << 18 };
+
+union word {
+    float real;
+    int32_t integer;
+};
+
+struct workload {
+    const char *name;
+    int n;
+    size_t grid[2], group[2];
+    /* Of one launch, with c zeroed before it. */
+    bool (*is_right)(const float *a, const float *b, const union word *c, int n);
+};
+
+/* Ends with a NULL name. */
+extern const struct workload WORKLOADS[];
