@@ -2,7 +2,8 @@
  *
  *   measure kernels FILE.cl   seconds for one launch of each workload, after checking its result
  *   measure build             seconds to build a small kernel, and until its first launch has ended
- *   measure memory ITEMS      the most bytes resident beyond the buffer, over a grid of that size */
+ *   measure memory ITEMS      the most bytes resident beyond the buffer, over a grid of that size
+ */
 #define CL_TARGET_OPENCL_VERSION 120
 #include <CL/cl.h>
 
@@ -63,8 +64,8 @@ static void set_up(struct bench *bench)
     }
     void *contents[] = {bench->a, bench->b, bench->c};
     for (size_t i = 0; i < 3; i++) {
-        bench->buffers[i] =
-            clCreateBuffer(bench->context, CL_MEM_COPY_HOST_PTR, sizeof bench->a, contents[i], &error);
+        bench->buffers[i] = clCreateBuffer(bench->context, CL_MEM_COPY_HOST_PTR, sizeof bench->a,
+                                           contents[i], &error);
         check(error);
     }
 }
@@ -91,7 +92,8 @@ static double time_launches(const struct bench *bench, cl_program program,
 
     double start = seconds();
     for (int i = 0; i < count; i++)
-        check(clEnqueueNDRangeKernel(bench->queue, kernel, 2, NULL, workload->grid, workload->group, 0, NULL, NULL));
+        check(clEnqueueNDRangeKernel(bench->queue, kernel, 2, NULL, workload->grid, workload->group,
+                                     0, NULL, NULL));
     check(clFinish(bench->queue));
     double each = (seconds() - start) / count;
     clReleaseKernel(kernel);
@@ -99,12 +101,15 @@ static double time_launches(const struct bench *bench, cl_program program,
 }
 
 /* After a first launch, whose result is checked: the best batch of about 20 ms within a second. */
-static void measure_workload(struct bench *bench, cl_program program, const struct workload *workload)
+static void measure_workload(struct bench *bench, cl_program program,
+                             const struct workload *workload)
 {
     memset(bench->c, 0, sizeof bench->c);
-    check(clEnqueueWriteBuffer(bench->queue, bench->buffers[2], CL_TRUE, 0, sizeof bench->c, bench->c, 0, NULL, NULL));
+    check(clEnqueueWriteBuffer(bench->queue, bench->buffers[2], CL_TRUE, 0, sizeof bench->c,
+                               bench->c, 0, NULL, NULL));
     double best = time_launches(bench, program, workload, 1);
-    check(clEnqueueReadBuffer(bench->queue, bench->buffers[2], CL_TRUE, 0, sizeof bench->c, bench->c, 0, NULL, NULL));
+    check(clEnqueueReadBuffer(bench->queue, bench->buffers[2], CL_TRUE, 0, sizeof bench->c,
+                              bench->c, 0, NULL, NULL));
     if (!workload->is_right(bench->a, bench->b, bench->c, workload->n)) {
         fprintf(stderr, "measure: the result of %s is wrong\n", workload->name);
         exit(1);

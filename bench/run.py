@@ -4,11 +4,13 @@ import statistics
 import subprocess
 import sys
 import tempfile
+from collections.abc import Callable
 from pathlib import Path
 
 KERNELS = str(Path(__file__).with_name("kernels.cl"))
 POCL = ["env", "OCL_ICD_VENDORS=/etc/OpenCL/vendors/pocl.icd", "POCL_MAX_PTHREAD_COUNT=1"]
 OCLGRIND = ["oclgrind", "--num-threads", "1"]
+ROUNDS = 3
 
 Figures = dict[str, float]
 
@@ -30,8 +32,8 @@ class Bench:
         return {name: float(number) for name, number in map(str.split, output.splitlines())}
 
 
-def median_of(runs: list[Figures]) -> Figures:
-    return {name: statistics.median(run[name] for run in runs) for name in runs[0]}
+def combine(how: Callable[[list[float]], float], runs: list[Figures]) -> Figures:
+    return {name: how([run[name] for run in runs]) for name in runs[0]}
 
 
 def print_row(label: str, cells: list[str]) -> None:
@@ -47,7 +49,10 @@ def compare_kernels(bench: Bench) -> None:
                "Oclgrind": OCLGRIND}
     if " avx512f " in Path("/proc/cpuinfo").read_text():
         runners["heddle, AVX2"] = bench.heddle(1, "HEDDLE_ISA=avx2")
-    times = {name: bench.measure(runner, "kernels", KERNELS) for name, runner in runners.items()}
+    # The runners take turns, so that a busy spell of the host does not fall on one alone.
+    rounds = [{name: bench.measure(runner, "kernels", KERNELS) for name, runner in runners.items()}
+              for _ in range(ROUNDS)]
+    times = {name: combine(min, [figures[name] for figures in rounds]) for name in runners}
 
     print_row("ms for a launch", list(times))
     for kernel in times["heddle"]:
@@ -64,7 +69,8 @@ def compare_builds(bench: Bench) -> None:
     print_row("ms to build a kernel", ["heddle", "PoCL", "ratio"])
     for state in ("cold", "cached"):
         ours, theirs = (
-            median_of([bench.measure(runner, "build", cache=f"build{i}") for i in range(5)])
+            combine(statistics.median,
+                    [bench.measure(runner, "build", cache=f"build{i}") for i in range(5)])
             for runner in (bench.heddle(1), POCL))
         for name, label in (("build", state), ("first_result", f"{state}, and one launch")):
             print_row(label, [f"{ours[name] * 1e3:.1f}", f"{theirs[name] * 1e3:.1f}",

@@ -51,7 +51,8 @@ static bool mandelbrot(const float *a, const float *b, const union word *c, int 
     int differing = 0;
     for (int row = 0; row < n; row++)
         for (int column = 0; column < n; column++) {
-            float cx = 3.F * (float)column / (float)n - 2.F, cy = 3.F * (float)row / (float)n - 1.5F;
+            float cx = 3.F * (float)column / (float)n - 2.F,
+                  cy = 3.F * (float)row / (float)n - 1.5F;
             int count = 0;
             for (float x = 0, y = 0; count < 256 && x * x + y * y < 4.F; count++) {
                 float next_x = x * x - y * y + cx;
@@ -68,7 +69,8 @@ static bool stencil(const float *a, const float *b, const union word *c, int n)
     (void)b;
     for (int i = 0; i < n * n; i++) {
         bool is_inside = i % n > 0 && i % n < n - 1 && i / n > 0 && i / n < n - 1;
-        if (!is_close(c[i].real, is_inside ? .2 * (a[i] + a[i - 1] + a[i + 1] + a[i - n] + a[i + n]) : a[i]))
+        if (!is_close(c[i].real,
+                      is_inside ? .2 * (a[i] + a[i - 1] + a[i + 1] + a[i - n] + a[i + n]) : a[i]))
             return false;
     }
     return true;

@@ -66,7 +66,8 @@ static void launch(cl_command_queue queue, cl_program program, const char *name,
     for (cl_uint i = 0; i < count; i++)
         check(clSetKernelArg(kernel, i, sizeof(cl_mem), (const void *)&buffers[i]), "set a buffer");
     if (count > 1)
-        check(clSetKernelArg(kernel, count, GROUP * sizeof(struct result), NULL), "set local memory");
+        check(clSetKernelArg(kernel, count, GROUP * sizeof(struct result), NULL),
+              "set local memory");
     const size_t group = GROUP;
     check(clEnqueueNDRangeKernel(queue, kernel, 1, NULL, &size, &group, 0, NULL, NULL), "launch");
     clReleaseKernel(kernel);
@@ -91,9 +92,11 @@ static struct result search_on(cl_device_id device)
     launch(queue, program, "count_steps", COUNT, 1, buffers);
     int current = 0;
     for (size_t left = COUNT; left > 1; left /= GROUP, current = !current)
-        launch(queue, program, "keep_longest", left, 2, (cl_mem[]){buffers[current], buffers[!current]});
+        launch(queue, program, "keep_longest", left, 2,
+               (cl_mem[]){buffers[current], buffers[!current]});
     struct result longest;
-    check(clEnqueueReadBuffer(queue, buffers[current], CL_TRUE, 0, sizeof longest, &longest, 0, NULL, NULL),
+    check(clEnqueueReadBuffer(queue, buffers[current], CL_TRUE, 0, sizeof longest, &longest, 0,
+                              NULL, NULL),
           "read the result");
 
     clReleaseMemObject(buffers[0]);

@@ -14,22 +14,34 @@ enum {
 
 static const uint64_t WATCH_PERIOD = 20 * MILLISECOND;
 
-/* What the workers of a launch share. */
+/* How long lower groups may go on after a fault. If one of them faults too, that is the one to
+ * report, as it would be with one thread. */
+static const uint64_t GRACE_AFTER_FAULT = 200 * MILLISECOND;
+
+/* A stretch of groups. A thread starts on the same one in every launch, and so finds the data of
+ * the last launch in its own cache. */
+struct share {
+    _Alignas(CACHE_LINE) atomic_uint_fast64_t next;
+    uint64_t end;
+};
+
+/* What the workers of a launch have in common. */
 struct run {
     const struct launch *launch;
     unsigned threads;
-    atomic_bool stopping;
-    _Alignas(CACHE_LINE) atomic_uint_fast64_t next_group;
+    struct share *shares;             /* by thread */
+    atomic_uint_fast64_t group_limit; /* groups from this one on are to stop */
 
     _Alignas(CACHE_LINE) pthread_mutex_t lock; /* for all below */
     struct outcome outcome;
-    uint64_t next_watch;
+    uint64_t next_watch, deadline;
 };
 
 struct worker {
     struct run *run;
     struct turn turn;
     ARRAY(struct group) groups; /* those with running warps are resident */
+    unsigned number, shares_done;
     uint64_t next_group, claim_end;
     uint64_t executed, groups_done;
     unsigned idle_slices;
@@ -37,23 +49,42 @@ struct worker {
     ARRAY(uint64_t) published; /* the groups that it has in the shared progress */
 };
 
-/* Claims shrink toward the end, so that the threads finish together. */
+/* Groups above one that has faulted no longer matter. */
+static bool is_wanted(const struct run *run, uint64_t group)
+{
+    return group < atomic_load_explicit(&run->group_limit, memory_order_relaxed);
+}
+
+static bool is_live(const struct run *run, const struct group *group)
+{
+    return group->running && is_wanted(run, group->number);
+}
+
+/* Claims shrink toward the end of a share, so that the threads finish together. */
+static bool claim_from(struct worker *worker, struct share *share)
+{
+    uint64_t seen = atomic_load_explicit(&share->next, memory_order_relaxed);
+    if (seen >= share->end)
+        return false;
+    uint64_t count = MIN((share->end - seen) / 16 + 1, LARGEST_CLAIM);
+    worker->next_group = atomic_fetch_add_explicit(&share->next, count, memory_order_relaxed);
+    worker->claim_end = MIN(worker->next_group + count, share->end);
+    return worker->next_group < worker->claim_end;
+}
+
+/* From the worker's own share, and then from the others'. */
 static bool claim_group(struct worker *worker, uint64_t *number)
 {
     struct run *run = worker->run;
-    if (worker->next_group == worker->claim_end) {
-        uint64_t groups = volume(run->launch->grid.groups);
-        uint64_t seen = atomic_load_explicit(&run->next_group, memory_order_relaxed);
-        uint64_t share = (groups - MIN(seen, groups)) / (run->threads * UINT64_C(8));
-        share = MIN(share + 1, LARGEST_CLAIM);
-        uint64_t first = atomic_fetch_add_explicit(&run->next_group, share, memory_order_relaxed);
-        if (first >= groups)
+    while (worker->next_group >= worker->claim_end) {
+        if (worker->shares_done == run->threads)
             return false;
-        worker->next_group = first;
-        worker->claim_end = MIN(first + share, groups);
+        if (!claim_from(worker,
+                        &run->shares[(worker->number + worker->shares_done) % run->threads]))
+            worker->shares_done++;
     }
     *number = worker->next_group++;
-    return true;
+    return is_wanted(run, *number);
 }
 
 static struct warp_position position_of(const struct group *group, const struct warp *warp)
@@ -62,21 +93,32 @@ static struct warp_position position_of(const struct group *group, const struct 
                                   warp->stop == STOP_BARRIER};
 }
 
-/* Ends the launch because a group faulted or, with none, because memory ran out. */
-static void fail(struct worker *worker, const struct group *faulted)
+/* With the lock taken. */
+static void stop(struct run *run, enum ending ending)
+{
+    if (run->outcome.ending == ENDED_NORMALLY)
+        run->outcome.ending = ending;
+    run->group_limit = 0;
+}
+
+static void run_out_of_memory(struct run *run)
+{
+    pthread_mutex_lock(&run->lock);
+    stop(run, ENDED_WITHOUT_MEMORY);
+    pthread_mutex_unlock(&run->lock);
+}
+
+static void record_fault(struct worker *worker, const struct group *group)
 {
     struct run *run = worker->run;
-    struct outcome *outcome = &run->outcome;
     pthread_mutex_lock(&run->lock);
-    bool has_fault = outcome->ending == ENDED_BY_FAULT;
-    if (faulted && (!has_fault || faulted->number < outcome->faulting.group)) {
-        outcome->ending = ENDED_BY_FAULT;
-        outcome->fault = worker->turn.fault;
-        outcome->faulting = position_of(faulted, worker->turn.warp);
-    } else if (!has_fault) {
-        outcome->ending = ENDED_WITHOUT_MEMORY;
+    if (is_wanted(run, group->number)) {
+        run->group_limit = group->number;
+        run->outcome.ending = ENDED_BY_FAULT;
+        run->outcome.fault = worker->turn.fault;
+        run->outcome.faulting = position_of(group, worker->turn.warp);
+        run->deadline = MIN(run->deadline, now() + GRACE_AFTER_FAULT);
     }
-    run->stopping = true;
     pthread_mutex_unlock(&run->lock);
 }
 
@@ -87,7 +129,7 @@ static void admit_group(struct worker *worker)
         return;
     if (!ARRAY_PUSH(worker->groups, (struct group){0}) ||
         !group_init(&worker->groups.at[worker->groups.count - 1], worker->run->launch))
-        fail(worker, NULL);
+        run_out_of_memory(worker->run);
     else
         group_start(&worker->groups.at[worker->groups.count - 1], number);
 }
@@ -98,11 +140,11 @@ static void run_slice(struct worker *worker, struct group *group)
     uint64_t end = worker->executed + SLICE, number;
     for (unsigned rounds = 0; worker->executed < end && rounds < SLICE; rounds++) {
         enum group_state state = group_run_round(group, &worker->turn, &worker->executed);
-        if (state == GROUP_FAULTED || state == GROUP_WITHOUT_MEMORY) {
-            fail(worker, state == GROUP_FAULTED ? group : NULL);
-            return;
-        }
-        if (state == GROUP_ENDED) {
+        switch (state) {
+        case GROUP_RUNNING: break;
+        case GROUP_FAULTED: record_fault(worker, group); return;
+        case GROUP_WITHOUT_MEMORY: run_out_of_memory(worker->run); return;
+        case GROUP_ENDED:
             worker->groups_done++;
             worker->idle_slices = 0;
             if (!claim_group(worker, &number))
@@ -152,12 +194,11 @@ static void report_if_due(struct worker *worker)
     worker->next_publish = time + WATCH_PERIOD / 2;
     pthread_mutex_lock(&run->lock);
     publish(worker);
-    if (time >= run->next_watch && !run->stopping) {
+    if (time >= run->next_watch && run->group_limit) {
         run->next_watch = time + WATCH_PERIOD;
-        if (!run->launch->watch(run->launch->context, &run->outcome.progress)) {
-            run->outcome.ending = ENDED_BY_WATCH;
-            run->stopping = true;
-        }
+        if (time >= run->deadline ||
+            !run->launch->watch(run->launch->context, &run->outcome.progress))
+            stop(run, ENDED_BY_WATCH);
     }
     pthread_mutex_unlock(&run->lock);
 }
@@ -167,16 +208,16 @@ static void run_groups(struct worker *worker)
     struct run *run = worker->run;
     uint64_t most_resident = divide_up(run->launch->resident_groups, run->threads);
     admit_group(worker);
-    for (bool busy = true; busy && !run->stopping;) {
+    for (bool busy = true; busy;) {
         if (++worker->idle_slices > PATIENCE && worker->groups.count < most_resident) {
             worker->idle_slices = 0;
             admit_group(worker);
         }
         busy = false;
         EACH (group, worker->groups) {
-            if (group->running && !run->stopping)
+            if (is_live(run, group))
                 run_slice(worker, group);
-            busy |= group->running != 0;
+            busy |= is_live(run, group);
         }
         report_if_due(worker);
     }
@@ -196,11 +237,12 @@ static struct turn first_turn(const struct launch *launch)
     };
 }
 
-static void work(void *context)
+static void work(void *context, unsigned number)
 {
     struct run *run = context;
     struct worker worker = {
         .run = run,
+        .number = number,
         .turn = first_turn(run->launch),
         .next_publish = now() + WATCH_PERIOD / 2,
     };
@@ -228,12 +270,21 @@ struct outcome launch_run(const struct launch *launch, struct pool *pool)
     struct run run = {
         .launch = launch,
         .threads = (unsigned)MIN(pool->threads, groups),
+        .group_limit = groups,
         .lock = PTHREAD_MUTEX_INITIALIZER,
         .outcome.progress.groups = groups,
         .next_watch = now() + WATCH_PERIOD,
+        .deadline = UINT64_MAX,
     };
-    if (groups && volume(launch->grid.group_size))
-        pool_run(pool, run.threads, work, &run);
+    run.shares = aligned_alloc(CACHE_LINE, run.threads * sizeof *run.shares);
+    if (!run.shares)
+        return (struct outcome){ENDED_WITHOUT_MEMORY};
+    uint64_t each = divide_up(groups, run.threads);
+    for (unsigned i = 0; i < run.threads; i++)
+        run.shares[i] = (struct share){i * each, MIN((i + 1) * each, groups)};
+
+    pool_run(pool, run.threads, work, &run);
+    free(run.shares);
     if (run.outcome.ending != ENDED_BY_WATCH)
         ARRAY_FREE(run.outcome.progress.warps);
     return run.outcome;

@@ -45,12 +45,12 @@ enum ending { ENDED_NORMALLY, ENDED_BY_FAULT, ENDED_BY_WATCH, ENDED_WITHOUT_MEMO
 struct outcome {
     enum ending ending;
     struct counters counters;
-    struct fault fault;            /* ENDED_BY_FAULT: that of the lowest group seen to fault */
+    struct fault fault;            /* ENDED_BY_FAULT: that of the lowest group to fault */
     struct warp_position faulting; /* and where */
     struct progress progress;      /* ENDED_BY_WATCH: where the warps stopped; the caller frees */
 };
 
-/* Leaves the caller's floating-point environment as it was. */
+/* The grid must not be empty. Leaves the caller's floating-point environment as it was. */
 struct outcome launch_run(const struct launch *launch, struct pool *pool);
 
 static inline uint64_t volume(const uint32_t size[3])

@@ -44,8 +44,9 @@ static bool take_vacancy(struct pool *pool)
 static void *help(void *argument)
 {
     struct pool *pool = argument;
+    unsigned number = ++pool->numbered;
     while (take_vacancy(pool)) {
-        pool->job(pool->context);
+        pool->job(pool->context, number);
         pthread_mutex_lock(&pool->lock);
         pool->vacancies = 0; /* the work has run out */
         if (--pool->working == 0)
@@ -74,7 +75,7 @@ static void hire(struct pool *pool, unsigned helpers)
 void pool_run(struct pool *pool, unsigned threads, pool_job *job, void *context)
 {
     if (threads <= 1) {
-        job(context);
+        job(context, 0);
         return;
     }
     hire(pool, threads - 1);
@@ -85,7 +86,7 @@ void pool_run(struct pool *pool, unsigned threads, pool_job *job, void *context)
     pthread_mutex_unlock(&pool->lock);
     pthread_cond_broadcast(&pool->posted);
 
-    job(context);
+    job(context, 0);
 
     poll_until(&pool->working, false);
     pthread_mutex_lock(&pool->lock);

@@ -7,7 +7,8 @@
 #include <stdatomic.h>
 #include <sys/types.h>
 
-typedef void pool_job(void *context);
+/* The caller's number is 0. Each helper has its own, which stays the same from job to job. */
+typedef void pool_job(void *context, unsigned thread_number);
 
 /* Start with `{.threads = N}`, counting the caller. Helpers are created when first needed. */
 struct pool {
@@ -20,7 +21,7 @@ struct pool {
     pool_job *job;
     void *context;
     bool closing;
-    atomic_uint vacancies, working;
+    atomic_uint vacancies, working, numbered;
 };
 
 /* Runs the job in the caller and in up to `threads` - 1 helpers, and waits for all that began it.

@@ -90,9 +90,10 @@ static void add_location(json_t *locations, const struct finding *finding, struc
 {
     size_t index;
     json_t *known;
-    json_array_foreach(locations, index,
-                       known) if (json_integer_at(known, "line") == location.line &&
-                                  same_text(json_text_at(known, "file"), location.file)) return;
+    json_array_foreach (locations, index, known)
+        if (json_integer_at(known, "line") == location.line &&
+            same_text(json_text_at(known, "file"), location.file))
+            return;
     char *text = finding->quote(finding->context, location);
     json_array_append_new(
         locations, json_pack("{so sI sI so*}", "file", json_from_text(location.file), "line",

@@ -125,9 +125,9 @@ bool report_has_errors(const struct report *report)
 {
     size_t index;
     const json_t *finding;
-    json_array_foreach(
-        report->findings, index,
-        finding) if (same_text(json_text_at(finding, "severity"), "error")) return true;
+    json_array_foreach (report->findings, index, finding)
+        if (same_text(json_text_at(finding, "severity"), "error"))
+            return true;
     return false;
 }
 
@@ -136,7 +136,8 @@ void report_to_json(const struct report *report, struct bytes *out)
     struct bytes findings = {0};
     size_t index;
     const json_t *finding;
-    json_array_foreach(report->findings, index, finding) append_element(&findings, finding);
+    json_array_foreach (report->findings, index, finding)
+        append_element(&findings, finding);
 
     bytes_append_text(out, "{\"format\": 1,\n \"launches\": [");
     bytes_append(out, report->launches.data, report->launches.size);

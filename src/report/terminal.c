@@ -89,7 +89,8 @@ void terminal_print_summary(const char *machine, json_t *totals)
         return;
     size_t count = 0, width = strlen("kernel");
     struct row row;
-    json_object_foreach(totals, row.kernel, row.total) rows[count++] = row;
+    json_object_foreach (totals, row.kernel, row.total)
+        rows[count++] = row;
     qsort(rows, count, sizeof *rows, busiest_first);
     size_t shown = MIN(count, MOST_KERNELS);
     for (size_t i = 0; i < shown; i++)
@@ -115,8 +116,9 @@ void terminal_print_unread_logs(json_t *logs)
     size_t count = 0;
     const char *program;
     const json_t *log;
-    json_object_foreach(logs, program, log) if (count++ < MOST_LOGS)
-        bytes_printf(&out, "heddle: a program failed to build:\n%s", json_string_value(log));
+    json_object_foreach (logs, program, log)
+        if (count++ < MOST_LOGS)
+            bytes_printf(&out, "heddle: a program failed to build:\n%s", json_string_value(log));
     if (count > MOST_LOGS)
         bytes_printf(&out, "heddle: %zu more programs failed to build\n", count - MOST_LOGS);
     print(&out);

@@ -69,8 +69,8 @@ static enum build_status run_clang(struct job *job, struct bytes *included)
     }
     size_t count = 0;
     arguments[count++] = job->toolchain->clang.text;
-    EACH_WORD(argument, job->arguments)
-    arguments[count++] = argument;
+    EACH_WORD (argument, job->arguments)
+        arguments[count++] = argument;
     enum child_status status =
         child_run(&(struct child){arguments, &job->input, job->bitcode, &job->messages, included});
     enum build_status result = status == CHILD_NOT_STARTED ? no_clang(job)

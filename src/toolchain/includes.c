@@ -22,22 +22,21 @@ static struct digest state_of(const char *path, bool *is_repeatable)
 
 static void add_once(struct words *words, const char *new_word)
 {
-    EACH_WORD(word, *words)
-    if (same_text(word, new_word))
-        return;
+    EACH_WORD (word, *words)
+        if (same_text(word, new_word))
+            return;
     words_add(words, new_word);
 }
 
 /* Adds what a header might be called in every folder, for each name that could have found it. */
 static void add_rivals(struct words *paths, const char *header, const struct words *folders)
 {
-    EACH_WORD(home, *folders)
-    {
+    EACH_WORD (home, *folders) {
         if (!starts_with(header, home))
             continue;
         const char *name = header + strlen(home);
-        EACH_WORD(folder, *folders)
-        add_once(paths, path_format("%s/%s", folder, name + (name[0] == '/')).text);
+        EACH_WORD (folder, *folders)
+            add_once(paths, path_format("%s/%s", folder, name + (name[0] == '/')).text);
     }
 }
 
@@ -46,21 +45,19 @@ bool includes_record(const char *included, const struct words *folders, struct b
     /* clang escapes odd characters in these paths. Such a program is just not cached. */
     bool is_repeatable = !strchr(included, '\\');
     struct words headers = {0}, searched = {0}, paths = {0};
-    EACH_WORD(folder, *folders)
-    add_once(&searched, folder);
+    EACH_WORD (folder, *folders)
+        add_once(&searched, folder);
     for (size_t length; *included; included += length + (included[length] == '\n')) {
         length = strcspn(included, "\n");
         struct path header = path_format("%.*s", (int)length, included);
         add_once(&headers, header.text);
         add_once(&searched, path_folder(header.text).text);
     }
-    EACH_WORD(header, headers)
-    {
+    EACH_WORD (header, headers) {
         add_once(&paths, header);
         add_rivals(&paths, header, &searched);
     }
-    EACH_WORD(path, paths)
-    {
+    EACH_WORD (path, paths) {
         struct digest state = state_of(path, &is_repeatable);
         bytes_put_text(record, path);
         bytes_append(record, &state, sizeof state);

@@ -106,7 +106,8 @@ static void end_event(cl_event event, cl_int status)
     event->has_settled = true;
     if (event->queue)
         leave_queue(event);
-    pthread_cond_broadcast(&schedule.has_changed);
+    if (event->waiters)
+        pthread_cond_broadcast(&schedule.has_changed);
 }
 
 /* The first ready command, of one queue or with NULL of any. NULL while the device is busy. */
@@ -190,7 +191,9 @@ static void help_until_over(cl_event event)
             run_command(command);
         } else {
             wake_device();
+            event->waiters++;
             pthread_cond_wait(&schedule.has_changed, &schedule.lock);
+            event->waiters--;
         }
     }
     wake_device();

@@ -52,7 +52,7 @@ struct _cl_event {
     cl_ulong times[TIME_COUNT];
     ARRAY(struct subscription) subscriptions;
     ARRAY(struct dependent) dependents;
-    unsigned blockers;
+    unsigned blockers, waiters;
     bool is_doomed;   /* an event in its wait list has failed */
     bool has_settled; /* it has ended, and its callbacks have returned */
     pthread_t ending_thread;
