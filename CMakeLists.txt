@@ -27,8 +27,9 @@ if(HEDDLE_SANITIZE)
   # A shared runtime, so that programs built without it can preload it and then load the ICD.
   execute_process(COMMAND ${CMAKE_C_COMPILER} -print-resource-dir
     OUTPUT_VARIABLE resources OUTPUT_STRIP_TRAILING_WHITESPACE)
+  set(SANITIZER_FOLDER ${resources}/lib/linux)
   add_compile_options(-O1 -fsanitize=${HEDDLE_SANITIZE} -fno-sanitize-recover=all)
-  add_link_options(-fsanitize=${HEDDLE_SANITIZE} -shared-libsan -Wl,-rpath,${resources}/lib/linux)
+  add_link_options(-fsanitize=${HEDDLE_SANITIZE} -shared-libsan -Wl,-rpath,${SANITIZER_FOLDER})
 endif()
 
 find_package(PkgConfig REQUIRED)

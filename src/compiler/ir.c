@@ -173,9 +173,6 @@ static LLVMTargetMachineRef target_machine(LLVMModuleRef module)
 void run_passes(LLVMModuleRef module, const char *passes)
 {
     LLVMPassBuilderOptionsRef options = LLVMCreatePassBuilderOptions();
-    LLVMPassBuilderOptionsSetLoopVectorization(options, false);
-    LLVMPassBuilderOptionsSetLoopInterleaving(options, false);
-    LLVMPassBuilderOptionsSetSLPVectorization(options, false);
     LLVMTargetMachineRef machine = target_machine(module);
     LLVMErrorRef error = LLVMRunPasses(module, passes, machine, options);
     if (error)

@@ -39,6 +39,9 @@ static LLVMContextRef start_llvm(void)
         "-unroll-allow-partial=0",
         "-sink-common-insts=0", /* these two merge accesses of different lines into one of none */
         "-hoist-common-insts=0",
+        "-vectorize-loops=0", /* a lane has no vector unit */
+        "-vectorize-slp=0",
+        "-interleave-loops=0",
     };
     LLVMParseCommandLineOptions(COUNT_OF(OPTIONS), OPTIONS, NULL);
     LLVMContextRef context = LLVMContextCreate();

@@ -1,0 +1,29 @@
+pkg_check_modules(cmocka REQUIRED IMPORTED_TARGET cmocka)
+
+# Each file of a folder is one cmocka program, apart from the support that they share.
+function(cmocka_tests folder)
+  file(GLOB files CONFIGURE_DEPENDS ${folder}/test_*.c)
+  foreach(file ${files})
+    cmake_path(GET file STEM name)
+    string(REPLACE test ${folder} name ${name})
+    host_program(tests ${name} ${file} ${folder}/support.c)
+    target_link_libraries(${name} PkgConfig::cmocka ${ARGN})
+    add_test(NAME ${name} COMMAND ${name} WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
+    set_tests_properties(${name} PROPERTIES TIMEOUT 120 ENVIRONMENT
+      "OCL_ICD_VENDORS=${PROJECT_BINARY_DIR}/etc/OpenCL/vendors;HEDDLE_MACHINE=warp32;HEDDLE_CACHE=off")
+  endforeach()
+endfunction()
+
+cmocka_tests(unit device)
+cmocka_tests(api base)
+
+host_program(tests run_kernel hosts/run_kernel.c)
+# The tests build this with gcc; here it only gets the warnings and the linter.
+add_library(plain_c OBJECT hosts/plain_c.c)
+
+if(HEDDLE_SANITIZE MATCHES address)
+  set(preload --preload=${SANITIZER_FOLDER}/libclang_rt.asan-${CMAKE_SYSTEM_PROCESSOR}.so)
+endif()
+add_test(NAME e2e WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/e2e
+  COMMAND /usr/bin/python3 -B -m pytest -q -p no:cacheprovider -n auto
+    --build=${PROJECT_BINARY_DIR} ${preload})

@@ -1,0 +1,40 @@
+"""Options and fixtures of the end-to-end tests."""
+import os
+from pathlib import Path
+
+import pytest
+
+from tools import Tools
+
+
+def pytest_addoption(parser):
+    parser.addoption("--build", type=Path, default=Path(__file__).parents[2] / "build")
+    parser.addoption("--preload", default="", help="the sanitizers' runtime, if the build has one")
+    parser.addoption("--seeds", type=int, default=48, help="how many random kernels to try")
+    parser.addoption("--full", action="store_true", help="run whole suites, and not samples")
+
+
+def pytest_generate_tests(metafunc):
+    if "seed" in metafunc.fixturenames:
+        metafunc.parametrize("seed", range(metafunc.config.getoption("seeds")))
+
+
+@pytest.fixture(scope="session", autouse=True)
+def clean_environment(tmp_path_factory):
+    """No setting of the user's gets in, and no cache of the user's is touched."""
+    for name in [name for name in os.environ if name.startswith(("HEDDLE_", "OCL_ICD_"))]:
+        del os.environ[name]
+    os.environ["XDG_CACHE_HOME"] = str(tmp_path_factory.mktemp("cache"))
+
+
+@pytest.fixture
+def tools(pytestconfig, tmp_path, monkeypatch):
+    """Also moves into an empty folder."""
+    build = pytestconfig.getoption("build").resolve()
+    monkeypatch.chdir(tmp_path)
+    return Tools(build, pytestconfig.getoption("preload"))
+
+
+@pytest.fixture
+def full(pytestconfig):
+    return pytestconfig.getoption("full")

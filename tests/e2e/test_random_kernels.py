@@ -1,0 +1,35 @@
+"""Random kernels agree with the same code compiled as plain C by gcc."""
+import random
+
+import numpy
+
+from random_kernel import RandomKernel
+from tools import HOST_ISAS, TESTS, run, write
+
+LANES = [1, 2, 4, 7, 8, 16, 24, 33, 64]
+
+
+def words(result):
+    return numpy.frombuffer(result.stdout, numpy.uint32)
+
+
+def as_plain_c(kernel):
+    run("gcc", "-w", "-fsigned-char", "-ffp-contract=off", "-include", TESTS / "hosts/plain_c.h",
+        write("k.c", kernel.source), TESTS / "hosts/plain_c.c", "-o", "plain")
+    return words(run("./plain", kernel.output_bytes, *kernel.grid, *kernel.group,
+                     stdin=kernel.input, binary=True))
+
+
+def test_agrees_with_plain_c(tools, seed):
+    """On warp32, and at another width. Then once more with every value in a vector, and every claim
+    of the divergence analysis tested as the kernel runs."""
+    kernel, rng = RandomKernel(seed), random.Random(seed)
+    expected = as_plain_c(kernel)
+    options = rng.choice(["-w", "-w", "-w -cl-opt-disable"])
+    command = tools.kernel_command(kernel.source, kernel.output_bytes, kernel.grid, kernel.group,
+                                   options)
+    for lanes, verify in [(32, "0"), (rng.choice(LANES), "0"), (rng.choice([8, 32, 64]), "1")]:
+        result = run(*tools.under("--machine", "warp32", "--set", f"lanes={lanes}"), *command,
+                     env={"HEDDLE_ISA": rng.choice(HOST_ISAS), "HEDDLE_VERIFY_DIVERGENCE": verify},
+                     stdin=kernel.input, binary=True)
+        numpy.testing.assert_array_equal(words(result), expected, f"{lanes=}, {verify=}")

@@ -1,0 +1,74 @@
+"""Ways to run heddle and its peers."""
+import json
+import os
+import subprocess
+from pathlib import Path
+
+TESTS = Path(__file__).resolve().parents[1]
+POCL = ["env", "OCL_ICD_VENDORS=/etc/OpenCL/vendors/pocl.icd"]
+CPU_FLAGS = Path("/proc/cpuinfo").read_text().split()
+HOST_ISAS = ["portable"] + [isa for isa, flag in [("avx2", "avx2"), ("avx512", "avx512vl")]
+                            if flag in CPU_FLAGS]
+
+
+def run(*command, status=0, env=None, stdin=None, binary=False, timeout=300):
+    """Runs a command, which must end with that status unless it is None."""
+    result = subprocess.run([str(word) for word in command], env=os.environ | (env or {}),
+                            input=stdin or b"", capture_output=True, timeout=timeout)
+    result.stderr = result.stderr.decode(errors="replace")
+    if not binary:
+        result.stdout = result.stdout.decode(errors="replace")
+    assert status in (None, result.returncode), f"{result.stdout[-4000:]}\n{result.stderr[-4000:]}"
+    return result
+
+
+def write(name, text):
+    path = Path(name)
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text(text)
+    return path
+
+
+def write_sim(source, launch):
+    """`launch` is what follows the names of the file and of its kernel, `test`."""
+    write("k.cl", source)
+    return write("k.sim", f"k.cl\ntest\n{launch}\n")
+
+
+def dumped(output):
+    """The values that a .sim file's run has printed."""
+    return [line.split(" = ")[1] for line in output.splitlines() if "] = " in line]
+
+
+class Tools:
+    def __init__(self, build, preload):
+        self.build = build
+        self.command = build / "bin/heddle"
+        self.host = build / "tests/run_kernel"
+        # What must precede a program that was built without the sanitizers that the ICD has.
+        self.foreign = ["env", f"LD_PRELOAD={preload}",
+                        "ASAN_OPTIONS=detect_leaks=0:alloc_dealloc_mismatch=0"] if preload else []
+
+    def heddle(self, *arguments, **how):
+        return run(self.command, *arguments, **how)
+
+    def report(self, *arguments, **how):
+        """The result of `heddle run`, and its JSON report."""
+        result = self.heddle("run", "--json", "report.json", *arguments, **how)
+        return result, json.loads(Path("report.json").read_text())
+
+    def under(self, *options):
+        return [self.command, "run", "--quiet", *options, "--"]
+
+    def kernel_command(self, source, output_bytes=4, grid=(1, 1), group=(1, 1), options=""):
+        return [self.host, write("k.cl", source), options, output_bytes, *grid, *group]
+
+    def prepared_llvm(self, path):
+        """The LLVM IR that the compiler analyses."""
+        write("clang", f'#!/bin/sh\nclang-19 "$@" > "{Path.cwd()}/k.bc" && cat k.bc\n').chmod(0o755)
+        self.heddle("run", write("names.sim", f"{path}\n"), status=2,
+                    env={"HEDDLE_CLANG": "./clang", "HEDDLE_CACHE": "off"})
+        return self.compiler("print-llvm", Path("k.bc").read_bytes())
+
+    def compiler(self, action, llvm):
+        return run(self.build / "libexec/heddle-compile", action, stdin=llvm).stdout
