@@ -102,7 +102,7 @@ static struct module prepare(LLVMModuleRef llvm)
                          : "function(sroa,lower-constant-intrinsics,instsimplify,simplifycfg)");
     expand_copies(llvm);
     run_passes(llvm, "function(scalarizer,early-cse,adce,"
-                     "lower-switch,fix-irreducible,loop-simplify,lcssa)");
+                     "lower-switch,fix-irreducible,loop-simplify,instsimplify,lcssa)");
     return module;
 }
 

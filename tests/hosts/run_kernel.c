@@ -7,7 +7,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-enum { MOST_BYTES = 1 << 24 };
+enum { MOST_BYTES = 1 << 26 };
 static char source[MOST_BYTES], data[MOST_BYTES];
 
 static void check(cl_int error)

@@ -59,14 +59,9 @@ static struct affine fact_by_nature(LLVMValueRef inst)
 static bool is_temporally_divergent(const struct analysis *analysis, LLVMValueRef value,
                                     uint32_t block)
 {
-    if (!LLVMIsAInstruction(value))
-        return false;
-    uint32_t home = cfg_index(analysis->cfg, LLVMGetInstructionParent(value));
-    for (const struct loop *loop = analysis->cfg->blocks.at[home].loop;
-         loop && !loop_contains(loop, block); loop = loop->parent)
-        if (analysis->joins.meetings[loop->first].has_divergent_exit)
-            return true;
-    return false;
+    const struct loop *loop = analysis->joins.meetings[block].staggering_loop;
+    return loop && LLVMIsAInstruction(value) &&
+           loop_contains(loop, cfg_index(analysis->cfg, LLVMGetInstructionParent(value)));
 }
 
 static struct affine fact_of_phi(const struct analysis *analysis, LLVMValueRef phi)

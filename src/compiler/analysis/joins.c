@@ -32,39 +32,44 @@ static void reach(struct walk *walk, uint32_t block, uint32_t label)
     }
 }
 
-/* Some lanes go round again while others have left, so any of them may take any exit later. That
- * is as if the loop were one divergent branch to all its exits. */
-static void part_at_exits(struct walk *walk, const struct loop *loop)
+static void stagger(struct joins *joins, uint32_t exit, const struct loop *loop)
+{
+    const struct loop *known = joins->meetings[exit].staggering_loop;
+    if (known && loop_contains(known, loop->first))
+        return;
+    joins->meetings[exit].staggering_loop = loop;
+    PUSH(joins->changed, exit);
+}
+
+/* The lanes with this label go round again while others have left. They may take any exit later,
+ * and so meet the lanes that wait there. */
+static void go_round(struct walk *walk, const struct loop *loop, uint32_t label)
 {
     struct joins *joins = walk->joins;
-    bool is_news = !joins->meetings[loop->first].has_divergent_exit;
-    joins->meetings[loop->first].has_divergent_exit = true;
     for (uint32_t index = loop->first; index <= loop->last; index++) {
         const struct cfg_block *block = &joins->cfg->blocks.at[index];
         for (unsigned i = 0; i < block->successor_count; i++) {
             uint32_t exit = block->successor[i];
             if (exit <= loop->last)
                 continue;
-            reach(walk, exit, exit);
-            joins->labels[exit] = exit;
-            joins->meetings[exit].is_join = true;
-            if (is_news)
-                PUSH(joins->changed, exit);
+            if (joins->labels[exit] && joins->labels[exit] != label)
+                stagger(joins, exit, loop);
+            reach(walk, exit, label);
         }
     }
 }
 
-/* With label 0, each successor starts its own. */
+/* With label 0, each successor starts its own. A back edge comes last, so that it finds the exits
+ * labelled. */
 static void leave(struct walk *walk, uint32_t branch, uint32_t index, uint32_t label)
 {
     const struct cfg_block *block = &walk->joins->cfg->blocks.at[index];
-    for (unsigned i = 0; i < block->successor_count; i++) {
-        uint32_t next = block->successor[i];
-        if (next > index)
-            reach(walk, next, label ? label : next);
-        else if (next <= branch)
-            part_at_exits(walk, block->loop);
-    }
+    for (unsigned i = 0; i < block->successor_count; i++)
+        if (block->successor[i] > index)
+            reach(walk, block->successor[i], label ? label : block->successor[i]);
+    for (unsigned i = 0; i < block->successor_count; i++)
+        if (block->successor[i] <= branch)
+            go_round(walk, block->loop, label ? label : block->successor[i]);
 }
 
 void joins_add_branch(struct joins *joins, uint32_t block)

@@ -10,8 +10,8 @@
 struct meeting {
     /* Lanes can arrive together over different edges. */
     bool is_join;
-    /* In a loop's first block: lanes can leave the loop in different iterations. */
-    bool has_divergent_exit;
+    /* The outermost loop from whose different iterations lanes can arrive together, or NULL. */
+    const struct loop *staggering_loop;
 };
 
 struct joins {

@@ -12,6 +12,7 @@
 #define INTEGER_TYPES(X) X(char) X(uchar) X(short) X(ushort) X(int) X(uint) X(long) X(ulong)
 #define REAL_TYPES(X) X(float) X(double)
 
+#include "compiler/builtins/accurate.cl"
 #include "compiler/builtins/async.cl"
 #include "compiler/builtins/atomic.cl"
 #include "compiler/builtins/math.cl"

@@ -1,0 +1,96 @@
+"""The builtin library is whole, and agrees with the C library or else with PoCL."""
+import ctypes
+import random
+import re
+
+import numpy
+import pytest
+
+from overloads import Calls, families, is_pure
+from tools import POCL, run
+
+LIBM = ctypes.CDLL("libm.so.6")
+
+# The error that OpenCL allows, in units of the last place, for functions that C has too.
+BOUNDS = {name: ulps for ulps, names in {
+    0: "ceil copysign fabs fdim floor fma fmax fmin fmod ldexp logb remainder rint round trunc",
+    2: "cbrt log1p", 3: "exp exp2 exp10 expm1 log log2 log10 sqrt",
+    4: "acos acosh asin asinh cos cosh hypot sin sinh", 5: "atan atanh tan tanh", 6: "atan2",
+    16: "erf erfc pow tgamma"}.items() for name in names.split()}
+# Between two implementations: twice the largest bound.
+ULPS_FROM_POCL = 32
+EXACT = re.compile(r"convert_|frexp|modf|nextafter|select|bitselect|shuffle|sign|step")
+# These have no bound on their error, or are undefined for many arguments.
+UNBOUNDED = re.compile(r"half_|native_|fast_|mad$|mix|smoothstep|lgamma|cross|dot|nan$|mul24|mad24|"
+                       r"clamp|remquo")
+# These may flush subnormal floats to zero, since the device does not claim CL_FP_DENORM for floats.
+FLUSHING = ["erfc", "fmod", "remainder", "pown", "rootn"]
+# PoCL 3.1 gets these wrong for vectors.
+SCALAR_ONLY = ["sincos"]
+
+
+def test_every_overload_is_defined(tools):
+    calls = [f"{overload.name}({', '.join(f'({kind})0' for kind in overload.parameters)});"
+             for family in families().values() for overload in family]
+    assert len(calls) > 9000
+    source = ["kernel void test(global int *in, global int *out) { if (get_work_dim() == 3) {",
+              *calls, "}}"]
+    run(*tools.under(), *tools.kernel_command("\n".join(source), options="-w"))
+
+
+def assert_within(ulps, ours, expected, result):
+    """`expected` may be more precise than `ours`."""
+    with numpy.errstate(all="ignore"):
+        rounded = expected.astype(ours.dtype)
+        good = ours == rounded
+        if ours.dtype.kind == "f":
+            good |= numpy.isnan(ours) & numpy.isnan(rounded)
+            good |= abs(ours - expected) <= ulps * numpy.spacing(abs(rounded))
+        if ours.dtype == numpy.float32 and result.overload.name in FLUSHING:
+            for values in [expected, *result.arguments]:
+                good |= (values != 0) & (abs(values) < numpy.finfo(ours.dtype).tiny)
+    wrong = [([numpy.broadcast_to(argument, (len(ours), max(ours.shape[1], argument.shape[1])))[place]
+               for argument in result.arguments], ours[place], expected[place])
+             for place in zip(*numpy.nonzero(~good))]
+    assert not wrong, f"{result.overload}: arguments, result, expected: {wrong[:5]}"
+
+
+def from_libm(name, arguments):
+    """Computed with long doubles, unless it is exact, which rounding twice would spoil."""
+    is_float = arguments[0].dtype == numpy.float32
+    real, suffix = (ctypes.c_longdouble, "l") if BOUNDS[name] else \
+        (ctypes.c_float, "f") if is_float else (ctypes.c_double, "")
+    function = getattr(LIBM, name + suffix)
+    function.restype = real
+    function.argtypes = [real if values.dtype.kind == "f" else ctypes.c_int for values in arguments]
+    with numpy.errstate(all="ignore"):
+        return numpy.vectorize(function, otypes=[float])(*arguments)
+
+
+@pytest.mark.parametrize("name", BOUNDS)
+def test_is_as_accurate_as_opencl_demands(tools, name, full):
+    chosen = [overload for overload in families()[name]
+              if full or overload.result in ("float", "double", "float3", "double2")]
+    calls = Calls(chosen, 4096 if full else 2048, numpy.random.default_rng(1))
+    for result, ours in zip(calls.results, calls.run(tools, tools.under())):
+        assert_within(BOUNDS[name], ours, from_libm(name, result.arguments), result)
+
+
+def pytest_generate_tests(metafunc):
+    if "family" in metafunc.fixturenames:
+        names = [name for name, family in families().items()
+                 if any(map(is_pure, family)) and name not in BOUNDS and not UNBOUNDED.match(name)]
+        sample = [*names[::8], "mad_sat"]
+        metafunc.parametrize("family", names if metafunc.config.getoption("full") else sample)
+
+
+def test_agrees_with_pocl(tools, family, full):
+    chosen = [overload for overload in families()[family] if is_pure(overload)
+              and (family not in SCALAR_ONLY or overload.result.isalpha())]
+    if not full:
+        scalars = [overload for overload in chosen if overload.parameters[0].isalpha()]
+        chosen = scalars[:8] + random.Random(family).sample(chosen, min(len(chosen), 4))
+    calls = Calls(chosen, 256, numpy.random.default_rng(1))
+    outputs = [calls.run(tools, runner) for runner in (tools.under(), POCL)]
+    for result, ours, theirs in zip(calls.results, *outputs):
+        assert_within(0 if EXACT.match(family) else ULPS_FROM_POCL, ours, theirs, result)
