@@ -69,7 +69,7 @@ void spelling_offer(struct spelling *spelling, const char *name)
 {
     size_t distance = edit_distance(spelling->word, name);
     bool is_part = strlen(spelling->word) >= 4 && strstr(name, spelling->word);
-    bool is_close = is_part || distance <= 1 + strlen(name) / 4;
+    bool is_close = is_part || distance <= MAX(2U, 1 + strlen(name) / 4);
     if (!is_close || (spelling->hint[0] && distance >= spelling->distance))
         return;
     spelling->distance = distance;

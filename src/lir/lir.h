@@ -100,7 +100,8 @@ struct lir_inst {
 };
 
 /* A block follows the one before it in `insts`, and its last op is of kind CONTROL. It is entered
- * with no active lane only if it consists of a join or an exit. */
+ * with no active lane only if it consists of a join or an exit. Every loop must hold a guest
+ * instruction, since those are what ends a warp's turn. */
 struct lir_block {
     uint32_t first, count;
     uint32_t next[2];

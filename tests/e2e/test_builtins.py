@@ -24,7 +24,7 @@ EXACT = re.compile(r"convert_|frexp|modf|nextafter|select|bitselect|shuffle|sign
 UNBOUNDED = re.compile(r"half_|native_|fast_|mad$|mix|smoothstep|lgamma|cross|dot|nan$|mul24|mad24|"
                        r"clamp|remquo")
 # These may flush subnormal floats to zero, since the device does not claim CL_FP_DENORM for floats.
-FLUSHING = ["erfc", "fmod", "remainder", "pown", "rootn"]
+FLUSHING = ["fmod", "remainder", "pown", "rootn"]
 # PoCL 3.1 gets these wrong for vectors.
 SCALAR_ONLY = ["sincos"]
 

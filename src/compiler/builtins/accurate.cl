@@ -55,6 +55,11 @@ BUILTIN float exp10(float x)
     return reduced_exp(fma(n, -log2_rest, fma(n, -log2, y)) * M_LN10_F, n, x);
 }
 
+BUILTIN float erfc(float x)
+{
+    return (float)erfc((double)x);
+}
+
 /* In steps that the type can hold, the odd one first. So only the last product can round, or else
  * the result is zero. */
 #define SCALAR_LDEXP(type, step, power_of_two)              \
@@ -122,6 +127,7 @@ BUILTIN float tgamma(float x)
 VECTORS(EACH_OF_1, float, exp)
 VECTORS(EACH_OF_1, float, exp2)
 VECTORS(EACH_OF_1, float, exp10)
+VECTORS(EACH_OF_1, float, erfc)
 VECTORS(EACH_OF_1, float, tgamma)
 VECTORS(EACH_OF_1, double, tgamma)
 

@@ -189,7 +189,8 @@ cl_int clGetMemObjectInfo(cl_mem buffer, cl_mem_info name, size_t room, void *va
     case CL_MEM_FLAGS: return ANSWER(query, cl_mem_flags, buffer->flags);
     case CL_MEM_SIZE: return ANSWER(query, size_t, buffer->size);
     case CL_MEM_HOST_PTR:
-        return ANSWER(query, void *, buffer->flags &CL_MEM_USE_HOST_PTR ? buffer->content : NULL);
+        return ANSWER(query, void *,
+                      (buffer->flags & CL_MEM_USE_HOST_PTR) ? buffer->content : NULL);
     case CL_MEM_MAP_COUNT: return ANSWER(query, cl_uint, map_count(buffer));
     case CL_MEM_REFERENCE_COUNT: return ANSWER(query, cl_uint, buffer->object.references);
     case CL_MEM_CONTEXT: return ANSWER(query, cl_context, buffer->context);

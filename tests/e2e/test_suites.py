@@ -1,0 +1,65 @@
+"""Suites that others wrote, as Debian packages them. docs/opencl.md explains each known failure."""
+import json
+import re
+import shutil
+import xml.etree.ElementTree as xml
+from collections import Counter
+
+import pytest
+
+from tools import run
+
+PIGLIT_FAILURES = {
+    "api@clcreateprogramwithbinary",
+    "api@clgetextensionfunctionaddressforplatform",
+    "program@build@include-directories",
+    "program@execute@amdgcn-f32-inline-immediates",
+}
+PYOPENCL_FAILURES = {"test_struct_reduce"}
+PYOPENCL_TESTS = "/usr/share/doc/python-pyopencl-doc/examples"
+HOUR = 3600
+
+
+def on_warp32(tools, *command, **how):
+    return run(*tools.under("--machine", "warp32"), *tools.foreign, *command, timeout=HOUR, **how)
+
+
+def test_clinfo_runs_clean(tools):
+    result = on_warp32(tools, "clinfo", "--all-props")
+    assert re.search(r"Number of platforms +1\n", result.stdout)
+    assert re.search(r"Device Type +GPU\n", result.stdout)
+    result = on_warp32(tools, "clinfo")
+    assert not re.search(r"error|<printDeviceInfo", result.stdout) and not result.stderr
+
+
+def test_piglit(tools, full):
+    """The sample leaves out the builtins whose tests were generated."""
+    sample = [] if full else ["-x", "builtin@builtin", "-x", "v(load|store)@", "-x", "store@store"]
+    on_warp32(tools, "piglit", "run", "cl", "-c", "--timeout", 600, *sample, "results",
+              env={"PIGLIT_COMPRESSION": "none"}, status=None)
+    with open("results/results.json") as file:
+        results = {name: test["result"] for name, test in json.load(file)["tests"].items()}
+    print(Counter(results.values()))
+    assert {name for name in results if results[name] not in ("pass", "skip")} <= PIGLIT_FAILURES
+    assert Counter(results.values())["pass"] >= (681 if full else 200)
+
+
+@pytest.mark.parametrize("name", ["wrapper", "clmath", "array", "algorithm"])
+def test_pyopencl(tools, name, full):
+    if not full and name != "wrapper":
+        pytest.skip("only with --full")
+    shutil.copytree(PYOPENCL_TESTS, "suite")
+    on_warp32(tools, "/usr/bin/python3", "-m", "pytest", "--junitxml=r.xml", f"suite/test_{name}.py",
+              env={"PYOPENCL_TEST": "0", "PYTEST_ADDOPTS": ""}, status=None)
+    cases = list(xml.parse("r.xml").iter("testcase"))
+    failed = {case.get("name").split("[")[0] for case in cases
+              if case.find("failure") is not None or case.find("error") is not None}
+    assert failed <= PYOPENCL_FAILURES
+    assert sum(len(case) == 0 for case in cases) > len(cases) / 2
+
+
+@pytest.mark.parametrize("routine", ["xaxpy", "xdot", "xgemv", "xgemm"])
+def test_clblast(tools, routine):
+    output = on_warp32(tools, f"clblast_test_{routine}").stdout
+    assert sum(map(int, re.findall(r"(\d+) test\(s\) passed", output))) > 0
+    assert set(re.findall(r"(\d+) test\(s\) failed", output)) == {"0"}
