@@ -10,7 +10,7 @@ define build
 	@cmake --build $(BUILD)
 endef
 
-.PHONY: all demo test test-full bench clean
+.PHONY: all demo test test-full lint bench clean
 
 all:
 	$(call build)
@@ -26,6 +26,10 @@ test:
 test-full:
 	$(call build,test,-DHEDDLE_TESTS=ON)
 	PYTEST_ADDOPTS="--full --seeds $(SEEDS)" ctest --test-dir $(BUILD) --verbose --timeout 0
+
+lint:
+	$(call build,test lint,-DHEDDLE_TESTS=ON)
+	scripts/lint $(BUILD)
 
 bench:
 	$(call build,bench)

@@ -19,7 +19,7 @@ static bool next_word(const char **rest, struct bytes *word)
     if (!*at)
         return false;
     bytes_clear(word);
-    char quote = *at == '\'' ? *at++ : '\0';
+    int quote = *at == '\'' ? *at++ : '\0';
     for (; *at && (quote || !strchr(BLANKS, *at)); at++) {
         if (*at == quote || (!quote && *at == '"')) {
             quote = quote ? '\0' : '"';

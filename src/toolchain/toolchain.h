@@ -8,14 +8,13 @@
 #include "module/module.h"
 
 /* The OpenCL C extensions that compiled code may use. */
-#define LANGUAGE_EXTENSIONS(X)                                          \
-    X(cl_khr_byte_addressable_store)                                    \
-    X(cl_khr_fp64)                                                      \
-    X(cl_khr_global_int32_base_atomics)                                 \
-    X(cl_khr_global_int32_extended_atomics)                             \
-    X(cl_khr_local_int32_base_atomics)                                  \
-    X(cl_khr_local_int32_extended_atomics) X(cl_khr_int64_base_atomics) \
-        X(cl_khr_int64_extended_atomics)
+/* clang-format off */
+#define LANGUAGE_EXTENSIONS(X)                                                  \
+    X(cl_khr_byte_addressable_store)    X(cl_khr_fp64)                          \
+    X(cl_khr_global_int32_base_atomics) X(cl_khr_global_int32_extended_atomics) \
+    X(cl_khr_local_int32_base_atomics)  X(cl_khr_local_int32_extended_atomics)  \
+    X(cl_khr_int64_base_atomics)        X(cl_khr_int64_extended_atomics)
+/* clang-format on */
 
 struct toolchain {
     struct path clang;

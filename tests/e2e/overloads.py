@@ -104,9 +104,9 @@ class Calls:
 
     def run(self, tools, runner):
         """An array for each of `results`, with a row for each work-item."""
-        size = self.items * SLOT
-        command = tools.kernel_command(self.source, len(self.results) * size, (self.items, 1), (32, 1))
+        size = len(self.results) * self.items * SLOT
+        command = tools.kernel_command(self.source, size, (self.items, 1), (32, 1))
         output = run(*runner, *command, stdin=b"".join(self.inputs), binary=True).stdout
         types = [split_type(result.type) for result in self.results]
-        return [numpy.frombuffer(output[row * size:][:size], dtype).reshape(self.items, -1)[:, :width]
-                for row, (dtype, width) in enumerate(types)]
+        rows = numpy.frombuffer(output, numpy.uint8).reshape(-1, self.items, SLOT)
+        return [row.view(dtype)[:, :width] for row, (dtype, width) in zip(rows, types)]

@@ -159,7 +159,8 @@ class Function:
             "uint x = get_local_id(0), y = get_local_id(1), group = get_group_id(0);",
             f"uint id = get_global_id(1) * {width} + get_global_id(0);",
             *[f"uint {name} = in[{i}];" for i, name in enumerate(QUIET)],
-            *[f"{kind} {name} = in[(id + {i}) % 64];" for i, (name, kind) in enumerate(LOUD.items())],
+            *[f"{kind} {name} = in[(id + {i}) % 64];"
+              for i, (name, kind) in enumerate(LOUD.items())],
             "uint table[8] = {1, 2, x, 4, 5, y, 7, 8};",
             *[f"uint {name} = 0;" for name in self.counters],
         ]

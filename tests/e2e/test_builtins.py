@@ -49,10 +49,9 @@ def assert_within(ulps, ours, expected, result):
         if ours.dtype == numpy.float32 and result.overload.name in FLUSHING:
             for values in [expected, *result.arguments]:
                 good |= (values != 0) & (abs(values) < numpy.finfo(ours.dtype).tiny)
-    wrong = [([numpy.broadcast_to(argument, (len(ours), max(ours.shape[1], argument.shape[1])))[place]
-               for argument in result.arguments], ours[place], expected[place])
-             for place in zip(*numpy.nonzero(~good))]
-    assert not wrong, f"{result.overload}: arguments, result, expected: {wrong[:5]}"
+    wrong = [([values[item] for values in result.arguments], ours[item], expected[item])
+             for item in numpy.nonzero(~good)[0]]
+    assert not wrong, f"{result.overload}: arguments, result, expected: {wrong[:3]}"
 
 
 def from_libm(name, arguments):

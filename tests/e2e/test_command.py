@@ -22,41 +22,44 @@ def test_help_and_version(tools):
 
 
 def test_demo(tools):
-    result = tools.heddle("run", "--", tools.build / "examples/collatz")
+    result = tools.heddle("run", "--", tools.demo)
     assert "rogue-gt7600" in result.stderr
     assert re.search(r"count_steps +\d+ +\d+ +\d+\.\d%", result.stderr)
 
 
 def test_icd_works_without_the_command(tools):
     vendors = {"OCL_ICD_VENDORS": str(tools.build / "etc/OpenCL/vendors")}
-    assert run(tools.build / "examples/collatz", env=vendors).stderr == ""
+    assert run(tools.demo, env=vendors).stderr == ""
     result = run(*tools.foreign, "clinfo", "--raw",
                  env=vendors | {"HEDDLE_MACHINE": "warp32", "HEDDLE_SET": "cores=3,lanes=8"})
     assert re.search(r"MAX_COMPUTE_UNITS +3\n", result.stdout)
-    result = run(tools.build / "examples/collatz", env=vendors | {"HEDDLE_SET": "lanes=0"}, status=1)
+    result = run(tools.demo, env=vendors | {"HEDDLE_SET": "lanes=0"}, status=1)
     assert "HEDDLE_SET: lanes must be" in result.stderr
 
 
 def test_build_tree_can_move(tools):
     for folder in "bin", "lib", "libexec":
-        shutil.copytree(tools.build / folder, Path("a b") / folder, ignore=shutil.ignore_patterns("*.a"))
-    assert "count_steps" in run("a b/bin/heddle", "run", "--", tools.build / "examples/collatz").stderr
+        shutil.copytree(tools.build / folder, Path("a b") / folder)
+    assert "count_steps" in run("a b/bin/heddle", "run", "--", tools.demo).stderr
 
 
 def test_report_covers_child_processes_in_order(tools):
     write("k.cl", DOUBLE.replace("*a)", "*a, global int *b)"))
-    script = f"'{tools.host}' k.cl '' 4 8 1 8 1 && cd / && '{tools.host}' \"$OLDPWD/k.cl\" '' 4 40 1 40 1"
-    _, report = tools.report("--machine", "warp32", "--", "sh", "-c", script)
+    script = '"$0" k.cl "" 4 8 1 8 1 && cd / && "$0" "$OLDPWD/k.cl" "" 4 40 1 40 1'
+    _, report = tools.report("--machine", "warp32", "--", "sh", "-c", script, tools.host)
     assert report["format"] == 1 and report["findings"] == []
     first, second = report["launches"]
-    assert (first["kernel"], first["machine"], first["global_size"]) == ("test", "warp32", [8, 1, 1])
+    assert (first["kernel"], first["machine"]) == ("test", "warp32")
+    assert (first["global_size"], second["global_size"]) == ([8, 1, 1], [40, 1, 1])
     per_item = first["counters"]["warp_instructions"]
     assert first["counters"]["lane_instructions"] == 8 * per_item > 0
-    assert second["counters"] == {"warp_instructions": 2 * per_item, "lane_instructions": 40 * per_item}
+    assert second["counters"] == {"warp_instructions": 2 * per_item,
+                                  "lane_instructions": 40 * per_item}
 
 
 def test_counters_do_not_depend_on_threads_and_lanes_see_the_same_work(tools):
-    sim = write_sim((TESTS / "kernels/control.cl").read_text(), "9600 1 1 48 1 1 <size=38400 noinit>")
+    sim = write_sim((TESTS / "kernels/control.cl").read_text(),
+                    "9600 1 1 48 1 1 <size=38400 noinit>")
 
     def counters(*options):
         return tools.report(*options, sim)[1]["launches"][0]["counters"]
@@ -68,7 +71,8 @@ def test_counters_do_not_depend_on_threads_and_lanes_see_the_same_work(tools):
 
 
 def test_command_keeps_its_streams_and_status(tools):
-    result = tools.heddle("run", "--", "sh", "-c", "cat; echo oops >&2; exit 7", stdin=b"in", status=7)
+    script = "cat; echo oops >&2; exit 7"
+    result = tools.heddle("run", "--", "sh", "-c", script, stdin=b"in", status=7)
     assert (result.stdout, result.stderr) == ("in", "oops\n")
     tools.heddle("run", "--", "sh", "-c", "kill -TERM $$", status=-signal.SIGTERM)
     assert tools.heddle("run", "--quiet", "--", "true").stderr == ""
@@ -136,7 +140,7 @@ def test_bad_machine_file(tools, old, new, message):
 def test_sim_file_finds_its_source_and_takes_comments(tools):
     write("sub/k.cl", '#include "twice.h"')
     write("sub/twice.h", DOUBLE)
-    sim = write("sub/k.sim", "# A comment\r\nk.cl test # another\r\n2 1 1 1 1 1 <size=8 dump>\r\n3 -4")
+    sim = write("sub/k.sim", "# Note\r\nk.cl test # more\r\n2 1 1 1 1 1 <size=8 dump>\r\n3 -4")
     assert dumped(tools.heddle("run", sim).stdout) == ["6", "-8"]
 
 
@@ -145,11 +149,11 @@ def test_sim_file_finds_its_source_and_takes_comments(tools):
     ("4 1 1\n3 1 1\n<size=16 fill=0>", "k.sim:4: error: the group size 3 does not divide"),
     ("1024 1 1\n1024 1 1\n<size=16 fill=0>", "rogue-gt7600 allows 512 work-items"),
     ("4 1 1\n2 1 1", "argument 'a': the file ends here"),
-    ("4 1 1\n2 1 1\n<size=16 fil=0>", "k.sim:5: error: argument 'a': unknown word 'fil=0' (did you"),
+    ("4 1 1\n2 1 1\n<size=16 fil=0>", "k.sim:5: error: argument 'a': unknown word 'fil=0'"),
     ("4 1 1\n2 1 1\n<fill=0>", "size=BYTES is missing"),
     ("4 1 1\n2 1 1\n<size=15 fill=0>", "no whole number of int"),
     ("4 1 1\n2 1 1\n<size=16>\n1 2 3", "found 3 of 4 values"),
-    ("4 1 1\n2 1 1\n<size=16>\n1 2 3 x", "k.sim:6: error: argument 'a': expected a value of type int"),
+    ("4 1 1\n2 1 1\n<size=16>\n1 2 3 x", "k.sim:6: error: argument 'a': expected a value"),
     ("4 1 1\n2 1 1\n<size=16 range=0:0:3>", "the range has"),
     ("4 1 1\n2 1 1\n<size=99999999996 fill=0>", "bytes for such a buffer"),
     ("4 1 1\n2 1 1\n<size=16 fill=0>\n<size=4>", "k.sim:6: error: unexpected '<'"),

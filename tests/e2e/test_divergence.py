@@ -68,7 +68,8 @@ def llvm_missed_a_join(llvm, divergent, disputed):
                 and key_of(body.splitlines()[-1].strip()) in divergent]
     joins = [name for name, body in blocks.items()
              if disputed & set(re.findall(r"(%\S+) = phi", body))]
-    return any(all(join in reachable(edges, edges[branch], {branch, cut} - {join}) for cut in blocks)
+    return any(all(join in reachable(edges, edges[branch], {branch, cut} - {join})
+                   for cut in blocks)
                for join in joins for branch in branches)
 
 

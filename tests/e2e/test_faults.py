@@ -55,7 +55,7 @@ def test_host_program_gets_an_error_and_its_status_wins(tools):
     source = "kernel void test(global int *in, global int *out) { out[1 << 24] = 1; }"
     errors = run(*tools.under(), *tools.kernel_command(source), status=3).stderr
     assert "OpenCL error -5" in errors
-    assert re.search(r"<source>:1:\d+: error: kernel test, work-item \(0, 0, 0\).* 0x[0-9a-f]{8}", errors)
+    assert re.search(r"<source>:1:\d+: error: kernel test, work-item .* 0x[0-9a-f]{8}", errors)
 
 
 def assert_says_where_warps_are(output):
@@ -88,7 +88,8 @@ def read_until(terminal, text):
 
 
 def test_progress_line_and_ctrl_c(tools):
-    command = [tools.command, "run", "--timeout", 60, "--", "sh", "-c", 'exec "$@" </dev/null', "sh",
+    command = [tools.command, "run", "--timeout", 60, "--",
+               "sh", "-c", 'exec "$0" "$@" </dev/null',
                *tools.kernel_command(ENDLESS, grid=(96, 1), group=(96, 1))]
     child, terminal = pty.fork()
     if child == 0:

@@ -23,7 +23,7 @@ def test_printf_goes_lane_by_lane(tools):
 
 
 def test_division_by_zero_is_no_fault(tools):
-    sim = write_sim("kernel void test(global int *n) { n[3] = n[0] / n[1] + n[0] % n[2]; n[0] = 1; }",
+    sim = write_sim("kernel void test(global int *n) { n[3] = n[0] / n[1] + n[0] % n[2]; *n = 1; }",
                     "1 1 1 1 1 1 <size=16 dump> -2147483648 0 -1 0")
     assert dumped(tools.heddle("run", sim).stdout)[0] == "1"
 

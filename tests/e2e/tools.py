@@ -44,6 +44,7 @@ class Tools:
     def __init__(self, build, preload):
         self.build = build
         self.command = build / "bin/heddle"
+        self.demo = build / "examples/collatz"
         self.host = build / "tests/run_kernel"
         # What must precede a program that was built without the sanitizers that the ICD has.
         self.foreign = ["env", f"LD_PRELOAD={preload}",
