@@ -21,7 +21,7 @@ layer(module lir)
 layer(engine lir m)
 layer(machine base PkgConfig::inih)
 layer(report base PkgConfig::jansson)
-layer(toolchain module)
+layer(toolchain module machine)
 layer(device engine machine report toolchain)
 target_compile_options(machine PRIVATE --embed-dir=${PROJECT_SOURCE_DIR}/machines)
 
@@ -59,17 +59,4 @@ target_link_options(heddle-opencl PRIVATE
 file(GENERATE OUTPUT ${PROJECT_BINARY_DIR}/etc/OpenCL/vendors/heddle.icd
   CONTENT "$<TARGET_FILE:heddle-opencl>\n")
 
-add_custom_command(OUTPUT builtins.bc DEPFILE builtins.d
-  COMMAND ${HEDDLE_LLVM}/bin/clang --target=nvptx -cl-std=CL1.2 -cl-no-stdinc -O2 -Wall -Werror -Wno-atomic-alignment
-    -Xclang -disable-llvm-passes -fno-strict-aliasing -I ${CMAKE_CURRENT_SOURCE_DIR} -MD -MF builtins.d
-    -emit-llvm -c ${CMAKE_CURRENT_SOURCE_DIR}/compiler/builtins/builtins.cl -o builtins.bc
-  VERBATIM)
-
-sources_in(files compiler compiler/analysis compiler/passes frontend/llvm)
-add_executable(heddle-compile ${files} builtins.bc)
-set_source_files_properties(compiler/passes/link_builtins.c PROPERTIES
-  OBJECT_DEPENDS ${CMAKE_CURRENT_BINARY_DIR}/builtins.bc)
-set_target_properties(heddle-compile PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/libexec)
-target_compile_options(heddle-compile PRIVATE --embed-dir=${CMAKE_CURRENT_BINARY_DIR})
-target_include_directories(heddle-compile SYSTEM PRIVATE ${HEDDLE_LLVM}/include)
-target_link_libraries(heddle-compile module ${HEDDLE_LLVM}/lib/libLLVM.so)
+include(compiler/compiler.cmake)

@@ -10,15 +10,15 @@
 struct key {
     const char *name;
     size_t offset;
-    bool is_text;
+    enum { NUMBER, TEXT, ISA } type;
     uint32_t least, greatest;
 };
 
-#define AS_KEY(key, least, greatest) {#key, offsetof(struct machine, key), false, least, greatest},
-static const struct key KEYS[] = {
-    {.name = "name", .offset = offsetof(struct machine, name), .is_text = true},
-    {.name = "description", .offset = offsetof(struct machine, description), .is_text = true},
-    MACHINE_NUMBERS(AS_KEY)};
+#define AS_KEY(key, least, greatest) {#key, offsetof(struct machine, key), NUMBER, least, greatest},
+static const struct key KEYS[] = {{"name", offsetof(struct machine, name), TEXT},
+                                  {"description", offsetof(struct machine, description), TEXT},
+                                  {"isa", .type = ISA},
+                                  MACHINE_NUMBERS(AS_KEY)};
 
 static const struct key *find_key(const char *name, struct diag *diag)
 {
@@ -48,11 +48,24 @@ static bool parse_size(const char *text, uint64_t *value)
     return true;
 }
 
+static bool assign_isa(struct machine *machine, const char *text, struct diag *diag)
+{
+    for (enum generation generation = 0; generation < GENERATION_COUNT; generation++)
+        if (same_text(text, generations[generation].name)) {
+            machine->generation = generation;
+            return true;
+        }
+    return FAIL(
+        diag, "isa must be none, vortex-1.x, vortex-2.0, vortex-2.1 or vortex-2.3, not '%s'", text);
+}
+
 static bool assign(struct machine *machine, const struct key *key, const char *text,
                    struct diag *diag)
 {
     char *field = (char *)machine + key->offset;
-    if (key->is_text) {
+    if (key->type == ISA)
+        return assign_isa(machine, text, diag);
+    if (key->type == TEXT) {
         if (!text[0] || strlen(text) >= MACHINE_TEXT_SIZE)
             return FAIL(diag, "%s must have 1 to %d characters", key->name, MACHINE_TEXT_SIZE - 1);
         snprintf(field, MACHINE_TEXT_SIZE, "%s", text);
@@ -131,7 +144,7 @@ static bool parse(struct machine *machine, const char *path, const char *text, s
         return FAIL_AT(diag, "%s:%d", path, bad_line);
 
     for (size_t i = 0; i < COUNT_OF(KEYS); i++)
-        if (!parser.line_of_key[i])
+        if (!parser.line_of_key[i] && KEYS[i].type != ISA)
             return FAIL(diag,
                         "%s: key '%s' is missing; `heddle machines " DEFAULT_MACHINE
                         "` prints a whole file to start from",
@@ -171,9 +184,28 @@ bool machine_load(struct machine *machine, const char *name, struct diag *diag)
     return loaded;
 }
 
+bool machine_check(const struct machine *machine, struct diag *diag)
+{
+    enum { MOST_THREADS = 1 << 16, MOST_LOCAL = 16 << 10 };
+    if (!machine->generation)
+        return true;
+    if (machine->lanes > VORTEX_MAX_LANES || machine->warps > VORTEX_MAX_WARPS)
+        return FAIL(diag, "Vortex has at most %d warps of %d lanes, not %u of %u", VORTEX_MAX_WARPS,
+                    VORTEX_MAX_LANES, machine->warps, machine->lanes);
+    if (machine->cores * machine->warps * machine->lanes > MOST_THREADS)
+        return FAIL(diag, "cores * warps * lanes may be at most %d, so that Vortex's stacks fit",
+                    MOST_THREADS);
+    /* The console follows it in 2.0 and 2.1, and the end of memory in 2.3. */
+    uint32_t most = machine->generation == VORTEX_2_3 ? 4 * MOST_LOCAL : MOST_LOCAL;
+    return machine->generation == VORTEX_1 || machine->local_memory <= most ||
+           FAIL(diag, "the memory map of %s has room for a local_memory of %u",
+                generations[machine->generation].name, most);
+}
+
 void machine_print(const struct machine *machine, struct bytes *out)
 {
-    bytes_printf(out, "name = %s\ndescription = %s\n", machine->name, machine->description);
+    bytes_printf(out, "name = %s\ndescription = %s\nisa = %s\n", machine->name,
+                 machine->description, generations[machine->generation].name);
 #define AS_LINE(key, least, greatest) bytes_printf(out, #key " = %u\n", machine->key);
     MACHINE_NUMBERS(AS_LINE)
 }

@@ -3,6 +3,7 @@
 
 #include "base/bytes.h"
 #include "base/diag.h"
+#include "machine/generation.h"
 
 #define DEFAULT_MACHINE "rogue-gt7600"
 
@@ -25,6 +26,7 @@ enum { MACHINE_TEXT_SIZE = 128 };
 struct machine {
     char name[MACHINE_TEXT_SIZE];
     char description[MACHINE_TEXT_SIZE];
+    enum generation generation; /* the key `isa`, which may be left out */
 #define AS_FIELD(key, least, greatest) uint32_t key;
     MACHINE_NUMBERS(AS_FIELD)
 #undef AS_FIELD
@@ -44,6 +46,16 @@ bool machine_load(struct machine *machine, const char *name, struct diag *diag);
 
 /* Applies one "KEY=VALUE". */
 bool machine_set(struct machine *machine, const char *assignment, struct diag *diag);
+
+/* Whether the keys fit together. To be called once all are set. */
+bool machine_check(const struct machine *machine, struct diag *diag);
+
+/* Work-items in a work-group: on Vortex, no more than a core has threads. */
+static inline uint32_t largest_group(const struct machine *machine)
+{
+    uint32_t threads = machine->warps * machine->lanes;
+    return machine->generation ? MIN(machine->max_group_size, threads) : machine->max_group_size;
+}
 
 /* Writes the machine as a file that machine_load reads. */
 void machine_print(const struct machine *machine, struct bytes *out);
