@@ -35,6 +35,7 @@ endif()
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(inih REQUIRED IMPORTED_TARGET inih)
 pkg_check_modules(jansson REQUIRED IMPORTED_TARGET jansson)
+pkg_check_modules(libdw REQUIRED IMPORTED_TARGET libdw libelf)
 pkg_check_modules(OpenCL REQUIRED IMPORTED_TARGET OpenCL)
 
 add_subdirectory(src)

@@ -10,6 +10,7 @@ endfunction()
 # A library of one folder. It may use the libraries named after it, and no others.
 function(layer name)
   sources_in(files ${name})
+  string(REPLACE / _ name ${name})
   add_library(${name} STATIC ${files})
   target_link_libraries(${name} PUBLIC ${ARGN})
 endfunction()
@@ -22,30 +23,37 @@ layer(engine lir m)
 layer(machine base PkgConfig::inih)
 layer(report base PkgConfig::jansson)
 layer(toolchain module machine)
-layer(device engine machine report toolchain)
+layer(frontend/vortex lir machine)
+layer(vortex frontend_vortex engine)
+layer(image frontend_vortex PkgConfig::libdw)
+layer(device vortex image engine machine report toolchain)
 target_compile_options(machine PRIVATE --embed-dir=${PROJECT_SOURCE_DIR}/machines)
 
 # The interpreter's handlers, for one host instruction set and each of some warp widths.
 function(add_handlers isa chunk flags)
   foreach(width ${ARGN})
     set(table handlers_${isa}_${width})
+    set(lanes ${chunk})
+    if(width LESS chunk)
+      set(lanes ${width})
+    endif()
     add_library(${table} OBJECT engine/interp/handlers.c)
     target_link_libraries(${table} PRIVATE base)
     target_compile_definitions(${table} PRIVATE
-      TABLE=${table} WIDTH=${width} CHUNK=$<IF:$<EQUAL:${width},1>,1,${chunk}>)
+      TABLE=${table} WIDTH=${width} CHUNK=${lanes})
     target_compile_options(${table} PRIVATE -Wno-psabi ${flags})
     target_sources(engine PRIVATE $<TARGET_OBJECTS:${table}>)
   endforeach()
 endfunction()
 
 target_sources(engine PRIVATE engine/interp/interp.c)
-add_handlers(portable 8 "" 1 8 16 32 64)
+add_handlers(portable 8 "" 1 4 8 16 32 64)
 if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
-  add_handlers(avx2 8 "-march=x86-64-v3;-mno-vzeroupper" 1 8 16 32 64)
+  add_handlers(avx2 8 "-march=x86-64-v3;-mno-vzeroupper" 1 4 8 16 32 64)
   add_handlers(avx512 16 "-march=x86-64-v4;-mno-vzeroupper" 16 32 64)
 endif()
 
-sources_in(files cli doors/sim)
+sources_in(files cli doors/sim doors/image)
 add_executable(heddle ${files})
 target_link_libraries(heddle device)
 
@@ -58,5 +66,26 @@ target_link_options(heddle-opencl PRIVATE
   LINKER:-Bsymbolic,-z,nodelete,-z,defs)
 file(GENERATE OUTPUT ${PROJECT_BINARY_DIR}/etc/OpenCL/vendors/heddle.icd
   CONTENT "$<TARGET_FILE:heddle-opencl>\n")
+
+# libvortex.so for one generation, from the files that all share and the ones named.
+function(vortex_library generation)
+  set(target libvortex-${generation})
+  set(files board heap counters common ${ARGN})
+  list(TRANSFORM files REPLACE ".+" doors/vortex/\\0.c)
+  add_library(${target} SHARED ${files})
+  target_link_libraries(${target} device)
+  target_link_options(${target} PRIVATE
+    LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/doors/vortex/exports.map
+    LINKER:-Bsymbolic,-z,defs,--gc-sections)
+  set_target_properties(${target} PROPERTIES OUTPUT_NAME vortex
+    LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/vortex-${generation})
+endfunction()
+
+vortex_library(1.x fixed_kernel api_1)
+vortex_library(2.0 fixed_kernel api_2_0)
+vortex_library(2.3 api_2_2)
+add_custom_command(TARGET libvortex-2.3 POST_BUILD
+  COMMAND ln -sf libvortex.so $<TARGET_FILE_DIR:libvortex-2.3>/libvortex-heddle.so
+  COMMAND ln -sf vortex-2.3/libvortex.so ${PROJECT_BINARY_DIR}/lib/libvortex-heddle.so)
 
 include(compiler/compiler.cmake)

@@ -75,3 +75,16 @@ void spelling_offer(struct spelling *spelling, const char *name)
     spelling->distance = distance;
     snprintf(spelling->hint, sizeof spelling->hint, " (did you mean '%s'?)", name);
 }
+
+void text_name_lanes(uint32_t lanes, struct bytes *out)
+{
+    const char *separator = lanes & (lanes - 1) ? "lanes " : "lane ";
+    for (uint64_t left = lanes; left; separator = ", ") {
+        unsigned first = (unsigned)__builtin_ctzll(left),
+                 count = (unsigned)__builtin_ctzll(~(left >> first));
+        bytes_printf(out, "%s%u", separator, first);
+        if (count > 1)
+            bytes_printf(out, "-%u", first + count - 1);
+        left &= ~low_bits(first + count);
+    }
+}

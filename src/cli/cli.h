@@ -8,6 +8,7 @@ enum { EXIT_FINE = 0, EXIT_FOUND = 1, EXIT_USAGE = 2 };
 /* Each takes the arguments from its own name to a final NULL, and returns the exit status. */
 int command_run(char **argv);
 int command_machines(char **argv);
+int command_dis(char **argv);
 int command_cc(char **argv);
 
 int print_help(void);

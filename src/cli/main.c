@@ -7,16 +7,21 @@
 static const char HELP[] =
     "heddle runs GPU programs for small GPUs on this computer, without the board.\n"
     "\n"
-    "usage: heddle run [options] -- COMMAND...  run an unmodified OpenCL program\n"
+    "usage: heddle run [options] -- COMMAND...  run an unmodified OpenCL or Vortex host program\n"
     "       heddle run [options] FILE.sim       run one kernel, from Oclgrind's launch format\n"
+    "       heddle run [options] IMAGE          run a Vortex ELF, .bin, .hex or .vxbin\n"
+    "       heddle cc [options] FILE... -o F    compile C or OpenCL C for Vortex; see cc --help\n"
+    "       heddle dis [--machine M] IMAGE      disassemble a Vortex program\n"
     "       heddle machines [NAME]              list the machines, or print one as a file\n"
     "       heddle --help | --version\n"
     "\n"
     "options of run:\n"
-    "  --machine NAME|FILE    the GPU to simulate (default: rogue-gt7600)\n"
+    "  --machine NAME|FILE    the GPU to simulate (default: rogue-gt7600, or an image's own)\n"
     "  --set KEY=VALUE        override a key of the machine, such as lanes; may be repeated\n"
     "  --threads N            host threads (default: all)\n"
     "  --timeout SECONDS      stop a launch that runs longer, and say where each warp is\n"
+    "  --trace[=FILTER]       print Vortex instructions; a filter is like "
+    "core=0,warp=1,function=f\n"
     "  --json FILE            write the launches and findings as JSON\n"
     "  --quiet                print findings only: no summary and no progress\n"
     "  --engine ENGINE        auto or interpreter; in this release they are the same\n"
@@ -26,10 +31,12 @@ static const char HELP[] =
     "  heddle run -- ./my-program input.dat\n"
     "  heddle run --machine warp32 --json report.json -- python3 train.py\n"
     "  heddle run --set lanes=16 --timeout 10 kernel.sim\n"
+    "  heddle run --set cores=4 --set lanes=32 program.elf\n"
+    "  heddle run --machine vortex-2.3 -- ./host\n"
     "  heddle machines warp32 > mine.ini && heddle run --machine mine.ini -- clinfo\n"
     "\n"
-    "Exit status: 0 fine, 1 a fault on the device, 2 bad usage or input. A COMMAND's own\n"
-    "non-zero status or signal passes through.\n";
+    "Exit status: 0 fine, 1 a fault on the device or an image that reports failure, 2 bad usage\n"
+    "or input. A COMMAND's own non-zero status or signal passes through.\n";
 
 int print_help(void)
 {
@@ -51,13 +58,14 @@ int complain(const char *format, ...)
 static int reject_command(const char *name)
 {
     static const char *const RESERVED[] = {"check", "profile", "analyze", "cc",
-                                           "as",    "dis",     "diff",    "demo"};
+                                           "as",    "diff",    "demo"};
     for (size_t i = 0; i < COUNT_OF(RESERVED); i++)
         if (same_text(name, RESERVED[i]))
             return complain("'%s' is not in this release; see `heddle --help`", name);
     struct spelling spelling = {.word = name};
     spelling_offer(&spelling, "run");
     spelling_offer(&spelling, "machines");
+    spelling_offer(&spelling, "dis");
     return complain("unknown command '%s'%s; see `heddle --help`", name, spelling.hint);
 }
 
@@ -68,6 +76,8 @@ static int run_command(char **argv)
         return command_run(argv);
     if (same_text(name, "machines"))
         return command_machines(argv);
+    if (same_text(name, "dis"))
+        return command_dis(argv);
     if (same_text(name, "--help") || same_text(name, "-h") || same_text(name, "help"))
         return print_help();
     if (!same_text(name, "--version"))

@@ -2,7 +2,7 @@
 
 #include "base/text.h"
 
-enum role { SETTING, MACHINE_KEY, JSON, QUIET, HELP, ALWAYS_SO, RESERVED };
+enum role { SETTING, TRACE, MACHINE_KEY, JSON, QUIET, HELP, ALWAYS_SO, RESERVED };
 
 static const struct option {
     const char *name;
@@ -19,7 +19,7 @@ static const struct option {
     {"--help", HELP},
     {"-h", HELP},
     {"--no-atomic-optimizer", ALWAYS_SO},
-    {"--trace", RESERVED},
+    {"--trace", TRACE, TRACE_VARIABLE},
     {"--html", RESERVED},
     {"--sarif", RESERVED},
     {"--suppressions", RESERVED},
@@ -29,6 +29,7 @@ struct parser {
     struct options *options;
     char **next;
     ARRAY(const char *) keys; /* applied last, since --machine may follow them */
+    bool needs_image;
     struct diag *diag;
 };
 
@@ -80,6 +81,8 @@ static bool take_option(struct parser *parser, const char *word)
         return false;
     if (option->role == RESERVED)
         return FAIL(parser->diag, "%s is not in this release", option->name);
+    if (option->role == TRACE)
+        return take_setting(parser, option, strchr(word, '=') ? strchr(word, '=') + 1 : "all");
     if (option->role == SETTING || option->role == MACHINE_KEY || option->role == JSON)
         return take_value(parser, option, word);
     parser->options->quiet |= option->role == QUIET;
@@ -89,14 +92,9 @@ static bool take_option(struct parser *parser, const char *word)
 
 static bool take_file(struct parser *parser, const char *word)
 {
-    if (!ends_with(word, ".sim"))
-        return FAIL(parser->diag,
-                    "'%s' is not a .sim file, the one kind that this release loads; to run it as a "
-                    "program, write `heddle run -- %s`",
-                    word, word);
-    if (parser->options->sim_path)
-        return FAIL(parser->diag, "give one .sim file, not several");
-    parser->options->sim_path = word;
+    if (parser->options->path)
+        return FAIL(parser->diag, "give one file, or put `--` before a program and its arguments");
+    parser->options->path = word;
     return true;
 }
 
@@ -111,8 +109,11 @@ static bool take_words(struct parser *parser)
             return false;
     }
     bool has_command = options->command && options->command[0];
-    return options->wants_help || has_command != (options->sim_path != NULL) ||
-           FAIL(parser->diag, "give either `-- COMMAND...` or a .sim file; see `heddle --help`");
+    if (parser->needs_image)
+        return options->wants_help || (options->path && !has_command) ||
+               FAIL(parser->diag, "give one Vortex image; see `heddle --help`");
+    return options->wants_help || has_command != (options->path != NULL) ||
+           FAIL(parser->diag, "give either `-- COMMAND...` or a file; see `heddle --help`");
 }
 
 static bool take_keys(struct parser *parser)
@@ -123,12 +124,44 @@ static bool take_keys(struct parser *parser)
     return true;
 }
 
+/* An image's generation picks the default machine. */
+static bool load_for_image(struct options *options, struct diag *diag)
+{
+    const struct image *image = &options->image;
+    if (!image_read(&options->image, options->path, diag))
+        return false;
+    const char *name = generations[image->generation ? image->generation : VORTEX_1].name;
+    return settings_load(&options->settings, name, diag);
+}
+
+static bool check_image(const struct options *options, struct diag *diag)
+{
+    const struct image *image = &options->image;
+    return image_suits(image, options->settings.machine.generation) ||
+           FAIL(diag, "%s is a program for %s, which %s cannot run; leave the machine out",
+                options->path, image->generation ? generations[image->generation].name : "Vortex",
+                options->settings.machine.name);
+}
+
+static bool parse(struct parser *parser)
+{
+    struct options *options = parser->options;
+    if (!take_words(parser) || options->wants_help)
+        return options->wants_help;
+    bool has_image = options->path && (parser->needs_image || !ends_with(options->path, ".sim"));
+    return (has_image ? load_for_image(options, parser->diag)
+                      : settings_load(&options->settings, DEFAULT_MACHINE, parser->diag)) &&
+           take_keys(parser) && settings_check(&options->settings, parser->diag) &&
+           (!has_image || check_image(options, parser->diag));
+}
+
 bool options_parse(struct options *options, char **argv, struct diag *diag)
 {
     *options = (struct options){0};
-    struct parser parser = {.options = options, .next = argv + 1, .diag = diag};
-    bool parsed =
-        take_words(&parser) && settings_load(&options->settings, diag) && take_keys(&parser);
+    struct parser parser = {options, argv + 1, .needs_image = same_text(argv[0], "dis"), diag};
+    bool parsed = parse(&parser);
     ARRAY_FREE(parser.keys);
+    if (!parsed)
+        image_free(&options->image);
     return parsed;
 }

@@ -1,4 +1,4 @@
-/* The options of `heddle run`. */
+/* The options of `heddle run` and `heddle dis`. */
 #pragma once
 
 #include "device/settings.h"
@@ -8,7 +8,8 @@ struct options {
     const char *json_path;
     bool quiet, wants_help;
     char **command; /* ends in NULL; or else */
-    const char *sim_path;
+    const char *path;
+    struct image image; /* the file, unless it is a .sim; the caller frees it */
 };
 
 /* Options win over the environment, and those other than the machine are written to it. */

@@ -2,6 +2,7 @@
 #include "cli/cli.h"
 #include "cli/options.h"
 #include "cli/supervise.h"
+#include "doors/image/run_image.h"
 #include "doors/sim/sim.h"
 #include "report/terminal.h"
 
@@ -37,6 +38,20 @@ static bool prepare_environment(const struct settings *settings, const char *lib
            unsetenv(SET_VARIABLE) == 0 && setenv(JOURNAL_VARIABLE, folder, true) == 0;
 }
 
+/* Puts the machine's host library before any other. 2.1 has none. */
+static bool offer_vortex_library(enum generation generation)
+{
+    const char *others = getenv("LD_LIBRARY_PATH");
+    struct bytes folders = {0};
+    bytes_printf(&folders, "%s%s%s",
+                 path_installed(path_format("lib/%s", generations[generation].name).text).text,
+                 others && *others ? ":" : "", others ? others : "");
+    bool offered = !folders.failed && setenv("LD_LIBRARY_PATH", folders.data, true) == 0 &&
+                   setenv("VORTEX_DRIVER", "heddle", true) == 0;
+    bytes_free(&folders);
+    return offered;
+}
+
 static int run_command(void *context)
 {
     const struct options *options = context;
@@ -45,15 +60,23 @@ static int run_command(void *context)
         return complain("cannot read %s: %m; build or install heddle again", library.text);
     if (!prepare_environment(&options->settings, library.text))
         return complain("cannot write to %s: %m", options->settings.journal.folder.text);
+    enum generation generation = options->settings.machine.generation;
+    if (generation == VORTEX_2_1)
+        return complain(
+            "vortex-2.1 runs only images; there are host libraries for 1.x, 2.0 and 2.3");
+    if (generation && !offer_vortex_library(generation))
+        return complain("out of memory");
     execvp(options->command[0], options->command);
     return complain("cannot run '%s': %m", options->command[0]);
 }
 
-static int run_sim(void *context)
+static int run_file(void *context)
 {
     const struct options *options = context;
-    enum sim_result result = sim_run(options->sim_path, &options->settings);
-    return result == SIM_DONE ? EXIT_FINE : result == SIM_LAUNCH_FAILED ? EXIT_FOUND : EXIT_USAGE;
+    enum door_result result = options->image.segments.count
+                                  ? run_image(&options->image, options->path, &options->settings)
+                                  : sim_run(options->path, &options->settings);
+    return result == DOOR_DONE ? EXIT_FINE : result == DOOR_LAUNCH_FAILED ? EXIT_FOUND : EXIT_USAGE;
 }
 
 static bool is_plain_or_absent(const char *path)
@@ -136,10 +159,11 @@ int command_run(char **argv)
         return complain("cannot create a temporary folder: %m; check TMPDIR");
     options.settings.journal.folder = report.folder;
     int child_status = supervise(&report, !options.quiet && isatty(STDERR_FILENO),
-                                 options.sim_path ? run_sim : run_command, &options);
+                                 options.path ? run_file : run_command, &options);
     int status = child_status < 0 ? complain("cannot start a process: %m")
                                   : conclude(&options, &report, child_status);
     report_close(&report);
+    image_free(&options.image);
 
     if (child_status <= 0)
         return status;

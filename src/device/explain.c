@@ -25,12 +25,17 @@ static struct finding finding_about(const struct dispatch *dispatch, enum findin
     };
 }
 
-void device_report_refusal(const struct device *device, const struct dispatch *dispatch,
-                           const char *reason)
+json_t *explain_refusal(const struct dispatch *dispatch, const char *reason)
 {
     struct finding finding = finding_about(dispatch, FINDING_REFUSED);
     finding.reason = reason;
-    json_t *json = finding_to_json(&finding);
+    return finding_to_json(&finding);
+}
+
+void device_report_refusal(const struct device *device, const struct dispatch *dispatch,
+                           const char *reason)
+{
+    json_t *json = explain_refusal(dispatch, reason);
     journal_finding(&device->settings.journal, json);
     json_decref(json);
 }
@@ -85,8 +90,9 @@ static enum finding_kind kind_of_fault(const struct lir_program *program,
                                        const struct lir_inst *inst, enum fault_kind fault)
 {
     if (fault == FAULT_HELPER)
-        return program->calls.at[inst->imm].helper == HELPER_EXPECT_UNIFORM ? FINDING_NOT_UNIFORM
-                                                                            : FINDING_UNREACHABLE;
+        return program->calls.at[inst->imm].helper == HELPER_EXPECT_UNIFORM
+                   ? FINDING_INTERNAL_ERROR
+                   : FINDING_ILLEGAL_INSTRUCTION;
     return fault == FAULT_READ_ONLY    ? FINDING_READ_ONLY
            : fault == FAULT_MISALIGNED ? FINDING_MISALIGNED
                                        : FINDING_OUT_OF_BOUNDS;

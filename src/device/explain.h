@@ -3,6 +3,7 @@
 
 #include "device/device.h"
 
+json_t *explain_refusal(const struct dispatch *dispatch, const char *reason);
 json_t *explain_fault(struct device *device, const struct dispatch *dispatch,
                       const struct launch *launch, const struct outcome *outcome);
 

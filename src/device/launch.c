@@ -1,18 +1,17 @@
 /* One launch of a kernel, from its parameters to its record in the journal. */
 #include "device/explain.h"
 #include "device/printf.h"
+#include "device/watch.h"
 
-static const uint64_t PUBLISH_PERIOD = 100 * MILLISECOND;
 /* From then on a launch's output is shown as it comes, since the launch may never end. */
 static const uint64_t LONG_LAUNCH = SECOND / 2;
 
 struct running {
-    const struct settings *settings;
     const struct dispatch *dispatch;
     struct launch launch;
     struct printer printer;
-    uint64_t start, next_publish;
-    enum finding_kind why_stopped;
+    struct watch watch;
+    const struct progress *progress;
 };
 
 static bool expect_uniform(const struct lir_call *call, struct turn *turn)
@@ -36,26 +35,19 @@ static bool help(void *context, const struct lir_call *call, struct turn *turn)
     return turn_fail(turn, FAULT_HELPER, (unsigned)__builtin_ctzll(turn->warp->mask), 0);
 }
 
+static json_t *explain(void *context, enum finding_kind why, uint64_t elapsed)
+{
+    const struct running *running = context;
+    return explain_stop(running->dispatch, &running->launch, running->progress, why, elapsed);
+}
+
 static bool watch(void *context, const struct progress *progress)
 {
     struct running *running = context;
-    const struct journal *journal = &running->settings->journal;
-    uint64_t elapsed = now() - running->start;
-    if (running->settings->timeout && elapsed >= running->settings->timeout) {
-        running->why_stopped = FINDING_TIMEOUT;
-        return false;
-    }
-    if (elapsed >= LONG_LAUNCH)
+    if (now() - running->watch.start >= LONG_LAUNCH)
         printer_flush(&running->printer);
-    if (!journal_is_kept(journal) || elapsed < running->next_publish)
-        return true;
-
-    running->next_publish = elapsed + PUBLISH_PERIOD;
-    json_t *live =
-        explain_stop(running->dispatch, &running->launch, progress, FINDING_INTERRUPTED, elapsed);
-    journal_live(journal, live);
-    json_decref(live);
-    return !journal_asks_to_stop(journal, running->start);
+    running->progress = progress;
+    return watch_allows(&running->watch, explain, running);
 }
 
 /* Writes the geometry and the arguments, with addresses for the sizes of local memory. Returns how
@@ -108,60 +100,51 @@ static struct launch plan(struct device *device, const struct dispatch *dispatch
     return launch;
 }
 
-static void record_launch(const struct running *running, const struct outcome *outcome)
+/* NULL if all went well. */
+static json_t *explain_ending(struct device *device, struct running *running,
+                              const struct outcome *outcome)
 {
-    const struct machine *machine = &running->settings->machine;
-    struct launch_record record = {
-        .kernel = running->dispatch->kernel->name,
-        .machine = machine->name,
-        .lanes = machine->lanes,
-        .warp_instructions = outcome->counters.warp_instructions,
-        .lane_instructions = outcome->counters.lane_instructions,
-        .completed = outcome->ending == ENDED_NORMALLY,
-    };
-    memcpy(record.global_size, running->dispatch->global_size, sizeof record.global_size);
-    memcpy(record.group_size, running->dispatch->group_size, sizeof record.group_size);
-    journal_launch(&running->settings->journal, &record);
+    running->progress = &outcome->progress;
+    switch (outcome->ending) {
+    case ENDED_NORMALLY: break;
+    case ENDED_BY_FAULT: return explain_fault(device, running->dispatch, &running->launch, outcome);
+    case ENDED_BY_WATCH:
+        return explain(running, running->watch.why_stopped, now() - running->watch.start);
+    case ENDED_WITHOUT_MEMORY:
+        return explain_refusal(running->dispatch, "the host has no memory left for its warps");
+    }
+    return NULL;
 }
 
-static void record_failure(struct device *device, const struct running *running,
-                           const struct outcome *outcome, struct diag *diag)
+static bool launch_lane_ir(struct device *device, const struct dispatch *dispatch,
+                           struct diag *diag)
 {
-    const struct dispatch *dispatch = running->dispatch;
-    if (outcome->ending == ENDED_WITHOUT_MEMORY) {
-        diag_set(diag, "the host has no memory left for its warps");
-        device_report_refusal(device, dispatch, diag->message);
-        return;
-    }
-    json_t *finding = outcome->ending == ENDED_BY_FAULT
-                          ? explain_fault(device, dispatch, &running->launch, outcome)
-                          : explain_stop(dispatch, &running->launch, &outcome->progress,
-                                         running->why_stopped, now() - running->start);
-    journal_finding(&device->settings.journal, finding);
-    diag_set(diag, "%s", json_text_at(finding, "message"));
-    json_decref(finding);
+    struct running running = {
+        .dispatch = dispatch,
+        .launch = plan(device, dispatch, &running),
+        .printer = {.lock = PTHREAD_MUTEX_INITIALIZER},
+        .watch = watch_start(&device->settings),
+    };
+    struct outcome outcome = launch_run(&running.launch, &device->pool);
+    printer_flush(&running.printer);
+
+    struct launch_record record = {
+        .kernel = dispatch->kernel->name,
+        .warp_instructions = outcome.counters.warp_instructions,
+        .lane_instructions = outcome.counters.lane_instructions,
+        .completed = outcome.ending == ENDED_NORMALLY,
+    };
+    memcpy(record.global_size, dispatch->global_size, sizeof record.global_size);
+    memcpy(record.group_size, dispatch->group_size, sizeof record.group_size);
+    watch_finish(&running.watch, record, explain_ending(device, &running, &outcome), diag);
+    ARRAY_FREE(outcome.progress.warps);
+    return record.completed;
 }
 
 bool device_launch(struct device *device, const struct dispatch *dispatch, struct diag *diag)
 {
     pthread_mutex_lock(&device->launching);
-    struct running running = {
-        .settings = &device->settings,
-        .dispatch = dispatch,
-        .launch = plan(device, dispatch, &running),
-        .printer = {.lock = PTHREAD_MUTEX_INITIALIZER},
-        .start = now(),
-        .why_stopped = FINDING_INTERRUPTED,
-    };
-    struct outcome outcome = launch_run(&running.launch, &device->pool);
-    printer_flush(&running.printer);
-
-    record_launch(&running, &outcome);
-    if (outcome.ending != ENDED_NORMALLY)
-        record_failure(device, &running, &outcome, diag);
-    if (running.next_publish)
-        journal_live(&device->settings.journal, NULL);
+    bool completed = launch_lane_ir(device, dispatch, diag);
     pthread_mutex_unlock(&device->launching);
-    ARRAY_FREE(outcome.progress.warps);
-    return outcome.ending == ENDED_NORMALLY;
+    return completed;
 }

@@ -29,9 +29,11 @@ static uint64_t next_argument(struct formatter *f)
 static bool read_string(struct formatter *f, uint32_t address, size_t most, struct bytes *string)
 {
     for (; string->size < most && !string->failed; address++) {
-        if (!memory_allows(f->turn->memory, address, 1, ACCESS_READ))
+        const uint8_t *host =
+            page_reach(&f->turn->pages[address >> GUEST_PAGE_BITS], address, 1, ACCESS_READ);
+        if (!host)
             return turn_fail(f->turn, FAULT_UNMAPPED, (unsigned)f->lane, address);
-        uint8_t c = f->turn->global_memory[address];
+        uint8_t c = *host;
         if (!c)
             break;
         bytes_append(string, &c, 1);

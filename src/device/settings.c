@@ -94,6 +94,11 @@ static bool set_verify(struct settings *settings, const char *value, struct diag
            FAIL(diag, "expected 0 or 1, not '%s'", value);
 }
 
+static bool set_trace(struct settings *settings, const char *value, struct diag *diag)
+{
+    return trace_parse(&settings->trace, value, diag);
+}
+
 static bool set_journal(struct settings *settings, const char *value, struct diag *diag)
 {
     (void)diag;
@@ -105,11 +110,17 @@ static const struct variable {
     const char *name;
     bool (*set)(struct settings *settings, const char *value, struct diag *diag);
 } VARIABLES[] = {
-    {MACHINE_VARIABLE, set_machine}, {SET_VARIABLE, set_keys},
-    {THREADS_VARIABLE, set_threads}, {TIMEOUT_VARIABLE, set_timeout},
-    {ENGINE_VARIABLE, set_engine},   {JOURNAL_VARIABLE, set_journal},
-    {"HEDDLE_ISA", set_isa},         {"HEDDLE_CLANG", set_clang},
-    {"HEDDLE_CACHE", set_cache},     {"HEDDLE_VERIFY_DIVERGENCE", set_verify},
+    {MACHINE_VARIABLE, set_machine},
+    {SET_VARIABLE, set_keys},
+    {THREADS_VARIABLE, set_threads},
+    {TIMEOUT_VARIABLE, set_timeout},
+    {ENGINE_VARIABLE, set_engine},
+    {JOURNAL_VARIABLE, set_journal},
+    {TRACE_VARIABLE, set_trace},
+    {"HEDDLE_ISA", set_isa},
+    {"HEDDLE_CLANG", set_clang},
+    {"HEDDLE_CACHE", set_cache},
+    {"HEDDLE_VERIFY_DIVERGENCE", set_verify},
 };
 
 bool settings_apply(struct settings *settings, const char *variable, const char *value,
@@ -137,14 +148,14 @@ static struct path default_cache(void)
     return home && home[0] == '/' ? path_format("%s/.cache/heddle", home) : (struct path){""};
 }
 
-bool settings_load(struct settings *settings, struct diag *diag)
+bool settings_load(struct settings *settings, const char *default_machine, struct diag *diag)
 {
     *settings = (struct settings){
         .threads = available_cpus(),
         .isa = host_isa_best(),
         .toolchain = {.clang = {CLANG_PATH}, .cache = default_cache()},
     };
-    if (!machine_load(&settings->machine, DEFAULT_MACHINE, diag))
+    if (!machine_load(&settings->machine, default_machine, diag))
         return false;
     for (size_t i = 0; i < COUNT_OF(VARIABLES); i++) {
         const char *value = getenv(VARIABLES[i].name);
@@ -152,4 +163,12 @@ bool settings_load(struct settings *settings, struct diag *diag)
             return FAIL_AT(diag, "%s", VARIABLES[i].name);
     }
     return true;
+}
+
+bool settings_check(const struct settings *settings, struct diag *diag)
+{
+    if (settings->trace.is_on && !settings->machine.generation)
+        return FAIL(diag, "only a Vortex machine can be traced, and %s is none",
+                    settings->machine.name);
+    return machine_check(&settings->machine, diag);
 }

@@ -1,6 +1,7 @@
 /* How a process's device is set up. The heddle command passes its options on as these variables. */
 #pragma once
 
+#include "device/trace.h"
 #include "engine/interp/interp.h"
 #include "machine/machine.h"
 #include "report/journal.h"
@@ -11,6 +12,7 @@
 #define THREADS_VARIABLE "HEDDLE_THREADS"
 #define TIMEOUT_VARIABLE "HEDDLE_TIMEOUT"
 #define ENGINE_VARIABLE "HEDDLE_ENGINE"
+#define TRACE_VARIABLE "HEDDLE_TRACE"
 #define JOURNAL_VARIABLE "HEDDLE_JOURNAL"
 
 struct settings {
@@ -18,12 +20,16 @@ struct settings {
     unsigned threads;
     uint64_t timeout; /* nanoseconds for one launch, or 0 */
     enum host_isa isa;
+    struct trace_filter trace;
     struct toolchain toolchain;
     struct journal journal;
 };
 
 /* From the environment. An empty variable counts as unset. */
-bool settings_load(struct settings *settings, struct diag *diag);
+bool settings_load(struct settings *settings, const char *default_machine, struct diag *diag);
+
+/* Whether they fit together. To be called once all are set. */
+bool settings_check(const struct settings *settings, struct diag *diag);
 
 /* Takes the value of one of the variables. The message does not name it. */
 bool settings_apply(struct settings *settings, const char *variable, const char *value,

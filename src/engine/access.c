@@ -4,16 +4,16 @@
 INLINE uint8_t *translate(struct turn *turn, enum lir_space space, uint64_t lane, uint32_t address,
                           unsigned size, enum access access)
 {
-    if (space == LIR_LOCAL) {
-        uint32_t offset = address - LIR_LOCAL_BASE;
-        if ((uint64_t)offset + size <= turn->local_size)
-            return turn->local_memory + offset;
-    } else if (memory_allows(turn->memory, address, size, access)) {
-        return turn->global_memory + address;
-    }
-    bool readable = space == LIR_GLOBAL && memory_allows(turn->memory, address, size, ACCESS_READ);
-    turn_fail(turn, readable ? FAULT_READ_ONLY : FAULT_UNMAPPED, (unsigned)lane, address);
-    return NULL;
+    struct page page = space == LIR_GLOBAL ? turn->pages[address >> GUEST_PAGE_BITS]
+                                           : (struct page){turn->local_memory,
+                                                           LIR_LOCAL_BASE,
+                                                           {turn->local_size, turn->local_size}};
+    uint8_t *host = page_reach(&page, address, size, access);
+    if (!host)
+        turn_fail(turn,
+                  page_reach(&page, address, size, ACCESS_READ) ? FAULT_READ_ONLY : FAULT_UNMAPPED,
+                  (unsigned)lane, address);
+    return host;
 }
 
 /* Moves the bytes of one lane between `value` and private memory. */
@@ -43,11 +43,13 @@ static bool move(struct turn *turn, const struct lir_inst *inst, uint64_t lane, 
         return move_private(turn, lane, address, (uint8_t *)value, size, access);
 
     uint8_t *host = translate(turn, inst->space, lane, address, size, access);
-    if (host && access == ACCESS_READ)
+    if (!host)
+        return turn->miss && turn->miss(turn->helper_context, lane, address, value, size, access);
+    if (access == ACCESS_READ)
         memcpy(value, host, size);
-    else if (host)
+    else
         memcpy(host, value, size);
-    return host != NULL;
+    return true;
 }
 
 /* What an atomic leaves in memory. Values are zero-extended from `bits`. */
@@ -81,6 +83,29 @@ INLINE bool swap_if_equal(void *host, unsigned size, uint64_t old, uint64_t new)
 {
     return size == 4 ? __sync_bool_compare_and_swap((uint32_t *)host, (uint32_t)old, (uint32_t)new)
                      : __sync_bool_compare_and_swap((uint64_t *)host, old, new);
+}
+
+INLINE uint64_t update_shared(void *host, unsigned size, enum lir_atomic atomic, uint64_t operand,
+                              uint64_t expected)
+{
+    uint64_t old;
+    do
+        old = load_relaxed(host, size);
+    while (!swap_if_equal(host, size, old, combine(atomic, size * 8, old, operand, expected)));
+    return old;
+}
+
+INLINE uint64_t update_own(void *host, unsigned size, enum lir_atomic atomic, uint64_t operand,
+                           uint64_t expected)
+{
+    uint64_t old = load_relaxed(host, size);
+    memcpy(host, &(uint64_t){combine(atomic, size * 8, old, operand, expected)}, size);
+    return old;
+}
+
+uint32_t access_atomically(void *host, enum lir_atomic atomic, uint32_t operand)
+{
+    return (uint32_t)update_shared(host, 4, atomic, operand, 0);
 }
 
 /* A register seen as an array of lanes. */
@@ -120,14 +145,8 @@ INLINE bool update(struct turn *turn, const struct lir_inst *inst, uint64_t lane
         if (address % size)
             return turn_fail(turn, FAULT_MISALIGNED, (unsigned)lane, address);
 
-        uint64_t old, new;
-        do {
-            old = load_relaxed(host, size);
-            new = combine(atomic, size * 8, old, lane_value(operands, lane, size),
-                          lane_value(expected, lane, size));
-        } while (space == LIR_GLOBAL && !swap_if_equal(host, size, old, new));
-        if (space == LIR_LOCAL)
-            memcpy(host, &new, size);
+        uint64_t old = (space == LIR_LOCAL ? update_own : update_shared)(
+            host, size, atomic, lane_value(operands, lane, size), lane_value(expected, lane, size));
         memcpy(results.first + lane * size, &old, size);
     }
     return true;

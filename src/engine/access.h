@@ -4,5 +4,8 @@
 
 #include "engine/warp.h"
 
+/* Updates an aligned word of host memory, and returns what it held. */
+uint32_t access_atomically(void *host, enum lir_atomic atomic, uint32_t operand);
+
 /* Executes a load, store or atomic for `lanes`, lowest first. False at the first fault. */
 bool access_by_lane(struct turn *turn, const struct lir_inst *inst, uint64_t lanes);

@@ -226,12 +226,10 @@ static void run_groups(struct worker *worker)
 static struct turn first_turn(const struct launch *launch)
 {
     return (struct turn){
-        .global_memory = launch->memory->base,
         .pages = launch->memory->pages,
         .local_size = launch->local_size,
         .private_size = launch->code->layout.program->private_size,
         .layout = &launch->code->layout,
-        .memory = launch->memory,
         .helper = launch->helper,
         .helper_context = launch->context,
     };

@@ -5,21 +5,18 @@
 #include <errno.h>
 #include <sys/mman.h>
 
-static const uint64_t GUEST_SIZE = UINT64_C(1) << 32;
-static const uint64_t TABLE_SIZE = (GUEST_SIZE >> GUEST_PAGE_BITS) * sizeof(struct page);
-
 bool memory_open(struct memory *memory, struct diag *diag)
 {
-    void *range = mmap(NULL, GUEST_SIZE + TABLE_SIZE, PROT_READ | PROT_WRITE,
+    void *range = mmap(NULL, GUEST_SIZE + PAGE_TABLE_SIZE, PROT_READ | PROT_WRITE,
                        MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
     if (range == MAP_FAILED)
         return FAIL(diag,
                     "cannot reserve 4 GiB of address space for the device: %s; "
                     "check `ulimit -v` and vm.overcommit_memory",
                     strerror(errno));
-    madvise(range, GUEST_SIZE + TABLE_SIZE, MADV_DONTDUMP);
+    madvise(range, GUEST_SIZE + PAGE_TABLE_SIZE, MADV_DONTDUMP);
     /* Huge pages would make every small buffer cost 2 MiB. */
-    madvise(range, GUEST_SIZE + TABLE_SIZE, MADV_NOHUGEPAGE);
+    madvise(range, GUEST_SIZE + PAGE_TABLE_SIZE, MADV_NOHUGEPAGE);
     *memory = (struct memory){
         .base = range,
         .pages = (void *)((uint8_t *)range + GUEST_SIZE),
@@ -30,7 +27,7 @@ bool memory_open(struct memory *memory, struct diag *diag)
 
 void memory_close(struct memory *memory)
 {
-    munmap(memory->base, GUEST_SIZE + TABLE_SIZE);
+    munmap(memory->base, GUEST_SIZE + PAGE_TABLE_SIZE);
     ARRAY_FREE(memory->regions);
 }
 
@@ -67,6 +64,17 @@ static void set_pages(struct memory *memory, struct region region, struct page p
         memory->pages[address >> GUEST_PAGE_BITS] = page;
 }
 
+static bool add_region(struct memory *memory, uint32_t index, struct region region, bool writable)
+{
+    if (!ARRAY_INSERT(memory->regions, index, region))
+        return false;
+    uint32_t mapped = (uint32_t)round_up(region.size, GUEST_PAGE);
+    set_pages(
+        memory, region,
+        (struct page){memory->base + region.start, region.start, {mapped, writable ? mapped : 0}});
+    return true;
+}
+
 uint32_t memory_allocate(struct memory *memory, uint32_t size, bool writable)
 {
     pthread_mutex_lock(&memory->lock);
@@ -77,13 +85,10 @@ uint32_t memory_allocate(struct memory *memory, uint32_t size, bool writable)
         index = 0;
         region.start = find_room(memory, region.size, GUEST_PAGE, &index);
     }
-    if (region.start && ARRAY_INSERT(memory->regions, index, region)) {
-        uint32_t mapped = (uint32_t)round_up(region.size, GUEST_PAGE);
-        set_pages(memory, region, (struct page){region.start, {mapped, writable ? mapped : 0}});
+    if (region.start && add_region(memory, index, region, writable))
         memory->search_from = index + 1;
-    } else {
+    else
         region.start = 0;
-    }
     pthread_mutex_unlock(&memory->lock);
     return region.start;
 }
@@ -100,6 +105,15 @@ static uint32_t regions_up_to(const struct memory *memory, uint32_t address)
             high = middle;
     }
     return low;
+}
+
+bool memory_allocate_at(struct memory *memory, uint32_t address, uint32_t size)
+{
+    pthread_mutex_lock(&memory->lock);
+    bool added =
+        add_region(memory, regions_up_to(memory, address), (struct region){address, size}, true);
+    pthread_mutex_unlock(&memory->lock);
+    return added;
 }
 
 void memory_free(struct memory *memory, uint32_t address)

@@ -11,10 +11,14 @@
 
 enum { GUEST_PAGE_BITS = 12, GUEST_PAGE = 1 << GUEST_PAGE_BITS };
 
+#define GUEST_SIZE (UINT64_C(1) << 32)
+#define PAGE_TABLE_SIZE ((GUEST_SIZE >> GUEST_PAGE_BITS) * sizeof(struct page))
+
 enum access { ACCESS_READ, ACCESS_WRITE };
 
 /* A page describes its whole region, so that one look-up can clear every lane of a warp. */
 struct page {
+    uint8_t *host; /* where `start` is */
     uint32_t start;
     uint32_t size[2]; /* by enum access; 0 if that access is a fault */
 };
@@ -40,6 +44,9 @@ void memory_close(struct memory *memory);
 uint32_t memory_allocate(struct memory *memory, uint32_t size, bool writable);
 void memory_free(struct memory *memory, uint32_t address);
 
+/* The same at a given page, which must be free. False if memory runs out. */
+bool memory_allocate_at(struct memory *memory, uint32_t address, uint32_t size);
+
 /* The region that holds an address; of size 0 if there is none. */
 struct region memory_region_at(struct memory *memory, uint32_t address);
 
@@ -48,9 +55,16 @@ static inline const struct page *memory_page(const struct memory *memory, uint32
     return &memory->pages[address >> GUEST_PAGE_BITS];
 }
 
+/* The host address of an access, or NULL if the page does not allow it. */
+static inline uint8_t *page_reach(const struct page *page, uint32_t address, uint32_t size,
+                                  enum access access)
+{
+    uint64_t offset = address - page->start;
+    return offset + size <= page->size[access] ? page->host + offset : NULL;
+}
+
 static inline bool memory_allows(const struct memory *memory, uint32_t address, uint32_t size,
                                  enum access access)
 {
-    const struct page *page = memory_page(memory, address);
-    return (uint64_t)(address - page->start) + size <= page->size[access];
+    return page_reach(memory_page(memory, address), address, size, access) != NULL;
 }

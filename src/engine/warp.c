@@ -1,12 +1,18 @@
 #include "engine/warp.h"
 
-enum { NARROWEST = 8, SCALAR_SLOT = 8 };
+enum { NARROWEST = 4, SCALAR_SLOT = 8 };
+
+unsigned layout_width(unsigned lanes)
+{
+    unsigned width = NARROWEST;
+    while (width < lanes)
+        width *= 2;
+    return width;
+}
 
 bool layout_init(struct layout *layout, const struct lir_program *program, unsigned lanes)
 {
-    *layout = (struct layout){.program = program, .lanes = lanes, .width = NARROWEST};
-    while (layout->width < lanes)
-        layout->width *= 2;
+    *layout = (struct layout){.program = program, .lanes = lanes, .width = layout_width(lanes)};
     layout->offset = calloc(program->regs.count, sizeof *layout->offset);
     if (!layout->offset)
         return false;

@@ -16,6 +16,8 @@ struct layout {
     uint32_t size;
 };
 
+/* The vector registers come first, in their order, and then the others, at 8 bytes each. */
+unsigned layout_width(unsigned lanes);
 bool layout_init(struct layout *layout, const struct lir_program *program, unsigned lanes);
 void layout_free(struct layout *layout);
 
@@ -55,12 +57,16 @@ struct turn;
  * on several threads at once. */
 typedef bool helper_function(void *context, const struct lir_call *call, struct turn *turn);
 
+/* Does one lane's load or store that the page table does not allow: the front end may have more
+ * memory than that, or devices. It faults as a helper does. */
+typedef bool miss_function(void *context, uint64_t lane, uint32_t address, void *value,
+                           unsigned size, enum access access);
+
 /* Everything that an op can reach. Each host thread has its own. */
 struct turn {
     int64_t fuel; /* guest instructions left */
     uint64_t lane_instructions;
 
-    uint8_t *global_memory;
     const struct page *pages;
     uint8_t *local_memory, *private_memory;
     uint32_t local_size, private_size;
@@ -71,8 +77,8 @@ struct turn {
     struct warp *warp;
     uint64_t group; /* its number in the launch */
     const struct layout *layout;
-    const struct memory *memory;
     helper_function *helper;
+    miss_function *miss; /* may be NULL */
     void *helper_context;
     struct fault fault;
 };

@@ -65,7 +65,8 @@
     OP2(ne_##t,       MASK, T, T)          \
     OP2(lt_##t,       MASK, T, T)          \
     OP2(le_##t,       MASK, T, T)          \
-    OP3(fma_##t,      T, T, T, T)
+    OP3(fma_##t,      T, T, T, T)          \
+    OP3(signaling_fma_##t, T, T, T, T)
 
 /* Pure functions of one lane. They cannot fault, and they write every lane, active or not. Any
  * operand may be a scalar; the result may be one if all operands are. */

@@ -14,6 +14,9 @@ enum { VORTEX_CONSOLE_SLOTS = 64, VORTEX_DUMP_SIZE = 256 /* bytes for each core 
 /* Before 2.1, where a host leaves a kernel's arguments. From then on mscratch has the address. */
 #define VORTEX_ARGUMENTS UINT32_C(0x7ffff000)
 
+/* What memory that was never written reads as, in upstream's simulators. */
+#define VORTEX_UNWRITTEN UINT32_C(0xbaadf00d)
+
 struct generation_facts {
     const char *name;     /* also that of its built-in machine */
     uint32_t stack_top;   /* that of thread 0; the others follow below */

@@ -1,6 +1,6 @@
 #include "report/finding.h"
 
-#include "base/bytes.h"
+#include "base/text.h"
 
 #include <inttypes.h>
 
@@ -10,8 +10,13 @@ static const struct {
     [FINDING_OUT_OF_BOUNDS] = {"out-of-bounds", "error"},
     [FINDING_READ_ONLY] = {"read-only", "error"},
     [FINDING_MISALIGNED] = {"misaligned", "error"},
-    [FINDING_UNREACHABLE] = {"illegal-instruction", "error"},
-    [FINDING_NOT_UNIFORM] = {"internal-error", "error"},
+    [FINDING_ILLEGAL_INSTRUCTION] = {"illegal-instruction", "error"},
+    [FINDING_INTERNAL_ERROR] = {"internal-error", "error"},
+    [FINDING_DIVERGENT_BRANCH] = {"divergent-branch", "error"},
+    [FINDING_UNMATCHED_JOIN] = {"unmatched-join", "error"},
+    [FINDING_STACK_OVERFLOW] = {"stack-overflow", "error"},
+    [FINDING_DEADLOCK] = {"deadlock", "error"},
+    [FINDING_FAILURE] = {"exit-code", "error"},
     [FINDING_TIMEOUT] = {"timeout", "error"},
     [FINDING_INTERRUPTED] = {"interrupted", "warning"},
     [FINDING_REFUSED] = {"out-of-resources", "warning"},
@@ -24,7 +29,7 @@ static bool is_memory_fault(enum finding_kind kind)
 
 static bool is_fault(enum finding_kind kind)
 {
-    return is_memory_fault(kind) || kind == FINDING_UNREACHABLE || kind == FINDING_NOT_UNIFORM;
+    return kind < FINDING_TIMEOUT;
 }
 
 static void describe_surroundings(const struct bad_access *access, struct bytes *out)
@@ -50,9 +55,9 @@ static void describe_fault(const struct finding *finding, struct bytes *out)
     const struct bad_access *access = &finding->access;
     const uint32_t *id = finding->work_item;
     bytes_printf(out, "kernel %s, work-item (%u, %u, %u): ", finding->kernel, id[0], id[1], id[2]);
-    if (finding->kind == FINDING_UNREACHABLE) {
+    if (finding->kind == FINDING_ILLEGAL_INSTRUCTION) {
         bytes_append_text(out, "reached a trap, or code whose behaviour is undefined");
-    } else if (finding->kind == FINDING_NOT_UNIFORM) {
+    } else if (finding->kind == FINDING_INTERNAL_ERROR) {
         bytes_append_text(out, "a value that the divergence analysis called uniform is not");
     } else {
         bytes_printf(out, "%s%s of %u byte%s at %s address 0x%08x",
@@ -68,21 +73,40 @@ static void describe_fault(const struct finding *finding, struct bytes *out)
     }
 }
 
+static void describe_site(const struct site *site, struct bytes *out)
+{
+    if (site->function)
+        bytes_printf(out, "in %s ", site->function);
+    bytes_printf(out, "at 0x%08x, core %u, warp %u, ", site->pc, site->core, site->warp);
+    text_name_lanes(site->lanes, out);
+}
+
+static void describe_stop(const struct finding *finding, struct bytes *out)
+{
+    /* In whole numbers, which no locale changes. */
+    uint64_t tenths = (uint64_t)(finding->seconds * 10);
+    bytes_printf(out, "%s%s %s after %" PRIu64 ".%" PRIu64 " s",
+                 finding->is_machine_code ? "" : "kernel ", finding->kernel,
+                 finding->kind == FINDING_TIMEOUT ? "timed out" : "was interrupted", tenths / 10,
+                 tenths % 10);
+    if (!finding->is_machine_code)
+        bytes_printf(out, ", with %" PRIu64 " of %" PRIu64 " groups done", finding->groups_done,
+                     finding->groups);
+}
+
 static void describe(const struct finding *finding, struct bytes *out)
 {
-    if (is_fault(finding->kind)) {
+    if (is_fault(finding->kind) && finding->is_machine_code) {
+        describe_site(&finding->site, out);
+        bytes_printf(out, ": %s", finding->reason);
+    } else if (is_fault(finding->kind)) {
         describe_fault(finding, out);
     } else if (finding->kind == FINDING_REFUSED) {
         bytes_printf(out, "kernel %s was not launched: %s", finding->kernel, finding->reason);
+    } else if (finding->kind == FINDING_FAILURE) {
+        bytes_printf(out, "the program failed with exit code %d", finding->exit_code);
     } else {
-        /* In whole numbers, which no locale changes. */
-        uint64_t tenths = (uint64_t)(finding->seconds * 10);
-        bytes_printf(out,
-                     "kernel %s %s after %" PRIu64 ".%" PRIu64 " s, with %" PRIu64 " of %" PRIu64
-                     " groups done",
-                     finding->kernel,
-                     finding->kind == FINDING_TIMEOUT ? "timed out" : "was interrupted",
-                     tenths / 10, tenths % 10, finding->groups_done, finding->groups);
+        describe_stop(finding, out);
     }
 }
 
@@ -102,22 +126,62 @@ static void add_location(json_t *locations, const struct finding *finding, struc
     free(text);
 }
 
+static void add_site(json_t *object, const struct site *site)
+{
+    json_t *lanes = json_array();
+    for (unsigned lane = 0; lane < 32; lane++)
+        if (site->lanes >> lane & 1)
+            json_array_append_new(lanes, json_integer(lane));
+    json_object_update_new(object, json_pack("{so* sI sI so}", "function",
+                                             site->function ? json_from_text(site->function) : NULL,
+                                             "pc", (json_int_t)site->pc, "core",
+                                             (json_int_t)site->core, "lanes", lanes));
+}
+
 static json_t *warps_to_json(const struct finding *finding)
 {
     json_t *warps = json_array();
-    EACH (span, finding->warps)
-        json_array_append_new(
-            warps, json_pack("{so sI so sI sI sb}", "file", json_from_text(span->location.file),
-                             "line", (json_int_t)span->location.line, "group",
-                             json_from_point(span->group), "first_warp", (json_int_t)span->first,
-                             "last_warp", (json_int_t)span->last, "at_barrier", span->at_barrier));
+    EACH (span, finding->warps) {
+        json_t *entry =
+            json_pack("{so sI sI sI sb}", "file", json_from_text(span->location.file), "line",
+                      (json_int_t)span->location.line, "first_warp", (json_int_t)span->first,
+                      "last_warp", (json_int_t)span->last, "at_barrier", span->at_barrier);
+        if (finding->is_machine_code)
+            add_site(entry, &span->site);
+        else
+            json_object_set_new(entry, "group", json_from_point(span->group));
+        json_array_append_new(warps, entry);
+    }
     return warps;
+}
+
+static void add_details(json_t *json, const struct finding *finding)
+{
+    bool is_stop = finding->kind == FINDING_TIMEOUT || finding->kind == FINDING_INTERRUPTED;
+    if (is_fault(finding->kind) && finding->is_machine_code) {
+        add_site(json, &finding->site);
+        json_object_set_new(json, "warp", json_integer(finding->site.warp));
+    } else if (is_fault(finding->kind)) {
+        json_object_set_new(json, "work_item", json_from_point(finding->work_item));
+    }
+    if (is_memory_fault(finding->kind))
+        json_object_set_new(json, "address", json_integer(finding->access.address));
+    if (finding->kind == FINDING_FAILURE)
+        json_object_set_new(json, "exit_code", json_integer(finding->exit_code));
+    if (is_stop)
+        json_object_set_new(json, "seconds", json_real(finding->seconds));
+    if (is_stop && !finding->is_machine_code) {
+        json_object_set_new(json, "groups_done", json_integer((json_int_t)finding->groups_done));
+        json_object_set_new(json, "groups", json_integer((json_int_t)finding->groups));
+    }
+    if (is_stop || finding->kind == FINDING_DEADLOCK)
+        json_object_set_new(json, "warps", warps_to_json(finding));
 }
 
 json_t *finding_to_json(const struct finding *finding)
 {
     json_t *locations = json_array();
-    if (!finding->warps.count)
+    if (!finding->warps.count || is_fault(finding->kind))
         add_location(locations, finding, finding->location);
     EACH (span, finding->warps)
         add_location(locations, finding, span->location);
@@ -129,16 +193,6 @@ json_t *finding_to_json(const struct finding *finding)
                   KINDS[finding->kind].severity, "message", json_from_text(bytes_text(&message)),
                   "kernel", json_from_text(finding->kernel), "locations", locations);
     bytes_free(&message);
-
-    if (is_fault(finding->kind))
-        json_object_set_new(json, "work_item", json_from_point(finding->work_item));
-    if (is_memory_fault(finding->kind))
-        json_object_set_new(json, "address", json_integer(finding->access.address));
-    if (finding->kind == FINDING_TIMEOUT || finding->kind == FINDING_INTERRUPTED) {
-        json_object_set_new(json, "seconds", json_real(finding->seconds));
-        json_object_set_new(json, "groups_done", json_integer((json_int_t)finding->groups_done));
-        json_object_set_new(json, "groups", json_integer((json_int_t)finding->groups));
-        json_object_set_new(json, "warps", warps_to_json(finding));
-    }
+    add_details(json, finding);
     return json;
 }

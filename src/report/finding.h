@@ -8,11 +8,17 @@ enum finding_kind {
     FINDING_OUT_OF_BOUNDS,
     FINDING_READ_ONLY,
     FINDING_MISALIGNED,
-    FINDING_UNREACHABLE,
-    FINDING_NOT_UNIFORM,
+    FINDING_ILLEGAL_INSTRUCTION,
+    FINDING_INTERNAL_ERROR,
+    FINDING_DIVERGENT_BRANCH,
+    FINDING_UNMATCHED_JOIN,
+    FINDING_STACK_OVERFLOW,
+    FINDING_DEADLOCK,
+    /* Those above are faults of some lanes. */
     FINDING_TIMEOUT,
     FINDING_INTERRUPTED,
     FINDING_REFUSED,
+    FINDING_FAILURE,
 };
 
 struct location {
@@ -20,11 +26,18 @@ struct location {
     uint32_t line, column;
 };
 
-/* Neighbouring warps of one group that are at the same place. */
+/* Where machine code runs. */
+struct site {
+    const char *function; /* may be NULL */
+    uint32_t pc, core, warp, lanes;
+};
+
+/* Neighbouring warps of one group or core that are at the same place. */
 struct warp_span {
     struct location location;
     uint32_t group[3], first, last;
     bool at_barrier;
+    struct site site;
 };
 
 struct bad_access {
@@ -40,10 +53,13 @@ struct finding {
     const char *kernel;
     struct location location;
 
-    uint32_t work_item[3];    /* faults: its global id */
+    bool is_machine_code;  /* then sites stand in for groups and work-items */
+    uint32_t work_item[3]; /* faults: its global id */
+    struct site site;
     struct bad_access access; /* faults of memory */
-    const char *reason;       /* refusals */
-    double seconds;           /* timeouts and interruptions */
+    const char *reason;       /* refusals, and faults of machine code */
+    int32_t exit_code;
+    double seconds; /* timeouts and interruptions */
     uint64_t groups_done, groups;
     ARRAY(struct warp_span) warps;
 

@@ -28,15 +28,16 @@ void journal_launch(const struct journal *journal, const struct launch_record *l
 {
     if (!journal_is_kept(journal))
         return;
+    bool has_grid = launch->global_size[0] != 0;
     json_t *counters =
         json_pack("{sI sI}", "warp_instructions", (json_int_t)launch->warp_instructions,
                   "lane_instructions", (json_int_t)launch->lane_instructions);
-    append(journal, json_pack("{s{so so sI so so sb so}}", "launch", "kernel",
+    append(journal, json_pack("{s{so so sI so* so* sb so}}", "launch", "kernel",
                               json_from_text(launch->kernel), "machine",
                               json_from_text(launch->machine), "lanes", (json_int_t)launch->lanes,
-                              "global_size", json_from_point(launch->global_size), "group_size",
-                              json_from_point(launch->group_size), "completed", launch->completed,
-                              "counters", counters));
+                              "global_size", has_grid ? json_from_point(launch->global_size) : NULL,
+                              "group_size", has_grid ? json_from_point(launch->group_size) : NULL,
+                              "completed", launch->completed, "counters", counters));
 }
 
 void journal_finding(const struct journal *journal, const json_t *finding)

@@ -22,7 +22,7 @@ struct journal {
 struct launch_record {
     const char *kernel, *machine;
     uint32_t lanes;
-    uint32_t global_size[3], group_size[3];
+    uint32_t global_size[3], group_size[3]; /* zeros for a Vortex image */
     uint64_t warp_instructions, lane_instructions;
     bool completed;
 };

@@ -7,16 +7,25 @@
 
 enum { MOST_SPANS = 40, MOST_KERNELS = 20, MOST_LOGS = 3 };
 
-/* Prints and frees the text. */
-static void print(struct bytes *text)
+void terminal_print(FILE *stream, struct bytes *text)
 {
     for (size_t i = 0; i < text->size; i++) {
         unsigned char c = (unsigned char)text->data[i];
         if ((c < ' ' && c != '\n' && c != '\t') || c == 0x7f)
             text->data[i] = '?';
     }
-    fputs(bytes_text(text), stderr);
+    fputs(bytes_text(text), stream);
     bytes_free(text);
+}
+
+/* The file, and the line and column if they are known. */
+static void describe_place(const json_t *place, struct bytes *out)
+{
+    bytes_printf(out, "%s:", json_text_at(place, "file"));
+    if (json_integer_at(place, "line"))
+        bytes_printf(out, "%lld:", json_integer_at(place, "line"));
+    if (json_integer_at(place, "line") && json_integer_at(place, "column"))
+        bytes_printf(out, "%lld:", json_integer_at(place, "column"));
 }
 
 static void describe_span(const json_t *span, struct bytes *out)
@@ -24,10 +33,18 @@ static void describe_span(const json_t *span, struct bytes *out)
     const json_t *group = json_object_get(span, "group");
     json_int_t first = json_integer_at(span, "first_warp"),
                last = json_integer_at(span, "last_warp");
-    bytes_printf(out, "  %s:%lld: group (%lld, %lld, %lld), ", json_text_at(span, "file"),
-                 json_integer_at(span, "line"), json_integer_value(json_array_get(group, 0)),
-                 json_integer_value(json_array_get(group, 1)),
-                 json_integer_value(json_array_get(group, 2)));
+    bytes_append_text(out, "  ");
+    describe_place(span, out);
+    if (json_object_get(span, "function"))
+        bytes_printf(out, " in %s", json_text_at(span, "function"));
+    if (group)
+        bytes_printf(out, " group (%lld, %lld, %lld), ",
+                     json_integer_value(json_array_get(group, 0)),
+                     json_integer_value(json_array_get(group, 1)),
+                     json_integer_value(json_array_get(group, 2)));
+    else
+        bytes_printf(out, " at 0x%08llx, core %lld, ", json_integer_at(span, "pc"),
+                     json_integer_at(span, "core"));
     if (first == last)
         bytes_printf(out, "warp %lld", first);
     else
@@ -41,10 +58,7 @@ void terminal_print_finding(const json_t *finding)
     struct bytes out = {0};
     const json_t *location = json_array_get(json_object_get(finding, "locations"), 0);
     json_int_t column = json_integer_at(location, "column");
-    bytes_printf(&out, "%s:%lld:", json_text_at(location, "file"),
-                 json_integer_at(location, "line"));
-    if (column)
-        bytes_printf(&out, "%lld:", column);
+    describe_place(location, &out);
     bytes_printf(&out, " %s: %s\n", json_text_at(finding, "severity"),
                  json_text_at(finding, "message"));
     if (json_object_get(location, "text"))
@@ -56,7 +70,7 @@ void terminal_print_finding(const json_t *finding)
     if (json_array_size(warps) > MOST_SPANS)
         bytes_printf(&out, "  and %zu more; --json has them all\n",
                      json_array_size(warps) - MOST_SPANS);
-    print(&out);
+    terminal_print(stderr, &out);
 }
 
 struct row {
@@ -106,7 +120,7 @@ void terminal_print_summary(const char *machine, json_t *totals)
         describe_row(rows[i], (int)width, &out);
     if (count > shown)
         bytes_printf(&out, "  and %zu more kernels; --json has them all\n", count - shown);
-    print(&out);
+    terminal_print(stderr, &out);
     free(rows);
 }
 
@@ -121,7 +135,7 @@ void terminal_print_unread_logs(json_t *logs)
             bytes_printf(&out, "heddle: a program failed to build:\n%s", json_string_value(log));
     if (count > MOST_LOGS)
         bytes_printf(&out, "heddle: %zu more programs failed to build\n", count - MOST_LOGS);
-    print(&out);
+    terminal_print(stderr, &out);
 }
 
 void terminal_show_progress(const json_t *live, bool *is_showing)
@@ -132,8 +146,10 @@ void terminal_show_progress(const json_t *live, bool *is_showing)
     if (!live)
         return;
     struct bytes out = {0};
-    bytes_printf(&out, "heddle: %.30s: %lld of %lld groups, %.0f s", json_text_at(live, "kernel"),
-                 json_integer_at(live, "groups_done"), json_integer_at(live, "groups"),
-                 json_number_value(json_object_get(live, "seconds")));
-    print(&out);
+    bytes_printf(&out, "heddle: %.30s: ", json_text_at(live, "kernel"));
+    if (json_object_get(live, "groups"))
+        bytes_printf(&out, "%lld of %lld groups, ", json_integer_at(live, "groups_done"),
+                     json_integer_at(live, "groups"));
+    bytes_printf(&out, "%.0f s", json_number_value(json_object_get(live, "seconds")));
+    terminal_print(stderr, &out);
 }

@@ -1,9 +1,13 @@
 /* Reports for people, on stderr. Control characters from users' text never reach the terminal. */
 #pragma once
 
+#include "base/bytes.h"
 #include "report/json.h"
 
-#include <stdbool.h>
+#include <stdio.h>
+
+/* Prints and frees the text. */
+void terminal_print(FILE *stream, struct bytes *text);
 
 void terminal_print_finding(const json_t *finding);
 

@@ -102,6 +102,7 @@ static uint64_t real_op(enum lir_op op, enum lir_type type, uint64_t a, uint64_t
     case LIR_lt_f32: return x < y;
     case LIR_le_f32: return x <= y;
     case LIR_fma_f32:
+    case LIR_signaling_fma_f32:
         return bits_of(type == LIR_F32 ? fmaf((float)x, (float)y, (float)z) : fma(x, y, z), type);
     default: fail(); return 0;
     }
@@ -182,7 +183,7 @@ static void check_shape(enum lir_op op, unsigned shape)
     add_last_inst(&program, inst);
 
     for (enum host_isa isa = 0; isa <= host_isa_best(); isa++)
-        for (unsigned lanes = 8; lanes <= LIR_MAX_LANES; lanes *= 2) {
+        for (unsigned lanes = 4; lanes <= LIR_MAX_LANES; lanes *= 2) {
             struct rig rig;
             rig_open(&rig, &program, lanes - random_below(2), isa);
             for (int round = 0; round < 40; round++)

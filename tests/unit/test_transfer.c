@@ -79,11 +79,9 @@ static void check_op(enum lir_op op, enum lir_space space, unsigned shape, enum 
 
     enum { ROUNDS = 30 };
     unsigned runs = 0, successes = 0;
-    for (unsigned lanes = 8; lanes <= LIR_MAX_LANES; lanes *= 2) {
+    for (unsigned lanes = 4; lanes <= LIR_MAX_LANES; lanes *= 2) {
         struct rig rig;
         rig_open(&rig, &program, lanes - random_below(2), isa);
-        rig.turn.memory = &memory;
-        rig.turn.global_memory = memory.base;
         rig.turn.pages = memory.pages;
         rig.turn.local_size = SIZE;
         rig.turn.private_size = PRIVATE_SIZE;

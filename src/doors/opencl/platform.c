@@ -12,7 +12,8 @@ static void open_gpu(void)
     static struct device device;
     struct settings settings;
     struct diag diag;
-    if (settings_load(&settings, &diag) && device_open(&device, &settings, &diag))
+    if (settings_load(&settings, DEFAULT_MACHINE, &diag) && settings_check(&settings, &diag) &&
+        device_open(&device, &settings, &diag))
         opened = &device;
     else
         fprintf(stderr, "heddle: %s\n", diag.message);

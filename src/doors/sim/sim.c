@@ -125,13 +125,13 @@ static void print_dump(const struct sim *sim, const struct dump *dump)
     putchar('\n');
 }
 
-static enum sim_result reject_line(const struct sim *sim)
+static enum door_result reject_line(const struct sim *sim)
 {
     fprintf(stderr, "%s:%u: error: %s\n", sim->path, sim->scanner.line, sim->diag.message);
-    return SIM_BAD_INPUT;
+    return DOOR_BAD_INPUT;
 }
 
-static enum sim_result run_on_device(struct sim *sim)
+static enum door_result run_on_device(struct sim *sim)
 {
     sim->scanner = (struct scanner){.rest = text_skip_bom(bytes_text(&sim->text)), .line = 1};
     if (!read_source(sim))
@@ -139,23 +139,23 @@ static enum sim_result run_on_device(struct sim *sim)
     bool built = build(sim);
     fputs(bytes_text(&sim->log), stderr);
     if (!built)
-        return SIM_BAD_INPUT;
+        return DOOR_BAD_INPUT;
     if (!read_launch(sim))
         return reject_line(sim);
     if (!device_launch(&sim->device, &sim->dispatch, &sim->diag))
-        return SIM_LAUNCH_FAILED;
+        return DOOR_LAUNCH_FAILED;
     EACH (dump, sim->dumps)
         print_dump(sim, dump);
     if (fflush(stdout) == 0 && !ferror(stdout))
-        return SIM_DONE;
+        return DOOR_DONE;
     fprintf(stderr, "heddle: cannot write the output: %s\n", strerror(errno));
-    return SIM_BAD_INPUT;
+    return DOOR_BAD_INPUT;
 }
 
-enum sim_result sim_run(const char *path, const struct settings *settings)
+enum door_result sim_run(const char *path, const struct settings *settings)
 {
     struct sim sim = {.path = path};
-    enum sim_result result = SIM_BAD_INPUT;
+    enum door_result result = DOOR_BAD_INPUT;
     if (read_text(path, &sim.text, &sim.diag) && device_open(&sim.device, settings, &sim.diag)) {
         result = run_on_device(&sim);
         program_unload(&sim.program, &sim.device);

@@ -2,8 +2,7 @@
 #pragma once
 
 #include "device/settings.h"
-
-enum sim_result { SIM_DONE, SIM_LAUNCH_FAILED, SIM_BAD_INPUT };
+#include "doors/result.h"
 
 /* Dumps go to stdout, and what is wrong with the input to stderr. */
-enum sim_result sim_run(const char *path, const struct settings *settings);
+enum door_result sim_run(const char *path, const struct settings *settings);

@@ -2,18 +2,20 @@
 
 const char *const host_isa_names[ISA_COUNT] = {"portable", "avx2", "avx512"};
 
-enum { WIDTH_COUNT = 5 }; /* 1, 8, 16, 32 and 64 */
+enum { WIDTH_COUNT = 6 }; /* 1, 4, 8, 16, 32 and 64 */
 
-extern const struct handlers handlers_portable_1, handlers_portable_8, handlers_portable_16,
-    handlers_portable_32, handlers_portable_64, handlers_avx2_1, handlers_avx2_8, handlers_avx2_16,
-    handlers_avx2_32, handlers_avx2_64, handlers_avx512_16, handlers_avx512_32, handlers_avx512_64;
+extern const struct handlers handlers_portable_1, handlers_portable_4, handlers_portable_8,
+    handlers_portable_16, handlers_portable_32, handlers_portable_64, handlers_avx2_1,
+    handlers_avx2_4, handlers_avx2_8, handlers_avx2_16, handlers_avx2_32, handlers_avx2_64,
+    handlers_avx512_16, handlers_avx512_32, handlers_avx512_64;
 
 static const struct handlers *const HANDLERS[ISA_COUNT][WIDTH_COUNT] = {
-    {&handlers_portable_1, &handlers_portable_8, &handlers_portable_16, &handlers_portable_32,
-     &handlers_portable_64},
+    {&handlers_portable_1, &handlers_portable_4, &handlers_portable_8, &handlers_portable_16,
+     &handlers_portable_32, &handlers_portable_64},
 #if defined(__x86_64__)
-    {&handlers_avx2_1, &handlers_avx2_8, &handlers_avx2_16, &handlers_avx2_32, &handlers_avx2_64},
-    {&handlers_avx2_1, &handlers_avx2_8, &handlers_avx512_16, &handlers_avx512_32,
+    {&handlers_avx2_1, &handlers_avx2_4, &handlers_avx2_8, &handlers_avx2_16, &handlers_avx2_32,
+     &handlers_avx2_64},
+    {&handlers_avx2_1, &handlers_avx2_4, &handlers_avx2_8, &handlers_avx512_16, &handlers_avx512_32,
      &handlers_avx512_64},
 #endif
 };
@@ -44,7 +46,7 @@ static handler *choose_handler(const struct layout *layout, const struct lir_ins
     bool per_lane = shape || lir_is_vector(layout->program, inst->result) ||
                     (is_memory && inst->space == LIR_PRIVATE);
     const struct handlers *handlers =
-        HANDLERS[isa][per_lane ? __builtin_ctz(layout->width) - 2 : 0];
+        HANDLERS[isa][per_lane ? __builtin_ctz(layout->width) - 1 : 0];
     return is_memory ? handlers->memory[inst->op - LIR_load_8][inst->space][shape]
                      : handlers->by_shape[inst->op][shape];
 }

@@ -20,7 +20,7 @@ INLINE struct window window_at(const struct turn *turn, enum lir_space space, ui
     if (space == LIR_PRIVATE)
         return (struct window){turn->private_memory, LIR_PRIVATE_BASE, turn->private_size};
     struct page page = turn->pages[address >> GUEST_PAGE_BITS];
-    return (struct window){turn->global_memory + page.start, page.start, page.size[access]};
+    return (struct window){page.host, page.start, page.size[access]};
 }
 
 INLINE bool transfer_chunk(const struct step *step, uint8_t *frame, lanemask live,

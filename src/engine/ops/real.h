@@ -1,7 +1,10 @@
 /* Floating-point ops. ops.h includes this once for each value of BITS.
  *
  * Results are IEEE 754's, rounded to nearest even, with subnormals. Every NaN that comes out is the
- * same one, because hosts and compilers differ in which payload survives. */
+ * same one, because hosts and compilers differ in which payload survives.
+ *
+ * Arithmetic, comparisons and conversions from i32 raise just the host flags that IEEE 754 asks
+ * for, in every lane, active or not. Other ops, and integer division, may raise any. */
 
 #define OP(name) PASTE(op_##name, _f, BITS)
 #define OP_FROM(type) PASTE(op_f, BITS, _from_##type)
@@ -38,6 +41,14 @@ INLINE realv OP_FROM(u32)(u32v a)               { return CONVERT(realv, a); }
 OUTLINE realv OP_FROM(i64)(u64v a)              { return CONVERT(realv, BITS_AS(i64v, a)); }
 OUTLINE realv OP_FROM(u64)(u64v a)              { return CONVERT(realv, a); }
 /* clang-format on */
+
+/* The same, and raises the host's invalid flag for 0 * infinity + a quiet NaN, as RISC-V does. */
+INLINE realv OP(signaling_fma)(realv a, realv b, realv c)
+{
+    uintv is_hidden = BITS_AS(uintv, (c != c) & ((a == 0) | (b == 0)));
+    realv sum = __builtin_elementwise_fma(a, b, BITS_AS(realv, BITS_AS(uintv, c) & ~is_hidden));
+    return canonical(BITS_AS(realv, BITS_AS(uintv, sum) | is_hidden));
+}
 
 /* In min and max a NaN loses to a number, and -0 is less than +0. */
 INLINE realv OP(min)(realv a, realv b)

@@ -73,7 +73,7 @@ INLINE bool holds_in(lanemask live, lanemask condition)
 /* Whether the live lanes lie side by side from offset `row` on, with the whole row in bounds. */
 INLINE bool is_row(struct window window, u32v offsets, lanemask live, uint32_t row, unsigned size)
 {
-    return holds_in(live, MASK_OF(offsets - lane_numbers() * size == row)) &&
+    return CHUNK > 1 && holds_in(live, MASK_OF(offsets - lane_numbers() * size == row)) &&
            (uint64_t)row + (uint64_t)CHUNK * size <= window.size;
 }
 
@@ -82,7 +82,7 @@ INLINE bool load_chunk(struct window window, u32v offsets, uint32_t lead, lanema
                        unsigned size, u64v *values)
 {
     uint32_t row = lead - (uint32_t)__builtin_ctz(live) * size, last = window.size - size;
-    if (CHUNK > 1 && is_row(window, offsets, live, row, size))
+    if (is_row(window, offsets, live, row, size))
         *values = read_row(window.host + row, size);
     else if (holds_in(live, MASK_OF(offsets == lead)) && lead <= last)
         *values = read_one(window.host + lead, size);

@@ -1,0 +1,166 @@
+#include "device/vortex.h"
+
+#include "device/trace.h"
+
+static const uint64_t WATCH_PERIOD = 20 * MILLISECOND;
+
+static void trace(void *context, const struct gpu_step *step)
+{
+    const struct vortex *vortex = context;
+    trace_step(&vortex->settings->trace, vortex->settings->machine.lanes, vortex->job.symbols,
+               step);
+}
+
+bool vortex_open(struct vortex *vortex, const struct settings *settings, struct memory *memory,
+                 struct pool *pool, bool is_guarded, struct diag *diag)
+{
+    struct gpu_setup setup = {&settings->machine,
+                              settings->isa,
+                              pool,
+                              memory,
+                              is_guarded,
+                              settings->trace.is_on ? trace : NULL,
+                              vortex};
+    *vortex = (struct vortex){settings, gpu_open(&setup), .state = GPU_DONE};
+    return vortex->gpu || FAIL_NO_MEMORY(diag);
+}
+
+void vortex_close(struct vortex *vortex)
+{
+    if (vortex->gpu)
+        gpu_close(vortex->gpu);
+}
+
+void vortex_start(struct vortex *vortex, const struct vortex_job *job)
+{
+    vortex->job = *job;
+    vortex->watch = watch_start(vortex->settings);
+    vortex->state = GPU_RUNNING;
+    gpu_start(vortex->gpu, job->start);
+}
+
+static char *quote(const void *job, struct location location)
+{
+    struct bytes line = {0};
+    if (location.line)
+        source_line(&((const struct vortex_job *)job)->source, location.file, location.line, &line);
+    return line.data;
+}
+
+static struct finding finding_about(const struct vortex_job *job, enum finding_kind kind)
+{
+    return (struct finding){kind,           job->name,     {job->name}, .is_machine_code = true,
+                            .quote = quote, .context = job};
+}
+
+/* Without a line, the place is the image. */
+static struct site site_of(const struct vortex_job *job, struct gpu_place place,
+                           struct location *location)
+{
+    struct source_place source = symbols_locate(job->symbols, place.pc);
+    *location = source.file ? (struct location){source.file, source.line, source.column}
+                            : (struct location){job->name};
+    return (struct site){source.function, place.pc, place.core, place.warp, place.lanes};
+}
+
+/* Running warps come first: they are what the others wait for. */
+static void list_warps(const struct vortex *vortex, struct finding *finding)
+{
+    const struct machine *machine = &vortex->settings->machine;
+    for (int waiting = 0; waiting <= 1; waiting++)
+        for (uint32_t i = 0; i < machine->cores * machine->warps; i++) {
+            struct gpu_place place;
+            if (!gpu_find_warp(vortex->gpu, i / machine->warps, i % machine->warps, &place) ||
+                place.is_waiting != waiting)
+                continue;
+            struct warp_span *last =
+                finding->warps.count ? &finding->warps.at[finding->warps.count - 1] : NULL;
+            if (last && last->site.core == place.core && last->last + 1 == place.warp &&
+                last->site.pc == place.pc && last->site.lanes == place.lanes) {
+                last->last++;
+                continue;
+            }
+            struct warp_span span = {
+                .first = place.warp, .last = place.warp, .at_barrier = waiting};
+            span.site = site_of(&vortex->job, place, &span.location);
+            (void)ARRAY_PUSH(finding->warps, span);
+        }
+}
+
+static json_t *conclude(struct finding *finding)
+{
+    json_t *json = finding_to_json(finding);
+    ARRAY_FREE(finding->warps);
+    return json;
+}
+
+static json_t *explain_stop(void *context, enum finding_kind why, uint64_t elapsed)
+{
+    const struct vortex *vortex = context;
+    struct finding finding = finding_about(&vortex->job, why);
+    finding.seconds = (double)elapsed / (double)SECOND;
+    list_warps(vortex, &finding);
+    return conclude(&finding);
+}
+
+static json_t *explain_fault(const struct vortex *vortex, const struct gpu_fault *fault)
+{
+    static const enum finding_kind KINDS[] = {
+        [GPU_ILLEGAL_INSTRUCTION] = FINDING_ILLEGAL_INSTRUCTION,
+        [GPU_DIVERGENT_BRANCH] = FINDING_DIVERGENT_BRANCH,
+        [GPU_UNMATCHED_JOIN] = FINDING_UNMATCHED_JOIN,
+        [GPU_STACK_OVERFLOW] = FINDING_STACK_OVERFLOW,
+        [GPU_DEADLOCK] = FINDING_DEADLOCK,
+        [GPU_OUT_OF_BOUNDS] = FINDING_OUT_OF_BOUNDS,
+        [GPU_MISALIGNED] = FINDING_MISALIGNED,
+        [GPU_OUT_OF_MEMORY] = FINDING_INTERNAL_ERROR,
+    };
+    struct finding finding = finding_about(&vortex->job, KINDS[fault->kind]);
+    finding.site = site_of(&vortex->job, fault->place, &finding.location);
+    finding.reason = fault->reason.message;
+    finding.access.address = fault->address;
+    if (fault->kind == GPU_DEADLOCK)
+        list_warps(vortex, &finding);
+    return conclude(&finding);
+}
+
+static void finish(struct vortex *vortex, json_t *finding)
+{
+    gpu_flush_console(vortex->gpu);
+    struct launch_record record = {vortex->job.name, .completed = vortex->state == GPU_DONE};
+    for (uint32_t core = 0; core < vortex->settings->machine.cores; core++) {
+        record.warp_instructions += gpu_counters(vortex->gpu, core).warp_instructions;
+        record.lane_instructions += gpu_counters(vortex->gpu, core).lane_instructions;
+    }
+    memcpy(record.global_size, vortex->job.global_size, sizeof record.global_size);
+    memcpy(record.group_size, vortex->job.group_size, sizeof record.group_size);
+    watch_finish(&vortex->watch, record, finding, &vortex->failure);
+}
+
+enum gpu_state vortex_run(struct vortex *vortex, uint64_t until)
+{
+    while (vortex->state == GPU_RUNNING) {
+        vortex->state = gpu_run(vortex->gpu, MIN(until, now() + WATCH_PERIOD));
+        if (vortex->state != GPU_RUNNING) {
+            finish(vortex, vortex->state == GPU_FAULTED
+                               ? explain_fault(vortex, gpu_fault(vortex->gpu))
+                               : NULL);
+        } else if (!watch_allows(&vortex->watch, explain_stop, vortex)) {
+            vortex->state = GPU_FAULTED;
+            finish(vortex,
+                   explain_stop(vortex, vortex->watch.why_stopped, now() - vortex->watch.start));
+        } else if (now() >= until) {
+            break;
+        }
+    }
+    return vortex->state;
+}
+
+void vortex_report_exit_code(const struct vortex *vortex, uint32_t code)
+{
+    struct finding finding = finding_about(&vortex->job, FINDING_FAILURE);
+    finding.exit_code = (int32_t)code;
+    json_t *json = conclude(&finding);
+    journal_finding(&vortex->settings->journal, json);
+    json_decref(json);
+}

@@ -1,0 +1,39 @@
+/* A Vortex GPU with its reports: what the doors run machine code on. For one thread at a time. */
+#pragma once
+
+#include "device/watch.h"
+#include "image/symbols.h"
+#include "vortex/gpu.h"
+
+/* What runs, as far as reports need to know. */
+struct vortex_job {
+    struct gpu_start start;
+    const char *name;
+    const struct symbols *symbols;
+    struct source source;                   /* to quote; files are found without it */
+    uint32_t global_size[3], group_size[3]; /* of an OpenCL kernel; otherwise zeros */
+};
+
+struct vortex {
+    const struct settings *settings;
+    struct gpu *gpu;
+    struct vortex_job job;
+    struct watch watch;
+    enum gpu_state state; /* GPU_FAULTED also after a timeout */
+    struct diag failure;
+};
+
+/* `memory` and `is_guarded` are as in struct gpu_setup. It may not move afterwards. */
+bool vortex_open(struct vortex *vortex, const struct settings *settings, struct memory *memory,
+                 struct pool *pool, bool is_guarded, struct diag *diag);
+void vortex_close(struct vortex *vortex);
+
+/* What the job points to must last until it has ended. */
+void vortex_start(struct vortex *vortex, const struct vortex_job *job);
+
+/* Runs until the job ends or about that time by now(), and at least a little. When it ends, this
+ * records it in the journal, with any fault. */
+enum gpu_state vortex_run(struct vortex *vortex, uint64_t until);
+
+/* Records that a program has ended with a code other than 0. */
+void vortex_report_exit_code(const struct vortex *vortex, uint32_t code);

@@ -1,0 +1,37 @@
+#include "device/watch.h"
+
+static const uint64_t PUBLISH_PERIOD = 100 * MILLISECOND;
+
+bool watch_allows(struct watch *watch, explain_function *explain, void *context)
+{
+    const struct journal *journal = &watch->settings->journal;
+    uint64_t elapsed = now() - watch->start;
+    if (watch->settings->timeout && elapsed >= watch->settings->timeout) {
+        watch->why_stopped = FINDING_TIMEOUT;
+        return false;
+    }
+    if (!journal_is_kept(journal) || elapsed < watch->next_publish)
+        return true;
+
+    watch->next_publish = elapsed + PUBLISH_PERIOD;
+    json_t *live = explain(context, FINDING_INTERRUPTED, elapsed);
+    journal_live(journal, live);
+    json_decref(live);
+    return !journal_asks_to_stop(journal, watch->start);
+}
+
+void watch_finish(struct watch *watch, struct launch_record record, json_t *finding,
+                  struct diag *diag)
+{
+    const struct settings *settings = watch->settings;
+    record.machine = settings->machine.name;
+    record.lanes = settings->machine.lanes;
+    journal_launch(&settings->journal, &record);
+    if (finding) {
+        journal_finding(&settings->journal, finding);
+        diag_set(diag, "%s", json_text_at(finding, "message"));
+        json_decref(finding);
+    }
+    if (watch->next_publish)
+        journal_live(&settings->journal, NULL);
+}

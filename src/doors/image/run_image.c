@@ -1,0 +1,55 @@
+#include "doors/image/run_image.h"
+
+#include "device/vortex.h"
+
+#include <stdio.h>
+
+/* A raw image does not say how long it is, so only running off its end shows that it is cut short.
+ */
+static bool seems_cut_short(const struct image *image, const struct gpu_fault *fault)
+{
+    enum { REACH = 1 << 20 };
+    const struct segment *only = image->segments.at;
+    return fault && fault->kind == GPU_ILLEGAL_INSTRUCTION && image->format >= IMAGE_BIN &&
+           fault->place.pc + 3 - (only->address + only->size) < REACH;
+}
+
+static enum door_result run_on(struct vortex *vortex, const struct image *image, const char *path)
+{
+    struct symbols symbols;
+    symbols_open_beside(&symbols, image, path);
+    struct gpu_start start = {image->entry, .is_plain = !image->generation, image->tohost};
+    vortex_start(vortex, &(struct vortex_job){start, path, &symbols});
+    bool is_done = vortex_run(vortex, UINT64_MAX) == GPU_DONE;
+    uint32_t code = is_done ? gpu_exit_code(vortex->gpu) : 0;
+    if (code)
+        vortex_report_exit_code(vortex, code);
+    symbols_close(&symbols);
+    if (!seems_cut_short(image, gpu_fault(vortex->gpu)))
+        return is_done && !code ? DOOR_DONE : DOOR_LAUNCH_FAILED;
+    fprintf(stderr, "heddle: %s: the file seems cut short: its code goes on past its end\n", path);
+    return DOOR_BAD_INPUT;
+}
+
+enum door_result run_image(const struct image *image, const char *path,
+                           const struct settings *settings)
+{
+    struct memory memory;
+    struct pool pool = {settings->threads};
+    struct vortex vortex;
+    struct diag diag;
+    if (!memory_open(&memory, &diag) ||
+        !vortex_open(&vortex, settings, &memory, &pool, false, &diag)) {
+        fprintf(stderr, "heddle: %s\n", diag.message);
+        return DOOR_BAD_INPUT;
+    }
+    image_load(image, memory.base);
+    enum door_result result = run_on(&vortex, image, path);
+    vortex_close(&vortex);
+    pool_close(&pool);
+    memory_close(&memory);
+    if (fflush(stdout) == 0 && !ferror(stdout))
+        return result;
+    fputs("heddle: cannot write the output\n", stderr);
+    return DOOR_BAD_INPUT;
+}

@@ -1,0 +1,92 @@
+/* The host library of Vortex 1.x, in which copies go through staging buffers. */
+#include "doors/vortex/exported.h"
+
+#include <link.h>
+
+struct staging {
+    struct board *board;
+    uint64_t size;
+    _Alignas(16) uint8_t bytes[];
+};
+
+int vx_dev_open(struct board **board)
+{
+    return board_open(VORTEX_1, board);
+}
+
+/* Whether the main program's table of dynamic symbols has this name. */
+static bool program_imports(const char *name)
+{
+    const char *strings = NULL;
+    size_t size = 0;
+    for (const ElfW(Dyn) *entry = _r_debug.r_map->l_ld; entry->d_tag != DT_NULL; entry++)
+        if (entry->d_tag == DT_STRTAB)
+            memcpy((void *)&strings, &entry->d_un.d_ptr, sizeof strings);
+        else if (entry->d_tag == DT_STRSZ)
+            size = entry->d_un.d_val;
+    return strings && memmem(strings, size, name, strlen(name) + 1);
+}
+
+/* In 2021 the value had 32 bits. Hosts of that time are known by the old names that they call. */
+int vx_dev_caps(struct board *board, uint32_t id, void *value)
+{
+    REQUIRE(board && value);
+    const struct machine *machine = &board->settings.machine;
+    const uint64_t values[] = {
+        0,          machine->cores,      machine->warps, machine->lanes, machine->cache_line,
+        UINT32_MAX, board->global.start, VORTEX_STARTUP};
+    uint64_t wide;
+    if (answer(values, COUNT_OF(values), id, &wide))
+        return -1;
+    memcpy(value, &wide, program_imports("vx_alloc_shared_mem") ? sizeof(uint32_t) : sizeof wide);
+    return 0;
+}
+
+int vx_mem_alloc(struct board *board, uint64_t size, uint64_t *address)
+{
+    REQUIRE(board);
+    return board_allocate(board, &board->global, size, address);
+}
+
+int vx_buf_alloc(struct board *board, uint64_t size, struct staging **staging)
+{
+    REQUIRE(board && staging && size && size <= GUEST_SIZE);
+    *staging = calloc(1, sizeof **staging + round_up(size, CACHE_LINE));
+    if (!*staging)
+        return refuse("out of host memory");
+    **staging = (struct staging){board, size};
+    return 0;
+}
+
+int vx_buf_free(struct staging *staging)
+{
+    REQUIRE(staging);
+    free(staging);
+    return 0;
+}
+
+void *vx_host_ptr(struct staging *staging)
+{
+    return staging ? staging->bytes : NULL;
+}
+
+static bool holds(const struct staging *staging, uint64_t offset, uint64_t size)
+{
+    return staging && offset <= staging->size && size <= staging->size - offset;
+}
+
+int vx_copy_to_dev(struct staging *staging, uint64_t address, uint64_t size, uint64_t offset)
+{
+    REQUIRE(holds(staging, offset, size));
+    return board_write(staging->board, address, staging->bytes + offset, size);
+}
+
+int vx_copy_from_dev(struct staging *staging, uint64_t address, uint64_t size, uint64_t offset)
+{
+    REQUIRE(holds(staging, offset, size));
+    return board_read(staging->board, address, staging->bytes + offset, size);
+}
+
+ALSO_NAMED(vx_alloc_dev_mem, vx_mem_alloc);
+ALSO_NAMED(vx_alloc_shared_mem, vx_buf_alloc);
+ALSO_NAMED(vx_buf_release, vx_buf_free);

@@ -1,0 +1,209 @@
+/* The host library of Vortex 2.2 and 2.3, which deals in buffers. It is a whole libvortex.so, and
+ * also the driver that upstream's own loads for VORTEX_DRIVER=heddle. */
+#include "doors/vortex/exported.h"
+
+struct buffer {
+    struct board *board;
+    uint64_t address, size;
+};
+
+int vx_dev_open(struct board **board)
+{
+    return board_open(VORTEX_2_3, board);
+}
+
+int vx_dev_caps(struct board *board, uint32_t id, uint64_t *value)
+{
+    enum { MEMORY_BANKS = 2 };
+    REQUIRE(board);
+    const struct machine *machine = &board->settings.machine;
+    const uint64_t values[] = {0,
+                               machine->lanes,
+                               machine->warps,
+                               machine->cores,
+                               machine->cache_line,
+                               GUEST_SIZE,
+                               machine->local_memory,
+                               board_isa(board),
+                               MEMORY_BANKS,
+                               GUEST_SIZE / MEMORY_BANKS};
+    return answer(values, COUNT_OF(values), id, value);
+}
+
+static int wrap(struct buffer allocated, struct buffer **buffer)
+{
+    *buffer = malloc(sizeof **buffer);
+    if (!*buffer) {
+        board_free(allocated.board, allocated.address);
+        return refuse("out of host memory");
+    }
+    **buffer = allocated;
+    return 0;
+}
+
+/* As on the hardware, the flags for reading and writing protect nothing. */
+int vx_mem_alloc(struct board *board, uint64_t size, int flags, struct buffer **buffer)
+{
+    (void)flags;
+    REQUIRE(board && buffer);
+    uint64_t address;
+    return board_allocate(board, &board->global, size, &address)
+               ? -1
+               : wrap((struct buffer){board, address, size}, buffer);
+}
+
+int vx_mem_reserve(struct board *board, uint64_t address, uint64_t size, int flags,
+                   struct buffer **buffer)
+{
+    (void)flags;
+    REQUIRE(board && buffer);
+    return board_reserve(board, address, size)
+               ? -1
+               : wrap((struct buffer){board, address, size}, buffer);
+}
+
+int vx_mem_free(struct buffer *buffer)
+{
+    int error = buffer ? board_free(buffer->board, buffer->address) : 0;
+    free(buffer);
+    return error;
+}
+
+static bool holds(const struct buffer *buffer, uint64_t offset, uint64_t size)
+{
+    return buffer && offset <= buffer->size && size <= buffer->size - offset;
+}
+
+int vx_mem_access(struct buffer *buffer, uint64_t offset, uint64_t size, int flags)
+{
+    (void)flags;
+    REQUIRE(holds(buffer, offset, size));
+    return 0;
+}
+
+int vx_mem_address(struct buffer *buffer, uint64_t *address)
+{
+    REQUIRE(buffer && address);
+    *address = buffer->address;
+    return 0;
+}
+
+int vx_mem_info(struct board *board, uint64_t *free_bytes, uint64_t *used_bytes)
+{
+    REQUIRE(board);
+    heap_tell(&board->global, free_bytes, used_bytes);
+    return 0;
+}
+
+int vx_copy_to_dev(struct buffer *buffer, const void *data, uint64_t offset, uint64_t size)
+{
+    REQUIRE(holds(buffer, offset, size));
+    return board_write(buffer->board, buffer->address + offset, data, size);
+}
+
+int vx_copy_from_dev(void *data, struct buffer *buffer, uint64_t offset, uint64_t size)
+{
+    REQUIRE(holds(buffer, offset, size));
+    return board_read(buffer->board, buffer->address + offset, data, size);
+}
+
+int vx_start(struct board *board, struct buffer *kernel, struct buffer *arguments)
+{
+    REQUIRE(board && kernel && arguments);
+    return board_start(board, (uint32_t)kernel->address, (uint32_t)arguments->address);
+}
+
+int vx_dcr_read(struct board *board, uint32_t number, uint32_t *value)
+{
+    REQUIRE(board && value && number < DCR_COUNT);
+    *value = board->registers[number];
+    return 0;
+}
+
+int vx_dcr_write(struct board *board, uint32_t number, uint32_t value)
+{
+    REQUIRE(board && number < DCR_COUNT);
+    board->registers[number] = value;
+    return 0;
+}
+
+/* Core -1 stands for the sum of all. */
+int vx_mpm_query(struct board *board, uint32_t csr, uint32_t core, uint64_t *value)
+{
+    REQUIRE(board && value && csr - CSR_mcycle < VORTEX_DUMP_SIZE / 8 &&
+            (core == UINT32_MAX || core < board->settings.machine.cores));
+    *value = 0;
+    for (uint32_t i = 0; i < board->settings.machine.cores; i++)
+        *value += core == UINT32_MAX || core == i ? board_counter(board, csr, i) : 0;
+    return 0;
+}
+
+static int upload_kernel(struct board *board, const void *content, uint64_t size, const char *path,
+                         struct buffer **buffer)
+{
+    struct image image;
+    int error = board_inspect_kernel(board, &image, IMAGE_VXBIN, content, size, path);
+    const struct segment *only = image.segments.at;
+    if (!error)
+        error = vx_mem_reserve(board, only->address, (uint64_t)only->size + only->zeros, 0, buffer);
+    if (!error)
+        error = vx_copy_to_dev(*buffer, image.content.data + only->offset, 0, only->size);
+    image_free(&image);
+    return error;
+}
+
+int vx_upload_kernel_bytes(struct board *board, const void *content, uint64_t size,
+                           struct buffer **buffer)
+{
+    return upload_kernel(board, content, size, NULL, buffer);
+}
+
+int vx_upload_kernel_file(struct board *board, const char *path, struct buffer **buffer)
+{
+    struct bytes file = {0};
+    int error = read_file(path, &file)
+                    ? -1
+                    : upload_kernel(board, bytes_text(&file), file.size, path, buffer);
+    bytes_free(&file);
+    return error;
+}
+
+int vx_upload_bytes(struct board *board, const void *content, uint64_t size, struct buffer **buffer)
+{
+    REQUIRE(content);
+    return vx_mem_alloc(board, size, 0, buffer) ? -1 : vx_copy_to_dev(*buffer, content, 0, size);
+}
+
+int vx_upload_file(struct board *board, const char *path, struct buffer **buffer)
+{
+    struct bytes file = {0};
+    int error = read_file(path, &file) ? -1 : vx_upload_bytes(board, file.data, file.size, buffer);
+    bytes_free(&file);
+    return error;
+}
+
+/* The groups that a core holds at once share its local memory. */
+int vx_check_occupancy(struct board *board, uint32_t group_size, uint32_t *local_bytes)
+{
+    REQUIRE(board && group_size);
+    const struct machine *machine = &board->settings.machine;
+    uint32_t groups = machine->warps / (uint32_t)divide_up(group_size, machine->lanes);
+    if (!groups)
+        return refuse("a group of %u threads does not fit a core of %u", group_size,
+                      machine->warps * machine->lanes);
+    if (local_bytes)
+        *local_bytes = machine->local_memory / groups;
+    return 0;
+}
+
+/* Upstream's library prints the counters itself, so this table closes without them. */
+int vx_dev_init(void *table)
+{
+    REQUIRE(table);
+    void *const functions[] = {vx_dev_open,    board_close,    vx_dev_caps,      vx_mem_alloc,
+                               vx_mem_reserve, vx_mem_free,    vx_mem_access,    vx_mem_address,
+                               vx_mem_info,    vx_copy_to_dev, vx_copy_from_dev, vx_start,
+                               board_wait,     vx_dcr_read,    vx_dcr_write,     vx_mpm_query};
+    memcpy(table, (const void *)functions, sizeof functions);
+    return 0;
+}

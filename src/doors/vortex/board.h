@@ -1,0 +1,70 @@
+/* What a Vortex device handle stands for, in every version of the host library.
+ *
+ * A kernel runs on the host's own thread, while that waits for it or copies. Functions that return
+ * int give 0 or, after a message on stderr, -1. */
+#pragma once
+
+#include "device/vortex.h"
+
+#include <stdio.h>
+
+/* A range of addresses to allocate from. */
+struct heap {
+    uint64_t start, end, used;
+    ARRAY(struct region) blocks; /* in address order */
+};
+
+enum { DCR_STARTUP = 1, DCR_COUNT = 8 };
+
+struct board {
+    pthread_mutex_t lock;
+    struct settings settings;
+    struct memory memory;
+    struct pool pool;
+    struct vortex vortex;
+    struct heap global, local;
+    uint32_t registers[DCR_COUNT];
+
+    struct path kernel_name;
+    struct symbols symbols;
+};
+
+/* Gives the library's user a message, and returns -1. */
+int refuse(const char *format, ...) PRINTF_LIKE(1);
+#define REQUIRE(condition)                                                      \
+    do {                                                                        \
+        if (!(condition))                                                       \
+            return refuse("%s: an argument is null or out of range", __func__); \
+    } while (0)
+
+/* The machine in the settings must be of that generation, which is also the default. */
+int board_open(enum generation generation, struct board **board);
+int board_close(struct board *board);
+
+int board_allocate(struct board *board, struct heap *heap, uint64_t size, uint64_t *address);
+int board_reserve(struct board *board, uint64_t address, uint64_t size);
+int board_free(struct board *board, uint64_t address);
+/* Either result may be NULL. */
+void heap_tell(const struct heap *heap, uint64_t *free_bytes, uint64_t *used_bytes);
+
+int board_write(struct board *board, uint64_t address, const void *data, uint64_t size);
+int board_read(struct board *board, uint64_t address, void *data, uint64_t size);
+
+/* Checks that a kernel suits the machine, and looks for its symbols. `path` may be NULL. The image
+ * must be freed either way. */
+int board_inspect_kernel(struct board *board, struct image *image, enum image_format format,
+                         const void *data, uint64_t size, const char *path);
+
+/* Waits for any earlier kernel first. */
+int board_start(struct board *board, uint32_t pc, uint32_t arguments);
+int board_wait(struct board *board, uint64_t milliseconds);
+
+/* One core's counter, by its CSR, as the kernel has dumped it. */
+uint64_t board_counter(struct board *board, uint32_t csr, uint32_t core);
+int board_print_counters(struct board *board, FILE *stream);
+
+/* Like misa, with the caches and the other options in the upper half. */
+uint64_t board_isa(const struct board *board);
+
+/* Appends a file's content. */
+int read_file(const char *path, struct bytes *content);

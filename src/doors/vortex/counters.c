@@ -1,0 +1,47 @@
+/* The counters that a kernel dumps as it exits. */
+#include "doors/vortex/board.h"
+
+#include <inttypes.h>
+
+/* A kernel of 2021 may exit without the dump; then the device's own count serves. */
+uint64_t board_counter(struct board *board, uint32_t csr, uint32_t core)
+{
+    enum { COUNTERS = VORTEX_DUMP_SIZE / 8 };
+    enum generation generation = board->settings.machine.generation;
+    uint32_t words[2 * COUNTERS] = {0}, index = (csr - CSR_mcycle) % COUNTERS;
+    board_read(board, generations[generation].counter_dump + core * VORTEX_DUMP_SIZE, words,
+               sizeof words);
+    bool is_split = generation <= VORTEX_2_0;
+    uint64_t low = words[is_split ? index : 2 * index],
+             high = words[is_split ? COUNTERS + index : 2 * index + 1];
+    if (high != VORTEX_UNWRITTEN)
+        return high << 32 | low;
+    struct counters counters = gpu_counters(board->vortex.gpu, core);
+    return csr == CSR_mcycle     ? counters.warp_instructions
+           : csr == CSR_minstret ? counters.lane_instructions
+                                 : 0;
+}
+
+static void print_line(FILE *stream, const char *core, uint64_t instructions, uint64_t cycles)
+{
+    fprintf(stream, "PERF: %sinstrs=%" PRIu64 ", cycles=%" PRIu64 ", IPC=%f\n", core, instructions,
+            cycles, cycles ? (double)instructions / (double)cycles : 0);
+}
+
+int board_print_counters(struct board *board, FILE *stream)
+{
+    REQUIRE(board && stream);
+    uint32_t cores = board->settings.machine.cores;
+    uint64_t all_instructions = 0, most_cycles = 0;
+    for (uint32_t core = 0; core < cores; core++) {
+        uint64_t instructions = board_counter(board, CSR_minstret, core),
+                 cycles = board_counter(board, CSR_mcycle, core);
+        if (cores > 1)
+            print_line(stream, path_format("core%u: ", core).text, instructions, cycles);
+        all_instructions += instructions;
+        most_cycles = MAX(most_cycles, cycles);
+    }
+    print_line(stream, "", all_instructions, most_cycles);
+    fflush(stream);
+    return 0;
+}

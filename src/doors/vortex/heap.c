@@ -1,0 +1,78 @@
+/* Device memory is all there from the start, so allocating only keeps a list. */
+#include "doors/vortex/board.h"
+
+#include <inttypes.h>
+
+enum { BLOCK_ALIGNMENT = 64 };
+
+/* First fit, at or with `may_move` after an address. */
+static bool take(struct heap *heap, uint64_t *address, uint64_t size, bool may_move)
+{
+    uint32_t index = 0;
+    for (; index < heap->blocks.count && heap->blocks.at[index].start < *address + size; index++) {
+        uint64_t end = (uint64_t)heap->blocks.at[index].start + heap->blocks.at[index].size;
+        if (end > *address && !may_move)
+            return false;
+        *address = end > *address ? round_up(end, BLOCK_ALIGNMENT) : *address;
+    }
+    if (*address + size > (may_move ? heap->end : GUEST_SIZE) ||
+        !ARRAY_INSERT(heap->blocks, index, (struct region){(uint32_t)*address, (uint32_t)size}))
+        return false;
+    heap->used += size;
+    return true;
+}
+
+static bool take_locked(struct board *board, struct heap *heap, uint64_t *address, uint64_t size,
+                        bool may_move)
+{
+    pthread_mutex_lock(&board->lock);
+    bool taken = size < GUEST_SIZE && *address < GUEST_SIZE && take(heap, address, size, may_move);
+    pthread_mutex_unlock(&board->lock);
+    return taken;
+}
+
+int board_allocate(struct board *board, struct heap *heap, uint64_t size, uint64_t *address)
+{
+    REQUIRE(address && size);
+    *address = heap->start;
+    return take_locked(board, heap, address, size, true)
+               ? 0
+               : refuse("the device has no room for %" PRIu64 " more bytes", size);
+}
+
+int board_reserve(struct board *board, uint64_t address, uint64_t size)
+{
+    REQUIRE(size);
+    return take_locked(board, &board->global, &address, size, false)
+               ? 0
+               : refuse("the %" PRIu64 " bytes at 0x%" PRIx64 " are not free", size, address);
+}
+
+static bool give_back(struct heap *heap, uint64_t address)
+{
+    for (uint32_t i = 0; i < heap->blocks.count; i++)
+        if (heap->blocks.at[i].start == address) {
+            heap->used -= heap->blocks.at[i].size;
+            ARRAY_REMOVE(heap->blocks, i);
+            return true;
+        }
+    return false;
+}
+
+/* Hosts free the address 0 for buffers that they never got, so that fails without a word. */
+int board_free(struct board *board, uint64_t address)
+{
+    REQUIRE(board);
+    pthread_mutex_lock(&board->lock);
+    bool found = give_back(&board->global, address) || give_back(&board->local, address);
+    pthread_mutex_unlock(&board->lock);
+    return found ? 0 : address ? refuse("nothing is allocated at 0x%" PRIx64, address) : -1;
+}
+
+void heap_tell(const struct heap *heap, uint64_t *free_bytes, uint64_t *used_bytes)
+{
+    if (free_bytes)
+        *free_bytes = heap->end - heap->start - MIN(heap->used, heap->end - heap->start);
+    if (used_bytes)
+        *used_bytes = heap->used;
+}

@@ -1,0 +1,252 @@
+/* Vortex's instructions: RV32IMAFD with Zicsr, Zifencei and Zicond, and its own for warps.
+ * This one table drives decoding, disassembly and translation. */
+#pragma once
+
+#include "lir/lir.h"
+#include "machine/generation.h"
+
+/* How an instruction is executed. */
+enum rv_kind {
+    /* By lane-IR ops. */
+    RV_ALU,
+    RV_SET,
+    RV_MULTIPLY_HIGH,
+    RV_UPPER,
+    RV_CHOOSE,
+    RV_LOAD,
+    RV_STORE,
+    RV_BRANCH,
+    RV_JUMP,
+    RV_FENCE,
+    RV_NOTHING,
+    RV_SIGN,
+    /* By the row's op where the host rounds as asked, and otherwise by a helper. */
+    RV_REAL,
+    /* By a helper. */
+    RV_DIVIDE,
+    RV_ATOMIC,
+    RV_CROSS_LANE,
+    RV_TEXTURE,
+    RV_CSR,
+    /* By the core, after the region has ended, since it may change the mask or the flow. */
+    RV_CONTROL,
+};
+
+/* Operands are letters:
+ *   d s t    x registers in rd, rs1 and rs2     D S T R  f registers in those and rs3
+ *   r        x register in rs3                  j q      I- and S-type immediates
+ *   p a      targets of a branch and a jump     u        upper immediate
+ *   >        shift count                        E Z      CSR, and its immediate
+ *   m        rounding mode                      U        texture unit
+ * Those after '|' are fields that mean nothing; 'o' is an atomic's ordering, and 'h' is funct7.
+ * In a name, '%' is the format: s or d. All bits that no letter covers must match. */
+
+/* clang-format off */
+/* Id, name, operands, opcode, funct3, rs2, funct7, generations, kind, lane-IR op or atomic.
+ * The first row that fits counts. pred_n's flag lies in rd, just above its opcode.
+ * Kernels of 2021 have prefetch at funct3 6. */
+#define RV_INSTRUCTIONS(X) \
+    X(lui,       "lui",            "d,u",       0x37, 0, 0, 0x00, ALL,  UPPER, none) \
+    X(auipc,     "auipc",          "d,u",       0x17, 0, 0, 0x00, ALL,  UPPER, none) \
+    X(jal,       "jal",            "d,a",       0x6f, 0, 0, 0x00, ALL,  JUMP, none) \
+    X(jalr,      "jalr",           "d,j(s)",    0x67, 0, 0, 0x00, ALL,  CONTROL, none) \
+    X(beq,       "beq",            "s,t,p",     0x63, 0, 0, 0x00, ALL,  BRANCH, eq_i32) \
+    X(bne,       "bne",            "s,t,p",     0x63, 1, 0, 0x00, ALL,  BRANCH, eq_i32) \
+    X(blt,       "blt",            "s,t,p",     0x63, 4, 0, 0x00, ALL,  BRANCH, lt_i32) \
+    X(bge,       "bge",            "s,t,p",     0x63, 5, 0, 0x00, ALL,  BRANCH, lt_i32) \
+    X(bltu,      "bltu",           "s,t,p",     0x63, 6, 0, 0x00, ALL,  BRANCH, ult_i32) \
+    X(bgeu,      "bgeu",           "s,t,p",     0x63, 7, 0, 0x00, ALL,  BRANCH, ult_i32) \
+    X(lb,        "lb",             "d,j(s)",    0x03, 0, 0, 0x00, ALL,  LOAD, load_8) \
+    X(lh,        "lh",             "d,j(s)",    0x03, 1, 0, 0x00, ALL,  LOAD, load_16) \
+    X(lw,        "lw",             "d,j(s)",    0x03, 2, 0, 0x00, ALL,  LOAD, load_32) \
+    X(lbu,       "lbu",            "d,j(s)",    0x03, 4, 0, 0x00, ALL,  LOAD, load_8) \
+    X(lhu,       "lhu",            "d,j(s)",    0x03, 5, 0, 0x00, ALL,  LOAD, load_16) \
+    X(sb,        "sb",             "t,q(s)",    0x23, 0, 0, 0x00, ALL,  STORE, store_8) \
+    X(sh,        "sh",             "t,q(s)",    0x23, 1, 0, 0x00, ALL,  STORE, store_16) \
+    X(sw,        "sw",             "t,q(s)",    0x23, 2, 0, 0x00, ALL,  STORE, store_32) \
+    X(addi,      "addi",           "d,s,j",     0x13, 0, 0, 0x00, ALL,  ALU, add_i32) \
+    X(slti,      "slti",           "d,s,j",     0x13, 2, 0, 0x00, ALL,  SET, lt_i32) \
+    X(sltiu,     "sltiu",          "d,s,j",     0x13, 3, 0, 0x00, ALL,  SET, ult_i32) \
+    X(xori,      "xori",           "d,s,j",     0x13, 4, 0, 0x00, ALL,  ALU, xor_i32) \
+    X(ori,       "ori",            "d,s,j",     0x13, 6, 0, 0x00, ALL,  ALU, or_i32) \
+    X(andi,      "andi",           "d,s,j",     0x13, 7, 0, 0x00, ALL,  ALU, and_i32) \
+    X(slli,      "slli",           "d,s,>",     0x13, 1, 0, 0x00, ALL,  ALU, shl_i32) \
+    X(srli,      "srli",           "d,s,>",     0x13, 5, 0, 0x00, ALL,  ALU, ushr_i32) \
+    X(srai,      "srai",           "d,s,>",     0x13, 5, 0, 0x20, ALL,  ALU, shr_i32) \
+    X(add,       "add",            "d,s,t",     0x33, 0, 0, 0x00, ALL,  ALU, add_i32) \
+    X(sub,       "sub",            "d,s,t",     0x33, 0, 0, 0x20, ALL,  ALU, sub_i32) \
+    X(sll,       "sll",            "d,s,t",     0x33, 1, 0, 0x00, ALL,  ALU, shl_i32) \
+    X(slt,       "slt",            "d,s,t",     0x33, 2, 0, 0x00, ALL,  SET, lt_i32) \
+    X(sltu,      "sltu",           "d,s,t",     0x33, 3, 0, 0x00, ALL,  SET, ult_i32) \
+    X(xor,       "xor",            "d,s,t",     0x33, 4, 0, 0x00, ALL,  ALU, xor_i32) \
+    X(srl,       "srl",            "d,s,t",     0x33, 5, 0, 0x00, ALL,  ALU, ushr_i32) \
+    X(sra,       "sra",            "d,s,t",     0x33, 5, 0, 0x20, ALL,  ALU, shr_i32) \
+    X(or,        "or",             "d,s,t",     0x33, 6, 0, 0x00, ALL,  ALU, or_i32) \
+    X(and,       "and",            "d,s,t",     0x33, 7, 0, 0x00, ALL,  ALU, and_i32) \
+    X(fence,     "fence",          "|dsj",      0x0f, 0, 0, 0x00, ALL,  FENCE, none) \
+    X(fence_i,   "fence.i",        "|dsj",      0x0f, 1, 0, 0x00, ALL,  CONTROL, none) \
+    X(ecall,     "ecall",          "",          0x73, 0, 0, 0x00, ALL,  CONTROL, none) \
+    X(ebreak,    "ebreak",         "",          0x73, 0, 1, 0x00, ALL,  CONTROL, none) \
+    X(mret,      "mret",           "",          0x73, 0, 2, 0x18, ALL,  NOTHING, none) \
+    X(csrrw,     "csrrw",          "d,E,s",     0x73, 1, 0, 0x00, ALL,  CSR, none) \
+    X(csrrs,     "csrrs",          "d,E,s",     0x73, 2, 0, 0x00, ALL,  CSR, none) \
+    X(csrrc,     "csrrc",          "d,E,s",     0x73, 3, 0, 0x00, ALL,  CSR, none) \
+    X(csrrwi,    "csrrwi",         "d,E,Z",     0x73, 5, 0, 0x00, ALL,  CSR, none) \
+    X(csrrsi,    "csrrsi",         "d,E,Z",     0x73, 6, 0, 0x00, ALL,  CSR, none) \
+    X(csrrci,    "csrrci",         "d,E,Z",     0x73, 7, 0, 0x00, ALL,  CSR, none) \
+    X(mul,       "mul",            "d,s,t",     0x33, 0, 0, 0x01, ALL,  ALU, mul_i32) \
+    X(mulh,      "mulh",           "d,s,t",     0x33, 1, 0, 0x01, ALL,  MULTIPLY_HIGH, none) \
+    X(mulhsu,    "mulhsu",         "d,s,t",     0x33, 2, 0, 0x01, ALL,  MULTIPLY_HIGH, none) \
+    X(mulhu,     "mulhu",          "d,s,t",     0x33, 3, 0, 0x01, ALL,  MULTIPLY_HIGH, none) \
+    X(div,       "div",            "d,s,t",     0x33, 4, 0, 0x01, ALL,  DIVIDE, none) \
+    X(divu,      "divu",           "d,s,t",     0x33, 5, 0, 0x01, ALL,  DIVIDE, none) \
+    X(rem,       "rem",            "d,s,t",     0x33, 6, 0, 0x01, ALL,  DIVIDE, none) \
+    X(remu,      "remu",           "d,s,t",     0x33, 7, 0, 0x01, ALL,  DIVIDE, none) \
+    X(czero_eqz, "czero.eqz",      "d,s,t",     0x33, 5, 0, 0x07, 2_3,  CHOOSE, none) \
+    X(czero_nez, "czero.nez",      "d,s,t",     0x33, 7, 0, 0x07, 2_3,  CHOOSE, none) \
+    X(lr,        "lr.w",           "d,(s)|o",   0x2f, 2, 0, 0x08, ALL,  ATOMIC, none) \
+    X(sc,        "sc.w",           "d,t,(s)|o", 0x2f, 2, 0, 0x0c, ALL,  ATOMIC, none) \
+    X(amoadd,    "amoadd.w",       "d,t,(s)|o", 0x2f, 2, 0, 0x00, ALL,  ATOMIC, ATOMIC_add) \
+    X(amoswap,   "amoswap.w",      "d,t,(s)|o", 0x2f, 2, 0, 0x04, ALL,  ATOMIC, ATOMIC_exchange) \
+    X(amoxor,    "amoxor.w",       "d,t,(s)|o", 0x2f, 2, 0, 0x10, ALL,  ATOMIC, ATOMIC_xor) \
+    X(amoor,     "amoor.w",        "d,t,(s)|o", 0x2f, 2, 0, 0x20, ALL,  ATOMIC, ATOMIC_or) \
+    X(amoand,    "amoand.w",       "d,t,(s)|o", 0x2f, 2, 0, 0x30, ALL,  ATOMIC, ATOMIC_and) \
+    X(amomin,    "amomin.w",       "d,t,(s)|o", 0x2f, 2, 0, 0x40, ALL,  ATOMIC, ATOMIC_min) \
+    X(amomax,    "amomax.w",       "d,t,(s)|o", 0x2f, 2, 0, 0x50, ALL,  ATOMIC, ATOMIC_max) \
+    X(amominu,   "amominu.w",      "d,t,(s)|o", 0x2f, 2, 0, 0x60, ALL,  ATOMIC, ATOMIC_umin) \
+    X(amomaxu,   "amomaxu.w",      "d,t,(s)|o", 0x2f, 2, 0, 0x70, ALL,  ATOMIC, ATOMIC_umax) \
+    X(flw,       "flw",            "D,j(s)",    0x07, 2, 0, 0x00, ALL,  LOAD, load_32) \
+    X(fld,       "fld",            "D,j(s)",    0x07, 3, 0, 0x00, ALL,  LOAD, load_32) \
+    X(fsw,       "fsw",            "T,q(s)",    0x27, 2, 0, 0x00, ALL,  STORE, store_32) \
+    X(fsd,       "fsd",            "T,q(s)",    0x27, 3, 0, 0x00, ALL,  STORE, store_32) \
+    X(fmadd,     "fmadd.%",        "D,S,T,Rm",  0x43, 0, 0, 0x00, ALL,  REAL, signaling_fma_f32) \
+    X(fmsub,     "fmsub.%",        "D,S,T,Rm",  0x47, 0, 0, 0x00, ALL,  REAL, signaling_fma_f32) \
+    X(fnmsub,    "fnmsub.%",       "D,S,T,Rm",  0x4b, 0, 0, 0x00, ALL,  REAL, signaling_fma_f32) \
+    X(fnmadd,    "fnmadd.%",       "D,S,T,Rm",  0x4f, 0, 0, 0x00, ALL,  REAL, signaling_fma_f32) \
+    X(fadd,      "fadd.%",         "D,S,Tm",    0x53, 0, 0, 0x00, ALL,  REAL, add_f32) \
+    X(fsub,      "fsub.%",         "D,S,Tm",    0x53, 0, 0, 0x04, ALL,  REAL, sub_f32) \
+    X(fmul,      "fmul.%",         "D,S,Tm",    0x53, 0, 0, 0x08, ALL,  REAL, mul_f32) \
+    X(fdiv,      "fdiv.%",         "D,S,Tm",    0x53, 0, 0, 0x0c, ALL,  REAL, div_f32) \
+    X(fsqrt,     "fsqrt.%",        "D,Sm",      0x53, 0, 0, 0x2c, ALL,  REAL, sqrt_f32) \
+    X(fsgnj,     "fsgnj.%",        "D,S,T",     0x53, 0, 0, 0x10, ALL,  SIGN, none) \
+    X(fsgnjn,    "fsgnjn.%",       "D,S,T",     0x53, 1, 0, 0x10, ALL,  SIGN, none) \
+    X(fsgnjx,    "fsgnjx.%",       "D,S,T",     0x53, 2, 0, 0x10, ALL,  SIGN, none) \
+    X(fmin,      "fmin.%",         "D,S,T",     0x53, 0, 0, 0x14, ALL,  REAL, none) \
+    X(fmax,      "fmax.%",         "D,S,T",     0x53, 1, 0, 0x14, ALL,  REAL, none) \
+    X(fle,       "fle.%",          "d,S,T",     0x53, 0, 0, 0x50, ALL,  REAL, le_f32) \
+    X(flt,       "flt.%",          "d,S,T",     0x53, 1, 0, 0x50, ALL,  REAL, lt_f32) \
+    X(feq,       "feq.%",          "d,S,T",     0x53, 2, 0, 0x50, ALL,  REAL, eq_f32) \
+    X(fclass,    "fclass.%",       "d,S",       0x53, 1, 0, 0x70, ALL,  REAL, none) \
+    X(fcvt_w,    "fcvt.w.%",       "d,Sm",      0x53, 0, 0, 0x60, ALL,  REAL, none) \
+    X(fcvt_wu,   "fcvt.wu.%",      "d,Sm",      0x53, 0, 1, 0x60, ALL,  REAL, none) \
+    X(fcvt_f_w,  "fcvt.%.w",       "D,sm",      0x53, 0, 0, 0x68, ALL,  REAL, f32_from_i32) \
+    X(fcvt_f_wu, "fcvt.%.wu",      "D,sm",      0x53, 0, 1, 0x68, ALL,  REAL, none) \
+    X(fcvt_s_d,  "fcvt.s.d",       "D,Sm",      0x53, 0, 1, 0x20, ALL,  REAL, none) \
+    X(fcvt_d_s,  "fcvt.d.s",       "D,Sm",      0x53, 0, 0, 0x21, ALL,  REAL, none) \
+    X(fmv_x_w,   "fmv.x.w",        "d,S",       0x53, 0, 0, 0x70, ALL,  ALU, mov_i32) \
+    X(fmv_w_x,   "fmv.w.x",        "D,s",       0x53, 0, 0, 0x78, ALL,  ALU, mov_i32) \
+    X(tmc_1,     "vx_tmc",         "s|dh",      0x6b, 0, 0, 0x00, 1,    CONTROL, none) \
+    X(pred_1,    "vx_pred",        "s|dth",     0x6b, 0, 0, 0x00, 1,    CONTROL, none) \
+    X(wspawn_1,  "vx_wspawn",      "s,t|dh",    0x6b, 1, 0, 0x00, 1,    CONTROL, none) \
+    X(split_1,   "vx_split",       "s|dth",     0x6b, 2, 0, 0x00, 1,    CONTROL, none) \
+    X(join_1,    "vx_join",        "|dsth",     0x6b, 3, 0, 0x00, 1,    CONTROL, none) \
+    X(bar_1,     "vx_bar",         "s,t|dh",    0x6b, 4, 0, 0x00, 1,    CONTROL, none) \
+    X(prefetch,  "vx_prefetch",    "s|dth",     0x6b, 5, 0, 0x00, 1,    NOTHING, none) \
+    X(prefetch_6,"vx_prefetch",    "s|dth",     0x6b, 6, 0, 0x00, 1,    NOTHING, none) \
+    X(tex,       "vx_tex",         "d,U,s,t,r", 0x5b, 0, 0, 0x00, 1,    TEXTURE, none) \
+    X(cmov_1,    "vx_cmov",        "d,s,t,r",   0x5b, 1, 0, 0x00, 1,    CHOOSE, none) \
+    X(cmov,      "vx_cmov",        "d,s,t,r",   0x2b, 1, 0, 0x00, 2_0,  CHOOSE, none) \
+    X(tmc,       "vx_tmc",         "s|dt",      0x0b, 0, 0, 0x00, 2,    CONTROL, none) \
+    X(wspawn,    "vx_wspawn",      "s,t|d",     0x0b, 1, 0, 0x00, 2,    CONTROL, none) \
+    X(split_n,   "vx_split_n",     "d,s",       0x0b, 2, 1, 0x00, 2_1_ON, CONTROL, none) \
+    X(split,     "vx_split",       "d,s|t",     0x0b, 2, 0, 0x00, 2,    CONTROL, none) \
+    X(join,      "vx_join",        "s|dt",      0x0b, 3, 0, 0x00, 2,    CONTROL, none) \
+    X(bar,       "vx_bar",         "s,t|d",     0x0b, 4, 0, 0x00, 2,    CONTROL, none) \
+    X(pred_n,    "vx_pred_n",      "s,t",       0x8b, 5, 0, 0x00, 2_1_ON, CONTROL, none) \
+    X(pred,      "vx_pred",        "s,t|d",     0x0b, 5, 0, 0x00, 2,    CONTROL, none) \
+    X(vote_all,  "vx_vote.all",    "d,s|t",     0x0b, 0, 0, 0x01, 2_3,  CROSS_LANE, none) \
+    X(vote_any,  "vx_vote.any",    "d,s|t",     0x0b, 1, 0, 0x01, 2_3,  CROSS_LANE, none) \
+    X(vote_uni,  "vx_vote.uni",    "d,s|t",     0x0b, 2, 0, 0x01, 2_3,  CROSS_LANE, none) \
+    X(ballot,    "vx_vote.ballot", "d,s|t",     0x0b, 3, 0, 0x01, 2_3,  CROSS_LANE, none) \
+    X(shfl_up,   "vx_shfl.up",     "d,s,t",     0x0b, 4, 0, 0x01, 2_3,  CROSS_LANE, none) \
+    X(shfl_down, "vx_shfl.down",   "d,s,t",     0x0b, 5, 0, 0x01, 2_3,  CROSS_LANE, none) \
+    X(shfl_bfly, "vx_shfl.bfly",   "d,s,t",     0x0b, 6, 0, 0x01, 2_3,  CROSS_LANE, none) \
+    X(shfl_idx,  "vx_shfl.idx",    "d,s,t",     0x0b, 7, 0, 0x01, 2_3,  CROSS_LANE, none)
+
+/* The CSRs that mean the same in every generation. */
+#define RV_CSRS(X) \
+    X(fflags, 0x001) X(frm, 0x002) X(fcsr, 0x003) X(mscratch, 0x340) X(mhartid, 0xf14) \
+    X(mcycle, 0xb00) X(minstret, 0xb02) X(mcycleh, 0xb80) X(minstreth, 0xb82) \
+    X(vx_lane, 0xcc0) X(vx_mask, 0xcc4) X(vx_lanes, 0xfc0) X(vx_warps, 0xfc1) X(vx_cores, 0xfc2)
+/* Those that read as zero and ignore writes, which is enough for RISC-V's test suite. */
+#define RV_EMPTY_CSRS(X) \
+    X(satp, 0x180) X(mstatus, 0x300) X(misa, 0x301) X(medeleg, 0x302) X(mideleg, 0x303) \
+    X(mie, 0x304) X(mtvec, 0x305) X(mepc, 0x341) X(mcause, 0x342) X(pmpcfg0, 0x3a0) \
+    X(pmpaddr0, 0x3b0) X(mnstatus, 0x744) X(mvendorid, 0xf11) X(marchid, 0xf12) X(mimpid, 0xf13)
+/* clang-format on */
+
+#define AS_ID(id, ...) RV_##id,
+enum rv_op { RV_illegal, RV_INSTRUCTIONS(AS_ID) RV_OP_COUNT };
+#undef AS_ID
+
+#define AS_CSR(name, number) CSR_##name = number,
+enum { RV_CSRS(AS_CSR) RV_EMPTY_CSRS(AS_CSR) };
+#undef AS_CSR
+
+enum { RV_RA = 1, RV_SP = 2, RV_GP = 3 };
+
+enum rounding { TO_NEAREST_EVEN, TO_ZERO, DOWNWARD, UPWARD, TO_NEAREST_AWAY, DYNAMIC_ROUNDING = 7 };
+
+struct rv_row {
+    const char *name, *operands;
+    uint32_t match, generations;
+    enum rv_kind kind;
+    unsigned meaning;
+};
+
+extern const struct rv_row rv_rows[RV_OP_COUNT];
+
+/* Registers are numbered x0 to x31, then f0 to f31. An operand that is absent is x0. */
+enum { RV_F0 = 32, RV_REGISTERS = 64 };
+
+struct rv_inst {
+    uint32_t pc, word;
+    uint32_t imm; /* a target is absolute; for a CSR, its number */
+    uint8_t op;   /* enum rv_op */
+    uint8_t rd, rs[3];
+    uint8_t rounding; /* TO_NEAREST_EVEN if it has none */
+    bool has_imm;
+    bool is_double; /* it belongs to the D extension */
+};
+
+struct rv_inst rv_decode(uint32_t word, uint32_t pc, enum generation generation);
+
+static inline enum rv_kind rv_kind_of(const struct rv_inst *inst)
+{
+    return rv_rows[inst->op].kind;
+}
+
+static inline unsigned rv_funct3(const struct rv_inst *inst)
+{
+    return inst->word >> 12 & 7;
+}
+
+/* The branches come in pairs, of which the second is taken where the comparison fails. */
+static inline bool rv_branch_inverts(const struct rv_inst *inst)
+{
+    return rv_funct3(inst) & 1;
+}
+
+static inline bool rv_is_counter(uint32_t csr)
+{
+    return (csr & ~0x9fU) == CSR_mcycle;
+}
+
+/* csrrs and csrrc only read if they are given x0 or 0. */
+static inline bool rv_writes_csr(const struct rv_inst *inst)
+{
+    return (rv_funct3(inst) & 3) == 1 || inst->word >> 15 & 31;
+}
+
+const char *rv_register_name(unsigned reg);
+void rv_disassemble(const struct rv_inst *inst, struct bytes *out);

@@ -1,0 +1,43 @@
+/* Vortex programs in files: ELF, Intel HEX, raw .bin, and .vxbin. */
+#pragma once
+
+#include "base/array.h"
+#include "base/bytes.h"
+#include "base/diag.h"
+#include "machine/generation.h"
+
+struct segment {
+    uint32_t address, size, zeros; /* `size` bytes of the content, and then so many zeros */
+    size_t offset;
+    bool is_code;
+};
+
+enum image_format { IMAGE_ELF, IMAGE_HEX, IMAGE_BIN, IMAGE_VXBIN };
+
+struct image {
+    enum image_format format;
+    struct bytes content; /* of an ELF file, all of it */
+    ARRAY(struct segment) segments;
+    uint32_t entry;
+
+    /* NOT_VORTEX for plain RISC-V, which any generation runs. */
+    enum generation generation;
+    bool is_generation_sure; /* otherwise, only that it is 2.x */
+    uint32_t tohost;         /* of a program from RISC-V's test suite, or 0 */
+};
+
+/* ELF is known by its content, and the others by the name's ending. The image must be freed even
+ * after a failure, whose message starts with the name. */
+bool image_read(struct image *image, const char *path, struct diag *diag);
+bool image_parse(struct image *image, enum image_format format, const char *name, const void *data,
+                 size_t size, struct diag *diag);
+void image_free(struct image *image);
+
+/* `memory` is 4 GiB. */
+void image_load(const struct image *image, uint8_t *memory);
+
+/* False where the file has no whole word. */
+bool image_word(const struct image *image, uint32_t address, uint32_t *word);
+
+/* Whether a machine of that generation can run it. */
+bool image_suits(const struct image *image, enum generation generation);
