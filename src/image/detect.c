@@ -36,6 +36,28 @@ static bool is_rv64_only(uint32_t word)
            ((opcode == LOAD || opcode == STORE) && (word >> 12 & 7) == DOUBLEWORD);
 }
 
+static struct rv_inst decode_any(uint32_t word, uint32_t pc)
+{
+    struct rv_inst inst = rv_decode(word, pc, VORTEX_2_3);
+    return inst.op == RV_illegal ? rv_decode(word, pc, VORTEX_1) : inst;
+}
+
+static struct rv_inst inst_before(const struct walk *walk, const struct rv_inst *inst)
+{
+    uint32_t word = 0;
+    image_word(walk->image, inst->pc - 4, &word);
+    return decode_any(word, inst->pc - 4);
+}
+
+static bool stores_exit_code(const struct walk *walk, const struct rv_inst *inst)
+{
+    if (inst->op != RV_sw)
+        return false;
+    struct rv_inst base = inst_before(walk, inst);
+    bool sets_base = base.op == RV_addi && base.rd == inst->rs[0] && !base.rs[0];
+    return (sets_base || !inst->rs[0]) && (sets_base ? base.imm : 0) + inst->imm == generations[VORTEX_2_3].exit_code;
+}
+
 static void note_signs(struct walk *walk, const struct rv_inst *inst)
 {
     uint32_t generations_with_it = rv_rows[inst->op].generations;
@@ -49,30 +71,24 @@ static void note_signs(struct walk *walk, const struct rv_inst *inst)
     walk->is_3 |= inst->word == WARP_SYNC_3 || (is_csr && inst->imm == CSR_KERNEL_ENTRY_3);
     walk->sets_trap_vector |= is_csr && inst->imm == CSR_mtvec;
     walk->uses_scratch |= is_csr && inst->imm == CSR_mscratch;
+    walk->has_new_map |= stores_exit_code(walk, inst);
     if (inst->op == RV_lui && inst->rd == RV_SP) {
         walk->has_old_map |= inst->imm == generations[VORTEX_2_0].stack_top;
         walk->has_new_map |= inst->imm == generations[VORTEX_2_3].stack_top;
     }
 }
 
-static struct rv_inst decode_any(uint32_t word, uint32_t pc)
-{
-    struct rv_inst inst = rv_decode(word, pc, VORTEX_2_3);
-    return inst.op == RV_illegal ? rv_decode(word, pc, VORTEX_1) : inst;
-}
-
 static void visit(struct walk *walk, uint32_t pc)
 {
-    uint32_t word, before;
+    uint32_t word;
     if (!image_word(walk->image, pc, &word))
         return;
     struct rv_inst inst = decode_any(word, pc);
     note_signs(walk, &inst);
     if (inst.op == RV_jal || rv_kind_of(&inst) == RV_BRANCH)
         visit_later(walk, inst.imm);
-    if (inst.op == RV_jalr && image_word(walk->image, pc - 4, &before) &&
-        decode_any(before, pc - 4).op == RV_auipc)
-        visit_later(walk, pc - 4 + decode_any(before, pc - 4).imm + inst.imm);
+    if (inst.op == RV_jalr && inst_before(walk, &inst).op == RV_auipc)
+        visit_later(walk, pc - 4 + inst_before(walk, &inst).imm + inst.imm);
 
     bool is_jump = inst.op == RV_jal || inst.op == RV_jalr;
     bool may_stop =

@@ -2,9 +2,26 @@
 
 #include "base/file.h"
 
+#include <ctype.h>
 #include <dwarf.h>
 #include <elfutils/libdw.h>
 #include <gelf.h>
+
+/* Takes the identifiers that a mangled name starts with, each of which follows its length. */
+static char *plain_name(const char *name)
+{
+    struct bytes plain = {0};
+    const char *at = starts_with(name, "_Z") ? name + 2 + strspn(name + 2, "NKL") : "";
+    for (bool goes_on = true; goes_on; goes_on = name[2] == 'N') {
+        char *start;
+        size_t length = isdigit((unsigned char)*at) ? strtoul(at, &start, 10) : 0;
+        if (!length || length > strlen(start))
+            break;
+        bytes_printf(&plain, "%s%.*s", plain.size ? "::" : "", (int)length, start);
+        at = start + length;
+    }
+    return plain.data ? plain.data : strdup(name);
+}
 
 static void add_symbols(struct symbols *symbols, Elf_Scn *section, size_t strings)
 {
@@ -18,8 +35,9 @@ static void add_symbols(struct symbols *symbols, Elf_Scn *section, size_t string
             !entry.st_shndx || !gelf_getshdr(elf_getscn(symbols->elf, entry.st_shndx), &home))
             continue;
         bool is_code = type != STT_OBJECT && home.sh_flags & SHF_EXECINSTR;
-        (void)ARRAY_PUSH(symbols->table, (struct symbol){name, (uint32_t)entry.st_value,
-                                                         (uint32_t)entry.st_size, is_code});
+        struct symbol symbol = {plain_name(name), (uint32_t)entry.st_value, (uint32_t)entry.st_size, is_code};
+        if (symbol.name && !ARRAY_PUSH(symbols->table, symbol))
+            free(symbol.name);
     }
 }
 
@@ -75,6 +93,8 @@ void symbols_close(struct symbols *symbols)
     dwarf_end(symbols->dwarf);
     elf_end(symbols->elf);
     bytes_free(&symbols->file);
+    EACH (symbol, symbols->table)
+        free(symbol->name);
     ARRAY_FREE(symbols->table);
     *symbols = (struct symbols){0};
 }

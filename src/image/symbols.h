@@ -4,7 +4,7 @@
 #include "image/image.h"
 
 struct symbol {
-    const char *name;
+    char *name; /* of a C++ function, without its parameters */
     uint32_t address, size;
     bool is_code;
 };

@@ -2,7 +2,8 @@
 #include "engine/access.h"
 #include "vortex/state.h"
 
-/* An add or sub into sp. Only a pointer that was in the thread's own stack can overflow it. */
+/* An add or sub into sp. Only a pointer that was in the thread's own stack can overflow it, and
+ * one that start-up code moves down from the very top is only on the way to its stack. */
 bool lanewise_grow_stack(struct core *core)
 {
     const struct rv_inst *inst = core->inst;
@@ -14,7 +15,7 @@ bool lanewise_grow_stack(struct core *core)
     EACH_LANE (lane, active_lanes(core)) {
         uint32_t a = operand(core, 0)[lane], b = inst->has_imm ? inst->imm : operand(core, 1)[lane];
         uint32_t top = gpu->facts->stack_top - (first + (uint32_t)lane) * size;
-        bool was_inside = top - sp[lane] <= size;
+        bool was_inside = top - sp[lane] <= size && (inst->has_imm || sp[lane] != top);
         sp[lane] = inst->op == RV_sub ? a - b : a + b;
         if (was_inside && (int32_t)(top - sp[lane]) > (int32_t)size) {
             overflowing |= 1U << lane;
