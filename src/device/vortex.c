@@ -31,6 +31,16 @@ void vortex_close(struct vortex *vortex)
         gpu_close(vortex->gpu);
 }
 
+void vortex_load(struct vortex *vortex, const struct image *image)
+{
+    EACH (segment, image->segments) {
+        uint8_t *start =
+            gpu_memory(vortex->gpu, segment->address, (uint64_t)segment->size + segment->zeros);
+        memcpy(start, bytes_text(&image->content) + segment->offset, segment->size);
+        memset(start + segment->size, 0, segment->zeros);
+    }
+}
+
 void vortex_start(struct vortex *vortex, const struct vortex_job *job)
 {
     vortex->job = *job;

@@ -28,6 +28,8 @@ bool vortex_open(struct vortex *vortex, const struct settings *settings, struct 
                  struct pool *pool, bool is_guarded, struct diag *diag);
 void vortex_close(struct vortex *vortex);
 
+void vortex_load(struct vortex *vortex, const struct image *image);
+
 /* What the job points to must last until it has ended. */
 void vortex_start(struct vortex *vortex, const struct vortex_job *job);
 

@@ -55,7 +55,8 @@ static bool stores_exit_code(const struct walk *walk, const struct rv_inst *inst
         return false;
     struct rv_inst base = inst_before(walk, inst);
     bool sets_base = base.op == RV_addi && base.rd == inst->rs[0] && !base.rs[0];
-    return (sets_base || !inst->rs[0]) && (sets_base ? base.imm : 0) + inst->imm == generations[VORTEX_2_3].exit_code;
+    return (sets_base || !inst->rs[0]) &&
+           (sets_base ? base.imm : 0) + inst->imm == generations[VORTEX_2_3].exit_code;
 }
 
 static void note_signs(struct walk *walk, const struct rv_inst *inst)

@@ -99,15 +99,6 @@ void image_free(struct image *image)
     ARRAY_FREE(image->segments);
 }
 
-void image_load(const struct image *image, uint8_t *memory)
-{
-    EACH (segment, image->segments) {
-        memcpy(memory + segment->address, bytes_text(&image->content) + segment->offset,
-               segment->size);
-        memset(memory + segment->address + segment->size, 0, segment->zeros);
-    }
-}
-
 bool image_word(const struct image *image, uint32_t address, uint32_t *word)
 {
     EACH (segment, image->segments) {

@@ -33,9 +33,6 @@ bool image_parse(struct image *image, enum image_format format, const char *name
                  size_t size, struct diag *diag);
 void image_free(struct image *image);
 
-/* `memory` is 4 GiB. */
-void image_load(const struct image *image, uint8_t *memory);
-
 /* False where the file has no whole word. */
 bool image_word(const struct image *image, uint32_t address, uint32_t *word);
 

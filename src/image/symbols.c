@@ -35,7 +35,8 @@ static void add_symbols(struct symbols *symbols, Elf_Scn *section, size_t string
             !entry.st_shndx || !gelf_getshdr(elf_getscn(symbols->elf, entry.st_shndx), &home))
             continue;
         bool is_code = type != STT_OBJECT && home.sh_flags & SHF_EXECINSTR;
-        struct symbol symbol = {plain_name(name), (uint32_t)entry.st_value, (uint32_t)entry.st_size, is_code};
+        struct symbol symbol = {plain_name(name), (uint32_t)entry.st_value, (uint32_t)entry.st_size,
+                                is_code};
         if (symbol.name && !ARRAY_PUSH(symbols->table, symbol))
             free(symbol.name);
     }

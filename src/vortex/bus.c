@@ -3,36 +3,8 @@
 #include "vortex/state.h"
 
 #include <sys/mman.h>
-#include <unistd.h>
 
-enum { PATTERN_SIZE = 4 << 20 };
-
-/* A file that holds what unwritten memory reads as, or -1. */
-static int open_pattern(void)
-{
-    uint32_t block[1 << 14];
-    for (size_t i = 0; i < COUNT_OF(block); i++)
-        block[i] = VORTEX_UNWRITTEN;
-    int file = memfd_create("heddle", MFD_CLOEXEC);
-    for (size_t done = 0; file >= 0 && done < PATTERN_SIZE; done += sizeof block)
-        if (write(file, block, sizeof block) != sizeof block) {
-            close(file);
-            return -1;
-        }
-    return file;
-}
-
-/* Private mappings of one small file fill any range, at no cost until it is written. */
-static bool fill(int pattern, uint8_t *start, uint64_t size)
-{
-    for (uint64_t done = 0; done < size; done += PATTERN_SIZE)
-        if (mmap(start + done, MIN(size - done, PATTERN_SIZE), PROT_READ | PROT_WRITE,
-                 MAP_PRIVATE | MAP_FIXED | MAP_NORESERVE, pattern, 0) == MAP_FAILED)
-            return false;
-    return true;
-}
-
-static bool open_core(struct core *core, int pattern)
+static bool open_core(struct core *core)
 {
     uint32_t local_size = core->gpu->local_size;
     void *range = mmap(NULL, PAGE_TABLE_SIZE + local_size, PROT_READ | PROT_WRITE,
@@ -42,7 +14,9 @@ static bool open_core(struct core *core, int pattern)
     madvise(range, PAGE_TABLE_SIZE + local_size, MADV_NOHUGEPAGE);
     core->pages = range;
     core->local_memory = (uint8_t *)range + PAGE_TABLE_SIZE;
-    return pattern < 0 || fill(pattern, core->local_memory, local_size);
+    if (!core->gpu->setup.is_guarded)
+        unwritten_fill(&core->gpu->unwritten, core->local_memory, local_size);
+    return true;
 }
 
 bool bus_open(struct gpu *gpu)
@@ -52,18 +26,15 @@ bool bus_open(struct gpu *gpu)
     gpu->local_start = facts->local_start ? facts->local_start : facts->stack_top - stacks;
     gpu->local_size = facts->local_start ? gpu->setup.machine->local_memory : stacks;
 
-    int pattern = gpu->setup.is_guarded ? -1 : open_pattern();
-    bool opened = gpu->setup.is_guarded ||
-                  (pattern >= 0 && fill(pattern, gpu->setup.memory->base, GUEST_SIZE));
+    bool opened = gpu->setup.is_guarded || unwritten_open(&gpu->unwritten, gpu->setup.memory->base);
     for (uint32_t i = 0; opened && i < gpu->core_count; i++)
-        opened = open_core(&gpu->cores[i], pattern);
-    if (pattern >= 0)
-        close(pattern);
+        opened = open_core(&gpu->cores[i]);
     return opened;
 }
 
 void bus_close(struct gpu *gpu)
 {
+    unwritten_close(&gpu->unwritten);
     for (uint32_t i = 0; i < gpu->core_count; i++)
         if (gpu->cores[i].pages)
             munmap(gpu->cores[i].pages, PAGE_TABLE_SIZE + gpu->local_size);
@@ -74,10 +45,6 @@ void bus_reset(struct core *core)
     if (madvise(core->pages, PAGE_TABLE_SIZE, MADV_DONTNEED) != 0)
         memset(core->pages, 0, PAGE_TABLE_SIZE);
 }
-
-struct span {
-    uint64_t start, end;
-};
 
 static bool holds(struct span span, uint32_t address)
 {
@@ -99,14 +66,14 @@ static struct span tohost_span(const struct gpu *gpu)
     return span_at(gpu->start.tohost, gpu->start.tohost ? 4 : 0);
 }
 
-static struct span global_span(const struct gpu *gpu, uint32_t address, bool *is_writable)
+static struct span global_span(struct gpu *gpu, uint32_t address, bool *is_writable)
 {
     const struct page *page = memory_page(gpu->setup.memory, address);
     struct span dump =
         span_at(gpu->facts->counter_dump, (uint64_t)gpu->core_count * VORTEX_DUMP_SIZE);
     *is_writable = true;
     if (!gpu->setup.is_guarded)
-        return (struct span){0, GUEST_SIZE};
+        return unwritten_prepare(&gpu->unwritten, span_at(address, sizeof(uint64_t)));
     if (holds(dump, address))
         return dump;
     *is_writable = page->size[ACCESS_WRITE] != 0;
@@ -116,7 +83,7 @@ static struct span global_span(const struct gpu *gpu, uint32_t address, bool *is
 /* The longest stretch of plain memory around an address; empty if it is none. */
 static struct page stretch_at(const struct core *core, uint32_t address)
 {
-    const struct gpu *gpu = core->gpu;
+    struct gpu *gpu = core->gpu;
     struct span local = span_at(gpu->local_start, gpu->local_size);
     if (holds(local, address))
         return (struct page){
@@ -176,11 +143,17 @@ bool bus_access(void *context, uint64_t lane, uint32_t address, void *value, uns
     return host != NULL;
 }
 
-uint32_t bus_fetch(const void *context, uint32_t address)
+uint8_t *gpu_memory(struct gpu *gpu, uint32_t address, uint64_t size)
 {
-    const struct gpu *gpu = context;
+    if (!gpu->setup.is_guarded)
+        unwritten_prepare(&gpu->unwritten, span_at(address, size));
+    return gpu->setup.memory->base + address;
+}
+
+uint32_t bus_fetch(void *gpu, uint32_t address)
+{
     uint32_t word = 0;
     if (address % 4 == 0)
-        memcpy(&word, gpu->setup.memory->base + address, sizeof word);
+        memcpy(&word, gpu_memory(gpu, address, sizeof word), sizeof word);
     return word;
 }

@@ -41,18 +41,17 @@ void tohost_put(struct core *core, uint32_t value)
 {
     enum { FROMHOST = 64, SYSTEM_WRITE = 64 };
     struct gpu *gpu = core->gpu;
-    uint8_t *memory = gpu->setup.memory->base;
     uint64_t call[4];
     if (value & 1) {
         gpu->exit_code = value >> 1;
         gpu->has_exited = core->yields = true;
     } else if (value && value <= GUEST_SIZE - sizeof call) {
-        memcpy(call, memory + value, sizeof call);
-        uint64_t start = (uint32_t)call[2], size = MIN((uint32_t)call[3], GUEST_SIZE - start);
-        call[0] = call[0] == SYSTEM_WRITE
-                      ? fwrite(memory + start, 1, MIN(size, LONGEST_LINE), stdout)
-                      : UINT64_MAX;
-        memcpy(memory + value, call, sizeof *call);
-        memory[(uint32_t)(gpu->start.tohost + FROMHOST)] = 1;
+        memcpy(call, gpu_memory(gpu, value, sizeof call), sizeof call);
+        uint32_t start = (uint32_t)call[2];
+        size_t size = MIN(MIN((uint32_t)call[3], LONGEST_LINE), GUEST_SIZE - start);
+        call[0] = call[0] == SYSTEM_WRITE ? fwrite(gpu_memory(gpu, start, size), 1, size, stdout)
+                                          : UINT64_MAX;
+        memcpy(gpu_memory(gpu, value, sizeof call), call, sizeof *call);
+        *gpu_memory(gpu, gpu->start.tohost + FROMHOST, 1) = 1;
     }
 }

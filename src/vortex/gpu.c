@@ -131,14 +131,14 @@ bool gpu_find_warp(const struct gpu *gpu, uint32_t core, uint32_t warp, struct g
     return found->activity != STOPPED;
 }
 
-uint32_t gpu_exit_code(const struct gpu *gpu)
+uint32_t gpu_exit_code(struct gpu *gpu)
 {
     enum { LARGEST_IMAGE = 1 << 28 };
     if (gpu->has_exited)
         return gpu->exit_code;
     uint32_t code;
     if (gpu->facts->exit_code) {
-        memcpy(&code, gpu->setup.memory->base + gpu->facts->exit_code, sizeof code);
+        memcpy(&code, gpu_memory(gpu, gpu->facts->exit_code, sizeof code), sizeof code);
         return code == VORTEX_UNWRITTEN ? 0 : code;
     }
     /* The runtime of 2021 leaves the global pointer in x3 when all is well. */

@@ -62,6 +62,9 @@ struct gpu_setup {
 struct gpu *gpu_open(const struct gpu_setup *setup);
 void gpu_close(struct gpu *gpu);
 
+/* Where the host finds a range of global memory, which must end within the 4 GiB. */
+uint8_t *gpu_memory(struct gpu *gpu, uint32_t address, uint64_t size);
+
 struct gpu_start {
     uint32_t pc, arguments;
     /* It is plain RISC-V, which passes by leaving 1 in x3 for an ecall, as RISC-V's tests do. Their
@@ -88,4 +91,4 @@ struct counters gpu_counters(const struct gpu *gpu, uint32_t core);
 bool gpu_find_warp(const struct gpu *gpu, uint32_t core, uint32_t warp, struct gpu_place *place);
 
 /* What a program that is done has reported, by its generation's convention; 0 if nothing. */
-uint32_t gpu_exit_code(const struct gpu *gpu);
+uint32_t gpu_exit_code(struct gpu *gpu);

@@ -3,6 +3,7 @@
 
 #include "vortex/gpu.h"
 #include "vortex/regions.h"
+#include "vortex/unwritten.h"
 
 /* What a split leaves for its two joins. */
 struct split {
@@ -61,6 +62,7 @@ struct gpu {
     uint32_t lanes, warp_count, core_count;
     unsigned width; /* of a row of a frame, in lanes */
     uint32_t local_start, local_size;
+    struct unwritten unwritten;
 
     struct core *cores;
     struct region_cache *caches; /* by host thread */
@@ -152,7 +154,7 @@ miss_function bus_access;
 /* The host address of plain memory, or NULL after a fault. */
 uint8_t *bus_reach(struct core *core, uint64_t lane, uint32_t address, unsigned size,
                    enum access access);
-uint32_t bus_fetch(const void *gpu, uint32_t address);
+uint32_t bus_fetch(void *gpu, uint32_t address);
 
 /* console.c: devices. */
 void console_put(struct core *core, uint32_t slot, char c);

@@ -43,7 +43,7 @@ enum door_result run_image(const struct image *image, const char *path,
         fprintf(stderr, "heddle: %s\n", diag.message);
         return DOOR_BAD_INPUT;
     }
-    image_load(image, memory.base);
+    vortex_load(&vortex, image);
     enum door_result result = run_on(&vortex, image, path);
     vortex_close(&vortex);
     pool_close(&pool);

@@ -92,8 +92,8 @@ static int copy(struct board *board, uint64_t address, void *to, const void *fro
                       address);
     pthread_mutex_lock(&board->lock);
     vortex_run(&board->vortex, now() + MILLISECOND);
-    memcpy(to ? to : board->memory.base + address, from ? from : board->memory.base + address,
-           size);
+    uint8_t *device = gpu_memory(board->vortex.gpu, (uint32_t)address, size);
+    memcpy(to ? to : device, from ? from : device, size);
     pthread_mutex_unlock(&board->lock);
     return 0;
 }

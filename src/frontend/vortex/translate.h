@@ -35,8 +35,8 @@ struct translation {
 struct code_source {
     enum generation generation;
     /* Gives 0, which is illegal, where there is no code. */
-    uint32_t (*fetch)(const void *context, uint32_t address);
-    const void *context;
+    uint32_t (*fetch)(void *context, uint32_t address);
+    void *context;
     bool single_steps; /* each region is to be one instruction */
 };
 
