@@ -1,6 +1,23 @@
 /* The device's memory, and the programs loaded into it. */
 #include "device/device.h"
 
+#include "device/printf.h"
+
+enum { IMAGE_ROOM = 64 << 20 };
+
+/* Keeps buffers away from the code and from the top of memory, where a core has its own. */
+static bool open_vortex(struct device *device, struct diag *diag)
+{
+    const uint32_t top = generations[VORTEX_1].stack_top - (1 << 20);
+    struct memory *memory = &device->memory;
+    if (!memory_allocate_at(memory, VORTEX_ARGUMENTS,
+                            VORTEX_STARTUP - VORTEX_ARGUMENTS + IMAGE_ROOM) ||
+        !memory_allocate_at(memory, top, -top) ||
+        !(device->printf_buffer = memory_allocate(memory, PRINTF_BUFFER_SIZE, true)))
+        return FAIL_NO_MEMORY(diag);
+    return vortex_open(&device->vortex, &device->settings, memory, &device->pool, true, diag);
+}
+
 bool device_open(struct device *device, const struct settings *settings, struct diag *diag)
 {
     *device = (struct device){
@@ -11,14 +28,16 @@ bool device_open(struct device *device, const struct settings *settings, struct 
     if (!memory_open(&device->memory, diag))
         return false;
     device->parameters = memory_allocate(&device->memory, MAX_PARAMETER_BYTES, false);
-    if (device->parameters)
-        return true;
-    memory_close(&device->memory);
-    return FAIL_NO_MEMORY(diag);
+    bool opened = (device->parameters || FAIL_NO_MEMORY(diag)) &&
+                  (!settings->machine.generation || open_vortex(device, diag));
+    if (!opened)
+        memory_close(&device->memory);
+    return opened;
 }
 
 void device_close(struct device *device)
 {
+    vortex_close(&device->vortex);
     pool_close(&device->pool);
     memory_close(&device->memory);
 }
@@ -68,18 +87,36 @@ static bool decode_kernels(struct program *program, const struct settings *setti
     return program->codes != NULL;
 }
 
+static bool load_image(struct program *program, struct diag *diag)
+{
+    const struct module *module = &program->module;
+    if (!image_parse(&program->image, IMAGE_ELF, "the compiled program", module->image.at,
+                     module->image.count, diag))
+        return false;
+    symbols_open(&program->symbols, &program->image);
+    EACH (segment, program->image.segments)
+        if ((uint64_t)(segment->address - VORTEX_STARTUP) + segment->size + segment->zeros >
+            IMAGE_ROOM)
+            return FAIL(diag, "the program's code and constants take more than %d MiB",
+                        IMAGE_ROOM >> 20);
+    return true;
+}
+
 enum build_status program_load(struct program *program, struct device *device,
                                const struct bytes *bitcode, struct source source, struct bytes *log)
 {
     *program = (struct program){.source = source};
-    enum build_status status =
-        toolchain_lower(&device->settings.toolchain, bitcode, &source, &program->module, log);
+    enum generation generation = device->settings.machine.generation;
+    enum build_status status = toolchain_lower(&device->settings.toolchain, generation, bitcode,
+                                               &source, &program->module, log);
     if (status != BUILD_DONE)
         return status;
-    if (load_data(program, device) && decode_kernels(program, &device->settings))
+    struct diag diag = {"there is no memory left to load the program"};
+    if (generation ? load_image(program, &diag)
+                   : load_data(program, device) && decode_kernels(program, &device->settings))
         return BUILD_DONE;
     program_unload(program, device);
-    bytes_append_text(log, "error: there is no memory left to load the program\n");
+    bytes_printf(log, "error: %s\n", diag.message);
     return BUILD_FAILED;
 }
 
@@ -90,6 +127,8 @@ void program_unload(struct program *program, struct device *device)
     free(program->codes);
     if (program->data)
         memory_free(&device->memory, program->data);
+    symbols_close(&program->symbols);
+    image_free(&program->image);
     module_free(&program->module);
     *program = (struct program){0};
 }

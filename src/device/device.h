@@ -2,7 +2,7 @@
  * threads; launches take turns. */
 #pragma once
 
-#include "device/settings.h"
+#include "device/vortex.h"
 #include "engine/launch.h"
 
 /* That of the largest type, a vector of 16 doubles. */
@@ -13,9 +13,10 @@ struct device {
     struct memory memory;
     atomic_uint_fast64_t allocated;
 
-    pthread_mutex_t launching; /* for the two below */
+    pthread_mutex_t launching; /* for all below */
     struct pool pool;
-    uint32_t parameters; /* a guest address */
+    uint32_t parameters, printf_buffer; /* guest addresses */
+    struct vortex vortex;               /* if the machine is one */
 };
 
 bool device_open(struct device *device, const struct settings *settings, struct diag *diag);
@@ -41,6 +42,9 @@ struct program {
     struct source source; /* to quote in findings; not owned, and its text may be NULL */
     uint32_t data;        /* a guest address */
     struct code *codes;   /* by kernel */
+    /* On Vortex, in place of those two. */
+    struct image image;
+    struct symbols symbols;
 };
 
 /* Lowers bitcode and loads it. What is wrong goes to `log`. */

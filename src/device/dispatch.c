@@ -15,7 +15,7 @@ uint64_t local_memory_used(const struct kernel_info *kernel, const uint8_t *argu
 void dispatch_choose_group(struct dispatch *dispatch, const struct machine *machine)
 {
     enum { USUAL_GROUP = 256 };
-    uint32_t room = MIN(machine->max_group_size, USUAL_GROUP);
+    uint32_t room = MIN(largest_group(machine), USUAL_GROUP);
     for (unsigned axis = 0; axis < 3; axis++) {
         uint32_t size = room;
         while (dispatch->global_size[axis] % size)
@@ -33,7 +33,7 @@ static bool check_group(const struct dispatch *dispatch, const struct machine *m
         if (!size[axis] || dispatch->global_size[axis] % size[axis])
             return FAIL(diag, "the group size %u does not divide the global size %u", size[axis],
                         dispatch->global_size[axis]);
-    uint32_t most = machine->max_group_size;
+    uint32_t most = largest_group(machine);
     if (size[0] > most || size[1] > most || size[2] > most || volume(size) > most)
         return FAIL(diag, "a work-group of %u x %u x %u is too large; %s allows %u work-items",
                     size[0], size[1], size[2], machine->name, most);

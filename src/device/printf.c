@@ -5,10 +5,11 @@
 
 /* One lane's call. */
 struct formatter {
-    struct turn *turn;
-    uint64_t lane;
-    const lir_reg *next, *end; /* the arguments left */
+    const struct page *pages;
+    const uint64_t *next, *end; /* the arguments left */
+    bool has_floats;            /* and not doubles */
     struct bytes *out;
+    uint32_t bad_address; /* after a failure */
 };
 
 /* %[flags][width][.precision][vN][length]letter */
@@ -22,7 +23,7 @@ struct conversion {
 /* Missing arguments read as zero. */
 static uint64_t next_argument(struct formatter *f)
 {
-    return f->next < f->end ? turn_read(f->turn, *f->next++, f->lane) : 0;
+    return f->next < f->end ? *f->next++ : 0;
 }
 
 /* Copies a string out of guest memory, where another thread could be changing it. */
@@ -30,9 +31,10 @@ static bool read_string(struct formatter *f, uint32_t address, size_t most, stru
 {
     for (; string->size < most && !string->failed; address++) {
         const uint8_t *host =
-            page_reach(&f->turn->pages[address >> GUEST_PAGE_BITS], address, 1, ACCESS_READ);
+            page_reach(&f->pages[address >> GUEST_PAGE_BITS], address, 1, ACCESS_READ);
+        f->bad_address = address;
         if (!host)
-            return turn_fail(f->turn, FAULT_UNMAPPED, (unsigned)f->lane, address);
+            return false;
         uint8_t c = *host;
         if (!c)
             break;
@@ -104,7 +106,9 @@ static void print_number(struct formatter *f, const struct conversion *c, uint64
     char format[32];
     snprintf(format, sizeof format, "%%%s*.*%s%c", c->flags, is_integer ? "ll" : "", c->letter);
     if (!is_integer)
-        bytes_printf(f->out, format, c->width, c->precision, __builtin_bit_cast(double, value));
+        bytes_printf(f->out, format, c->width, c->precision,
+                     f->has_floats ? __builtin_bit_cast(float, (uint32_t)value)
+                                   : __builtin_bit_cast(double, value));
     else if (c->letter == 'd' || c->letter == 'i')
         bytes_printf(f->out, format, c->width, c->precision,
                      (long long)sign_extend(value, c->bits));
@@ -153,21 +157,52 @@ static bool print_format(struct formatter *f, const char *at)
     return true;
 }
 
+/* The first argument is the format. Numbers look the same whatever the host's locale is. */
+static bool print_call(struct formatter *f)
+{
+    locale_t plain = newlocale(LC_ALL_MASK, "C", NULL), before = uselocale(plain);
+    struct bytes format = {0};
+    bool printed = read_string(f, (uint32_t)next_argument(f), SIZE_MAX, &format) &&
+                   print_format(f, bytes_text(&format));
+    bytes_free(&format);
+    uselocale(before);
+    if (plain)
+        freelocale(plain);
+    return printed;
+}
+
 static bool print_lanes(const struct lir_call *call, struct turn *turn, struct bytes *out)
 {
     const lir_reg *operands = turn->layout->program->call_operands.at + call->first;
-    struct bytes format = {0};
+    uint64_t *words = calloc(call->reads + 1, sizeof *words);
     bool printed = true;
-    EACH_LANE (lane, turn->warp->mask) {
-        struct formatter f = {turn, lane, operands, operands + call->reads, out};
-        bytes_clear(&format);
-        printed = read_string(&f, (uint32_t)next_argument(&f), SIZE_MAX, &format) &&
-                  print_format(&f, bytes_text(&format));
-        if (!printed)
-            break;
+    EACH_LANE (lane, words ? turn->warp->mask : 0) {
+        for (uint32_t i = 0; i < call->reads; i++)
+            words[i] = turn_read(turn, operands[i], lane);
+        struct formatter f = {turn->pages, words, words + call->reads, false, out};
+        printed = printed && (print_call(&f) ||
+                              turn_fail(turn, FAULT_UNMAPPED, (unsigned)lane, f.bad_address));
     }
-    bytes_free(&format);
+    free(words);
     return printed;
+}
+
+void print_records(const struct page *pages, void *buffer, size_t size)
+{
+    struct bytes text = {0};
+    const uint64_t *record = buffer, *end = record + size / sizeof *record;
+    for (; record < end && *record > 1 && *record <= (uint64_t)(end - record); record += *record) {
+        struct formatter f = {pages, record + 1, record + *record, true, &text};
+        if (!print_call(&f))
+            fprintf(stderr, "heddle: printf was given a string at the invalid address 0x%08x\n",
+                    f.bad_address);
+    }
+    if (text.size) {
+        fwrite(text.data, 1, text.size, stdout);
+        fflush(stdout);
+    }
+    bytes_free(&text);
+    memset(buffer, 0, size);
 }
 
 static int in_order(const void *a, const void *b)
@@ -193,7 +228,6 @@ static void flush_locked(struct printer *printer)
 
 bool printer_call(struct printer *printer, const struct lir_call *call, struct turn *turn)
 {
-    locale_t plain = newlocale(LC_ALL_MASK, "C", NULL), before = uselocale(plain);
     pthread_mutex_lock(&printer->lock);
     size_t start = printer->text.size;
     bool printed = print_lanes(call, turn, &printer->text);
@@ -202,9 +236,6 @@ bool printer_call(struct printer *printer, const struct lir_call *call, struct t
         printer->text.size >= PRINTF_BUFFER_SIZE)
         flush_locked(printer);
     pthread_mutex_unlock(&printer->lock);
-    uselocale(before);
-    if (plain)
-        freelocale(plain);
     return printed;
 }
 

@@ -24,3 +24,6 @@ bool printer_call(struct printer *printer, const struct lir_call *call, struct t
 
 /* Writes what is waiting to stdout, and frees it. */
 void printer_flush(struct printer *printer);
+
+/* Prints and clears the records that Vortex code has left, as module/vortex_launch.h describes. */
+void print_records(const struct page *pages, void *buffer, size_t size);

@@ -49,7 +49,8 @@ struct module {
     ARRAY(struct kernel_info) kernels;
     ARRAY(uint8_t) data;         /* constant memory, to be placed at the start of a page */
     ARRAY(uint32_t) relocations; /* offsets of words in `data` to which its address is added */
-    struct bytes encoded;        /* holds the strings of a module that was read */
+    ARRAY(uint8_t) image; /* for Vortex: an ELF file, in place of the data and the kernels' code */
+    struct bytes encoded; /* holds the strings of a module that was read */
 };
 
 /* For pipes and caches of one build; this is no stable format. */

@@ -17,8 +17,8 @@ struct vortex_launch {
     /* A core's local memory starts at local_memory + core * local_stride. */
     unsigned local_memory, local_stride;
     /* printf adds the size of a record to printf_used, atomically, and writes the record at the old
-     * offset if all of it fits. A record is words of 8 bytes: their number, the format's address,
-     * then every element of every argument, zero-extended. A float is its own 32 bits, with all
-     * the upper ones set. */
+     * offset if all of it fits. A record is words of 8 bytes: their number (this one included), the
+     * format's address, then every element of every argument, zero-extended. A float is its own 32
+     * bits, with all the upper ones set. */
     unsigned printf_buffer, printf_size, printf_used;
 };

@@ -14,7 +14,7 @@ static const char *const CLANG_ARGUMENTS[] = {
     "-cc1", "-triple", "nvptx-unknown-unknown", "-U__NVPTX__", "-U__PTX__",
     /* The language. */
     "-x", "cl", "-cl-std=CL1.2", "-D__OPENCL_VERSION__=120", "-nostdsysteminc",
-    ("-cl-ext=-all" LANGUAGE_EXTENSIONS(AS_ENABLED)), "-finclude-default-header",
+    ("-cl-ext=-all" COMMON_EXTENSIONS(AS_ENABLED)), "-finclude-default-header",
     "-fdeclare-opencl-builtins", "-ffp-contract=on", "-ferror-limit", "20",
     /* Forgive what real programs do and real drivers let pass. */
     "-relaxed-aliasing", "-fno-finite-loops", "-no-enable-noundef-analysis", "-fno-builtin",
@@ -153,6 +153,8 @@ static enum build_status compile_in(struct job *job, const struct compilation *c
 {
     for (size_t i = 0; i < COUNT_OF(CLANG_ARGUMENTS); i++)
         words_add(&job->arguments, CLANG_ARGUMENTS[i]);
+    if (!compilation->generation)
+        words_add(&job->arguments, "-cl-ext=-cl_khr_fp16" WIDE_EXTENSIONS(AS_ENABLED));
     if (header_folder)
         add_folder(job, header_folder);
     if (!options_for_clang(compilation->options, &job->arguments, &job->folders, &job->messages))

@@ -75,10 +75,15 @@ static enum build_status lower_cached(const struct toolchain *toolchain,
     return status;
 }
 
-enum build_status toolchain_lower(const struct toolchain *toolchain, const struct bytes *bitcode,
-                                  const struct source *source, struct module *module,
-                                  struct bytes *log)
+enum build_status toolchain_lower(const struct toolchain *toolchain, enum generation generation,
+                                  const struct bytes *bitcode, const struct source *source,
+                                  struct module *module, struct bytes *log)
 {
+    if (generation) {
+        bytes_printf(log, "error: OpenCL C cannot be compiled for %s\n",
+                     generations[generation].name);
+        return BUILD_FAILED;
+    }
     struct bytes encoded = {0}, errors = {0};
     enum build_status status = lower_cached(toolchain, bitcode, &encoded, &errors);
     bytes_append_text(log, bytes_text(&errors));

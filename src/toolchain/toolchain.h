@@ -5,15 +5,16 @@
 #pragma once
 
 #include "base/file.h"
+#include "machine/generation.h"
 #include "module/module.h"
 
-/* The OpenCL C extensions that compiled code may use. */
+/* The OpenCL C extensions that compiled code may use everywhere, and those that Vortex lacks. */
 /* clang-format off */
-#define LANGUAGE_EXTENSIONS(X)                                                  \
-    X(cl_khr_byte_addressable_store)    X(cl_khr_fp64)                          \
+#define COMMON_EXTENSIONS(X)                                                    \
+    X(cl_khr_byte_addressable_store)                                            \
     X(cl_khr_global_int32_base_atomics) X(cl_khr_global_int32_extended_atomics) \
-    X(cl_khr_local_int32_base_atomics)  X(cl_khr_local_int32_extended_atomics)  \
-    X(cl_khr_int64_base_atomics)        X(cl_khr_int64_extended_atomics)
+    X(cl_khr_local_int32_base_atomics)  X(cl_khr_local_int32_extended_atomics)
+#define WIDE_EXTENSIONS(X) X(cl_khr_fp64) X(cl_khr_int64_base_atomics) X(cl_khr_int64_extended_atomics)
 /* clang-format on */
 
 struct toolchain {
@@ -36,6 +37,7 @@ struct compilation {
     const char *folder; /* searched for includes after the options' folders; may be NULL */
     const struct source *headers;
     size_t header_count;
+    enum generation generation; /* selects the extensions */
 };
 
 enum build_status { BUILD_DONE, BUILD_FAILED, BUILD_BAD_OPTIONS };
@@ -48,6 +50,6 @@ enum build_status toolchain_compile(const struct toolchain *toolchain,
 enum build_status toolchain_link(const struct bytes *objects, struct bytes *bitcode,
                                  struct bytes *log);
 /* `source` only serves to quote lines in errors. */
-enum build_status toolchain_lower(const struct toolchain *toolchain, const struct bytes *bitcode,
-                                  const struct source *source, struct module *module,
-                                  struct bytes *log);
+enum build_status toolchain_lower(const struct toolchain *toolchain, enum generation generation,
+                                  const struct bytes *bitcode, const struct source *source,
+                                  struct module *module, struct bytes *log);

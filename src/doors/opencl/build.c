@@ -76,7 +76,8 @@ static enum build_status compile(cl_program program, const char *options,
                                  const struct source *headers, size_t header_count,
                                  struct build *build)
 {
-    struct compilation compilation = {source_of(program), options, NULL, headers, header_count};
+    struct compilation compilation = {
+        source_of(program), options, NULL, headers, header_count, gpu_machine()->generation};
     build->kind = BINARY_OBJECT;
     return toolchain_compile(&gpu()->settings.toolchain, &compilation, &build->bitcode,
                              &build->log);

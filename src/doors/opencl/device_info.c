@@ -4,6 +4,7 @@
 #include "doors/opencl/platform.h"
 
 #define AS_WORD(extension) " " #extension
+#define EXTENSIONS "cl_khr_icd" COMMON_EXTENSIONS(AS_WORD)
 
 static const cl_device_fp_config FLOAT_CONFIG =
     CL_FP_INF_NAN | CL_FP_ROUND_TO_NEAREST | CL_FP_FMA | CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT;
@@ -11,6 +12,11 @@ static const cl_device_fp_config FLOAT_CONFIG =
 static const cl_device_fp_config DOUBLE_CONFIG = CL_FP_INF_NAN | CL_FP_ROUND_TO_NEAREST |
                                                  CL_FP_ROUND_TO_ZERO | CL_FP_ROUND_TO_INF |
                                                  CL_FP_FMA | CL_FP_DENORM;
+
+static bool has_doubles(void)
+{
+    return gpu_machine()->generation == NOT_VORTEX;
+}
 
 /* Each of these returns CL_INVALID_VALUE for a name that is another's. */
 
@@ -26,7 +32,8 @@ static cl_int answer_identity(cl_device_info name, struct query query)
     case CL_DEVICE_VERSION: return answer_text(query, OPENCL_VERSION);
     case CL_DEVICE_OPENCL_C_VERSION: return answer_text(query, "OpenCL C 1.2 " PLATFORM_NAME);
     case CL_DRIVER_VERSION: return answer_text(query, HEDDLE_VERSION);
-    case CL_DEVICE_EXTENSIONS: return answer_text(query, "cl_khr_icd" LANGUAGE_EXTENSIONS(AS_WORD));
+    case CL_DEVICE_EXTENSIONS:
+        return answer_text(query, has_doubles() ? EXTENSIONS WIDE_EXTENSIONS(AS_WORD) : EXTENSIONS);
     case CL_DEVICE_BUILT_IN_KERNELS: return answer_text(query, "");
     case CL_DEVICE_REFERENCE_COUNT: return ANSWER(query, cl_uint, 1);
     case CL_DEVICE_PARENT_DEVICE: return ANSWER(query, cl_device_id, NULL);
@@ -37,7 +44,7 @@ static cl_int answer_identity(cl_device_info name, struct query query)
 static cl_int answer_limit(cl_device_info name, struct query query)
 {
     const struct machine *machine = gpu_machine();
-    size_t group = machine->max_group_size;
+    size_t group = largest_group(machine);
     switch (name) {
     case CL_DEVICE_MAX_COMPUTE_UNITS: return ANSWER(query, cl_uint, machine->cores);
     case CL_DEVICE_MAX_CLOCK_FREQUENCY: return ANSWER(query, cl_uint, machine->clock_mhz);
@@ -76,7 +83,8 @@ static cl_int answer_ability(cl_device_info name, struct query query)
     case CL_DEVICE_HOST_UNIFIED_MEMORY:
     case CL_DEVICE_PREFERRED_INTEROP_USER_SYNC: return ANSWER(query, cl_bool, CL_TRUE);
     case CL_DEVICE_SINGLE_FP_CONFIG: return ANSWER(query, cl_device_fp_config, FLOAT_CONFIG);
-    case CL_DEVICE_DOUBLE_FP_CONFIG: return ANSWER(query, cl_device_fp_config, DOUBLE_CONFIG);
+    case CL_DEVICE_DOUBLE_FP_CONFIG:
+        return ANSWER(query, cl_device_fp_config, has_doubles() ? DOUBLE_CONFIG : 0);
     case CL_DEVICE_EXECUTION_CAPABILITIES:
         return ANSWER(query, cl_device_exec_capabilities, CL_EXEC_KERNEL);
     case CL_DEVICE_QUEUE_PROPERTIES:
@@ -86,13 +94,13 @@ static cl_int answer_ability(cl_device_info name, struct query query)
     case CL_DEVICE_PREFERRED_VECTOR_WIDTH_INT:
     case CL_DEVICE_PREFERRED_VECTOR_WIDTH_LONG:
     case CL_DEVICE_PREFERRED_VECTOR_WIDTH_FLOAT:
-    case CL_DEVICE_PREFERRED_VECTOR_WIDTH_DOUBLE:
     case CL_DEVICE_NATIVE_VECTOR_WIDTH_CHAR:
     case CL_DEVICE_NATIVE_VECTOR_WIDTH_SHORT:
     case CL_DEVICE_NATIVE_VECTOR_WIDTH_INT:
     case CL_DEVICE_NATIVE_VECTOR_WIDTH_LONG:
-    case CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT:
-    case CL_DEVICE_NATIVE_VECTOR_WIDTH_DOUBLE: return ANSWER(query, cl_uint, 1);
+    case CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT: return ANSWER(query, cl_uint, 1);
+    case CL_DEVICE_PREFERRED_VECTOR_WIDTH_DOUBLE:
+    case CL_DEVICE_NATIVE_VECTOR_WIDTH_DOUBLE: return ANSWER(query, cl_uint, has_doubles());
     default: return CL_INVALID_VALUE;
     }
 }

@@ -188,7 +188,7 @@ cl_int clGetKernelWorkGroupInfo(cl_kernel kernel, cl_device_id device,
         TRY(check_devices(1, &device));
     const uint32_t *required = kernel->info->required_size;
     switch (name) {
-    case CL_KERNEL_WORK_GROUP_SIZE: return ANSWER(query, size_t, gpu_machine()->max_group_size);
+    case CL_KERNEL_WORK_GROUP_SIZE: return ANSWER(query, size_t, largest_group(gpu_machine()));
     case CL_KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE:
         return ANSWER(query, size_t, gpu_machine()->lanes);
     case CL_KERNEL_COMPILE_WORK_GROUP_SIZE:

@@ -87,7 +87,7 @@ static cl_int take_range(struct dispatch *dispatch, struct range range)
             return CL_INVALID_GLOBAL_WORK_SIZE;
         if (offset > UINT32_MAX - global)
             return CL_INVALID_GLOBAL_OFFSET;
-        if (local > gpu_machine()->max_group_size)
+        if (local > largest_group(gpu_machine()))
             return range.dimensions == 1 ? CL_INVALID_WORK_GROUP_SIZE : CL_INVALID_WORK_ITEM_SIZE;
         dispatch->global_size[axis] = (uint32_t)global;
         dispatch->offset[axis] = (uint32_t)offset;

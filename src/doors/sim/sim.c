@@ -45,8 +45,10 @@ static bool read_source(struct sim *sim)
 static bool build(struct sim *sim)
 {
     struct path folder = path_folder(sim->source_path.text);
-    struct compilation compilation = {
-        {sim->source_path.text, bytes_text(&sim->source)}, .options = "", .folder = folder.text};
+    struct compilation compilation = {{sim->source_path.text, bytes_text(&sim->source)},
+                                      .options = "",
+                                      .folder = folder.text,
+                                      .generation = sim->device.settings.machine.generation};
     struct bytes bitcode = {0};
     enum build_status status =
         toolchain_compile(&sim->device.settings.toolchain, &compilation, &bitcode, &sim->log);

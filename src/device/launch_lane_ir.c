@@ -1,0 +1,116 @@
+/* One launch of a kernel that was lowered to lane IR. */
+#include "device/explain.h"
+#include "device/launch.h"
+#include "device/printf.h"
+#include "device/watch.h"
+
+/* From then on a launch's output is shown as it comes, since the launch may never end. */
+static const uint64_t LONG_LAUNCH = SECOND / 2;
+
+struct running {
+    const struct dispatch *dispatch;
+    struct launch launch;
+    struct printer printer;
+    struct watch watch;
+    const struct progress *progress;
+};
+
+static bool expect_uniform(const struct lir_call *call, struct turn *turn)
+{
+    const lir_reg *operands = turn->layout->program->call_operands.at + call->first;
+    uint64_t mask = turn->warp->mask, first = (uint64_t)__builtin_ctzll(mask);
+    for (uint32_t i = 0; i < call->reads; i++)
+        EACH_LANE (lane, mask)
+            if (turn_read(turn, operands[i], lane) != turn_read(turn, operands[i], first))
+                return turn_fail(turn, FAULT_HELPER, (unsigned)lane, 0);
+    return true;
+}
+
+static bool help(void *context, const struct lir_call *call, struct turn *turn)
+{
+    struct running *running = context;
+    if (call->helper == HELPER_PRINTF)
+        return printer_call(&running->printer, call, turn);
+    if (call->helper == HELPER_EXPECT_UNIFORM)
+        return expect_uniform(call, turn);
+    return turn_fail(turn, FAULT_HELPER, (unsigned)__builtin_ctzll(turn->warp->mask), 0);
+}
+
+static json_t *explain(void *context, enum finding_kind why, uint64_t elapsed)
+{
+    const struct running *running = context;
+    return explain_stop(running->dispatch, &running->launch, running->progress, why, elapsed);
+}
+
+static bool watch(void *context, const struct progress *progress)
+{
+    struct running *running = context;
+    if (now() - running->watch.start >= LONG_LAUNCH)
+        printer_flush(&running->printer);
+    running->progress = progress;
+    return watch_allows(&running->watch, explain, running);
+}
+
+static struct launch plan(struct device *device, const struct dispatch *dispatch, void *context)
+{
+    const struct program *program = dispatch->program;
+    struct launch launch = {
+        .code = &program->codes[dispatch->kernel - program->module.kernels.at],
+        .memory = &device->memory,
+        .parameters = device->parameters,
+        .data = program->data,
+        .resident_groups = device->settings.machine.cores,
+        .helper = help,
+        .watch = watch,
+        .context = context,
+    };
+    for (unsigned axis = 0; axis < 3; axis++) {
+        launch.grid.groups[axis] = dispatch->global_size[axis] / dispatch->group_size[axis];
+        launch.grid.group_size[axis] = dispatch->group_size[axis];
+        launch.grid.offset[axis] = dispatch->offset[axis];
+    }
+    /* Whole pages, as for buffers. */
+    launch.local_size =
+        (uint32_t)round_up(write_parameters(device, dispatch, LIR_LOCAL_BASE), GUEST_PAGE);
+    return launch;
+}
+
+/* NULL if all went well. */
+static json_t *explain_ending(struct device *device, struct running *running,
+                              const struct outcome *outcome)
+{
+    running->progress = &outcome->progress;
+    switch (outcome->ending) {
+    case ENDED_NORMALLY: break;
+    case ENDED_BY_FAULT: return explain_fault(device, running->dispatch, &running->launch, outcome);
+    case ENDED_BY_WATCH:
+        return explain(running, running->watch.why_stopped, now() - running->watch.start);
+    case ENDED_WITHOUT_MEMORY:
+        return explain_refusal(running->dispatch, "the host has no memory left for its warps");
+    }
+    return NULL;
+}
+
+bool launch_as_lane_ir(struct device *device, const struct dispatch *dispatch, struct diag *diag)
+{
+    struct running running = {
+        .dispatch = dispatch,
+        .launch = plan(device, dispatch, &running),
+        .printer = {.lock = PTHREAD_MUTEX_INITIALIZER},
+        .watch = watch_start(&device->settings),
+    };
+    struct outcome outcome = launch_run(&running.launch, &device->pool);
+    printer_flush(&running.printer);
+
+    struct launch_record record = {
+        .kernel = dispatch->kernel->name,
+        .warp_instructions = outcome.counters.warp_instructions,
+        .lane_instructions = outcome.counters.lane_instructions,
+        .completed = outcome.ending == ENDED_NORMALLY,
+    };
+    memcpy(record.global_size, dispatch->global_size, sizeof record.global_size);
+    memcpy(record.group_size, dispatch->group_size, sizeof record.group_size);
+    watch_finish(&running.watch, record, explain_ending(device, &running, &outcome), diag);
+    ARRAY_FREE(outcome.progress.warps);
+    return record.completed;
+}
