@@ -101,10 +101,20 @@ static struct position position_among_operands(LLVMValueRef value, unsigned dept
     return position;
 }
 
+/* Stores on both sides of an `if` become one store of a value that the `if` chooses. */
+static struct position position_of_choice(LLVMValueRef value)
+{
+    if (LLVMIsAPHINode(value))
+        return position_of(LLVMGetBasicBlockTerminator(LLVMGetIncomingBlock(value, 0)));
+    return position_among_operands(LLVMIsASelectInst(value) ? operand_of(value, 0) : value, 1);
+}
+
 struct position likely_position_of(LLVMValueRef inst)
 {
     enum { DEPTH = 3 };
     struct position position = position_among_users(inst, DEPTH);
+    if (!position.line && LLVMIsAStoreInst(inst))
+        position = position_of_choice(operand_of(inst, 0));
     return position.line ? position : position_among_operands(inst, DEPTH);
 }
 
@@ -125,6 +135,18 @@ LLVMValueRef *metadata_of(LLVMValueRef function, const char *name)
     }
     LLVMDisposeValueMetadataEntries(entries);
     return operands;
+}
+
+unsigned attribute_kind(const char *name)
+{
+    return LLVMGetEnumAttributeKindForName(name, strlen(name));
+}
+
+void add_attribute(LLVMValueRef function, const char *name)
+{
+    LLVMContextRef context = LLVMGetTypeContext(LLVMTypeOf(function));
+    LLVMAddAttributeAtIndex(function, FUNCTION_ATTRIBUTES,
+                            LLVMCreateEnumAttribute(context, attribute_kind(name), 0));
 }
 
 bool is_kernel(LLVMValueRef function)

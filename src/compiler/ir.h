@@ -90,6 +90,10 @@ struct position likely_position_of(LLVMValueRef inst);
 /* The operands of a function's metadata of that name, or NULL. */
 LLVMValueRef *metadata_of(LLVMValueRef function, const char *name);
 
+unsigned attribute_kind(const char *name);
+/* To a function, with the value 0. */
+void add_attribute(LLVMValueRef function, const char *name);
+
 bool is_kernel(LLVMValueRef function);
 
 /* A getelementptr, as its first operand + offset + the sum of index * scale. */

@@ -92,6 +92,7 @@ static struct module prepare(LLVMModuleRef llvm)
 {
     struct module module = {0};
     bool optimize = wants_optimization(llvm);
+    guard_divisions(llvm);
     link_builtins(llvm);
     inline_calls(llvm);
     EACH_FUNCTION (function, llvm)
@@ -103,6 +104,7 @@ static struct module prepare(LLVMModuleRef llvm)
     expand_copies(llvm);
     run_passes(llvm, "function(scalarizer,early-cse,adce,"
                      "lower-switch,fix-irreducible,loop-simplify,instsimplify,lcssa)");
+    unguard_divisions(llvm);
     return module;
 }
 

@@ -9,6 +9,9 @@ enum {
     SLICE = 1 << 15,
     /* Slices in which no group ends before a worker suspects that it waits for another group. */
     PATIENCE = 64,
+    /* Once the resident groups take this many bytes, it waits that many times longer. */
+    RESIDENT_BYTES = 48 << 20,
+    GREAT_PATIENCE = 1024,
     LARGEST_CLAIM = 64,
 };
 
@@ -203,13 +206,28 @@ static void report_if_due(struct worker *worker)
     pthread_mutex_unlock(&run->lock);
 }
 
+static bool should_admit(const struct worker *worker)
+{
+    const struct run *run = worker->run;
+    const struct launch *launch = run->launch;
+    const struct layout *layout = &launch->code->layout;
+    if (worker->idle_slices <= PATIENCE ||
+        worker->groups.count >= divide_up(launch->resident_groups, run->threads))
+        return false;
+    uint64_t warp_size = layout->size + (uint64_t)layout->width * layout->program->private_size;
+    uint64_t group_size =
+        launch->local_size + divide_up(volume(launch->grid.group_size), layout->lanes) * warp_size;
+    return (worker->groups.count + 1) * group_size * run->threads <= RESIDENT_BYTES ||
+           worker->idle_slices > PATIENCE * GREAT_PATIENCE;
+}
+
 static void run_groups(struct worker *worker)
 {
     struct run *run = worker->run;
-    uint64_t most_resident = divide_up(run->launch->resident_groups, run->threads);
     admit_group(worker);
     for (bool busy = true; busy;) {
-        if (++worker->idle_slices > PATIENCE && worker->groups.count < most_resident) {
+        worker->idle_slices++;
+        if (should_admit(worker)) {
             worker->idle_slices = 0;
             admit_group(worker);
         }

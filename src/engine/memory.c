@@ -5,6 +5,8 @@
 #include <errno.h>
 #include <sys/mman.h>
 
+enum { LARGE_REGION = 16 << 20 };
+
 bool memory_open(struct memory *memory, struct diag *diag)
 {
     void *range = mmap(NULL, GUEST_SIZE + PAGE_TABLE_SIZE, PROT_READ | PROT_WRITE,
@@ -58,6 +60,24 @@ static uint32_t find_room(const struct memory *memory, uint32_t size, uint64_t g
     return 0;
 }
 
+/* The highest room that fits. Large regions go there, where small ones do not split up the range.
+ */
+static uint32_t find_room_from_top(const struct memory *memory, uint32_t size, uint64_t gap,
+                                   uint32_t *index)
+{
+    const struct region *regions = memory->regions.at;
+    uint64_t needed = round_up(size, GUEST_PAGE) + gap;
+    for (uint32_t i = memory->regions.count + 1; i-- > 0;) {
+        uint64_t lowest = (i ? end_of(regions[i - 1]) : LIR_GLOBAL_BASE) + gap;
+        uint64_t limit = i < memory->regions.count ? regions[i].start : GUEST_SIZE;
+        if (lowest + needed <= limit) {
+            *index = i;
+            return (uint32_t)(limit - needed);
+        }
+    }
+    return 0;
+}
+
 static void set_pages(struct memory *memory, struct region region, struct page page)
 {
     for (uint64_t address = region.start; address < end_of(region); address += GUEST_PAGE)
@@ -80,13 +100,15 @@ uint32_t memory_allocate(struct memory *memory, uint32_t size, bool writable)
     pthread_mutex_lock(&memory->lock);
     uint32_t index = memory->search_from;
     struct region region = {.size = MAX(size, 1U)};
-    region.start = find_room(memory, region.size, preferred_gap(memory), &index);
+    bool is_large = size >= LARGE_REGION;
+    region.start = (is_large ? find_room_from_top : find_room)(memory, region.size,
+                                                               preferred_gap(memory), &index);
     if (!region.start) {
         index = 0;
         region.start = find_room(memory, region.size, GUEST_PAGE, &index);
     }
     if (region.start && add_region(memory, index, region, writable))
-        memory->search_from = index + 1;
+        memory->search_from = is_large ? MIN(memory->search_from, index) : index + 1;
     else
         region.start = 0;
     pthread_mutex_unlock(&memory->lock);

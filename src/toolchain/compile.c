@@ -130,6 +130,17 @@ static enum build_status compile_cached(struct job *job)
     return status;
 }
 
+/* Headers lie this far down in their temporary folder, so that their names may lead up a way. */
+#define HEADER_DEPTH "/_/_/_/_/_/_/_/_"
+
+static bool climbs_out(const char *name)
+{
+    size_t steps = 0;
+    for (; (name = strstr(name, "..")); name += 2)
+        steps++;
+    return steps > strlen(HEADER_DEPTH) / 2;
+}
+
 /* Of headers with one name the first counts, so it is written last. */
 static bool write_headers(struct job *job, const struct compilation *compilation,
                           const char *folder)
@@ -138,7 +149,7 @@ static bool write_headers(struct job *job, const struct compilation *compilation
         struct source header = compilation->headers[i];
         struct path path = path_format("%s/%s", folder, header.name);
         errno = EINVAL;
-        if (strstr(path.text, "/../") || !folder_create(path_folder(path.text).text) ||
+        if (climbs_out(header.name) || !folder_create(path_folder(path.text).text) ||
             !file_replace(path.text, header.text, strlen(header.text))) {
             bytes_printf(&job->messages, "error: cannot provide the header '%s': %s\n", header.name,
                          strerror(errno));
@@ -179,7 +190,7 @@ enum build_status toolchain_compile(const struct toolchain *toolchain,
     if (!compilation->header_count) {
         status = compile_in(&job, compilation, NULL);
     } else if (folder_create_temporary(&folder)) {
-        status = compile_in(&job, compilation, folder.text);
+        status = compile_in(&job, compilation, path_format("%s" HEADER_DEPTH, folder.text).text);
         folder_remove(folder.text);
     } else {
         bytes_printf(log, "error: cannot create a folder for headers: %s\n", strerror(errno));

@@ -26,6 +26,19 @@ TEST(memory_runs_out_and_comes_back)
     }
 }
 
+TEST(small_buffers_do_not_split_up_the_room_for_large_ones)
+{
+    cl_mem small[40];
+    size_t size = 16 << 20;
+    for (size_t i = 0; i < COUNT_OF(small); i++, size += size / 9) {
+        cl_mem large = MADE(clCreateBuffer, context, 0, size, NULL);
+        small[i] = counting_buffer(1);
+        OK(clReleaseMemObject(large));
+    }
+    for (size_t i = 0; i < COUNT_OF(small); i++)
+        OK(clReleaseMemObject(small[i]));
+}
+
 TEST(sub_buffer_shares_its_parents_memory)
 {
     cl_mem parent = counting_buffer(128);
@@ -161,6 +174,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(bad_buffers_are_refused),
         cmocka_unit_test(memory_runs_out_and_comes_back),
+        cmocka_unit_test(small_buffers_do_not_split_up_the_room_for_large_ones),
         cmocka_unit_test(sub_buffer_shares_its_parents_memory),
         cmocka_unit_test(host_pointer_is_what_mapping_gives),
         cmocka_unit_test(host_access_flags_hold),

@@ -69,6 +69,24 @@ TEST(failure_spreads_through_wait_lists)
     OK(clReleaseMemObject(buffer));
 }
 
+TEST(last_release_of_a_queue_finishes_what_can_run)
+{
+    cl_command_queue own = MADE(clCreateCommandQueue, context, device, 0);
+    cl_kernel kernel =
+        kernel_of("kernel void test(volatile global int *a) { while (++*a < 999999); }");
+    cl_mem buffer = counting_buffer(1);
+    cl_event gate = MADE(clCreateUserEvent, context), slow;
+    OK(launch(own, kernel, buffer, 1, &slow));
+    cl_event held = fill_after(own, buffer, 1, gate);
+    OK(clReleaseCommandQueue(own));
+    EXPECT(CL_COMPLETE, status_of(slow));
+    OK(clSetUserEventStatus(gate, CL_COMPLETE));
+    OK(clWaitForEvents(1, &held));
+    release_events((cl_event[]){gate, slow, held, NULL});
+    OK(clReleaseMemObject(buffer));
+    OK(clReleaseKernel(kernel));
+}
+
 static void CL_CALLBACK post(cl_event event, cl_int status, void *semaphore)
 {
     if (status == CL_COMPLETE && status_of(event) == CL_COMPLETE)
@@ -129,6 +147,7 @@ int main(void)
         cmocka_unit_test(in_order_queue_waits_behind_a_user_event),
         cmocka_unit_test(out_of_order_queue_overtakes_until_a_barrier),
         cmocka_unit_test(failure_spreads_through_wait_lists),
+        cmocka_unit_test(last_release_of_a_queue_finishes_what_can_run),
         cmocka_unit_test(callback_comes_without_a_wait_and_after_the_fact),
         cmocka_unit_test(several_threads_share_a_context),
     };

@@ -97,9 +97,9 @@ TEST(damaged_binary_is_refused)
 TEST(objects_headers_and_libraries_link)
 {
     cl_program header = program_of("int stride(void);");
-    cl_program caller = program_of("#include <lib/stride.h>\n"
+    cl_program caller = program_of("#include <../lib/stride.h>\n"
                                    "kernel void test(global int *a) { a[3] += stride(); }");
-    OK(clCompileProgram(caller, 0, NULL, NULL, 1, &header, &(const char *){"lib/stride.h"}, NULL,
+    OK(clCompileProgram(caller, 0, NULL, NULL, 1, &header, &(const char *){"../lib/stride.h"}, NULL,
                         NULL));
     cl_program callee = compiled("constant int STRIDE = 9; int stride(void) { return STRIDE; }");
     cl_program library =

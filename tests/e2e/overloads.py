@@ -55,7 +55,9 @@ def is_pure(overload):
 def random_values(rng, dtype, count, tame):
     if dtype.kind != "f":
         values = numpy.frombuffer(rng.bytes(count * dtype.itemsize), dtype)
-        return values >> rng.integers(0, 8 * dtype.itemsize, count).astype(dtype)
+        ends = numpy.array([numpy.iinfo(dtype).min, numpy.iinfo(dtype).max], dtype)
+        return numpy.where(rng.random(count) < .05, rng.choice(ends, count),
+                           values >> rng.integers(0, 8 * dtype.itemsize, count).astype(dtype))
     if tame:
         return (rng.integers(0, 400, count) / 4).astype(dtype)
     info = numpy.finfo(dtype)

@@ -6,8 +6,8 @@ import re
 import numpy
 import pytest
 
-from overloads import Calls, families, is_pure
-from tools import POCL, run
+from overloads import Calls, families, is_pure, random_values, split_type
+from tools import POCL, dumped, run, write_sim
 
 LIBM = ctypes.CDLL("libm.so.6")
 
@@ -46,6 +46,8 @@ def assert_within(ulps, ours, expected, result):
         if ours.dtype.kind == "f":
             good |= numpy.isnan(ours) & numpy.isnan(rounded)
             good |= abs(ours - expected) <= ulps * numpy.spacing(abs(rounded))
+        if result.overload.name in BOUNDS and result.overload.name not in ("fmax", "fmin"):
+            good &= (expected != 0) | (numpy.signbit(ours) == numpy.signbit(expected))
         if ours.dtype == numpy.float32 and result.overload.name in FLUSHING:
             for values in [expected, *result.arguments]:
                 good |= (values != 0) & (abs(values) < numpy.finfo(ours.dtype).tiny)
@@ -93,3 +95,32 @@ def test_agrees_with_pocl(tools, family, full):
     outputs = [calls.run(tools, runner) for runner in (tools.under(), POCL)]
     for result, ours, theirs in zip(calls.results, *outputs):
         assert_within(0 if EXACT.match(family) else ULPS_FROM_POCL, ours, theirs, result)
+
+
+@pytest.mark.parametrize("mode", ["rtz", "rtp", "rtn"])
+@pytest.mark.parametrize("source, target", [
+    ("int", "float"), ("uint", "float"), ("long", "float"), ("ulong", "float"), ("long", "double"),
+    ("ulong", "double"), ("float", "half"), ("double", "half")])
+def test_directed_rounding_gives_the_neighbour_on_that_side(tools, mode, source, target):
+    values = random_values(numpy.random.default_rng(1), split_type(source)[0], 4096, False)
+    values = values[values == values][:2048]
+    kind = numpy.dtype({"half": "f2", "float": "f4", "double": "f8"}[target])
+    store = f"vstore_half2_{mode}(in[i], i, out)" if target == "half" else \
+        f"vstore2(convert_{target}2_{mode}(in[i]), i, out)"
+    command = tools.kernel_command(
+        f"kernel void test(global {source}2 *in, global {target} *out) "
+        f"{{ int i = get_global_id(0); {store}; }}", len(values) * kind.itemsize, (1024, 1))
+    output = run(*tools.under(), *command, stdin=values.tobytes(), binary=True).stdout
+    ours = numpy.frombuffer(output, kind)
+    exact = values.astype(numpy.longdouble)
+    side = {"rtz": -numpy.sign(exact), "rtp": 1, "rtn": -1}[mode] + 0 * numpy.sign(exact)
+    with numpy.errstate(all="ignore"):
+        other = numpy.nextafter(ours, (-side * numpy.inf).astype(kind))
+        is_neighbour = ((ours - exact) * side > 0) & ((other - exact) * side < 0)
+    assert numpy.all((ours == exact) | is_neighbour)
+
+
+def test_lgamma_of_minus_infinity(tools):
+    sim = write_sim("kernel void test(global float *x) { *x = lgamma(*x); }",
+                    "1 1 1 1 1 1 <size=4 dump> -inf")
+    assert dumped(tools.heddle("run", sim).stdout) == ["inf"]

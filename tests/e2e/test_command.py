@@ -89,7 +89,7 @@ def test_leaves_no_temporary_files(tools):
     ("rnu", "did you mean 'run'"),
     ("run", "give either"),
     ("run --", "give either"),
-    ("run ./program", "heddle run -- ./program"),
+    ("run /bin/true", "put `--` before it"),
     ("run --machin warp32 -- true", "did you mean '--machine'"),
     ("run --machine warp23 -- true", "did you mean 'warp32'"),
     ("run --machine -- true", "--machine needs a value"),
@@ -115,8 +115,10 @@ def test_machines_print_as_files_that_load(tools):
     for name in names:
         text = tools.heddle("machines", name).stdout
         Path("m.ini").write_bytes(text.replace("\n", "\r\n").encode("utf-8-sig"))
-        _, report = tools.report("--machine", "m.ini", write_sim(DOUBLE, FOUR))
-        assert report["launches"][0]["machine"] == name
+        assert f"name = {name}\n" in tools.heddle("machines", "m.ini").stdout
+    _, report = tools.report("--machine", write("m.ini", tools.heddle("machines", "warp32").stdout),
+                             write_sim(DOUBLE, FOUR))
+    assert report["launches"][0]["machine"] == "warp32"
 
 
 def test_stored_machine_file_still_loads(tools):

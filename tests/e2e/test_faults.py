@@ -51,6 +51,18 @@ def test_fault_names_kernel_line_and_work_item(tools, statement, far, kind, word
         assert result.stdout == "" and not report["launches"][0]["completed"]
 
 
+@pytest.mark.parametrize("other", ["2", "a[1] / a[2]"])
+def test_merged_stores_are_blamed_on_their_if_statement(tools, other):
+    sim = write_sim(f"""kernel void test(global int *a) {{
+        int i = get_global_id(0) * 5000;
+        if (a[0])
+            a[i] = 1;
+        else
+            a[i] = {other};
+        }}""", "4 1 1 4 1 1 <size=16 fill=1>")
+    assert tools.report(sim, status=1)[1]["findings"][0]["locations"][0]["line"] in range(3, 7)
+
+
 def test_host_program_gets_an_error_and_its_status_wins(tools):
     source = "kernel void test(global int *in, global int *out) { out[1 << 24] = 1; }"
     errors = run(*tools.under(), *tools.kernel_command(source), status=3).stderr

@@ -28,6 +28,25 @@ def test_division_by_zero_is_no_fault(tools):
     assert dumped(tools.heddle("run", sim).stdout)[0] == "1"
 
 
+def test_optimizer_does_not_assume_a_divisor_is_not_zero(tools):
+    sim = write_sim("""int divide(int a, int b) { return a / b; }
+        kernel void test(global int *n) {
+            if (divide(n[0], 0) > 3) n[2] = 1;
+            n[3] = n[0] / n[1];
+            n[0] = n[1] ? 5 : 6;
+        }""", "1 1 1 1 1 1 <size=16 dump> 9 0 0 0")
+    assert dumped(tools.heddle("run", sim).stdout)[0] == "6"
+
+
+def test_vectorize_pragma_is_ignored(tools):
+    sim = write_sim("""kernel void test(global int *n) {
+            int sum = 0, count = n[9];
+            _Pragma("clang loop vectorize_width(4)") for (int i = 0; i < count; i++) sum += n[i];
+            *n = sum;
+        }""", "1 1 1 1 1 1 <size=40 range=0:1:9 dump>")
+    assert dumped(tools.heddle("run", sim).stdout)[0] == "36"
+
+
 @pytest.mark.parametrize("threads", [1, 2])
 @pytest.mark.parametrize("group", [64, 32])
 def test_a_warp_can_wait_for_a_later_one(tools, threads, group):

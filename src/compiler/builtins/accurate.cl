@@ -1,16 +1,5 @@
 /* Functions for which libclc 19 flushes subnormal results, or misses OpenCL's bounds. */
 
-#define EACH_ELEMENT(i, n) _Pragma("unroll") for (int i = 0; i < n; i++)
-
-/* Vector forms that apply the scalar form to each element. */
-#define EACH_OF_1(n, type, name)    \
-    BUILTIN type##n name(type##n a) \
-    {                               \
-        EACH_ELEMENT (i, n)         \
-            a[i] = name(a[i]);      \
-        return a;                   \
-    }
-
 /* 2^n, which must be normal. */
 static float float_power(int n)
 {

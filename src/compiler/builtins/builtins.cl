@@ -12,8 +12,21 @@
 #define INTEGER_TYPES(X) X(char) X(uchar) X(short) X(ushort) X(int) X(uint) X(long) X(ulong)
 #define REAL_TYPES(X) X(float) X(double)
 
+#define EACH_ELEMENT(i, n) _Pragma("unroll") for (int i = 0; i < n; i++)
+
+/* Vector forms that apply the scalar form to each element. */
+#define EACH_OF_1(n, type, name)    \
+    BUILTIN type##n name(type##n a) \
+    {                               \
+        EACH_ELEMENT (i, n)         \
+            a[i] = name(a[i]);      \
+        return a;                   \
+    }
+
 #include "compiler/builtins/accurate.cl"
 #include "compiler/builtins/async.cl"
 #include "compiler/builtins/atomic.cl"
+#include "compiler/builtins/edges.cl"
 #include "compiler/builtins/math.cl"
+#include "compiler/builtins/rounding.cl"
 #include "compiler/builtins/work_item.cl"

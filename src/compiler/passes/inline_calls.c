@@ -1,15 +1,21 @@
 #include "compiler/passes/passes.h"
 
-static unsigned attribute_kind(const char *name)
+/* A pragma would turn the vectorizer on, whatever LLVM's options say. */
+static void drop_vectorize_hints(LLVMValueRef branch)
 {
-    return LLVMGetEnumAttributeKindForName(name, strlen(name));
-}
-
-static void add_attribute(LLVMValueRef function, const char *name)
-{
-    LLVMContextRef context = LLVMGetTypeContext(LLVMTypeOf(function));
-    LLVMAddAttributeAtIndex(function, FUNCTION_ATTRIBUTES,
-                            LLVMCreateEnumAttribute(context, attribute_kind(name), 0));
+    unsigned kind = LLVMGetMDKindIDInContext(LLVMGetTypeContext(LLVMTypeOf(branch)), "llvm.loop",
+                                             strlen("llvm.loop"));
+    LLVMValueRef hints = LLVMGetMetadata(branch, kind);
+    for (unsigned i = 1; hints && i < operand_count(hints); i++) {
+        LLVMValueRef hint = operand_of(hints, i);
+        unsigned length = 0;
+        const char *name = LLVMIsAMDNode(hint) && operand_count(hint) && operand_of(hint, 0)
+                               ? LLVMGetMDString(operand_of(hint, 0), &length)
+                               : NULL;
+        if (name &&
+            (memmem(name, length, ".vectorize.", 11) || memmem(name, length, ".interleave.", 12)))
+            LLVMSetMetadata(branch, kind, NULL);
+    }
 }
 
 static void prepare(LLVMValueRef function)
@@ -21,6 +27,9 @@ static void prepare(LLVMValueRef function)
         if (LLVMIsACallInst(LLVMGetUser(use)))
             LLVMRemoveCallSiteEnumAttribute(LLVMGetUser(use), FUNCTION_ATTRIBUTES,
                                             attribute_kind("noinline"));
+
+    EACH_BLOCK (block, function)
+        drop_vectorize_hints(LLVMGetBasicBlockTerminator(block));
 
     /* A `restrict` pointer would let loads cross a barrier, past other work-items' stores. */
     for (unsigned i = 0; i < LLVMCountParams(function); i++)

@@ -11,12 +11,27 @@ _Alignas(8) static const unsigned char OWN_LIBRARY[] = {
 #embed "builtins.bc"
 };
 
+/* A builtin of ours may wrap libclc's, which it then calls by a name with this prefix. */
+static const char WRAPPED[] = "libclc.";
+
+static void rename_wrapped(LLVMModuleRef module, LLVMModuleRef libclc)
+{
+    EACH_FUNCTION (function, module) {
+        const char *name = name_of(function);
+        if (starts_with(name, WRAPPED))
+            LLVMSetValueName2(LLVMGetNamedFunction(libclc, name + strlen(WRAPPED)), name,
+                              strlen(name));
+    }
+}
+
 /* Brings in the functions that the module lacks, and only those. */
-static void link_library(LLVMModuleRef module, LLVMMemoryBufferRef bitcode)
+static void link_library(LLVMModuleRef module, LLVMMemoryBufferRef bitcode, bool is_libclc)
 {
     LLVMModuleRef library;
     if (LLVMGetBitcodeModuleInContext2(LLVMGetModuleContext(module), bitcode, &library))
         internal_error("a builtin library is unreadable");
+    if (is_libclc)
+        rename_wrapped(module, library);
     EACH_FUNCTION (function, library)
         if (!LLVMIsDeclaration(function) && LLVMGetLinkage(function) == LLVMExternalLinkage)
             LLVMSetLinkage(function, LLVMLinkOnceODRLinkage);
@@ -26,14 +41,17 @@ static void link_library(LLVMModuleRef module, LLVMMemoryBufferRef bitcode)
 
 static void link_own_library(LLVMModuleRef module)
 {
-    link_library(module, LLVMCreateMemoryBufferWithMemoryRange(
-                             (const char *)OWN_LIBRARY, sizeof OWN_LIBRARY, "builtins", false));
+    link_library(module,
+                 LLVMCreateMemoryBufferWithMemoryRange((const char *)OWN_LIBRARY,
+                                                       sizeof OWN_LIBRARY, "builtins", false),
+                 false);
 }
 
 static bool lacks_builtins(LLVMModuleRef module)
 {
     EACH_FUNCTION (function, module)
-        if (LLVMIsDeclaration(function) && starts_with(name_of(function), "_Z"))
+        if (LLVMIsDeclaration(function) &&
+            (starts_with(name_of(function), "_Z") || starts_with(name_of(function), WRAPPED)))
             return true;
     return false;
 }
@@ -49,6 +67,6 @@ void link_builtins(LLVMModuleRef module)
     if (LLVMCreateMemoryBufferWithContentsOfFile(LIBCLC_PATH, &libclc, &message))
         reject(NULL, "cannot read the builtin library " LIBCLC_PATH ": %s; install libclc-19",
                message);
-    link_library(module, libclc);
+    link_library(module, libclc, true);
     link_own_library(module); /* libclc calls the work-item functions */
 }

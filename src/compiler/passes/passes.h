@@ -13,5 +13,9 @@ void inline_calls(LLVMModuleRef module);
 /* Describes a kernel and its arguments, and makes it read them from PARAMETERS_NAME. */
 struct kernel_info bind_arguments(LLVMValueRef function);
 
+/* Before and after all that simplifies, so that dividing by zero gives a value and does no more. */
+void guard_divisions(LLVMModuleRef module);
+void unguard_divisions(LLVMModuleRef module);
+
 /* Replaces memcpy, memmove and memset by loads and stores. */
 void expand_copies(LLVMModuleRef module);

@@ -128,6 +128,7 @@ static cl_event take_ready(cl_command_queue queue)
 static void run_command(cl_event command)
 {
     schedule.is_busy = true;
+    command->ending_thread = pthread_self();
     cl_int status = command->is_doomed ? CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST : CL_COMPLETE;
     if (!command->is_doomed) {
         command->status = CL_RUNNING;
@@ -334,4 +335,23 @@ cl_int queue_finish(cl_command_queue queue)
     cl_int error = take_error(queue);
     unlock();
     return error;
+}
+
+void queue_drain(cl_command_queue queue)
+{
+    lock();
+    for (cl_event command = queue->oldest; command;) {
+        bool is_mine =
+            command->status <= CL_RUNNING && pthread_equal(command->ending_thread, pthread_self());
+        if (command->blockers || is_mine) {
+            command = command->newer;
+            continue;
+        }
+        help_until_over(hold(command));
+        unlock();
+        drop(command);
+        lock();
+        command = queue->oldest;
+    }
+    unlock();
 }

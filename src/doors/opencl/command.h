@@ -53,9 +53,9 @@ struct _cl_event {
     ARRAY(struct subscription) subscriptions;
     ARRAY(struct dependent) dependents;
     unsigned blockers, waiters;
-    bool is_doomed;   /* an event in its wait list has failed */
-    bool has_settled; /* it has ended, and its callbacks have returned */
-    pthread_t ending_thread;
+    bool is_doomed;          /* an event in its wait list has failed */
+    bool has_settled;        /* it has ended, and its callbacks have returned */
+    pthread_t ending_thread; /* or running it */
     cl_event older, newer, next_ready;
 };
 
@@ -83,3 +83,5 @@ cl_int event_subscribe(cl_event event, struct subscription subscription);
 bool user_event_end(cl_event event, cl_int status);
 
 cl_int queue_finish(cl_command_queue queue);
+/* Waits only for the commands that need nothing more from the host or from other queues. */
+void queue_drain(cl_command_queue queue);

@@ -51,6 +51,8 @@ cl_int clRetainCommandQueue(cl_command_queue queue)
 
 cl_int clReleaseCommandQueue(cl_command_queue queue)
 {
+    if (is_a(queue, TYPE_QUEUE) && queue->object.references == 1)
+        queue_drain(queue); /* the process may be about to exit */
     return object_release(queue, TYPE_QUEUE, CL_INVALID_COMMAND_QUEUE);
 }
 

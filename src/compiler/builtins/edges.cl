@@ -1,0 +1,25 @@
+/* Special arguments that libclc 19 gets wrong. Its own functions do the rest. */
+
+/* link_builtins gives libclc's function this name, where it is declared. */
+#define IN_LIBCLC(mangled) __asm__("libclc." mangled)
+
+#define KEEPS_ZEROS(type, name, mangled)                  \
+    type libclc_##name##_##type(type) IN_LIBCLC(mangled); \
+    BUILTIN type name(type x)                             \
+    {                                                     \
+        return x == 0 ? x : libclc_##name##_##type(x);    \
+    }                                                     \
+    VECTORS(EACH_OF_1, type, name)
+
+KEEPS_ZEROS(double, sin, "_Z3sind")
+KEEPS_ZEROS(double, tan, "_Z3tand")
+KEEPS_ZEROS(double, atan, "_Z4atand")
+KEEPS_ZEROS(double, erf, "_Z3erfd")
+KEEPS_ZEROS(double, expm1, "_Z5expm1d")
+
+float libclc_lgamma(float) IN_LIBCLC("_Z6lgammaf");
+BUILTIN float lgamma(float x)
+{
+    return x == -INFINITY ? INFINITY : libclc_lgamma(x);
+}
+VECTORS(EACH_OF_1, float, lgamma)
