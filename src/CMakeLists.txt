@@ -73,7 +73,7 @@ function(vortex_library generation)
   set(files board heap counters common ${ARGN})
   list(TRANSFORM files REPLACE ".+" doors/vortex/\\0.c)
   add_library(${target} SHARED ${files})
-  target_link_libraries(${target} device)
+  target_link_libraries(${target} PRIVATE device)
   target_link_options(${target} PRIVATE
     LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/doors/vortex/exports.map
     LINKER:-Bsymbolic,-z,defs,--gc-sections)

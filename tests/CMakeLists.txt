@@ -21,6 +21,16 @@ host_program(tests run_kernel hosts/run_kernel.c)
 # The tests build this with gcc; here it only gets the warnings and the linter.
 add_library(plain_c OBJECT hosts/plain_c.c)
 
+# These find their library as upstream's host programs do, by LD_LIBRARY_PATH alone.
+foreach(api 10 20 23)
+  host_program(tests vortex_host_${api} hosts/vortex_host.c)
+  target_compile_definitions(vortex_host_${api} PRIVATE API=${api})
+  set_target_properties(vortex_host_${api} PROPERTIES SKIP_BUILD_RPATH ON)
+endforeach()
+target_link_libraries(vortex_host_10 libvortex-1.x)
+target_link_libraries(vortex_host_20 libvortex-2.0)
+target_link_libraries(vortex_host_23 libvortex-2.3)
+
 if(HEDDLE_SANITIZE MATCHES address)
   set(preload --preload=${SANITIZER_FOLDER}/libclang_rt.asan-${CMAKE_SYSTEM_PROCESSOR}.so)
 endif()

@@ -104,9 +104,10 @@ static struct position position_among_operands(LLVMValueRef value, unsigned dept
 /* Stores on both sides of an `if` become one store of a value that the `if` chooses. */
 static struct position position_of_choice(LLVMValueRef value)
 {
-    if (LLVMIsAPHINode(value))
-        return position_of(LLVMGetBasicBlockTerminator(LLVMGetIncomingBlock(value, 0)));
-    return position_among_operands(LLVMIsASelectInst(value) ? operand_of(value, 0) : value, 1);
+    struct position position = {0};
+    for (unsigned i = 0; LLVMIsAPHINode(value) && !position.line && i < LLVMCountIncoming(value); i++)
+        position = position_of(LLVMGetBasicBlockTerminator(LLVMGetIncomingBlock(value, i)));
+    return position.line ? position : position_among_operands(LLVMIsASelectInst(value) ? operand_of(value, 0) : value, 1);
 }
 
 struct position likely_position_of(LLVMValueRef inst)

@@ -1,6 +1,7 @@
 /* Every computing op, in every shape, width and host instruction set, against plain scalar C. */
 #include "support.h"
 
+#include <fenv.h>
 #include <inttypes.h>
 #include <math.h>
 
@@ -157,7 +158,10 @@ static void check_once(struct rig *rig, const struct lir_inst *inst, const char 
             turn_write(turn, inst->operand[i], lane,
                        is_shared ? value : random_operand(info->operand[i]));
     }
+    feclearexcept(FE_ALL_EXCEPT);
     rig_run(rig);
+    if (inst->op < LIR_sqrt_f32 && !strstr(info->name, "div") && !strstr(info->name, "rem"))
+        assert_int_equal(fetestexcept(FE_ALL_EXCEPT), 0);
     uint64_t kept = low_bits(lir_reg_size(turn->layout->program, inst->result) * 8);
     EACH_LANE (lane, rig->warp.mask) {
         uint64_t a = turn_read(turn, inst->operand[0], lane),

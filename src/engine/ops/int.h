@@ -1,13 +1,23 @@
 /* Integer ops. ops.h includes this once for each value of BITS.
  *
  * Every op is defined for all operands, since inactive lanes hold anything. Where C leaves a result
- * open, these give RISC-V's. */
+ * open, these give RISC-V's. None but division raises a floating-point flag of the host. */
 
 #define OP(name) PASTE(op_##name, _i, BITS)
 #define uintv PASTE(u, BITS, v)
 #define intv PASTE(i, BITS, v)
 #define SIGNED(x) BITS_AS(intv, x)
 #define UNSIGNED(x) BITS_AS(uintv, x)
+
+INLINE uintv OP(shl)(uintv a, uintv b)
+{
+#if defined(__SSE2__) && !defined(__AVX2__) && BITS == 32
+    /* SSE2 shifts lanes by way of a float, and 2^31 would raise the invalid flag. */
+    return a << (b & 15) << (b & 16);
+#else
+    return a << (b & (BITS - 1));
+#endif
+}
 
 /* clang-format off */
 INLINE uintv OP(mov)(uintv a)                   { return a; }
@@ -18,7 +28,6 @@ INLINE uintv OP(mad)(uintv a, uintv b, uintv c) { return a * b + c; }
 INLINE uintv OP(and)(uintv a, uintv b)          { return a & b; }
 INLINE uintv OP(or)(uintv a, uintv b)           { return a | b; }
 INLINE uintv OP(xor)(uintv a, uintv b)          { return a ^ b; }
-INLINE uintv OP(shl)(uintv a, uintv b)          { return a << (b & (BITS - 1)); }
 INLINE uintv OP(ushr)(uintv a, uintv b)         { return a >> (b & (BITS - 1)); }
 INLINE uintv OP(shr)(uintv a, uintv b)          { return UNSIGNED(SIGNED(a) >> SIGNED(b & (BITS - 1))); }
 INLINE uintv OP(rotl)(uintv a, uintv b)         { return OP(shl)(a, b) | OP(ushr)(a, -b); }

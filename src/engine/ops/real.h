@@ -4,7 +4,7 @@
  * same one, because hosts and compilers differ in which payload survives.
  *
  * Arithmetic, comparisons and conversions from i32 raise just the host flags that IEEE 754 asks
- * for, in every lane, active or not. Other ops, and integer division, may raise any. */
+ * for, in every lane, active or not. The others may raise any. */
 
 #define OP(name) PASTE(op_##name, _f, BITS)
 #define OP_FROM(type) PASTE(op_f, BITS, _from_##type)
