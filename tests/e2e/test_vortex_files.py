@@ -8,6 +8,7 @@ import pytest
 from assembly import MACHINES, assemble, convert, shown
 from tools import run, write
 
+ALL = [0, 1, 2, 3]
 HELLO = "begin; tmc 1; li a0, 42; show a0; exit"
 
 
@@ -23,7 +24,8 @@ def test_format_loads_and_generation_is_detected(tools, generation, ending):
 
 def test_hex_as_editors_save_it(tools):
     path = convert(assemble(10, HELLO), ".hex")
-    path.write_bytes(path.read_text().lower().replace("\n", " \r\n\r\n").strip().encode("utf-8-sig"))
+    text = path.read_text().lower().replace("\n", " \r\n\r\n").strip()
+    path.write_bytes(text.encode("utf-8-sig"))
     assert shown(tools.heddle("run", path).stdout) == [[42]]
 
 
@@ -81,13 +83,13 @@ def test_bad_file(tools, name, content, message):
 
 def test_other_elf_files_and_machines_are_refused(tools):
     elf = assemble(10, HELLO)
-    assert "for vortex-1.x, which vortex-2.3 cannot run" in refusal(tools, "--machine", "vortex-2.3", elf)
+    assert "for vortex-1.x, which vortex-2.3" in refusal(tools, "--machine", "vortex-2.3", elf)
     assert "warp32 cannot run" in refusal(tools, "--machine", "warp32", elf)
     assert "at most 32 warps of 32 lanes" in refusal(tools, "--set", "lanes=33", elf)
     assert "expected a filter" in refusal(tools, "--trace=lane=1", elf)
     assert "only a Vortex machine" in refusal(tools, "--trace", "--", "true")
-    run("clang-19", "--target=riscv64", "-nostdlib", "-fuse-ld=lld", write("a.s", "nop\n"), "-o", "a")
-    assert "RV64" in refusal(tools, "a")
+    run("clang-19", "--target=riscv64", "-nostdlib", "-fuse-ld=lld", write("a.s", "nop\n"))
+    assert "RV64" in refusal(tools, "a.out")
 
 
 def test_truncated_images(tools):
@@ -115,21 +117,21 @@ def test_damaged_images_never_crash_heddle(tools):
 
 
 @pytest.mark.parametrize("generation, text, kind, lanes, words", [
-    (10, "beqz a0, 1f; nop; 1:", "divergent-branch", [0, 1, 2, 3], "lane 0 would branch and lanes 1-3"),
-    (23, "jalr ra, a0", "divergent-branch", [0, 1, 2, 3], "lane 3 would jump to one place"),
-    (10, "join x0", "unmatched-join", [0, 1, 2, 3], "no split to end"),
-    (20, "li a1, 1; join a1", "unmatched-join", [0, 1, 2, 3], "no split to end"),
+    (10, "beqz a0, 1f; nop; 1:", "divergent-branch", ALL, "lane 0 would branch and lanes 1-3"),
+    (23, "jalr ra, a0", "divergent-branch", ALL, "lane 3 would jump to one place"),
+    (10, "join x0", "unmatched-join", ALL, "no split to end"),
+    (20, "li a1, 1; join a1", "unmatched-join", ALL, "no split to end"),
     (23, "split s1, a0; li a1, 7; join a1", "unmatched-join", [1, 3], "has the token 7"),
     (10, "1: split x0, a0; j 1b", "unmatched-join", [1, 2, 3], "no join has ended"),
-    (23, "bar 0, 3", "deadlock", [0, 1, 2, 3], "waits for 3 warps, 1 arrived"),
-    (20, "bar 0x80000000, 2", "deadlock", [0, 1, 2, 3], "waits for 2 cores, 1 arrived"),
-    (10, "bar 9, 2", "illegal-instruction", [0, 1, 2, 3], "no barrier 9"),
-    (10, "1: addi sp, sp, -400; j 1b", "stack-overflow", [0, 1, 2, 3], "grows to 1200 bytes"),
+    (23, "bar 0, 3", "deadlock", ALL, "waits for 3 warps, 1 arrived"),
+    (20, "bar 0x80000000, 2", "deadlock", ALL, "waits for 2 cores, 1 arrived"),
+    (10, "bar 9, 2", "illegal-instruction", ALL, "no barrier 9"),
+    (10, "1: addi sp, sp, -400; j 1b", "stack-overflow", ALL, "grows to 1200 bytes"),
     (23, "addi sp, sp, -16; slli a0, a0, 12; sub sp, sp, a0", "stack-overflow", [2, 3], "has 8192"),
-    (23, ".insn r 0x7b, 0, 0, x0, x0, x0", "illegal-instruction", [0, 1, 2, 3], "0x0000007b is no instruction"),
-    (10, "czero.eqz a0, a0, a0", "illegal-instruction", [0, 1, 2, 3], "no instruction of vortex-1.x"),
-    (23, "csrr a0, 0xcc5", "illegal-instruction", [0, 1, 2, 3], "no CSR 0xcc5"),
-    (23, "fsrmi 5; fadd.s f0, f0, f0", "illegal-instruction", [0, 1, 2, 3], "no rounding mode"),
+    (23, ".insn r 0x7b, 0, 0, x0, x0, x0", "illegal-instruction", ALL, "0x0000007b is no"),
+    (10, "czero.eqz a0, a0, a0", "illegal-instruction", ALL, "no instruction of vortex-1.x"),
+    (23, "csrr a0, 0xcc5", "illegal-instruction", ALL, "no CSR 0xcc5"),
+    (23, "fsrmi 5; fadd.s f0, f0, f0", "illegal-instruction", ALL, "no rounding mode"),
     (23, "amoadd.w a1, a1, (a0)", "misaligned", [1], "at address 0x00000001"),
 ])
 def test_fault_explains_itself(tools, generation, text, kind, lanes, words):

@@ -96,7 +96,7 @@ def on_heddle(tools, code, data, lanes, active):
 
 
 def compare(tools, monkeypatch, instructions, f, seed):
-    """One lane shows the flags of each case. Several share theirs, which the others must not spoil."""
+    """One lane shows the flags of each case. Several share theirs; idle lanes add none."""
     expected = on_qemu(*body(instructions, f, random.Random(seed), 1))
     rng = random.Random(seed)
     for lanes, active in (4, 1), (4, 4), rng.choice([(8, 3), (16, 16), (32, 32), (8, 8)]):
@@ -136,10 +136,11 @@ def test_disassembly_agrees_with_llvm(tools):
     opcodes = [0x03, 0x07, 0x13, 0x17, 0x23, 0x27, 0x2f, 0x33, 0x37, 0x43, 0x47, 0x4b, 0x4f, 0x53,
                0x53, 0x53, 0x63, 0x67, 0x6f]
     masks = [-1, -1, 0x43ffffff, 0xfa1fffff, 0x0fffffff, 0xfa1f1fff]
-    words = [rng.getrandbits(25) << 7 & rng.choice(masks) | rng.choice(opcodes) for _ in range(20000)]
+    words = [rng.getrandbits(25) << 7 & rng.choice(masks) | rng.choice(opcodes)
+             for _ in range(20000)]
     elf = assemble(23, "nop\n" + "\n".join(f".insn 4, {word}" for word in words))
-    ours = re.findall(r"^\w{8}:  \w{8}  ([^<\n]*)", tools.heddle("dis", "--machine", "vortex-2.3",
-                                                               elf).stdout, re.MULTILINE)
+    listing = tools.heddle("dis", "--machine", "vortex-2.3", elf).stdout
+    ours = re.findall(r"^\w{8}:  \w{8}  ([^<\n]*)", listing, re.MULTILINE)
     listing = run("llvm-objdump-19", "-d", "-M", "no-aliases", "--no-show-raw-insn", elf).stdout
     theirs = re.findall(r"^\w{8}:\s+(<unknown>|[^<\n]*)", listing, re.MULTILINE)
 

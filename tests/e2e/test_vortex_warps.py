@@ -16,8 +16,8 @@ every_generation = pytest.mark.parametrize("generation", MACHINES)
                                                delimiter="\t"),
                          ids=lambda row: f"{row['image']}-{row['lanes']}")
 def test_agrees_with_the_rtl(tools, row):
-    result, report = tools.report("--set", f"warps={row['warps']}", "--set", f"lanes={row['lanes']}",
-                                  RTL / row["image"])
+    result, report = tools.report("--set", f"warps={row['warps']}",
+                                  "--set", f"lanes={row['lanes']}", RTL / row["image"])
     [launch] = report["launches"]
     assert result.stdout == f"#0: {row['checksum']}\n" and launch["machine"] == row["machine"]
     assert launch["counters"]["lane_instructions"] == int(row["lane_instructions"])
@@ -26,7 +26,7 @@ def test_agrees_with_the_rtl(tools, row):
 @pytest.mark.parametrize("warps, lanes", [(1, 1), (2, 16), (32, 2), (32, 32)])
 def test_checksum_holds_at_any_size(tools, warps, lanes):
     for image in "nested.gen1.hex", "nested.gen2.hex":
-        result = tools.heddle("run", "--set", f"warps={warps}", "--set", f"lanes={lanes}", RTL / image)
+        result = tools.heddle("run", f"--set=warps={warps}", f"--set=lanes={lanes}", RTL / image)
         assert result.stdout == "#0: bb370963\n"
 
 
