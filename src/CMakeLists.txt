@@ -42,6 +42,10 @@ function(add_handlers isa chunk flags)
     target_compile_definitions(${table} PRIVATE
       TABLE=${table} WIDTH=${width} CHUNK=${lanes})
     target_compile_options(${table} PRIVATE -Wno-psabi ${flags})
+    # Instrumenting a wide table takes minutes, and the narrow ones have the same source.
+    if(width GREATER 4)
+      target_compile_options(${table} PRIVATE -fno-sanitize=all)
+    endif()
     target_sources(engine PRIVATE $<TARGET_OBJECTS:${table}>)
   endforeach()
 endfunction()
