@@ -45,6 +45,7 @@ void vortex_start(struct vortex *vortex, const struct vortex_job *job)
 {
     vortex->job = *job;
     vortex->watch = watch_start(vortex->settings);
+    vortex->paused_at = vortex->watch.start;
     vortex->state = GPU_RUNNING;
     gpu_start(vortex->gpu, job->start);
 }
@@ -149,6 +150,7 @@ static void finish(struct vortex *vortex, json_t *finding)
 
 enum gpu_state vortex_run(struct vortex *vortex, uint64_t until)
 {
+    vortex->watch.start += now() - vortex->paused_at;
     while (vortex->state == GPU_RUNNING) {
         vortex->state = gpu_run(vortex->gpu, MIN(until, now() + WATCH_PERIOD));
         if (vortex->state != GPU_RUNNING) {
@@ -163,6 +165,7 @@ enum gpu_state vortex_run(struct vortex *vortex, uint64_t until)
             break;
         }
     }
+    vortex->paused_at = now();
     return vortex->state;
 }
 

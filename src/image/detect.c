@@ -3,7 +3,7 @@
 #include "image/formats.h"
 #include "image/symbols.h"
 
-enum { MOST_VISITS = 2048 };
+enum { MOST_VISITS = 2048, ENOUGH_SIGNS = 8 };
 enum { CSR_KERNEL_ENTRY_3 = 0xce1, WARP_SYNC_3 = 0x700b };
 
 /* Where the linker script of RISC-V's test suite puts it. */
@@ -13,10 +13,12 @@ struct walk {
     const struct image *image;
     uint32_t seen[MOST_VISITS], seen_count;
     uint32_t returns[MOST_VISITS], return_count;
-    bool may_be_data; /* it has gone on after a call, which might never return */
+    bool may_be_data; /* it has gone on after a call or a tmc, which may be the end */
 
     enum generation family; /* VORTEX_1, VORTEX_2_3 for any 2.x, or none */
-    bool is_64_bit, is_3, has_old_map, has_new_map, uses_scratch, sets_trap_vector;
+    /* Signs count for much where they cannot be data. */
+    unsigned signs_of_64_bits, signs_of_cut;
+    bool is_3, has_old_map, has_new_map, uses_scratch, sets_trap_vector;
 };
 
 static void visit_later(struct walk *walk, uint32_t pc)
@@ -68,15 +70,36 @@ static void note_signs(struct walk *walk, const struct rv_inst *inst)
              in_new = generations_with_it >> VORTEX_2_3 & 1;
         walk->family = in_old == in_new ? NOT_VORTEX : in_old ? VORTEX_1 : VORTEX_2_3;
     }
-    walk->is_64_bit |= !walk->may_be_data && is_rv64_only(inst->word);
+    if (is_rv64_only(inst->word))
+        walk->signs_of_64_bits += walk->may_be_data ? 1 : ENOUGH_SIGNS;
     walk->is_3 |= inst->word == WARP_SYNC_3 || (is_csr && inst->imm == CSR_KERNEL_ENTRY_3);
     walk->sets_trap_vector |= is_csr && inst->imm == CSR_mtvec;
     walk->uses_scratch |= is_csr && inst->imm == CSR_mscratch;
     walk->has_new_map |= stores_exit_code(walk, inst);
+    walk->has_old_map |= inst->op == RV_lui && (inst->imm == generations[VORTEX_2_0].console ||
+                                                inst->imm == VORTEX_ARGUMENTS);
     if (inst->op == RV_lui && inst->rd == RV_SP) {
         walk->has_old_map |= inst->imm == generations[VORTEX_2_0].stack_top;
         walk->has_new_map |= inst->imm == generations[VORTEX_2_3].stack_top;
     }
+}
+
+/* A raw image does not say how long it is. Only a jump past its end shows that it is cut short. */
+static void jump(struct walk *walk, uint32_t target)
+{
+    enum { REACH = 1 << 20 };
+    const struct segment *first = walk->image->segments.at;
+    if (walk->image->format >= IMAGE_BIN && target - (first->address + first->size) < REACH)
+        walk->signs_of_cut += walk->may_be_data ? ENOUGH_SIGNS / 2 : ENOUGH_SIGNS;
+    visit_later(walk, target);
+}
+
+static bool may_stop(const struct walk *walk, const struct rv_inst *inst)
+{
+    if (inst->op != RV_tmc && inst->op != RV_tmc_1)
+        return inst->op == RV_ecall || inst->op == RV_ebreak;
+    struct rv_inst before = inst_before(walk, inst);
+    return before.op != RV_addi || before.rd != inst->rs[0] || before.rs[0] || !before.imm;
 }
 
 static void visit(struct walk *walk, uint32_t pc)
@@ -87,16 +110,14 @@ static void visit(struct walk *walk, uint32_t pc)
     struct rv_inst inst = decode_any(word, pc);
     note_signs(walk, &inst);
     if (inst.op == RV_jal || rv_kind_of(&inst) == RV_BRANCH)
-        visit_later(walk, inst.imm);
+        jump(walk, inst.imm);
     if (inst.op == RV_jalr && inst_before(walk, &inst).op == RV_auipc)
-        visit_later(walk, pc - 4 + inst_before(walk, &inst).imm + inst.imm);
+        jump(walk, pc - 4 + inst_before(walk, &inst).imm + inst.imm);
 
     bool is_jump = inst.op == RV_jal || inst.op == RV_jalr;
-    bool may_stop =
-        inst.op == RV_tmc || inst.op == RV_tmc_1 || inst.op == RV_ecall || inst.op == RV_ebreak;
-    if ((is_jump && inst.rd) || may_stop)
+    if ((is_jump && inst.rd) || may_stop(walk, &inst))
         walk->returns[walk->return_count++] = pc + 4;
-    else if (!is_jump && inst.op != RV_illegal)
+    else if (!is_jump && (inst.op != RV_illegal || is_rv64_only(word)))
         visit_later(walk, pc + 4);
 }
 
@@ -104,13 +125,11 @@ static void walk_code(struct walk *walk)
 {
     visit_later(walk, walk->image->entry);
     for (uint32_t next = 0, resumed = 0; next < walk->seen_count || resumed < walk->return_count;) {
-        if (next < walk->seen_count) {
+        walk->may_be_data |= next == walk->seen_count;
+        if (next < walk->seen_count)
             visit(walk, walk->seen[next++]);
-        } else {
-            /* The first few belong to start-up code, which does go on. */
-            walk->may_be_data |= resumed >= 2 || !walk->family;
+        else
             visit_later(walk, walk->returns[resumed++]);
-        }
     }
 }
 
@@ -134,7 +153,7 @@ bool image_detect(struct image *image, struct diag *diag)
     if (walk.is_3 || memmem(bytes_text(&image->content) + image->content.size - tail, tail,
                             TRAILER_3, sizeof TRAILER_3 - 1))
         return FAIL(diag, "this program is for Vortex 3.0, and heddle runs only 1.x to 2.3");
-    if (walk.is_64_bit)
+    if (walk.signs_of_64_bits >= ENOUGH_SIGNS && image->format != IMAGE_ELF)
         return FAIL(diag, UNSUPPORTED_RV64);
     uint32_t first;
     if (!image_word(image, image->entry, &first))
@@ -145,6 +164,8 @@ bool image_detect(struct image *image, struct diag *diag)
         return FAIL(diag,
                     "this is no Vortex program: it starts with 0x%08x, which is no instruction",
                     first);
+    if (walk.signs_of_cut >= ENOUGH_SIGNS)
+        return FAIL(diag, "the file is cut short: its code jumps past its end");
 
     image->generation = walk.family;
     if (walk.family == VORTEX_2_3 && walk.has_old_map && !walk.has_new_map)

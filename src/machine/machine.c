@@ -12,13 +12,16 @@ struct key {
     size_t offset;
     enum { NUMBER, TEXT, ISA } type;
     uint32_t least, greatest;
+    bool is_optional;
 };
 
 #define AS_KEY(key, least, greatest) {#key, offsetof(struct machine, key), NUMBER, least, greatest},
+#define AS_OPTIONAL_KEY(key, least, greatest) \
+    {#key, offsetof(struct machine, key), NUMBER, least, greatest, true},
 static const struct key KEYS[] = {{"name", offsetof(struct machine, name), TEXT},
                                   {"description", offsetof(struct machine, description), TEXT},
-                                  {"isa", .type = ISA},
-                                  MACHINE_NUMBERS(AS_KEY)};
+                                  {"isa", .type = ISA, .is_optional = true},
+                                  MACHINE_NUMBERS(AS_KEY) OPTIONAL_NUMBERS(AS_OPTIONAL_KEY)};
 
 static const struct key *find_key(const char *name, struct diag *diag)
 {
@@ -144,7 +147,7 @@ static bool parse(struct machine *machine, const char *path, const char *text, s
         return FAIL_AT(diag, "%s:%d", path, bad_line);
 
     for (size_t i = 0; i < COUNT_OF(KEYS); i++)
-        if (!parser.line_of_key[i] && KEYS[i].type != ISA)
+        if (!parser.line_of_key[i] && !KEYS[i].is_optional)
             return FAIL(diag,
                         "%s: key '%s' is missing; `heddle machines " DEFAULT_MACHINE
                         "` prints a whole file to start from",
@@ -186,7 +189,7 @@ bool machine_load(struct machine *machine, const char *name, struct diag *diag)
 
 bool machine_check(const struct machine *machine, struct diag *diag)
 {
-    enum { MOST_THREADS = 1 << 16, MOST_LOCAL = 16 << 10 };
+    enum { MOST_THREADS = 1 << 16, MOST_LOCAL = 16 << 10, MOST_STACKS = 1 << 30 };
     if (!machine->generation)
         return true;
     if (machine->lanes > VORTEX_MAX_LANES || machine->warps > VORTEX_MAX_WARPS)
@@ -195,6 +198,11 @@ bool machine_check(const struct machine *machine, struct diag *diag)
     if (machine->cores * machine->warps * machine->lanes > MOST_THREADS)
         return FAIL(diag, "cores * warps * lanes may be at most %d, so that Vortex's stacks fit",
                     MOST_THREADS);
+    if (machine->stack_size % 1024 ||
+        (uint64_t)machine->cores * machine->warps * machine->lanes * machine->stack_size >
+            MOST_STACKS)
+        return FAIL(diag,
+                    "stack_size must be a multiple of 1K, and all stacks may take at most 1G");
     /* The console follows it in 2.0 and 2.1, and the end of memory in 2.3. */
     uint32_t most = machine->generation == VORTEX_2_3 ? 4 * MOST_LOCAL : MOST_LOCAL;
     return machine->generation == VORTEX_1 || machine->local_memory <= most ||
@@ -208,4 +216,5 @@ void machine_print(const struct machine *machine, struct bytes *out)
                  machine->description, generations[machine->generation].name);
 #define AS_LINE(key, least, greatest) bytes_printf(out, #key " = %u\n", machine->key);
     MACHINE_NUMBERS(AS_LINE)
+    OPTIONAL_NUMBERS(AS_LINE)
 }

@@ -21,6 +21,9 @@
     X(cache_size, 0, 1 << 30)            \
     X(cache_line, 4, 4096)
 
+/* Those that a file may leave out, for 0. */
+#define OPTIONAL_NUMBERS(X) X(stack_size, 0, 1 << 20)
+
 enum { MACHINE_TEXT_SIZE = 128 };
 
 struct machine {
@@ -29,6 +32,7 @@ struct machine {
     enum generation generation; /* the key `isa`, which may be left out */
 #define AS_FIELD(key, least, greatest) uint32_t key;
     MACHINE_NUMBERS(AS_FIELD)
+    OPTIONAL_NUMBERS(AS_FIELD)
 #undef AS_FIELD
 };
 
@@ -55,6 +59,12 @@ static inline uint32_t largest_group(const struct machine *machine)
 {
     uint32_t threads = machine->warps * machine->lanes;
     return machine->generation ? MIN(machine->max_group_size, threads) : machine->max_group_size;
+}
+
+/* Of a Vortex thread. */
+static inline uint32_t stack_size_of(const struct machine *machine)
+{
+    return machine->stack_size ? machine->stack_size : generations[machine->generation].stack_size;
 }
 
 /* Writes the machine as a file that machine_load reads. */

@@ -22,7 +22,8 @@ static bool open_core(struct core *core)
 bool bus_open(struct gpu *gpu)
 {
     const struct generation_facts *facts = gpu->facts;
-    uint32_t stacks = gpu->warp_count * gpu->lanes * facts->stack_size;
+    gpu->stack_size = stack_size_of(gpu->setup.machine);
+    uint32_t stacks = gpu->warp_count * gpu->lanes * gpu->stack_size;
     gpu->local_start = facts->local_start ? facts->local_start : facts->stack_top - stacks;
     gpu->local_size = facts->local_start ? gpu->setup.machine->local_memory : stacks;
 

@@ -2,7 +2,7 @@
 #include "base/text.h"
 #include "vortex/state.h"
 
-enum { MOST_SPLITS = 4096 };
+enum { MOST_SPLITS = 4096, MOST_LAG = 1 << 20 };
 
 /* The operand as the lane that decides for the warp has it. */
 static uint32_t deciding(const struct core *core, unsigned index)
@@ -145,6 +145,8 @@ static void halt(struct core *core)
     struct gpu *gpu = core->gpu;
     for (uint32_t i = 0; i < gpu->warp_count; i++)
         warp_set_lanes(core, &core->warps[i], 0);
+    if (gpu->generation == VORTEX_1)
+        gpu->halt_after = 2 * core->executed + MOST_LAG;
     if (gpu->start.is_plain)
         tohost_put(core, row(core, RV_GP)[0] | 1);
 }

@@ -34,9 +34,12 @@ bool core_help(void *context, const struct lir_call *call, struct turn *turn)
     return done;
 }
 
-static unsigned variant_of(const struct gpu *gpu, const struct vx_warp *warp)
+static unsigned variant_of(const struct core *core)
 {
-    return (warp->engine.mask != low_bits(gpu->width) ? VARIANT_PARTIAL : 0) |
+    const struct gpu *gpu = core->gpu;
+    const struct vx_warp *warp = core->warp;
+    return (core->single_steps ? VARIANT_STEP : 0) |
+           (warp->engine.mask != low_bits(gpu->width) ? VARIANT_PARTIAL : 0) |
            (warp->frm != TO_NEAREST_EVEN ? VARIANT_ROUNDING : 0) |
            (warp->has_doubles ? VARIANT_DOUBLES : 0);
 }
@@ -50,7 +53,7 @@ static bool enter_region(struct core *core, struct region_cache *cache)
         regions_revalidate(cache);
     }
     const struct region_code *region = core->region =
-        regions_find(cache, warp->pc, variant_of(core->gpu, warp));
+        regions_find(cache, warp->pc, variant_of(core));
     if (!region)
         return FAULT(core, GPU_OUT_OF_MEMORY, active_lanes(core),
                      "the host has no memory left for this code");
@@ -95,7 +98,9 @@ static void run_traced(struct core *core)
     if (inst->rd >= RV_F0 && inst->is_double && inst->op != RV_fcvt_s_d)
         step.upper = row(core, inst->rd + RV_UPPER_HALF);
     step.lanes_after = active_lanes(core);
+    flags_collect(core->warp);
     setup->trace(setup->context, &step);
+    flags_lend(core->warp);
 }
 
 static void take_turn(struct core *core, struct region_cache *cache, struct vx_warp *warp,
@@ -107,13 +112,16 @@ static void take_turn(struct core *core, struct region_cache *cache, struct vx_w
     flags_lend(warp);
     while (core->turn.fuel > 0 && warp->activity == RUNNING && !core->has_fault && !core->yields &&
            enter_region(core, cache))
-        (cache->source.single_steps ? run_traced : run_region)(core);
+        (core->gpu->setup.trace ? run_traced : run_region)(core);
     flags_collect(warp);
     core->region = NULL;
 }
 
 bool core_can_run(const struct core *core)
 {
+    uint64_t halt_after = atomic_load_explicit(&core->gpu->halt_after, memory_order_relaxed);
+    if (halt_after && core->executed > halt_after)
+        return false;
     EACH_LANE (number, core->has_fault ? 0 : core->active)
         if (core->warps[number].activity == RUNNING || sync_can_spawn(core, &core->warps[number]))
             return true;
@@ -126,6 +134,7 @@ void core_run(struct core *core, struct region_cache *cache, int64_t fuel, int64
 {
     uint64_t end = core->executed + (uint64_t)total;
     core->yields = false;
+    core->single_steps = fuel == 1 || core->gpu->setup.trace;
     while (core->executed < end && !core->yields && core_can_run(core))
         for (uint32_t number = 32 - (uint32_t)__builtin_clz(core->active);
              number-- > 0 && !core->has_fault;) {

@@ -29,7 +29,7 @@ static bool open_parts(struct gpu *gpu)
         return false;
     for (uint64_t i = 0; i < setup->pool->threads; i++) {
         struct region_cache *cache = &gpu->caches[i];
-        cache->source = (struct code_source){gpu->generation, bus_fetch, gpu, setup->trace != NULL};
+        cache->source = (struct code_source){gpu->generation, bus_fetch, gpu};
         cache->lanes = gpu->lanes;
         cache->isa = setup->isa;
         cache->next_serial = i << 48;
@@ -104,6 +104,7 @@ void gpu_start(struct gpu *gpu, struct gpu_start start)
     gpu->code_epoch++;
     gpu->start = start;
     gpu->has_exited = false;
+    gpu->halt_after = 0;
     gpu->quantum = 0;
     for (uint32_t i = 0; i < gpu->core_count; i++)
         reset_core(&gpu->cores[i], start);

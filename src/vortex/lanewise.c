@@ -2,29 +2,36 @@
 #include "engine/access.h"
 #include "vortex/state.h"
 
-/* An add or sub into sp. Only a pointer that was in the thread's own stack can overflow it, and
- * one that start-up code moves down from the very top is only on the way to its stack. */
+/* Depths are from the top of the thread's own stack. Going from there to the top of another, or to
+ * somewhere far away, is how code chooses its stack. */
+static bool overflows(uint32_t before, uint32_t after, uint32_t size)
+{
+    enum { LEAST_STACK = 1024, FAR_AWAY = 16 << 20 };
+    return before <= size && after > size && after < FAR_AWAY && (before || after % LEAST_STACK);
+}
+
+/* An add or sub into sp. */
 bool lanewise_grow_stack(struct core *core)
 {
     const struct rv_inst *inst = core->inst;
     const struct gpu *gpu = core->gpu;
-    uint32_t size = gpu->facts->stack_size, *sp = row(core, RV_SP), overflowing = 0, most = 0;
+    uint32_t size = gpu->stack_size, *sp = row(core, RV_SP), overflowing = 0, most = 0;
     /* In 1.x, each core has its stacks at the same addresses. */
     uint32_t first =
         gpu->generation == VORTEX_1 ? core->warp->number * gpu->lanes : thread_number(core, 0);
     EACH_LANE (lane, active_lanes(core)) {
         uint32_t a = operand(core, 0)[lane], b = inst->has_imm ? inst->imm : operand(core, 1)[lane];
-        uint32_t top = gpu->facts->stack_top - (first + (uint32_t)lane) * size;
-        bool was_inside = top - sp[lane] <= size && (inst->has_imm || sp[lane] != top);
+        uint32_t top = gpu->facts->stack_top - (first + (uint32_t)lane) * size,
+                 before = top - sp[lane];
         sp[lane] = inst->op == RV_sub ? a - b : a + b;
-        if (was_inside && (int32_t)(top - sp[lane]) > (int32_t)size) {
+        if (overflows(before, top - sp[lane], size)) {
             overflowing |= 1U << lane;
             most = MAX(most, top - sp[lane]);
         }
     }
-    return !overflowing || FAULT(core, GPU_STACK_OVERFLOW, overflowing,
-                                 "the stack grows to %u bytes, but a thread of %s has %u", most,
-                                 gpu->facts->name, size);
+    return !overflowing ||
+           FAULT(core, GPU_STACK_OVERFLOW, overflowing,
+                 "the stack grows to %u bytes, but a thread has %u (stack_size)", most, size);
 }
 
 /* The engine's own division would raise floating-point flags. */

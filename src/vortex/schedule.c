@@ -1,8 +1,9 @@
 /* Cores take turns, on several host threads once that is safe and worth it.
  *
  * Real programs count on cores going at the same pace: each clears .bss, and then writes to it. So
- * cores with just one thread at work go block by block, side by side, and a core yields the moment
- * that it becomes such. The others run a quantum at a time, which grows while none does. */
+ * cores with just one thread at work go side by side, an instruction at a time, and a core yields
+ * the moment that it becomes such. The others run a quantum at a time, which grows while none does.
+ */
 #include "vortex/state.h"
 
 #include <fenv.h>
@@ -82,7 +83,7 @@ static enum gpu_state run_until(struct gpu *gpu, uint64_t until)
         if (now() >= until)
             return GPU_RUNNING;
     for (uint32_t i = 0; i < gpu->core_count && !gpu_fault(gpu) && !gpu->has_exited; i++)
-        if (gpu->cores[i].active)
+        if (gpu->cores[i].active && !gpu->halt_after)
             sync_explain_deadlock(&gpu->cores[i]);
     return gpu_fault(gpu) ? GPU_FAULTED : GPU_DONE;
 }

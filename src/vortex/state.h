@@ -45,6 +45,7 @@ struct core {
     const struct region_code *region;
     const struct rv_inst *inst; /* if the core or a helper executes one */
     bool yields;
+    bool single_steps;
 
     struct page *pages; /* filled as they are touched, since each core sees its own local memory */
     uint8_t *local_memory;
@@ -61,7 +62,7 @@ struct gpu {
     const struct generation_facts *facts;
     uint32_t lanes, warp_count, core_count;
     unsigned width; /* of a row of a frame, in lanes */
-    uint32_t local_start, local_size;
+    uint32_t local_start, local_size, stack_size;
     struct unwritten unwritten;
 
     struct core *cores;
@@ -71,6 +72,9 @@ struct gpu {
     struct gpu_start start;
     bool has_exited; /* through tohost or ecall, with this code */
     uint32_t exit_code;
+
+    /* Not 0 once a core of 1.x has stopped them all. The others may lag, and get this far. */
+    atomic_uint_fast64_t halt_after;
 
     int64_t quantum;
     struct core **batch; /* the scheduler's room */
@@ -111,7 +115,8 @@ static inline uint32_t thread_number(const struct core *core, uint64_t lane)
 /* core.c */
 struct diag *core_fault(struct core *core, enum gpu_fault_kind kind, uint32_t lanes);
 helper_function core_help;
-/* Gives each warp turns of at most `fuel`, until the core has executed `total` or cannot go on. */
+/* Gives each warp turns of at most `fuel`, or with 1 of just one instruction, until the core has
+ * executed `total` or cannot go on. */
 void core_run(struct core *core, struct region_cache *cache, int64_t fuel, int64_t total);
 bool core_can_run(const struct core *core);
 

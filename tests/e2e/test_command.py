@@ -30,9 +30,9 @@ def test_demo(tools):
 def test_icd_works_without_the_command(tools):
     vendors = {"OCL_ICD_VENDORS": str(tools.build / "etc/OpenCL/vendors")}
     assert run(tools.demo, env=vendors).stderr == ""
-    result = run(*tools.foreign, "clinfo", "--raw",
+    result = run(*tools.foreign, "clinfo",
                  env=vendors | {"HEDDLE_MACHINE": "warp32", "HEDDLE_SET": "cores=3,lanes=8"})
-    assert re.search(r"MAX_COMPUTE_UNITS +3\n", result.stdout)
+    assert re.search(r"Max compute units +3\n", result.stdout)
     result = run(tools.demo, env=vendors | {"HEDDLE_SET": "lanes=0"}, status=1)
     assert "HEDDLE_SET: lanes must be" in result.stderr
 

@@ -50,6 +50,24 @@ def test_riscv_benchmarks_print_and_exit_through_tohost(tools, ending):
     assert result.stdout == "hi\n" and "exit code 4" in result.stderr
 
 
+def test_signs_that_could_mislead(tools):
+    """Data that reads as RV64, and a program of 2.0 without a stack."""
+    tools.heddle("run", convert(assemble(23, "exit; .word 27"), ".bin"))
+    result = tools.heddle("run", convert(assemble(20, "show x0; exit 3"), ".bin"), status=1)
+    assert shown(result.stdout) == [[0]]
+
+
+def test_other_stack_size(tools):
+    elf = assemble(10, "li sp, STACK_TOP; addi sp, sp, -2000; exit")
+    assert "(stack_size)" in tools.heddle("run", elf, status=1).stderr
+    tools.heddle("run", "--set", "stack_size=2K", elf)
+
+
+def test_ecall_stops_every_core_of_1x(tools):
+    elf = assemble(10, "tmc 1; csrr a0, CORE; 1: bnez a0, 1b; ecall")
+    tools.heddle("run", "--set", "cores=2", "--timeout", 60, elf)
+
+
 def refusal(tools, *arguments):
     errors = tools.heddle("run", *arguments, status=2).stderr
     assert errors.count("\n") == 1
@@ -97,6 +115,10 @@ def test_truncated_images(tools):
     for size in 5, 60, 200, len(whole) - 1:
         Path("cut.elf").write_bytes(whole[:size])
         assert "cut short" in refusal(tools, "cut.elf")
+    Path("cut.bin").write_bytes(convert(assemble(23, "jal 1f; .zero 64; 1: exit"), ".bin")
+                                .read_bytes()[:40])
+    assert "cut short" in refusal(tools, "cut.bin")
+    assemble(23, HELLO)
     Path("cut.bin").write_bytes(convert(Path("k.elf"), ".bin").read_bytes()[:100])
     assert "cut short" in tools.heddle("run", "cut.bin", status=2).stderr
 
@@ -128,7 +150,8 @@ def test_damaged_images_never_crash_heddle(tools):
     (10, "bar 9, 2", "illegal-instruction", ALL, "no barrier 9"),
     (10, "1: addi sp, sp, -400; j 1b", "stack-overflow", ALL, "grows to 1200 bytes"),
     (23, "addi sp, sp, -16; slli a0, a0, 12; sub sp, sp, a0", "stack-overflow", [2, 3], "has 8192"),
-    (23, ".insn r 0x7b, 0, 0, x0, x0, x0", "illegal-instruction", ALL, "0x0000007b is no"),
+    (23, "li a1, 20000; sub a1, sp, a1; mv sp, a1", "stack-overflow", ALL, "grows to 20000"),
+    (23, "wfi", "illegal-instruction", ALL, "0x10500073 is no instruction"),
     (10, "czero.eqz a0, a0, a0", "illegal-instruction", ALL, "no instruction of vortex-1.x"),
     (23, "csrr a0, 0xcc5", "illegal-instruction", ALL, "no CSR 0xcc5"),
     (23, "fsrmi 5; fadd.s f0, f0, f0", "illegal-instruction", ALL, "no rounding mode"),

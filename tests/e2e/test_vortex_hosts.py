@@ -48,7 +48,7 @@ def test_kernel_of_another_generation_is_refused(tools):
 def test_library_works_without_the_command(tools):
     result = run(tools.build / "tests/vortex_host_10", kernel(10, "a", "xori a1, a1, 9"),
                  env={"LD_LIBRARY_PATH": str(tools.build / "lib/vortex-1.x")})
-    assert result.stdout.startswith("1 4 4 give 8 6\n")
+    assert result.stdout.startswith("1 4 4 give 8 15\n")
 
 
 def test_driver_fills_upstreams_table(tools):

@@ -142,6 +142,12 @@ def test_cores_keep_pace_while_they_clear_memory(tools, words):
                        "--set", "cores=4") == [[0x04030201] * 4]
 
 
+def test_cores_with_one_thread_go_in_step(tools):
+    """Upstream's hello counts on this: all cores load a shared word before any stores it."""
+    assert run_program(tools, 10, """lla s0, word; lw a0, 0(s0); addi a0, a0, 1; sw a0, 0(s0)
+        lw a0, 0(s0); show a0; exit; word: .word 0""", "--set", "cores=2") == [[1, 1]]
+
+
 @every_generation
 def test_unwritten_memory(tools, generation):
     assert run_program(tools, generation, """li s0, 0x12345678; lw a0, 0(s0); show a0

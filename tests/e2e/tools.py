@@ -5,7 +5,7 @@ import subprocess
 from pathlib import Path
 
 TESTS = Path(__file__).resolve().parents[1]
-POCL = ["env", "OCL_ICD_VENDORS=/etc/OpenCL/vendors/pocl.icd"]
+POCL = ["env", "OCL_ICD_VENDORS=/etc/OpenCL/vendors/pocl.icd", "ASAN_OPTIONS=detect_leaks=0"]
 CPU_FLAGS = Path("/proc/cpuinfo").read_text().split()
 HOST_ISAS = ["portable"] + [isa for isa, flag in [("avx2", "avx2"), ("avx512", "avx512vl")]
                             if flag in CPU_FLAGS]

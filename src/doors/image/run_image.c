@@ -4,8 +4,7 @@
 
 #include <stdio.h>
 
-/* A raw image does not say how long it is, so only running off its end shows that it is cut short.
- */
+/* Running off the end of a raw image, where reading it found nothing amiss. */
 static bool seems_cut_short(const struct image *image, const struct gpu_fault *fault)
 {
     enum { REACH = 1 << 20 };

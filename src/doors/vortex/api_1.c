@@ -27,7 +27,13 @@ static bool program_imports(const char *name)
     return strings && memmem(strings, size, name, strlen(name) + 1);
 }
 
-/* In 2021 the value had 32 bits. Hosts of that time are known by the old names that they call. */
+static bool is_host_of_2021(void)
+{
+    return program_imports("vx_alloc_shared_mem") && program_imports("vx_alloc_dev_mem") &&
+           !program_imports("vx_mem_free") && !program_imports("vx_buf_free");
+}
+
+/* In 2021 the value had 32 bits. */
 int vx_dev_caps(struct board *board, uint32_t id, void *value)
 {
     REQUIRE(board && value);
@@ -38,7 +44,7 @@ int vx_dev_caps(struct board *board, uint32_t id, void *value)
     uint64_t wide;
     if (answer(values, COUNT_OF(values), id, &wide))
         return -1;
-    memcpy(value, &wide, program_imports("vx_alloc_shared_mem") ? sizeof(uint32_t) : sizeof wide);
+    memcpy(value, &wide, is_host_of_2021() ? sizeof(uint32_t) : sizeof wide);
     return 0;
 }
 

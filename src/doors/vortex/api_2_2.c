@@ -110,6 +110,7 @@ int vx_copy_from_dev(void *data, struct buffer *buffer, uint64_t offset, uint64_
 int vx_start(struct board *board, struct buffer *kernel, struct buffer *arguments)
 {
     REQUIRE(board && kernel && arguments);
+    board->registers[DCR_ARGUMENTS] = (uint32_t)arguments->address;
     return board_start(board, (uint32_t)kernel->address, (uint32_t)arguments->address);
 }
 

@@ -20,7 +20,7 @@ static void open_heaps(struct board *board)
     const struct machine *machine = &board->settings.machine;
     const struct generation_facts *facts = &generations[machine->generation];
     uint64_t stacks =
-        (uint64_t)machine->cores * machine->warps * machine->lanes * facts->stack_size;
+        (uint64_t)machine->cores * machine->warps * machine->lanes * stack_size_of(machine);
     if (machine->generation == VORTEX_2_3)
         board->global = (struct heap){
             MAX(0x10000, facts->counter_dump + (uint64_t)machine->cores * VORTEX_DUMP_SIZE),
@@ -52,7 +52,9 @@ static void destroy(struct board *board)
     pool_close(&board->pool);
     if (board->memory.base)
         memory_close(&board->memory);
-    symbols_close(&board->symbols);
+    EACH (kernel, board->kernels)
+        symbols_close(&kernel->symbols);
+    ARRAY_FREE(board->kernels);
     ARRAY_FREE(board->global.blocks);
     ARRAY_FREE(board->local.blocks);
     free(board);
@@ -64,8 +66,7 @@ int board_open(enum generation generation, struct board **result)
     struct board *board = malloc(sizeof *board);
     if (!board)
         return refuse("out of host memory");
-    *board = (struct board){PTHREAD_MUTEX_INITIALIZER, .registers[DCR_STARTUP] = VORTEX_STARTUP,
-                            .kernel_name = {"kernel"}};
+    *board = (struct board){PTHREAD_MUTEX_INITIALIZER, .registers[DCR_STARTUP] = VORTEX_STARTUP};
     struct diag diag;
     if (!open_parts(board, generation, &diag)) {
         destroy(board);
@@ -116,6 +117,17 @@ int read_file(const char *path, struct bytes *content)
     return file_read(path, content) ? 0 : refuse("cannot read %s: %m", path);
 }
 
+/* Adds one if there is none. NULL if memory runs out. No kernel may be running. */
+static struct kernel *kernel_at(struct board *board, uint32_t entry)
+{
+    EACH (kernel, board->kernels)
+        if (kernel->entry == entry)
+            return kernel;
+    return ARRAY_PUSH(board->kernels, (struct kernel){entry, {"kernel"}})
+               ? &board->kernels.at[board->kernels.count - 1]
+               : NULL;
+}
+
 int board_inspect_kernel(struct board *board, struct image *image, enum image_format format,
                          const void *data, uint64_t size, const char *path)
 {
@@ -129,9 +141,13 @@ int board_inspect_kernel(struct board *board, struct image *image, enum image_fo
         return refuse("%s is for %s, but the machine is %s", name,
                       generations[image->generation].name, board->settings.machine.name);
     pthread_mutex_lock(&board->lock);
-    board->kernel_name = path_format("%s", name);
-    symbols_close(&board->symbols);
-    symbols_open_beside(&board->symbols, image, name);
+    vortex_run(&board->vortex, UINT64_MAX);
+    struct kernel *kernel = kernel_at(board, image->entry);
+    if (kernel) {
+        kernel->name = path_format("%s", name);
+        symbols_close(&kernel->symbols);
+        symbols_open_beside(&kernel->symbols, image, name);
+    }
     pthread_mutex_unlock(&board->lock);
     return 0;
 }
@@ -140,10 +156,13 @@ int board_start(struct board *board, uint32_t pc, uint32_t arguments)
 {
     pthread_mutex_lock(&board->lock);
     vortex_run(&board->vortex, UINT64_MAX);
-    vortex_start(&board->vortex,
-                 &(struct vortex_job){{pc, arguments}, board->kernel_name.text, &board->symbols});
+    board->registers[DCR_STARTUP] = pc;
+    const struct kernel *kernel = kernel_at(board, pc);
+    if (kernel)
+        vortex_start(&board->vortex,
+                     &(struct vortex_job){{pc, arguments}, kernel->name.text, &kernel->symbols});
     pthread_mutex_unlock(&board->lock);
-    return 0;
+    return kernel ? 0 : refuse("out of host memory");
 }
 
 /* A fault has been reported by now, and running out of time is the host's own business. */

@@ -14,7 +14,14 @@ struct heap {
     ARRAY(struct region) blocks; /* in address order */
 };
 
-enum { DCR_STARTUP = 1, DCR_COUNT = 8 };
+/* What was last uploaded to an address. */
+struct kernel {
+    uint32_t entry;
+    struct path name;
+    struct symbols symbols;
+};
+
+enum { DCR_STARTUP = 1, DCR_ARGUMENTS = 3, DCR_COUNT = 8 };
 
 struct board {
     pthread_mutex_t lock;
@@ -25,8 +32,7 @@ struct board {
     struct heap global, local;
     uint32_t registers[DCR_COUNT];
 
-    struct path kernel_name;
-    struct symbols symbols;
+    ARRAY(struct kernel) kernels;
 };
 
 /* Gives the library's user a message, and returns -1. */

@@ -105,8 +105,9 @@ static void emit_helper(struct emitter *e)
 /* The helper looks out for a stack overflow. */
 static bool may_grow_stack(const struct rv_inst *inst)
 {
-    bool is_sum = inst->op == RV_add || inst->op == RV_sub;
-    return inst->rd == RV_SP && (is_sum || (inst->op == RV_addi && (int32_t)inst->imm < 0));
+    bool is_shrinking = inst->rs[0] == RV_SP && (int32_t)inst->imm >= 0;
+    return inst->rd == RV_SP &&
+           (inst->op == RV_add || inst->op == RV_sub || (inst->op == RV_addi && !is_shrinking));
 }
 
 static void emit_alu(struct emitter *e, enum lir_op op)

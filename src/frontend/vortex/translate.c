@@ -37,7 +37,7 @@ static bool has_target(const struct rv_inst *inst)
 static void explore(struct builder *b, uint32_t pc)
 {
     struct translation *t = b->translation;
-    uint32_t limit = b->source->single_steps ? 1 : REGION_LIMIT;
+    uint32_t limit = b->emitter.variant & VARIANT_STEP ? 1 : REGION_LIMIT;
     for (; t->own_count < limit && find(b, pc) == ABSENT; pc += 4) {
         struct rv_inst inst =
             rv_decode(b->source->fetch(b->source->context, pc), pc, b->source->generation);
@@ -79,7 +79,7 @@ static void find_instructions(struct builder *b, uint32_t entry)
 static uint32_t successor_at(struct builder *b, uint32_t pc)
 {
     struct translation *t = b->translation;
-    uint32_t index = b->source->single_steps ? ABSENT : find(b, pc);
+    uint32_t index = b->emitter.variant & VARIANT_STEP ? ABSENT : find(b, pc);
     if (index != ABSENT)
         return index;
     t->insts.at[t->insts.count] = (struct rv_inst){.op = RV_jal, .imm = pc};

@@ -16,6 +16,8 @@ enum variant {
     /* The warp has used a double. Until then the upper halves of its f registers are all ones, as
      * for any float, and nothing looks at them. */
     VARIANT_DOUBLES = 4,
+    /* The region is one instruction. */
+    VARIANT_STEP = 8,
 };
 
 /* A frame starts with these rows of 32-bit lanes: the x registers, and the lower and then the upper
@@ -37,7 +39,6 @@ struct code_source {
     /* Gives 0, which is illegal, where there is no code. */
     uint32_t (*fetch)(void *context, uint32_t address);
     void *context;
-    bool single_steps; /* each region is to be one instruction */
 };
 
 /* False if memory runs out; it must be freed either way. */
