@@ -66,6 +66,8 @@ static int run_command(char **argv)
     const char *name = argv[0];
     if (same_text(name, "run"))
         return command_run(argv);
+    if (same_text(name, "cc"))
+        return command_cc(argv);
     if (same_text(name, "machines"))
         return command_machines(argv);
     if (same_text(name, "--help") || same_text(name, "-h") || same_text(name, "help"))

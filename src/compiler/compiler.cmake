@@ -5,11 +5,18 @@ add_custom_command(OUTPUT builtins.bc DEPFILE builtins.d
     -emit-llvm -c ${CMAKE_CURRENT_SOURCE_DIR}/compiler/builtins/builtins.cl -o builtins.bc
   VERBATIM)
 
-sources_in(files compiler compiler/analysis compiler/passes frontend/llvm)
+sources_in(files compiler compiler/analysis compiler/passes frontend/llvm backend/vortex)
 add_executable(heddle-compile ${files} builtins.bc)
 set_source_files_properties(compiler/passes/link_builtins.c PROPERTIES
   OBJECT_DEPENDS ${CMAKE_CURRENT_BINARY_DIR}/builtins.bc)
 set_target_properties(heddle-compile PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/libexec)
 target_compile_options(heddle-compile PRIVATE --embed-dir=${CMAKE_CURRENT_BINARY_DIR})
 target_include_directories(heddle-compile SYSTEM PRIVATE ${HEDDLE_LLVM}/include)
-target_link_libraries(heddle-compile module ${HEDDLE_LLVM}/lib/libLLVM.so)
+target_link_libraries(heddle-compile module machine ${HEDDLE_LLVM}/lib/libLLVM.so)
+
+# What the toolchain links Vortex programs with. The folder of libgcc is named for GCC's version.
+set(HEDDLE_PICOLIBC /usr/lib/picolibc/riscv64-unknown-elf CACHE PATH "picolibc for RISC-V")
+set(HEDDLE_LIBGCC /usr/lib/gcc/riscv64-unknown-elf/* CACHE STRING "GCC's libraries for RISC-V, as a glob")
+target_compile_definitions(toolchain PRIVATE LLD_PATH="${HEDDLE_LLVM}/bin/ld.lld"
+  PICOLIBC_PATH="${HEDDLE_PICOLIBC}" LIBGCC_PATTERN="${HEDDLE_LIBGCC}")
+include(${PROJECT_SOURCE_DIR}/runtime/runtime.cmake)

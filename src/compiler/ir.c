@@ -1,7 +1,6 @@
 #include "compiler/ir.h"
 
 #include <llvm-c/DebugInfo.h>
-#include <llvm-c/TargetMachine.h>
 #include <llvm-c/Transforms/PassBuilder.h>
 
 enum primitive primitive_of(LLVMValueRef call)
@@ -133,6 +132,51 @@ bool is_kernel(LLVMValueRef function)
            LLVMGetFunctionCallConv(function) == LLVMSPIRKERNELCallConv;
 }
 
+unsigned attribute_kind(const char *name)
+{
+    return LLVMGetEnumAttributeKindForName(name, strlen(name));
+}
+
+void add_attribute(LLVMValueRef function, const char *name)
+{
+    LLVMContextRef context = LLVMGetTypeContext(LLVMTypeOf(function));
+    LLVMAddAttributeAtIndex(function, FUNCTION_ATTRIBUTES,
+                            LLVMCreateEnumAttribute(context, attribute_kind(name), 0));
+}
+
+void reject_undefined(LLVMValueRef call)
+{
+    LLVMValueRef callee = LLVMIsAFunction(LLVMGetCalledValue(call));
+    if (!callee)
+        reject(call, "inline assembly and calls through pointers are not supported");
+    const char *name = source_name_of(callee);
+    if (strstr(name_of(callee), "ocl_image") || same_text(name, "__translate_sampler_initializer"))
+        reject(call, "this device has no image support");
+    reject(call, "function '%s' is declared but never defined", name);
+}
+
+LLVMValueRef declare_memory(LLVMModuleRef module, const char *name, unsigned space)
+{
+    LLVMValueRef memory = LLVMGetNamedGlobal(module, name);
+    if (memory)
+        return memory;
+    LLVMTypeRef bytes = LLVMArrayType2(LLVMInt8TypeInContext(LLVMGetModuleContext(module)), 0);
+    memory = LLVMAddGlobalInAddressSpace(module, bytes, name, space);
+    LLVMSetGlobalConstant(memory, space == SPACE_CONSTANT);
+    return memory;
+}
+
+uint32_t place_variable(LLVMValueRef variable, uint32_t *size, LLVMValueRef where)
+{
+    LLVMTargetDataRef layout = LLVMGetModuleDataLayout(LLVMGetGlobalParent(variable));
+    uint64_t start = round_up(*size, LLVMPreferredAlignmentOfGlobal(layout, variable));
+    uint64_t end = start + LLVMABISizeOfType(layout, LLVMGlobalGetValueType(variable));
+    if (end > INT32_MAX)
+        reject(where, "'%s' is too large for the device's memory", name_of(variable));
+    *size = (uint32_t)end;
+    return (uint32_t)start;
+}
+
 struct address address_of(LLVMTargetDataRef layout, LLVMValueRef gep)
 {
     struct address address = {0};
@@ -157,23 +201,40 @@ struct address address_of(LLVMTargetDataRef layout, LLVMValueRef gep)
 }
 
 /* The nvptx target tells the optimizer that branches may diverge and local memory is shared. */
-static LLVMTargetMachineRef target_machine(LLVMModuleRef module)
+static void start_targets(void)
 {
     LLVMInitializeNVPTXTargetInfo();
     LLVMInitializeNVPTXTarget();
     LLVMInitializeNVPTXTargetMC();
+    LLVMInitializeRISCVTargetInfo();
+    LLVMInitializeRISCVTarget();
+    LLVMInitializeRISCVTargetMC();
+    LLVMInitializeRISCVAsmPrinter();
+    LLVMInitializeRISCVAsmParser();
+}
+
+LLVMTargetMachineRef target_machine(LLVMModuleRef module, const char *riscv_features)
+{
+    start_targets();
+    const char *triple = LLVMGetTarget(module);
     LLVMTargetRef target;
     char *message;
-    if (LLVMGetTargetFromTriple(LLVMGetTarget(module), &target, &message))
+    if (LLVMGetTargetFromTriple(triple, &target, &message))
         reject(NULL, "the program was not compiled for heddle: %s", message);
-    return LLVMCreateTargetMachine(target, LLVMGetTarget(module), "", "", LLVMCodeGenLevelDefault,
-                                   LLVMRelocDefault, LLVMCodeModelDefault);
+    LLVMTargetMachineOptionsRef options = LLVMCreateTargetMachineOptions();
+    if (same_text(triple, RISCV_TRIPLE)) {
+        LLVMTargetMachineOptionsSetFeatures(options, riscv_features);
+        LLVMTargetMachineOptionsSetABI(options, "ilp32f");
+    }
+    LLVMTargetMachineRef machine = LLVMCreateTargetMachineWithOptions(target, triple, options);
+    LLVMDisposeTargetMachineOptions(options);
+    return machine;
 }
 
 void run_passes(LLVMModuleRef module, const char *passes)
 {
     LLVMPassBuilderOptionsRef options = LLVMCreatePassBuilderOptions();
-    LLVMTargetMachineRef machine = target_machine(module);
+    LLVMTargetMachineRef machine = target_machine(module, RISCV_FEATURES);
     LLVMErrorRef error = LLVMRunPasses(module, passes, machine, options);
     if (error)
         internal_error("%s", LLVMGetErrorMessage(error));

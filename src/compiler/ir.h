@@ -3,7 +3,7 @@
 
 #include "compiler/support.h"
 
-#include <llvm-c/Target.h>
+#include <llvm-c/TargetMachine.h>
 
 /* Address spaces of the nvptx target, which we borrow for its 32-bit builtin library. */
 enum { SPACE_PRIVATE = 0, SPACE_GLOBAL = 1, SPACE_LOCAL = 3, SPACE_CONSTANT = 4 };
@@ -92,6 +92,19 @@ LLVMValueRef *metadata_of(LLVMValueRef function, const char *name);
 
 bool is_kernel(LLVMValueRef function);
 
+unsigned attribute_kind(const char *name);
+void add_attribute(LLVMValueRef function, const char *name);
+
+/* For a call that is left after inlining, and is of no intrinsic or primitive. */
+_Noreturn void reject_undefined(LLVMValueRef call);
+
+/* Memory that a launch provides. It is only ever a declaration, so the optimizer assumes nothing
+ * about its size. */
+LLVMValueRef declare_memory(LLVMModuleRef module, const char *name, unsigned space);
+
+/* Appends room for a variable to a stretch of memory that now has `size` bytes. */
+uint32_t place_variable(LLVMValueRef variable, uint32_t *size, LLVMValueRef where);
+
 /* A getelementptr, as its first operand + offset + the sum of index * scale. */
 struct address_term {
     LLVMValueRef index;
@@ -104,6 +117,12 @@ struct address {
 };
 
 struct address address_of(LLVMTargetDataRef layout, LLVMValueRef gep);
+
+/* What code for Vortex is generated for. */
+#define RISCV_TRIPLE "riscv32-unknown-unknown-elf"
+#define RISCV_FEATURES "+m,+a,+f,+zicond"
+
+LLVMTargetMachineRef target_machine(LLVMModuleRef module, const char *riscv_features);
 
 /* Runs passes given in the syntax of `opt -passes`. */
 void run_passes(LLVMModuleRef module, const char *passes);

@@ -1,5 +1,6 @@
 /* heddle-compile: the part of the compiler that needs LLVM, kept out of the user's process.
  * It reads standard input, writes standard output, and sends errors to standard error. */
+#include "backend/vortex/backend.h"
 #include "base/file.h"
 #include "compiler/analysis/divergence.h"
 #include "compiler/passes/passes.h"
@@ -14,13 +15,16 @@
 #include <unistd.h>
 
 static const char USAGE[] =
-    "usage: heddle-compile ACTION < INPUT > OUTPUT\n"
+    "usage: heddle-compile ACTION [GENERATION] < INPUT > OUTPUT\n"
     "  link              blobs of LLVM bitcode to one bitcode file\n"
     "  lower             clang's LLVM IR to a module of lane IR\n"
     "  lower-verified    the same, but testing the divergence analysis as it runs\n"
     "  print-llvm        clang's LLVM IR to the LLVM IR that is lowered\n"
     "  print-lir         clang's LLVM IR to lane IR, as text\n"
-    "  print-divergence  LLVM IR, as it is, to the fact about each value\n";
+    "  print-divergence  LLVM IR, as it is, to the fact about each value\n"
+    "with a generation, such as vortex-2.3:\n"
+    "  lower             clang's LLVM IR to a module whose image is an object file\n"
+    "  compile-c         blobs of bitcode, from the runtime and then from C, to an object file\n";
 
 static void on_diagnostic(LLVMDiagnosticInfoRef info, void *context)
 {
@@ -42,6 +46,14 @@ static LLVMContextRef start_llvm(void)
         "-vectorize-loops=0", /* a lane has no vector unit */
         "-vectorize-slp=0",
         "-interleave-loops=0",
+        /* The rest keeps the RISC-V backend from adding branches, or copying any. */
+        "-jump-is-expensive",
+        "-disable-cgp-select2branch",
+        "-disable-partial-libcall-inlining",
+        "-disable-early-taildup",
+        "-disable-tail-duplicate",
+        "-tail-dup-placement=0",
+        "-trap-unreachable",
     };
     LLVMParseCommandLineOptions(COUNT_OF(OPTIONS), OPTIONS, NULL);
     LLVMContextRef context = LLVMContextCreate();
@@ -61,9 +73,8 @@ static LLVMModuleRef parse(LLVMContextRef context, const char *data, size_t size
     return module;
 }
 
-static void link_objects(LLVMContextRef context, const struct bytes *input, struct bytes *out)
+static LLVMModuleRef link_blobs(LLVMContextRef context, struct reader reader)
 {
-    struct reader reader = reader_of(input->data, input->size);
     LLVMModuleRef linked = NULL;
     do {
         size_t size;
@@ -74,6 +85,12 @@ static void link_objects(LLVMContextRef context, const struct bytes *input, stru
         else if (LLVMLinkModules2(linked, module))
             reject(NULL, "the programs do not link");
     } while (reader.left && !reader.failed);
+    return linked;
+}
+
+static void link_objects(LLVMContextRef context, const struct bytes *input, struct bytes *out)
+{
+    LLVMModuleRef linked = link_blobs(context, reader_of(input->data, input->size));
     LLVMMemoryBufferRef bitcode = LLVMWriteBitcodeToMemoryBuffer(linked);
     bytes_append(out, LLVMGetBufferStart(bitcode), LLVMGetBufferSize(bitcode));
 }
@@ -87,28 +104,35 @@ static bool wants_optimization(LLVMModuleRef llvm)
     return true;
 }
 
+static void optimize(LLVMModuleRef llvm, bool is_wanted)
+{
+    run_passes(llvm, is_wanted ? "default<O2>"
+                               : "always-inline,function(sroa,lower-constant-intrinsics,"
+                                 "instsimplify,simplifycfg)");
+}
+
 /* The pipeline up to the back end. Returns the kernels, still without code. */
-static struct module prepare(LLVMModuleRef llvm)
+static struct module prepare(LLVMModuleRef llvm, bool for_vortex)
 {
     struct module module = {0};
-    bool optimize = wants_optimization(llvm);
+    bool optimizes = wants_optimization(llvm);
     link_builtins(llvm);
     inline_calls(llvm);
     EACH_FUNCTION (function, llvm)
-        if (is_kernel(function))
+        if (is_kernel(function)) {
             PUSH(module.kernels, bind_arguments(function));
-    run_passes(llvm, optimize
-                         ? "default<O2>"
-                         : "function(sroa,lower-constant-intrinsics,instsimplify,simplifycfg)");
+            if (for_vortex)
+                vortex_prepare_kernel(function);
+        }
+    optimize(llvm, optimizes);
     expand_copies(llvm);
-    run_passes(llvm, "function(scalarizer,early-cse,adce,"
-                     "lower-switch,fix-irreducible,loop-simplify,instsimplify,lcssa)");
+    run_passes(llvm, "function(scalarizer,early-cse,adce," NORMALIZE_LOOPS ",instsimplify,lcssa)");
     return module;
 }
 
 static struct module compile(LLVMModuleRef llvm, bool verify)
 {
-    struct module module = prepare(llvm);
+    struct module module = prepare(llvm, false);
     struct constant_data data = {.module = &module};
     EACH (kernel, module.kernels) {
         struct cfg cfg = cfg_build(LLVMGetNamedFunction(llvm, kernel->name));
@@ -116,6 +140,30 @@ static struct module compile(LLVMModuleRef llvm, bool verify)
         lower_kernel(kernel, &cfg, &divergence, &data, verify);
     }
     return module;
+}
+
+static void compile_for_vortex(LLVMModuleRef llvm, enum generation generation, struct bytes *out)
+{
+    vortex_check_kernels(llvm);
+    struct module module = prepare(llvm, true);
+    struct bytes object = {0};
+    vortex_compile_kernels(llvm, generation, &module, &object);
+    module.image.at = (uint8_t *)object.data;
+    module.image.count = (uint32_t)object.size;
+    module_write(&module, out);
+}
+
+static void compile_c(LLVMContextRef context, const struct bytes *input, enum generation generation,
+                      struct bytes *out)
+{
+    struct reader reader = reader_of(input->data, input->size);
+    size_t size;
+    const char *runtime = reader_blob(&reader, &size);
+    LLVMModuleRef llvm = link_blobs(context, reader);
+    link_library(llvm, LLVMCreateMemoryBufferWithMemoryRangeCopy(runtime, size, "runtime"));
+    vortex_prepare_c(llvm);
+    optimize(llvm, wants_optimization(llvm));
+    vortex_compile_c(llvm, generation, out);
 }
 
 static void print_lir(LLVMModuleRef llvm, struct bytes *out)
@@ -146,7 +194,7 @@ static bool act(const char *action, LLVMModuleRef llvm, struct bytes *out)
         struct module module = compile(llvm, same_text(action, "lower-verified"));
         module_write(&module, out);
     } else if (same_text(action, "print-llvm")) {
-        prepare(llvm);
+        prepare(llvm, false);
         bytes_append_text(out, LLVMPrintModuleToString(llvm));
     } else if (same_text(action, "print-lir")) {
         print_lir(llvm, out);
@@ -158,9 +206,24 @@ static bool act(const char *action, LLVMModuleRef llvm, struct bytes *out)
     return true;
 }
 
+static void act_for_vortex(const char *action, const char *name, LLVMContextRef context,
+                           const struct bytes *input, struct bytes *out)
+{
+    enum generation generation =
+        same_text(name, generations[VORTEX_1].name) ? VORTEX_1 : VORTEX_2_3;
+    if (!same_text(name, generations[generation].name))
+        reject(NULL, "cannot compile for '%s'; use vortex-1.x or vortex-2.3", name);
+    if (same_text(action, "compile-c"))
+        compile_c(context, input, generation, out);
+    else if (same_text(action, "lower"))
+        compile_for_vortex(parse(context, bytes_text(input), input->size), generation, out);
+    else
+        reject(NULL, "unknown action '%s'\n%s", action, USAGE);
+}
+
 int main(int argc, char **argv)
 {
-    if (argc != 2 || argv[1][0] == '-') {
+    if (argc < 2 || argc > 3 || argv[1][0] == '-') {
         fputs(USAGE, stderr);
         return 2;
     }
@@ -169,7 +232,9 @@ int main(int argc, char **argv)
         reject(NULL, "cannot read the input: %m");
 
     LLVMContextRef context = start_llvm();
-    if (same_text(argv[1], "link"))
+    if (argv[2])
+        act_for_vortex(argv[1], argv[2], context, &input, &output);
+    else if (same_text(argv[1], "link"))
         link_objects(context, &input, &output);
     else if (!act(argv[1], parse(context, bytes_text(&input), input.size), &output))
         reject(NULL, "unknown action '%s'\n%s", argv[1], USAGE);

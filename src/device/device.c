@@ -72,8 +72,8 @@ enum build_status program_load(struct program *program, struct device *device,
                                const struct bytes *bitcode, struct source source, struct bytes *log)
 {
     *program = (struct program){.source = source};
-    enum build_status status =
-        toolchain_lower(&device->settings.toolchain, bitcode, &source, &program->module, log);
+    enum build_status status = toolchain_lower(&device->settings.toolchain, NOT_VORTEX, bitcode,
+                                               &source, &program->module, log);
     if (status != BUILD_DONE)
         return status;
     if (load_data(program, device) && decode_kernels(program, &device->settings))

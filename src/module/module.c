@@ -24,6 +24,7 @@ void module_write(const struct module *module, struct bytes *out)
 {
     BYTES_PUT_ARRAY(out, module->data);
     BYTES_PUT_ARRAY(out, module->relocations);
+    BYTES_PUT_ARRAY(out, module->image);
     bytes_put_u32(out, module->kernels.count);
     EACH (kernel, module->kernels)
         write_kernel(kernel, out);
@@ -65,6 +66,7 @@ static bool read_all(struct module *module, struct reader *in)
 {
     READER_ARRAY(in, module->data);
     READER_ARRAY(in, module->relocations);
+    READER_ARRAY(in, module->image);
     EACH (offset, module->relocations)
         if (*offset + sizeof(uint32_t) > module->data.count)
             return false;
@@ -97,5 +99,6 @@ void module_free(struct module *module)
     ARRAY_FREE(module->kernels);
     ARRAY_FREE(module->data);
     ARRAY_FREE(module->relocations);
+    ARRAY_FREE(module->image);
     bytes_free(&module->encoded);
 }

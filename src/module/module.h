@@ -1,4 +1,5 @@
-/* A compiled OpenCL program: what the compiler hands to a device. It suits every machine. */
+/* A compiled OpenCL program: what the compiler hands to a device. As lane IR it suits every
+ * machine. For Vortex it is an image, and a kernel's program gives only its sizes and position. */
 #pragma once
 
 #include "lir/lir.h"
@@ -49,6 +50,7 @@ struct module {
     ARRAY(struct kernel_info) kernels;
     ARRAY(uint8_t) data;         /* constant memory, to be placed at the start of a page */
     ARRAY(uint32_t) relocations; /* offsets of words in `data` to which its address is added */
+    ARRAY(uint8_t) image;        /* for Vortex: an ELF file that follows vortex_launch.h */
     struct bytes encoded;        /* holds the strings of a module that was read */
 };
 

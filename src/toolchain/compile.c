@@ -1,7 +1,8 @@
-/* From OpenCL C to LLVM bitcode, by clang. */
+/* From OpenCL C, C and C++ to LLVM bitcode, by clang. */
 #include "base/text.h"
 #include "toolchain/cache.h"
 #include "toolchain/child.h"
+#include "toolchain/image.h"
 #include "toolchain/includes.h"
 #include "toolchain/toolchain.h"
 
@@ -10,20 +11,37 @@
 #define AS_ENABLED(extension) ",+" #extension
 
 /* The nvptx target is the one 32-bit target with address spaces for which libclc is packaged. */
-static const char *const CLANG_ARGUMENTS[] = {
+static const char *const OPENCL_ARGUMENTS[] = {
     "-cc1", "-triple", "nvptx-unknown-unknown", "-U__NVPTX__", "-U__PTX__",
     /* The language. */
     "-x", "cl", "-cl-std=CL1.2", "-D__OPENCL_VERSION__=120", "-nostdsysteminc",
-    ("-cl-ext=-all" LANGUAGE_EXTENSIONS(AS_ENABLED)), "-finclude-default-header",
-    "-fdeclare-opencl-builtins", "-ffp-contract=on", "-ferror-limit", "20",
+    "-finclude-default-header", "-fdeclare-opencl-builtins", "-cl-kernel-arg-info",
     /* Forgive what real programs do and real drivers let pass. */
     "-relaxed-aliasing", "-fno-finite-loops", "-no-enable-noundef-analysis", "-fno-builtin",
-    "-Wno-error=int-conversion", "-Wno-error=implicit-int",
+    "-Wno-error=int-conversion", "-Wno-error=implicit-int"};
+
+static const char *const C_ARGUMENTS[] = {
+    "-cc1", "-triple", "riscv32-unknown-unknown-elf", "-target-abi", "ilp32f", "-target-feature",
+    "+m", "-target-feature", "+a", "-target-feature", "+f", "-mrelocation-model", "static",
+    "-ftls-model=local-exec", "-fgnuc-version=4.2.1", "-fno-signed-char", "-nostdsysteminc",
+    "-internal-isystem", (PICOLIBC_PATH "/include"),
+    /* Any function may hold a barrier or a vote, which the optimizer must not copy into a branch.
+     */
+    "-fconvergent-functions"};
+
+static const char *const CXX_ARGUMENTS[] = {"-x", "c++", "-fno-rtti", "-fno-threadsafe-statics"};
+
+static const char *const COMMON_ARGUMENTS[] = {
+    "-ffp-contract=on", "-ferror-limit", "20",
     /* Code that is fit for optimizing, which heddle-compile does once the builtins are in. */
-    "-O2", "-disable-llvm-passes", "-emit-llvm-bc", "-cl-kernel-arg-info",
-    "-debug-info-kind=line-tables-only", "-fdebug-compilation-dir=.",
+    "-O2", "-disable-llvm-passes", "-emit-llvm-bc", "-debug-info-kind=line-tables-only",
+    "-fdebug-compilation-dir=.",
     /* Streams. */
     "-header-include-file", CHILD_EXTRA_PATH, "-o", "-", "-"};
+
+#define ADD_ARGUMENTS(job, list)                \
+    for (size_t i = 0; i < COUNT_OF(list); i++) \
+    words_add(&(job)->arguments, (list)[i])
 
 struct job {
     const struct toolchain *toolchain;
@@ -151,8 +169,9 @@ static bool write_headers(struct job *job, const struct compilation *compilation
 static enum build_status compile_in(struct job *job, const struct compilation *compilation,
                                     const char *header_folder)
 {
-    for (size_t i = 0; i < COUNT_OF(CLANG_ARGUMENTS); i++)
-        words_add(&job->arguments, CLANG_ARGUMENTS[i]);
+    ADD_ARGUMENTS(job, OPENCL_ARGUMENTS);
+    ADD_ARGUMENTS(job, COMMON_ARGUMENTS);
+    words_add(&job->arguments, EXTENSIONS_OF(compilation->generation, "-cl-ext=-all", AS_ENABLED));
     if (header_folder)
         add_folder(job, header_folder);
     if (!options_for_clang(compilation->options, &job->arguments, &job->folders, &job->messages))
@@ -165,6 +184,17 @@ static enum build_status compile_in(struct job *job, const struct compilation *c
     if (!header_folder)
         return compile_cached(job);
     return write_headers(job, compilation, header_folder) ? run_clang(job, NULL) : BUILD_FAILED;
+}
+
+static enum build_status finish(struct job *job, enum build_status status, struct bytes *log)
+{
+    bytes_append_text(log, bytes_text(&job->messages));
+    bytes_free(&job->arguments.text);
+    bytes_free(&job->folders.text);
+    bytes_free(&job->input);
+    bytes_free(&job->key);
+    bytes_free(&job->messages);
+    return status;
 }
 
 enum build_status toolchain_compile(const struct toolchain *toolchain,
@@ -182,11 +212,29 @@ enum build_status toolchain_compile(const struct toolchain *toolchain,
     } else {
         bytes_printf(log, "error: cannot create a folder for headers: %s\n", strerror(errno));
     }
-    bytes_append_text(log, bytes_text(&job.messages));
-    bytes_free(&job.arguments.text);
-    bytes_free(&job.folders.text);
-    bytes_free(&job.input);
-    bytes_free(&job.key);
-    bytes_free(&job.messages);
-    return status;
+    return finish(&job, status, log);
+}
+
+enum build_status toolchain_compile_c(const struct toolchain *toolchain,
+                                      const struct compilation *compilation, struct bytes *bitcode,
+                                      struct bytes *log)
+{
+    struct job job = {.toolchain = toolchain, .bitcode = bitcode};
+    if (!image_tools_are_there(compilation->generation, NULL, log))
+        return BUILD_FAILED;
+    bool is_cxx = !ends_with(compilation->source.name, ".c");
+    ADD_ARGUMENTS(&job, C_ARGUMENTS);
+    if (is_cxx)
+        ADD_ARGUMENTS(&job, CXX_ARGUMENTS);
+    ADD_ARGUMENTS(&job, COMMON_ARGUMENTS);
+    words_add(&job.arguments,
+              compilation->generation == VORTEX_1 ? "-D__VORTEX__=1" : "-D__VORTEX__=2");
+    words_add(&job.arguments, "-iquote");
+    words_add(&job.arguments, compilation->folder);
+    words_add(&job.folders, compilation->folder);
+    if (!options_for_c(compilation->options, is_cxx, &job.arguments, &job.folders, &job.messages))
+        return finish(&job, BUILD_BAD_OPTIONS, log);
+    add_folder(&job, runtime_path(NOT_VORTEX, "include").text);
+    write_input(&job, compilation->source);
+    return finish(&job, compile_cached(&job), log);
 }

@@ -1,7 +1,8 @@
-/* The steps that heddle-compile does. */
+/* The steps that heddle-compile does, and for Vortex the linker after it. */
 #include "base/text.h"
 #include "toolchain/cache.h"
 #include "toolchain/child.h"
+#include "toolchain/image.h"
 #include "toolchain/toolchain.h"
 
 #include <errno.h>
@@ -12,11 +13,13 @@ static struct path compiler_path(void)
     return path_installed("libexec/heddle-compile");
 }
 
-static enum build_status run_compiler(const char *action, const struct bytes *input,
-                                      struct bytes *output, struct bytes *log)
+static enum build_status run_compiler(const char *action, enum generation generation,
+                                      const struct bytes *input, struct bytes *output,
+                                      struct bytes *log)
 {
     struct path compiler = compiler_path();
-    const char *arguments[] = {compiler.text, action, NULL};
+    const char *arguments[] = {compiler.text, action,
+                               generation ? generations[generation].name : NULL, NULL};
     enum child_status status = child_run(&(struct child){arguments, input, output, log, NULL});
     if (status != CHILD_NOT_STARTED)
         return status == CHILD_SUCCEEDED ? BUILD_DONE : BUILD_FAILED;
@@ -28,7 +31,7 @@ static enum build_status run_compiler(const char *action, const struct bytes *in
 enum build_status toolchain_link(const struct bytes *objects, struct bytes *bitcode,
                                  struct bytes *log)
 {
-    return run_compiler("link", objects, bitcode, log);
+    return run_compiler("link", NOT_VORTEX, objects, bitcode, log);
 }
 
 /* Cuts ":NUMBER" off the end of a text. */
@@ -54,35 +57,90 @@ static void quote_error(const char *error, const struct source *source, struct b
     bytes_free(&text);
 }
 
-static enum build_status lower_cached(const struct toolchain *toolchain,
-                                      const struct bytes *bitcode, struct bytes *encoded,
-                                      struct bytes *errors)
-{
-    const char *action = toolchain->verify_divergence ? "lower-verified" : "lower";
-    struct bytes key = {0};
-    bytes_put_text(&key, action);
-    cache_key_add_tool(&key, compiler_path().text);
-    cache_key_add_tool(&key, LIBCLC_PATH);
-    bytes_append(&key, bitcode->data, bitcode->size);
+/* What turns bitcode into a result that can be cached. */
+struct step {
+    const char *action;
+    enum generation generation;
+    const struct bytes *input;
+};
 
-    enum build_status status = BUILD_DONE;
-    if (!cache_get(toolchain->cache.text, &key, encoded)) {
-        status = run_compiler(action, bitcode, encoded, errors);
-        if (status == BUILD_DONE)
-            cache_put(toolchain->cache.text, &key, encoded);
+/* The compiler leaves an object file where the image belongs. */
+static bool link_module(enum generation generation, struct bytes *encoded, struct bytes *errors)
+{
+    struct module module;
+    struct diag diag;
+    struct bytes image = {0};
+    bool linked = module_read(&module, encoded, &diag);
+    if (linked) {
+        struct bytes object = {(char *)module.image.at, module.image.count};
+        linked = image_link(generation, "launch.o", &object, &image, errors);
+    } else {
+        bytes_printf(errors, "error: %s\n", diag.message);
     }
-    bytes_free(&key);
-    return status;
+    if (linked) {
+        struct module copy = module;
+        copy.image.at = (uint8_t *)image.data;
+        copy.image.count = (uint32_t)image.size;
+        module_write(&copy, encoded);
+    }
+    module_free(&module);
+    bytes_free(&image);
+    return linked;
 }
 
-enum build_status toolchain_lower(const struct toolchain *toolchain, const struct bytes *bitcode,
-                                  const struct source *source, struct module *module,
-                                  struct bytes *log)
+static bool link_program(enum generation generation, struct bytes *result, struct bytes *errors)
 {
-    struct bytes encoded = {0}, errors = {0};
-    enum build_status status = lower_cached(toolchain, bitcode, &encoded, &errors);
+    struct bytes object = *result;
+    *result = (struct bytes){0};
+    bool linked = image_link(generation, "start.o", &object, result, errors);
+    bytes_free(&object);
+    return linked;
+}
+
+static bool take_step(struct step step, struct bytes *result, struct bytes *errors)
+{
+    if (run_compiler(step.action, step.generation, step.input, result, errors) != BUILD_DONE)
+        return false;
+    if (step.generation == NOT_VORTEX)
+        return true;
+    return same_text(step.action, "lower") ? link_module(step.generation, result, errors)
+                                           : link_program(step.generation, result, errors);
+}
+
+static enum build_status take_cached(const struct toolchain *toolchain, struct step step,
+                                     const struct source *source, struct bytes *result,
+                                     struct bytes *log)
+{
+    struct bytes key = {0}, errors = {0};
+    bytes_put_text(&key, step.action);
+    bytes_put_u32(&key, step.generation);
+    cache_key_add_tool(&key, compiler_path().text);
+    cache_key_add_tool(&key, LIBCLC_PATH);
+    bool is_done =
+        step.generation == NOT_VORTEX || image_tools_are_there(step.generation, &key, log);
+    bytes_append(&key, step.input->data, step.input->size);
+
+    if (is_done && !cache_get(toolchain->cache.text, &key, result)) {
+        is_done = take_step(step, result, &errors);
+        if (is_done)
+            cache_put(toolchain->cache.text, &key, result);
+    }
     bytes_append_text(log, bytes_text(&errors));
     quote_error(bytes_text(&errors), source, log);
+    bytes_free(&errors);
+    bytes_free(&key);
+    return is_done ? BUILD_DONE : BUILD_FAILED;
+}
+
+enum build_status toolchain_lower(const struct toolchain *toolchain, enum generation generation,
+                                  const struct bytes *bitcode, const struct source *source,
+                                  struct module *module, struct bytes *log)
+{
+    /* On Vortex, the simulator tests every branch that was taken to be uniform. */
+    bool verifies = toolchain->verify_divergence && generation == NOT_VORTEX;
+    struct step step = {verifies ? "lower-verified" : "lower", generation, bitcode};
+    struct bytes encoded = {0};
+    enum build_status status = take_cached(toolchain, step, source, &encoded, log);
 
     struct diag diag;
     if (status == BUILD_DONE && !module_read(module, &encoded, &diag)) {
@@ -91,6 +149,21 @@ enum build_status toolchain_lower(const struct toolchain *toolchain, const struc
         status = BUILD_FAILED;
     }
     bytes_free(&encoded);
-    bytes_free(&errors);
+    return status;
+}
+
+enum build_status toolchain_build_c(const struct toolchain *toolchain, enum generation generation,
+                                    const struct bytes *objects, struct bytes *image,
+                                    struct bytes *log)
+{
+    /* If it is missing, the step says so. */
+    struct bytes runtime = {0}, input = {0};
+    file_read(runtime_path(generation, "spawn.bc").text, &runtime);
+    bytes_put_blob(&input, runtime.data, runtime.size);
+    bytes_append(&input, objects->data, objects->size);
+    struct step step = {"compile-c", generation, &input};
+    enum build_status status = take_cached(toolchain, step, &(struct source){0}, image, log);
+    bytes_free(&runtime);
+    bytes_free(&input);
     return status;
 }

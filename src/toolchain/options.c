@@ -79,6 +79,14 @@ static const struct flag *find_flag(const char *word, bool linking, struct bytes
     return NULL;
 }
 
+static void disable_optimizer(struct words *arguments)
+{
+    words_add(arguments, "-default-function-attr");
+    words_add(arguments, UNOPTIMIZED_ATTRIBUTE);
+}
+
+typedef bool flag_taker(const char *word, struct words *arguments, struct bytes *log);
+
 static bool add_flag(const char *word, struct words *arguments, struct bytes *log)
 {
     if (starts_with(word, "-W")) {
@@ -88,11 +96,34 @@ static bool add_flag(const char *word, struct words *arguments, struct bytes *lo
     const struct flag *flag = find_flag(word, false, log);
     if (flag && flag->treatment == PASS_ON)
         words_add(arguments, word);
-    if (flag && flag->treatment == DISABLE_OPTIMIZER) {
-        words_add(arguments, "-default-function-attr");
-        words_add(arguments, UNOPTIMIZED_ATTRIBUTE);
-    }
+    if (flag && flag->treatment == DISABLE_OPTIMIZER)
+        disable_optimizer(arguments);
     return flag != NULL;
+}
+
+static bool add_c_flag(const char *word, struct words *arguments, struct bytes *log)
+{
+    if (same_text(word, "-O0"))
+        disable_optimizer(arguments);
+    else if (same_text(word, "-g"))
+        words_add(arguments, "-debug-info-kind=constructor");
+    else if (starts_with(word, "-std=") && strstr(word, "++"))
+        return true; /* for the files in C++ */
+    else if (starts_with(word, "-O") || starts_with(word, "-W") || starts_with(word, "-std=") ||
+             same_text(word, "-w"))
+        words_add(arguments, word);
+    else
+        return bytes_printf(log, "error: unknown option '%s' for C\n", word), false;
+    return true;
+}
+
+static bool add_cxx_flag(const char *word, struct words *arguments, struct bytes *log)
+{
+    if (!starts_with(word, "-std="))
+        return add_c_flag(word, arguments, log);
+    if (strstr(word, "++"))
+        words_add(arguments, word);
+    return true;
 }
 
 /* -D, -U or -I, with its value attached or in the next word. */
@@ -113,8 +144,8 @@ static bool add_with_value(const char **rest, struct bytes *word, struct words *
     return true;
 }
 
-bool options_for_clang(const char *options, struct words *arguments, struct words *folders,
-                       struct bytes *log)
+static bool add_options(const char *options, flag_taker *take_flag, struct words *arguments,
+                        struct words *folders, struct bytes *log)
 {
     struct bytes word = {0};
     bool valid = true;
@@ -122,10 +153,22 @@ bool options_for_clang(const char *options, struct words *arguments, struct word
         const char *text = bytes_text(&word);
         bool has_value = text[0] == '-' && text[1] && strchr("DUI", text[1]);
         valid = has_value ? add_with_value(&options, &word, arguments, folders, log)
-                          : add_flag(text, arguments, log);
+                          : take_flag(text, arguments, log);
     }
     bytes_free(&word);
     return valid;
+}
+
+bool options_for_clang(const char *options, struct words *arguments, struct words *folders,
+                       struct bytes *log)
+{
+    return add_options(options, add_flag, arguments, folders, log);
+}
+
+bool options_for_c(const char *options, bool is_cxx, struct words *arguments, struct words *folders,
+                   struct bytes *log)
+{
+    return add_options(options, is_cxx ? add_cxx_flag : add_c_flag, arguments, folders, log);
 }
 
 bool options_for_link(const char *options, bool *makes_library, struct bytes *log)

@@ -1,4 +1,4 @@
-/* The option strings of OpenCL's build calls. */
+/* The option strings of OpenCL's build calls, and of `heddle cc`. */
 #pragma once
 
 #include "base/array.h"
@@ -20,5 +20,9 @@ void words_add(struct words *words, const char *word);
  * What is wrong goes to `log`. */
 bool options_for_clang(const char *options, struct words *arguments, struct words *folders,
                        struct bytes *log);
+
+/* The same for C or C++. */
+bool options_for_c(const char *options, bool is_cxx, struct words *arguments, struct words *folders,
+                   struct bytes *log);
 
 bool options_for_link(const char *options, bool *makes_library, struct bytes *log);

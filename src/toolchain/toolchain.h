@@ -1,20 +1,27 @@
-/* Builds OpenCL programs by running clang and heddle-compile as child processes, so that no LLVM
+/* Builds programs by running clang, heddle-compile and lld as child processes, so that no LLVM
  * is ever loaded into the user's. Results are cached on disk by content. Safe from several threads.
  *
  *     source --compile--> LLVM bitcode --link--> LLVM bitcode --lower--> module */
 #pragma once
 
 #include "base/file.h"
+#include "machine/generation.h"
 #include "module/module.h"
 
-/* The OpenCL C extensions that compiled code may use. */
+/* The OpenCL C extensions that compiled code may use: everywhere, and everywhere but on Vortex. */
 /* clang-format off */
-#define LANGUAGE_EXTENSIONS(X)                                                  \
-    X(cl_khr_byte_addressable_store)    X(cl_khr_fp64)                          \
+#define NARROW_EXTENSIONS(X)                                                    \
+    X(cl_khr_byte_addressable_store)                                            \
     X(cl_khr_global_int32_base_atomics) X(cl_khr_global_int32_extended_atomics) \
-    X(cl_khr_local_int32_base_atomics)  X(cl_khr_local_int32_extended_atomics)  \
-    X(cl_khr_int64_base_atomics)        X(cl_khr_int64_extended_atomics)
+    X(cl_khr_local_int32_base_atomics)  X(cl_khr_local_int32_extended_atomics)
+#define WIDE_EXTENSIONS(X) \
+    X(cl_khr_fp64) X(cl_khr_int64_base_atomics) X(cl_khr_int64_extended_atomics)
 /* clang-format on */
+#define LANGUAGE_EXTENSIONS(X) NARROW_EXTENSIONS(X) WIDE_EXTENSIONS(X)
+
+/* A text of `prefix`, and then of X for each extension that a generation has. */
+#define EXTENSIONS_OF(generation, prefix, X) \
+    ((generation) == NOT_VORTEX ? prefix LANGUAGE_EXTENSIONS(X) : prefix NARROW_EXTENSIONS(X))
 
 struct toolchain {
     struct path clang;
@@ -36,6 +43,7 @@ struct compilation {
     const char *folder; /* searched for includes after the options' folders; may be NULL */
     const struct source *headers;
     size_t header_count;
+    enum generation generation; /* decides the extensions */
 };
 
 enum build_status { BUILD_DONE, BUILD_FAILED, BUILD_BAD_OPTIONS };
@@ -48,6 +56,14 @@ enum build_status toolchain_compile(const struct toolchain *toolchain,
 enum build_status toolchain_link(const struct bytes *objects, struct bytes *bitcode,
                                  struct bytes *log);
 /* `source` only serves to quote lines in errors. */
-enum build_status toolchain_lower(const struct toolchain *toolchain, const struct bytes *bitcode,
-                                  const struct source *source, struct module *module,
-                                  struct bytes *log);
+enum build_status toolchain_lower(const struct toolchain *toolchain, enum generation generation,
+                                  const struct bytes *bitcode, const struct source *source,
+                                  struct module *module, struct bytes *log);
+
+/* C and C++, for Vortex only. The source's name tells the language. `image` gets an ELF file. */
+enum build_status toolchain_compile_c(const struct toolchain *toolchain,
+                                      const struct compilation *compilation, struct bytes *bitcode,
+                                      struct bytes *log);
+enum build_status toolchain_build_c(const struct toolchain *toolchain, enum generation generation,
+                                    const struct bytes *objects, struct bytes *image,
+                                    struct bytes *log);

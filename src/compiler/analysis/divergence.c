@@ -5,14 +5,14 @@
  * different times (temporal divergence). */
 #include "compiler/analysis/divergence.h"
 
-#include "compiler/analysis/joins.h"
-
 #include <inttypes.h>
 
 struct analysis {
     struct divergence result;
     const struct cfg *cfg;
     LLVMTargetDataRef layout;
+    fact_by_nature *nature;
+    const void *context;
     struct joins joins;
     ARRAY(LLVMValueRef) work; /* first in, first out */
     bool *is_queued;
@@ -20,7 +20,7 @@ struct analysis {
 
 struct affine divergence_of(const struct divergence *divergence, LLVMValueRef value)
 {
-    /* Whatever is no instruction is a constant or an argument of the kernel. */
+    /* Whatever has no index is a constant. */
     uint32_t index = map_get(&divergence->index, key_of(value));
     return index ? divergence->facts[index - 1] : UNIFORM_VALUE;
 }
@@ -31,11 +31,11 @@ static struct affine fact_of_operand(const struct analysis *analysis, LLVMValueR
     return divergence_of(&analysis->result, operand_of(inst, index));
 }
 
-/* Sources and overrides: the fact that holds whatever the operands are, if there is one. */
-static struct affine fact_by_nature(LLVMValueRef inst)
+static struct affine fact_in_lane_ir(const void *context, LLVMValueRef inst)
 {
-    if (LLVMIsAAtomicRMWInst(inst) || LLVMIsAAtomicCmpXchgInst(inst))
-        return DIVERGENT_VALUE;
+    (void)context;
+    if (LLVMIsAArgument(inst))
+        return UNIFORM_VALUE;
     /* Each lane has its own private memory, behind the same addresses. */
     if (LLVMIsALoadInst(inst) && space_of(operand_of(inst, 0)) == SPACE_PRIVATE)
         return DIVERGENT_VALUE;
@@ -167,7 +167,9 @@ static struct affine fact_of_arithmetic(const struct analysis *analysis, LLVMVal
 
 static struct affine evaluate(const struct analysis *analysis, LLVMValueRef inst)
 {
-    struct affine fact = fact_by_nature(inst);
+    if (LLVMIsAAtomicRMWInst(inst) || LLVMIsAAtomicCmpXchgInst(inst))
+        return DIVERGENT_VALUE;
+    struct affine fact = analysis->nature(analysis->context, inst);
     if (fact.variation != NOT_YET_SEEN)
         return fact;
     if (LLVMIsAPHINode(inst))
@@ -218,15 +220,24 @@ static void update(struct analysis *analysis, LLVMValueRef inst)
         spread_from_branch(analysis, inst);
 }
 
-struct divergence divergence_analyze(const struct cfg *cfg, LLVMTargetDataRef layout)
+static void add_value(struct analysis *analysis, LLVMValueRef value)
 {
-    struct analysis analysis = {.cfg = cfg, .layout = layout, .joins = joins_start(cfg)};
+    PUSH(analysis->work, value);
+    map_set(&analysis->result.index, key_of(value), analysis->work.count);
+}
+
+struct divergence divergence_analyze_with(const struct cfg *cfg, LLVMTargetDataRef layout,
+                                          fact_by_nature *nature, const void *context)
+{
+    struct analysis analysis = {.cfg = cfg, layout, nature, context, joins_start(cfg)};
+    analysis.result.meetings = analysis.joins.meetings;
+    LLVMValueRef function = LLVMGetBasicBlockParent(cfg->blocks.at[0].block);
+    for (unsigned i = 0; i < LLVMCountParams(function); i++)
+        add_value(&analysis, LLVMGetParam(function, i));
     /* In this order only a phi is evaluated before one of its operands. */
     EACH (block, cfg->blocks)
-        EACH_INSTRUCTION (inst, block->block) {
-            PUSH(analysis.work, inst);
-            map_set(&analysis.result.index, key_of(inst), analysis.work.count);
-        }
+        EACH_INSTRUCTION (inst, block->block)
+            add_value(&analysis, inst);
     analysis.result.facts = NEW(struct affine, analysis.work.count);
     analysis.is_queued = memset(NEW(bool, analysis.work.count), true, analysis.work.count);
 
@@ -235,6 +246,11 @@ struct divergence divergence_analyze(const struct cfg *cfg, LLVMTargetDataRef la
     ARRAY_FREE(analysis.work);
     free(analysis.is_queued);
     return analysis.result;
+}
+
+struct divergence divergence_analyze(const struct cfg *cfg, LLVMTargetDataRef layout)
+{
+    return divergence_analyze_with(cfg, layout, fact_in_lane_ir, NULL);
 }
 
 static void print_fact(struct affine fact, unsigned bits, struct bytes *out)

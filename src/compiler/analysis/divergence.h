@@ -7,13 +7,22 @@
 
 #include "base/bytes.h"
 #include "compiler/analysis/affine.h"
-#include "compiler/analysis/cfg.h"
+#include "compiler/analysis/joins.h"
 
 struct divergence {
-    struct map index; /* of each instruction, plus one */
+    struct map index; /* of each parameter and instruction, plus one */
     struct affine *facts;
+    const struct meeting *meetings; /* by block */
 };
 
+/* A machine's sources of divergence, and its overrides: the fact about a parameter or an
+ * instruction that holds whatever the operands are. NOT_YET_SEEN leaves it to them. */
+typedef struct affine fact_by_nature(const void *context, LLVMValueRef value);
+
+struct divergence divergence_analyze_with(const struct cfg *cfg, LLVMTargetDataRef layout,
+                                          fact_by_nature *nature, const void *context);
+
+/* For a kernel that becomes lane IR. */
 struct divergence divergence_analyze(const struct cfg *cfg, LLVMTargetDataRef layout);
 
 /* For a conditional branch, this is the fact about its direction. */

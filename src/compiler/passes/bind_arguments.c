@@ -12,8 +12,8 @@ static const char *text_of(LLVMValueRef function, const char *metadata, unsigned
 /* The type of a struct that is passed by value, or NULL. */
 static LLVMTypeRef copied_type(LLVMValueRef function, unsigned index)
 {
-    unsigned byval = LLVMGetEnumAttributeKindForName("byval", strlen("byval"));
-    LLVMAttributeRef attribute = LLVMGetEnumAttributeAtIndex(function, index + 1, byval);
+    LLVMAttributeRef attribute =
+        LLVMGetEnumAttributeAtIndex(function, index + 1, attribute_kind("byval"));
     return attribute ? LLVMGetTypeAttributeValue(attribute) : NULL;
 }
 
@@ -36,18 +36,6 @@ static enum argument_kind kind_of(LLVMValueRef function, unsigned index)
     }
 }
 
-/* Only ever a declaration, so the optimizer assumes nothing about its size. */
-static LLVMValueRef parameters_of(LLVMModuleRef module)
-{
-    LLVMValueRef parameters = LLVMGetNamedGlobal(module, PARAMETERS_NAME);
-    if (parameters)
-        return parameters;
-    LLVMTypeRef bytes = LLVMArrayType2(LLVMInt8TypeInContext(LLVMGetModuleContext(module)), 0);
-    parameters = LLVMAddGlobalInAddressSpace(module, bytes, PARAMETERS_NAME, SPACE_CONSTANT);
-    LLVMSetGlobalConstant(parameters, true);
-    return parameters;
-}
-
 /* The value that stands in for a parameter: a load, or a private copy of a struct. */
 static LLVMValueRef fetch(LLVMBuilderRef builder, LLVMModuleRef module, LLVMTypeRef type,
                           bool is_copied, const struct argument *argument, unsigned alignment)
@@ -55,8 +43,8 @@ static LLVMValueRef fetch(LLVMBuilderRef builder, LLVMModuleRef module, LLVMType
     LLVMContextRef context = LLVMGetModuleContext(module);
     LLVMTypeRef word = LLVMInt32TypeInContext(context);
     LLVMValueRef offset = LLVMConstInt(word, argument->offset, false);
-    LLVMValueRef address =
-        LLVMConstGEP2(LLVMInt8TypeInContext(context), parameters_of(module), &offset, 1);
+    LLVMValueRef parameters = declare_memory(module, PARAMETERS_NAME, SPACE_CONSTANT);
+    LLVMValueRef address = LLVMConstGEP2(LLVMInt8TypeInContext(context), parameters, &offset, 1);
     if (!is_copied)
         return LLVMBuildLoad2(builder, type, address, argument->name);
 
@@ -70,8 +58,8 @@ static LLVMValueRef fetch(LLVMBuilderRef builder, LLVMModuleRef module, LLVMType
 static unsigned alignment_of(LLVMTargetDataRef layout, LLVMValueRef function, unsigned index,
                              LLVMTypeRef type, bool is_copied)
 {
-    unsigned kind = LLVMGetEnumAttributeKindForName("align", strlen("align"));
-    LLVMAttributeRef stated = LLVMGetEnumAttributeAtIndex(function, index + 1, kind);
+    LLVMAttributeRef stated =
+        LLVMGetEnumAttributeAtIndex(function, index + 1, attribute_kind("align"));
     return is_copied && stated ? (unsigned)LLVMGetEnumAttributeValue(stated)
                                : LLVMABIAlignmentOfType(layout, type);
 }

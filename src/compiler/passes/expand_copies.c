@@ -14,8 +14,8 @@ struct copy {
 
 static unsigned alignment_of(LLVMValueRef call, unsigned operand)
 {
-    unsigned kind = LLVMGetEnumAttributeKindForName("align", strlen("align"));
-    LLVMAttributeRef attribute = LLVMGetCallSiteEnumAttribute(call, operand + 1, kind);
+    LLVMAttributeRef attribute =
+        LLVMGetCallSiteEnumAttribute(call, operand + 1, attribute_kind("align"));
     return attribute ? (unsigned)LLVMGetEnumAttributeValue(attribute) : 1;
 }
 

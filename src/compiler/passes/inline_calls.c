@@ -1,17 +1,5 @@
 #include "compiler/passes/passes.h"
 
-static unsigned attribute_kind(const char *name)
-{
-    return LLVMGetEnumAttributeKindForName(name, strlen(name));
-}
-
-static void add_attribute(LLVMValueRef function, const char *name)
-{
-    LLVMContextRef context = LLVMGetTypeContext(LLVMTypeOf(function));
-    LLVMAddAttributeAtIndex(function, FUNCTION_ATTRIBUTES,
-                            LLVMCreateEnumAttribute(context, attribute_kind(name), 0));
-}
-
 static void prepare(LLVMValueRef function)
 {
     LLVMRemoveEnumAttributeAtIndex(function, FUNCTION_ATTRIBUTES, attribute_kind("optnone"));

@@ -11,8 +11,7 @@ _Alignas(8) static const unsigned char OWN_LIBRARY[] = {
 #embed "builtins.bc"
 };
 
-/* Brings in the functions that the module lacks, and only those. */
-static void link_library(LLVMModuleRef module, LLVMMemoryBufferRef bitcode)
+void link_library(LLVMModuleRef module, LLVMMemoryBufferRef bitcode)
 {
     LLVMModuleRef library;
     if (LLVMGetBitcodeModuleInContext2(LLVMGetModuleContext(module), bitcode, &library))

@@ -4,6 +4,9 @@
 #include "compiler/ir.h"
 #include "module/module.h"
 
+/* Brings in the functions that the module lacks, and only those. */
+void link_library(LLVMModuleRef module, LLVMMemoryBufferRef bitcode);
+
 /* Defines the builtin functions that the module uses. */
 void link_builtins(LLVMModuleRef module);
 
@@ -15,3 +18,6 @@ struct kernel_info bind_arguments(LLVMValueRef function);
 
 /* Replaces memcpy, memmove and memset by loads and stores. */
 void expand_copies(LLVMModuleRef module);
+
+/* LLVM's passes that bring control flow into the form that analysis/cfg.h needs. */
+#define NORMALIZE_LOOPS "lower-switch,fix-irreducible,loop-simplify"

@@ -27,17 +27,6 @@ static void lower_barrier(struct lowering *l)
     start_block(l, after);
 }
 
-static _Noreturn void reject_undefined(LLVMValueRef call)
-{
-    LLVMValueRef callee = LLVMIsAFunction(LLVMGetCalledValue(call));
-    if (!callee)
-        reject(call, "inline assembly and calls through pointers are not supported");
-    const char *name = source_name_of(callee);
-    if (strstr(name_of(callee), "ocl_image") || same_text(name, "__translate_sampler_initializer"))
-        reject(call, "this device has no image support");
-    reject(call, "function '%s' is declared but never defined", name);
-}
-
 void lower_call(struct lowering *l, LLVMValueRef call, lir_reg *result)
 {
     switch (primitive_of(call)) {

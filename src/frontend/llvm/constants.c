@@ -8,22 +8,11 @@ struct link_value {
 
 static void write_initializer(struct lowering *l, LLVMValueRef value, uint32_t offset);
 
-/* Appends room for a variable to a stretch of memory that now has `size` bytes. */
-static uint32_t place_after(const struct lowering *l, LLVMValueRef variable, uint32_t *size)
-{
-    uint64_t start = round_up(*size, LLVMPreferredAlignmentOfGlobal(l->layout, variable));
-    uint64_t end = start + LLVMABISizeOfType(l->layout, LLVMGlobalGetValueType(variable));
-    if (end > INT32_MAX)
-        reject(l->inst, "'%s' is too large for the device's memory", name_of(variable));
-    *size = (uint32_t)end;
-    return (uint32_t)start;
-}
-
 static uint32_t place_local(struct lowering *l, LLVMValueRef variable)
 {
     if (!map_get(&l->local_offsets, key_of(variable)))
         map_set(&l->local_offsets, key_of(variable),
-                place_after(l, variable, &l->kernel->local_size) + 1);
+                place_variable(variable, &l->kernel->local_size, l->inst) + 1);
     return map_get(&l->local_offsets, key_of(variable)) - 1;
 }
 
@@ -36,7 +25,7 @@ static uint32_t place_constant(struct lowering *l, LLVMValueRef variable)
         reject(l->inst, "variable '%s' is declared but never defined", name_of(variable));
 
     struct module *module = l->data->module;
-    uint32_t size = module->data.count, offset = place_after(l, variable, &size);
+    uint32_t size = module->data.count, offset = place_variable(variable, &size, l->inst);
     /* Even an empty variable needs an address. */
     while (module->data.count < MAX(size, 1U))
         PUSH(module->data, 0);

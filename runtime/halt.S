@@ -1,0 +1,40 @@
+#include "simt.inc"
+
+#if __VORTEX__ == 1
+#define LOW_WORD(counter) (4 * counter)
+#define HIGH_WORD(counter) (128 + 4 * counter)
+#else
+#define LOW_WORD(counter) (8 * counter)
+#define HIGH_WORD(counter) (8 * counter + 4)
+#endif
+
+/* void __vx_halt(int code, bool others_run): dumps the core's counters and stops it. One lane must
+ * be active. It needs no stack. */
+function __vx_halt
+    csrr t0, VX_CSR_CORE_ID
+    slli t0, t0, 8
+    li t1, IO_MPM_ADDR
+    add t0, t0, t1
+    .set counter, 0
+    .rept 32
+    .if counter != 1 || __VORTEX__ == 1 /* in 2.3 its place has the exit code */
+    csrr t1, VX_CSR_MPM_BASE + counter
+    sw t1, LOW_WORD(counter)(t0)
+    csrr t1, VX_CSR_MPM_BASE_H + counter
+    sw t1, HIGH_WORD(counter)(t0)
+    .endif
+    .set counter, counter + 1
+    .endr
+
+#if __VORTEX__ == 1
+    mv gp, a0
+    or a1, a1, a0 /* simx reports the code only after an ecall */
+#else
+    beqz a0, 1f /* the start-up has stored 0, and another core may have failed since */
+    sw a0, IO_MPM_EXITCODE(zero)
+#endif
+1:  fence
+    beqz a1, 2f
+    ecall
+2:  tmc zero
+end __vx_halt

@@ -1,0 +1,76 @@
+/* The life of a C program. Every core runs main, but they share one set of variables. So core 0
+ * alone clears .bss and runs the constructors before that, and the exit handlers after it. */
+#include "thread.h"
+
+#include <stdlib.h>
+#include <unistd.h>
+
+extern uint32_t __bss_start[], _end[];
+int main(int argc, char **argv);
+void __libc_init_array(void);
+_Noreturn void __vx_halt(int code, bool others_run);
+
+/* Memory may hold anything at the start, and also what an earlier launch left. That is never READY,
+ * which a core sets and core 0 takes back. */
+enum stage { READY = 0x52656479, RUNNING, DONE };
+
+static void set_stage(int core, enum stage stage)
+{
+    vx_fence();
+    FIELD(core_leader(core), THREAD_CORE_STAGE) = stage;
+}
+
+static void await_stage(int core, enum stage stage)
+{
+    do
+        vx_fence();
+    while (FIELD(core_leader(core), THREAD_CORE_STAGE) != stage);
+}
+
+static void prepare_for_all(void)
+{
+#if __VORTEX__ != 1
+    *(volatile int *)IO_MPM_EXITCODE = 0;
+#endif
+    for (int core = 1; core < vx_num_cores(); core++)
+        await_stage(core, READY);
+    for (uint32_t *word = __bss_start; word < _end; word++)
+        *word = 0;
+    __libc_init_array();
+    for (int core = 1; core < vx_num_cores(); core++)
+        set_stage(core, RUNNING);
+}
+
+_Noreturn void __vx_run_program(void)
+{
+    static char *const NO_ARGUMENTS[] = {NULL};
+    int core = vx_core_id();
+    if (core == 0) {
+        prepare_for_all();
+    } else {
+        set_stage(core, READY);
+        await_stage(core, RUNNING);
+    }
+    exit(main(0, (char **)NO_ARGUMENTS));
+}
+
+/* Replaces picolibc's, which would run the handlers in whichever core came first. */
+void exit(int code)
+{
+    void __call_exitprocs(int code, void *handle) __attribute__((weak));
+    void __libc_fini_array(void);
+    if (vx_core_id() != 0)
+        _exit(code);
+    for (int core = 1; core < vx_num_cores() && code == 0; core++)
+        await_stage(core, DONE);
+    if (__call_exitprocs)
+        __call_exitprocs(code, NULL);
+    __libc_fini_array();
+    _exit(code);
+}
+
+void _exit(int code)
+{
+    set_stage(vx_core_id(), DONE);
+    __vx_halt(code, FIELD(core_leader(vx_core_id()), THREAD_CORE_JOB) != 0);
+}

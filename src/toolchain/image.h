@@ -1,0 +1,16 @@
+/* Links an object file for Vortex with the device runtime, picolibc and libgcc, by lld. */
+#pragma once
+
+#include "base/file.h"
+#include "machine/generation.h"
+
+/* A file of the runtime. NOT_VORTEX stands for what the generations share. */
+struct path runtime_path(enum generation generation, const char *name);
+
+/* Says in `log` what is missing. Adds the state of the tools to a cache's key, unless it is NULL.
+ */
+bool image_tools_are_there(enum generation generation, struct bytes *key, struct bytes *log);
+
+/* `start` is the runtime's file with the start-up. Appends an ELF file to `image`. */
+bool image_link(enum generation generation, const char *start, const struct bytes *object,
+                struct bytes *image, struct bytes *log);
