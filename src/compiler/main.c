@@ -116,6 +116,7 @@ static struct module prepare(LLVMModuleRef llvm, bool for_vortex)
 {
     struct module module = {0};
     bool optimizes = wants_optimization(llvm);
+    guard_divisions(llvm);
     link_builtins(llvm);
     inline_calls(llvm);
     EACH_FUNCTION (function, llvm)
@@ -127,6 +128,7 @@ static struct module prepare(LLVMModuleRef llvm, bool for_vortex)
     optimize(llvm, optimizes);
     expand_copies(llvm);
     run_passes(llvm, "function(scalarizer,early-cse,adce," NORMALIZE_LOOPS ",instsimplify,lcssa)");
+    unguard_divisions(llvm);
     return module;
 }
 
@@ -160,7 +162,7 @@ static void compile_c(LLVMContextRef context, const struct bytes *input, enum ge
     size_t size;
     const char *runtime = reader_blob(&reader, &size);
     LLVMModuleRef llvm = link_blobs(context, reader);
-    link_library(llvm, LLVMCreateMemoryBufferWithMemoryRangeCopy(runtime, size, "runtime"));
+    link_needed(llvm, LLVMCreateMemoryBufferWithMemoryRangeCopy(runtime, size, "runtime"));
     vortex_prepare_c(llvm);
     optimize(llvm, wants_optimization(llvm));
     vortex_compile_c(llvm, generation, out);

@@ -5,21 +5,20 @@
 #include <errno.h>
 #include <sys/mman.h>
 
-static const uint64_t GUEST_SIZE = UINT64_C(1) << 32;
-static const uint64_t TABLE_SIZE = (GUEST_SIZE >> GUEST_PAGE_BITS) * sizeof(struct page);
+enum { LARGE_REGION = 16 << 20 };
 
 bool memory_open(struct memory *memory, struct diag *diag)
 {
-    void *range = mmap(NULL, GUEST_SIZE + TABLE_SIZE, PROT_READ | PROT_WRITE,
+    void *range = mmap(NULL, GUEST_SIZE + PAGE_TABLE_SIZE, PROT_READ | PROT_WRITE,
                        MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
     if (range == MAP_FAILED)
         return FAIL(diag,
                     "cannot reserve 4 GiB of address space for the device: %s; "
                     "check `ulimit -v` and vm.overcommit_memory",
                     strerror(errno));
-    madvise(range, GUEST_SIZE + TABLE_SIZE, MADV_DONTDUMP);
+    madvise(range, GUEST_SIZE + PAGE_TABLE_SIZE, MADV_DONTDUMP);
     /* Huge pages would make every small buffer cost 2 MiB. */
-    madvise(range, GUEST_SIZE + TABLE_SIZE, MADV_NOHUGEPAGE);
+    madvise(range, GUEST_SIZE + PAGE_TABLE_SIZE, MADV_NOHUGEPAGE);
     *memory = (struct memory){
         .base = range,
         .pages = (void *)((uint8_t *)range + GUEST_SIZE),
@@ -30,7 +29,7 @@ bool memory_open(struct memory *memory, struct diag *diag)
 
 void memory_close(struct memory *memory)
 {
-    munmap(memory->base, GUEST_SIZE + TABLE_SIZE);
+    munmap(memory->base, GUEST_SIZE + PAGE_TABLE_SIZE);
     ARRAY_FREE(memory->regions);
 }
 
@@ -61,10 +60,39 @@ static uint32_t find_room(const struct memory *memory, uint32_t size, uint64_t g
     return 0;
 }
 
+/* The highest room that fits. Large regions go there, where small ones do not split up the range.
+ */
+static uint32_t find_room_from_top(const struct memory *memory, uint32_t size, uint64_t gap,
+                                   uint32_t *index)
+{
+    const struct region *regions = memory->regions.at;
+    uint64_t needed = round_up(size, GUEST_PAGE) + gap;
+    for (uint32_t i = memory->regions.count + 1; i-- > 0;) {
+        uint64_t lowest = (i ? end_of(regions[i - 1]) : LIR_GLOBAL_BASE) + gap;
+        uint64_t limit = i < memory->regions.count ? regions[i].start : GUEST_SIZE;
+        if (lowest + needed <= limit) {
+            *index = i;
+            return (uint32_t)(limit - needed);
+        }
+    }
+    return 0;
+}
+
 static void set_pages(struct memory *memory, struct region region, struct page page)
 {
     for (uint64_t address = region.start; address < end_of(region); address += GUEST_PAGE)
         memory->pages[address >> GUEST_PAGE_BITS] = page;
+}
+
+static bool add_region(struct memory *memory, uint32_t index, struct region region, bool writable)
+{
+    if (!ARRAY_INSERT(memory->regions, index, region))
+        return false;
+    uint32_t mapped = (uint32_t)round_up(region.size, GUEST_PAGE);
+    set_pages(
+        memory, region,
+        (struct page){memory->base + region.start, region.start, {mapped, writable ? mapped : 0}});
+    return true;
 }
 
 uint32_t memory_allocate(struct memory *memory, uint32_t size, bool writable)
@@ -72,18 +100,17 @@ uint32_t memory_allocate(struct memory *memory, uint32_t size, bool writable)
     pthread_mutex_lock(&memory->lock);
     uint32_t index = memory->search_from;
     struct region region = {.size = MAX(size, 1U)};
-    region.start = find_room(memory, region.size, preferred_gap(memory), &index);
+    bool is_large = size >= LARGE_REGION;
+    region.start = (is_large ? find_room_from_top : find_room)(memory, region.size,
+                                                               preferred_gap(memory), &index);
     if (!region.start) {
         index = 0;
         region.start = find_room(memory, region.size, GUEST_PAGE, &index);
     }
-    if (region.start && ARRAY_INSERT(memory->regions, index, region)) {
-        uint32_t mapped = (uint32_t)round_up(region.size, GUEST_PAGE);
-        set_pages(memory, region, (struct page){region.start, {mapped, writable ? mapped : 0}});
-        memory->search_from = index + 1;
-    } else {
+    if (region.start && add_region(memory, index, region, writable))
+        memory->search_from = is_large ? MIN(memory->search_from, index) : index + 1;
+    else
         region.start = 0;
-    }
     pthread_mutex_unlock(&memory->lock);
     return region.start;
 }
@@ -100,6 +127,15 @@ static uint32_t regions_up_to(const struct memory *memory, uint32_t address)
             high = middle;
     }
     return low;
+}
+
+bool memory_allocate_at(struct memory *memory, uint32_t address, uint32_t size)
+{
+    pthread_mutex_lock(&memory->lock);
+    bool added =
+        add_region(memory, regions_up_to(memory, address), (struct region){address, size}, true);
+    pthread_mutex_unlock(&memory->lock);
+    return added;
 }
 
 void memory_free(struct memory *memory, uint32_t address)

@@ -2,8 +2,8 @@
 #include "base/text.h"
 #include "toolchain/cache.h"
 #include "toolchain/child.h"
-#include "toolchain/image.h"
 #include "toolchain/includes.h"
+#include "toolchain/linker.h"
 #include "toolchain/toolchain.h"
 
 #include <errno.h>
@@ -15,7 +15,8 @@ static const char *const OPENCL_ARGUMENTS[] = {
     "-cc1", "-triple", "nvptx-unknown-unknown", "-U__NVPTX__", "-U__PTX__",
     /* The language. */
     "-x", "cl", "-cl-std=CL1.2", "-D__OPENCL_VERSION__=120", "-nostdsysteminc",
-    "-finclude-default-header", "-fdeclare-opencl-builtins", "-cl-kernel-arg-info",
+    ("-cl-ext=-all" COMMON_EXTENSIONS(AS_ENABLED)), "-finclude-default-header",
+    "-fdeclare-opencl-builtins", "-cl-kernel-arg-info",
     /* Forgive what real programs do and real drivers let pass. */
     "-relaxed-aliasing", "-fno-finite-loops", "-no-enable-noundef-analysis", "-fno-builtin",
     "-Wno-error=int-conversion", "-Wno-error=implicit-int"};
@@ -25,8 +26,7 @@ static const char *const C_ARGUMENTS[] = {
     "+m", "-target-feature", "+a", "-target-feature", "+f", "-mrelocation-model", "static",
     "-ftls-model=local-exec", "-fgnuc-version=4.2.1", "-fno-signed-char", "-nostdsysteminc",
     "-internal-isystem", (PICOLIBC_PATH "/include"),
-    /* Any function may hold a barrier or a vote, which the optimizer must not copy into a branch.
-     */
+    /* Any function may hold a barrier or a vote, which must not be copied into branches. */
     "-fconvergent-functions"};
 
 static const char *const CXX_ARGUMENTS[] = {"-x", "c++", "-fno-rtti", "-fno-threadsafe-statics"};
@@ -148,6 +148,17 @@ static enum build_status compile_cached(struct job *job)
     return status;
 }
 
+/* Headers lie this far down in their temporary folder, so that their names may lead up a way. */
+#define HEADER_DEPTH "/_/_/_/_/_/_/_/_"
+
+static bool climbs_out(const char *name)
+{
+    size_t steps = 0;
+    for (; (name = strstr(name, "..")); name += 2)
+        steps++;
+    return steps > strlen(HEADER_DEPTH) / 2;
+}
+
 /* Of headers with one name the first counts, so it is written last. */
 static bool write_headers(struct job *job, const struct compilation *compilation,
                           const char *folder)
@@ -156,7 +167,7 @@ static bool write_headers(struct job *job, const struct compilation *compilation
         struct source header = compilation->headers[i];
         struct path path = path_format("%s/%s", folder, header.name);
         errno = EINVAL;
-        if (strstr(path.text, "/../") || !folder_create(path_folder(path.text).text) ||
+        if (climbs_out(header.name) || !folder_create(path_folder(path.text).text) ||
             !file_replace(path.text, header.text, strlen(header.text))) {
             bytes_printf(&job->messages, "error: cannot provide the header '%s': %s\n", header.name,
                          strerror(errno));
@@ -171,7 +182,8 @@ static enum build_status compile_in(struct job *job, const struct compilation *c
 {
     ADD_ARGUMENTS(job, OPENCL_ARGUMENTS);
     ADD_ARGUMENTS(job, COMMON_ARGUMENTS);
-    words_add(&job->arguments, EXTENSIONS_OF(compilation->generation, "-cl-ext=-all", AS_ENABLED));
+    if (!compilation->generation)
+        words_add(&job->arguments, "-cl-ext=-cl_khr_fp16" WIDE_EXTENSIONS(AS_ENABLED));
     if (header_folder)
         add_folder(job, header_folder);
     if (!options_for_clang(compilation->options, &job->arguments, &job->folders, &job->messages))
@@ -207,7 +219,7 @@ enum build_status toolchain_compile(const struct toolchain *toolchain,
     if (!compilation->header_count) {
         status = compile_in(&job, compilation, NULL);
     } else if (folder_create_temporary(&folder)) {
-        status = compile_in(&job, compilation, folder.text);
+        status = compile_in(&job, compilation, path_format("%s" HEADER_DEPTH, folder.text).text);
         folder_remove(folder.text);
     } else {
         bytes_printf(log, "error: cannot create a folder for headers: %s\n", strerror(errno));
@@ -220,7 +232,7 @@ enum build_status toolchain_compile_c(const struct toolchain *toolchain,
                                       struct bytes *log)
 {
     struct job job = {.toolchain = toolchain, .bitcode = bitcode};
-    if (!image_tools_are_there(compilation->generation, NULL, log))
+    if (!linker_has_its_files(compilation->generation, NULL, log))
         return BUILD_FAILED;
     bool is_cxx = !ends_with(compilation->source.name, ".c");
     ADD_ARGUMENTS(&job, C_ARGUMENTS);

@@ -2,7 +2,7 @@
 #include "base/text.h"
 #include "toolchain/cache.h"
 #include "toolchain/child.h"
-#include "toolchain/image.h"
+#include "toolchain/linker.h"
 #include "toolchain/toolchain.h"
 
 #include <errno.h>
@@ -73,7 +73,7 @@ static bool link_module(enum generation generation, struct bytes *encoded, struc
     bool linked = module_read(&module, encoded, &diag);
     if (linked) {
         struct bytes object = {(char *)module.image.at, module.image.count};
-        linked = image_link(generation, "launch.o", &object, &image, errors);
+        linked = linker_run(generation, "launch.o", &object, &image, errors);
     } else {
         bytes_printf(errors, "error: %s\n", diag.message);
     }
@@ -92,7 +92,7 @@ static bool link_program(enum generation generation, struct bytes *result, struc
 {
     struct bytes object = *result;
     *result = (struct bytes){0};
-    bool linked = image_link(generation, "start.o", &object, result, errors);
+    bool linked = linker_run(generation, "start.o", &object, result, errors);
     bytes_free(&object);
     return linked;
 }
@@ -117,7 +117,7 @@ static enum build_status take_cached(const struct toolchain *toolchain, struct s
     cache_key_add_tool(&key, compiler_path().text);
     cache_key_add_tool(&key, LIBCLC_PATH);
     bool is_done =
-        step.generation == NOT_VORTEX || image_tools_are_there(step.generation, &key, log);
+        step.generation == NOT_VORTEX || linker_has_its_files(step.generation, &key, log);
     bytes_append(&key, step.input->data, step.input->size);
 
     if (is_done && !cache_get(toolchain->cache.text, &key, result)) {

@@ -8,20 +8,14 @@
 #include "machine/generation.h"
 #include "module/module.h"
 
-/* The OpenCL C extensions that compiled code may use: everywhere, and everywhere but on Vortex. */
+/* The OpenCL C extensions that compiled code may use everywhere, and those that Vortex lacks. */
 /* clang-format off */
-#define NARROW_EXTENSIONS(X)                                                    \
+#define COMMON_EXTENSIONS(X)                                                    \
     X(cl_khr_byte_addressable_store)                                            \
     X(cl_khr_global_int32_base_atomics) X(cl_khr_global_int32_extended_atomics) \
     X(cl_khr_local_int32_base_atomics)  X(cl_khr_local_int32_extended_atomics)
-#define WIDE_EXTENSIONS(X) \
-    X(cl_khr_fp64) X(cl_khr_int64_base_atomics) X(cl_khr_int64_extended_atomics)
+#define WIDE_EXTENSIONS(X) X(cl_khr_fp64) X(cl_khr_int64_base_atomics) X(cl_khr_int64_extended_atomics)
 /* clang-format on */
-#define LANGUAGE_EXTENSIONS(X) NARROW_EXTENSIONS(X) WIDE_EXTENSIONS(X)
-
-/* A text of `prefix`, and then of X for each extension that a generation has. */
-#define EXTENSIONS_OF(generation, prefix, X) \
-    ((generation) == NOT_VORTEX ? prefix LANGUAGE_EXTENSIONS(X) : prefix NARROW_EXTENSIONS(X))
 
 struct toolchain {
     struct path clang;
@@ -43,7 +37,7 @@ struct compilation {
     const char *folder; /* searched for includes after the options' folders; may be NULL */
     const struct source *headers;
     size_t header_count;
-    enum generation generation; /* decides the extensions */
+    enum generation generation; /* selects the extensions */
 };
 
 enum build_status { BUILD_DONE, BUILD_FAILED, BUILD_BAD_OPTIONS };

@@ -4,8 +4,8 @@
 #include "compiler/ir.h"
 #include "module/module.h"
 
-/* Brings in the functions that the module lacks, and only those. */
-void link_library(LLVMModuleRef module, LLVMMemoryBufferRef bitcode);
+/* Brings in the functions of a bitcode library that the module lacks. */
+void link_needed(LLVMModuleRef module, LLVMMemoryBufferRef library);
 
 /* Defines the builtin functions that the module uses. */
 void link_builtins(LLVMModuleRef module);
@@ -15,6 +15,10 @@ void inline_calls(LLVMModuleRef module);
 
 /* Describes a kernel and its arguments, and makes it read them from PARAMETERS_NAME. */
 struct kernel_info bind_arguments(LLVMValueRef function);
+
+/* Before and after all that simplifies, so that dividing by zero gives a value and does no more. */
+void guard_divisions(LLVMModuleRef module);
+void unguard_divisions(LLVMModuleRef module);
 
 /* Replaces memcpy, memmove and memset by loads and stores. */
 void expand_copies(LLVMModuleRef module);

@@ -1,4 +1,4 @@
-#include "toolchain/image.h"
+#include "toolchain/linker.h"
 
 #include "toolchain/cache.h"
 #include "toolchain/child.h"
@@ -38,7 +38,7 @@ static bool is_there(const char *path, const char *remedy, struct bytes *key, st
     return false;
 }
 
-bool image_tools_are_there(enum generation generation, struct bytes *key, struct bytes *log)
+bool linker_has_its_files(enum generation generation, struct bytes *key, struct bytes *log)
 {
     static const char *const OWN_FILES[] = {"runtime.a", "start.o", "launch.o", "spawn.bc"};
     static const char REINSTALL[] = "build or install heddle again";
@@ -86,7 +86,7 @@ static bool restate(const char *errors, struct bytes *log)
     return true;
 }
 
-bool image_link(enum generation generation, const char *start, const struct bytes *object,
+bool linker_run(enum generation generation, const char *start, const struct bytes *object,
                 struct bytes *image, struct bytes *log)
 {
     struct path script = runtime_path(NOT_VORTEX, "link.ld"), libgcc = libgcc_path();
