@@ -154,18 +154,6 @@ bool is_kernel(LLVMValueRef function)
            LLVMGetFunctionCallConv(function) == LLVMSPIRKERNELCallConv;
 }
 
-unsigned attribute_kind(const char *name)
-{
-    return LLVMGetEnumAttributeKindForName(name, strlen(name));
-}
-
-void add_attribute(LLVMValueRef function, const char *name)
-{
-    LLVMContextRef context = LLVMGetTypeContext(LLVMTypeOf(function));
-    LLVMAddAttributeAtIndex(function, FUNCTION_ATTRIBUTES,
-                            LLVMCreateEnumAttribute(context, attribute_kind(name), 0));
-}
-
 void reject_undefined(LLVMValueRef call)
 {
     LLVMValueRef callee = LLVMIsAFunction(LLVMGetCalledValue(call));

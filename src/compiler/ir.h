@@ -55,6 +55,13 @@ const char *callee_name(LLVMValueRef inst);
 /* Of an instruction or a constant expression. */
 LLVMOpcode opcode_of(LLVMValueRef value);
 
+/* Of integers; also a remainder. */
+static inline bool is_division(LLVMValueRef inst)
+{
+    LLVMOpcode opcode = opcode_of(inst);
+    return opcode == LLVMUDiv || opcode == LLVMSDiv || opcode == LLVMURem || opcode == LLVMSRem;
+}
+
 static inline LLVMValueRef operand_of(LLVMValueRef value, unsigned index)
 {
     return LLVMGetOperand(value, index);
@@ -95,9 +102,6 @@ unsigned attribute_kind(const char *name);
 void add_attribute(LLVMValueRef function, const char *name);
 
 bool is_kernel(LLVMValueRef function);
-
-unsigned attribute_kind(const char *name);
-void add_attribute(LLVMValueRef function, const char *name);
 
 /* For a call that is left after inlining, and is of no intrinsic or primitive. */
 _Noreturn void reject_undefined(LLVMValueRef call);

@@ -80,7 +80,7 @@ void vortex_prepare_c(LLVMModuleRef llvm)
 
 void vortex_compile_c(LLVMModuleRef llvm, enum generation generation, struct bytes *object)
 {
-    run_passes(llvm, "globaldce,function(scalarizer,unreachableblockelim)");
+    run_passes(llvm, "globaldce,function(scalarizer)");
     generate_code(llvm, generation, object);
 }
 
@@ -161,7 +161,7 @@ void vortex_compile_kernels(LLVMModuleRef llvm, enum generation generation, stru
             THREAD_RECORD_SIZE + LIBRARY_STACK + strictest_alignment(function);
     }
     list_kernels(llvm, module);
-    run_passes(llvm, "globaldce,function(unreachableblockelim,early-cse)");
+    run_passes(llvm, "globaldce,function(early-cse)");
     LLVMContextSetDiagnosticHandler(LLVMGetModuleContext(llvm), note_frame, module);
     generate_code(llvm, generation, object);
 }

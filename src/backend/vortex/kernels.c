@@ -207,6 +207,16 @@ static LLVMValueRef lower_call(struct lowering *l, LLVMValueRef call)
     return NULL;
 }
 
+/* As in passes/guard_divisions.c: LLVM would take all that depends on it for undefined. */
+static void hide_zero_divisor(struct lowering *l, LLVMValueRef inst)
+{
+    if (!is_division(inst) || !LLVMIsNull(operand_of(inst, 1)))
+        return;
+    LLVMValueRef zero = build_assembly(
+        l->builder, (struct assembly){"li $0, 0" SAYS_UNIFORM, "=r", l->word, .is_pure = true});
+    LLVMSetOperand(inst, 1, LLVMBuildIntCast2(l->builder, zero, LLVMTypeOf(inst), false, ""));
+}
+
 void lower_kernel_interface(LLVMValueRef function, struct kernel_info *kernel,
                             enum generation generation)
 {
@@ -228,6 +238,7 @@ void lower_kernel_interface(LLVMValueRef function, struct kernel_info *kernel,
             integer_bits(LLVMTypeOf(operand_of(*inst, 1))) == 64)
             reject(*inst, "Vortex has no atomics of 64 bits");
         build_before(l.builder, *inst);
+        hide_zero_divisor(&l, *inst);
         LLVMValueRef value = LLVMIsACallInst(*inst) ? lower_call(&l, *inst) : NULL;
         if (value)
             replace_instruction(*inst, value);

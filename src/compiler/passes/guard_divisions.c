@@ -25,8 +25,7 @@ static LLVMValueRef call_any_divisor(LLVMModuleRef module, LLVMBuilderRef builde
 
 static bool may_divide_by_zero(LLVMValueRef inst)
 {
-    LLVMOpcode opcode = opcode_of(inst);
-    if (opcode != LLVMUDiv && opcode != LLVMSDiv && opcode != LLVMURem && opcode != LLVMSRem)
+    if (!is_division(inst))
         return false;
     return !LLVMIsAConstantInt(operand_of(inst, 1)) || LLVMIsNull(operand_of(inst, 1));
 }
