@@ -12,15 +12,20 @@ SECTIONS {
     .text : { KEEP(*(.init._start)) *(.text .text.*) } :code
     .rodata : { *(.rodata .rodata.* .srodata .srodata.*) } :code
 
-    .init_array : ALIGN(4) {
-        __preinit_array_start = .;
-        KEEP(*(.preinit_array))
-        __preinit_array_end = .;
+    /* LLVM's C API makes these, and not .init_array. Constructors run from the last to the first. */
+    .ctors : ALIGN(4) {
+        __ctors_start = .;
+        KEEP(*(.ctors)) KEEP(*(SORT(.ctors.*)))
+        __ctors_end = .;
+        KEEP(*(.dtors)) KEEP(*(SORT(.dtors.*)))
+        __dtors_end = .;
+    } :data
+    .init_array : {
         __init_array_start = .;
         KEEP(*(SORT_BY_INIT_PRIORITY(.init_array.*))) KEEP(*(.init_array))
         __init_array_end = .;
     } :data
-    .fini_array : ALIGN(4) {
+    .fini_array : {
         __fini_array_start = .;
         KEEP(*(SORT_BY_INIT_PRIORITY(.fini_array.*))) KEEP(*(.fini_array))
         __fini_array_end = .;

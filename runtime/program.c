@@ -6,6 +6,8 @@
 #include <unistd.h>
 
 extern uint32_t __bss_start[], _end[];
+typedef void (*const handler)(void);
+extern handler __ctors_start[], __ctors_end[], __dtors_end[];
 int main(int argc, char **argv);
 void __libc_init_array(void);
 _Noreturn void __vx_halt(int code, bool others_run);
@@ -37,6 +39,8 @@ static void prepare_for_all(void)
     for (uint32_t *word = __bss_start; word < _end; word++)
         *word = 0;
     __libc_init_array();
+    for (handler *next = __ctors_end; next > __ctors_start;)
+        (*--next)();
     for (int core = 1; core < vx_num_cores(); core++)
         set_stage(core, RUNNING);
 }
@@ -65,6 +69,8 @@ void exit(int code)
         await_stage(core, DONE);
     if (__call_exitprocs)
         __call_exitprocs(code, NULL);
+    for (handler *next = __ctors_end; next < __dtors_end; next++)
+        (*next)();
     __libc_fini_array();
     _exit(code);
 }
