@@ -42,6 +42,10 @@ function(add_handlers isa chunk flags)
     target_compile_definitions(${table} PRIVATE
       TABLE=${table} WIDTH=${width} CHUNK=${lanes})
     target_compile_options(${table} PRIVATE -Wno-psabi ${flags})
+    # Instrumenting a wide table takes minutes, and the narrow ones have the same source.
+    if(width GREATER 4)
+      target_compile_options(${table} PRIVATE -fno-sanitize=all)
+    endif()
     target_sources(engine PRIVATE $<TARGET_OBJECTS:${table}>)
   endforeach()
 endfunction()
@@ -73,7 +77,7 @@ function(vortex_library generation)
   set(files board heap counters common ${ARGN})
   list(TRANSFORM files REPLACE ".+" doors/vortex/\\0.c)
   add_library(${target} SHARED ${files})
-  target_link_libraries(${target} device)
+  target_link_libraries(${target} PRIVATE device)
   target_link_options(${target} PRIVATE
     LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/doors/vortex/exports.map
     LINKER:-Bsymbolic,-z,defs,--gc-sections)
