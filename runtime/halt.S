@@ -27,10 +27,19 @@ function __vx_halt
     .endr
 
 #if __VORTEX__ == 1
+    /* The code must be in lane 0, and simx reports it only after an ecall. */
+    or a1, a1, a0
     mv gp, a0
-    or a1, a1, a0 /* simx reports the code only after an ecall */
+    beqz a1, 1f
+    sw a0, last_code, t0
+    set_lanes 1
+    lw gp, last_code
+    li a1, 1
 #else
-    beqz a0, 1f /* the start-up has stored 0, and another core may have failed since */
+    csrr t1, VX_CSR_CORE_ID /* only core 0 reports success */
+    seqz t1, t1
+    or t1, t1, a0
+    beqz t1, 1f
     sw a0, IO_MPM_EXITCODE(zero)
 #endif
 1:  fence
@@ -38,3 +47,8 @@ function __vx_halt
     ecall
 2:  tmc zero
 end __vx_halt
+
+    .section .bss.last_code, "aw", @nobits
+    .p2align 2
+last_code:
+    .zero 4

@@ -44,9 +44,6 @@ function _start, .init
     lw t1, (launch)
     li t2, LAUNCH_MAGIC
     bne t1, t2, no_launch
-#if __VORTEX__ != 1
-    sw zero, IO_MPM_EXITCODE(zero)
-#endif
 
     /* Work-items fill warps in order. The lanes and warps that are left over stay out. */
     lw geometry, LAUNCH_PARAMETERS(launch)

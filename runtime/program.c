@@ -31,9 +31,6 @@ static void await_stage(int core, enum stage stage)
 
 static void prepare_for_all(void)
 {
-#if __VORTEX__ != 1
-    *(volatile int *)IO_MPM_EXITCODE = 0;
-#endif
     for (int core = 1; core < vx_num_cores(); core++)
         await_stage(core, READY);
     for (uint32_t *word = __bss_start; word < _end; word++)
@@ -77,6 +74,9 @@ void exit(int code)
 
 void _exit(int code)
 {
+    static volatile int failure; /* of any core, so that core 0 does not report success over it */
+    if (code)
+        failure = code;
     set_stage(vx_core_id(), DONE);
-    __vx_halt(code, FIELD(core_leader(vx_core_id()), THREAD_CORE_JOB) != 0);
+    __vx_halt(code ? code : failure, FIELD(core_leader(vx_core_id()), THREAD_CORE_JOB) != 0);
 }

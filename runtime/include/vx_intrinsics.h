@@ -52,6 +52,14 @@ __VX_READER(vx_num_threads, VX_CSR_NUM_THREADS)
 __VX_READER(vx_num_warps, VX_CSR_NUM_WARPS)
 __VX_READER(vx_num_cores, VX_CSR_NUM_CORES)
 
+/* A known mask is made on the spot. Else the compiler might keep it in a register from a time when
+ * the deciding lane was off. */
+#define __VX_TMC(instruction, lanes)                                                         \
+    if (__builtin_constant_p(lanes))                                                         \
+        __asm__ volatile("li t0, %0\n\t" instruction("t0") : : "n"(lanes) : "t0", "memory"); \
+    else                                                                                     \
+        __asm__ volatile(instruction("%0") : : "r"(lanes) : "memory")
+
 typedef void (*vx_wspawn_pfn)();
 
 #if __VORTEX__ == 1

@@ -8,9 +8,11 @@ __VX_READER(vx_warp_gid, CSR_GWID)
 
 #define __VX_SIMT(fields, ...) __asm__ volatile(".insn s 0x6b, " fields : : __VA_ARGS__ : "memory")
 
+#define __VX_TMC_OF(source) ".insn s 0x6b, 0, x0, 0(" source ")"
+
 __VX_INLINE void vx_tmc(unsigned lanes)
 {
-    __VX_SIMT("0, x0, 0(%0)", "r"(lanes));
+    __VX_TMC(__VX_TMC_OF, lanes);
 }
 
 __VX_INLINE void vx_pred(unsigned condition)

@@ -17,9 +17,11 @@ __VX_READER(vx_active_warps, VX_CSR_ACTIVE_WARPS)
         __result;                                                                            \
     })
 
+#define __VX_TMC_OF(source) ".insn r 0x0b, 0, 0, x0, " source ", x0"
+
 __VX_INLINE void vx_tmc(int lanes)
 {
-    __VX_SIMT("0, 0, x0, %0, x0", "r"(lanes));
+    __VX_TMC(__VX_TMC_OF, lanes);
 }
 
 __VX_INLINE void vx_wspawn(int warps, vx_wspawn_pfn start)

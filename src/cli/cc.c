@@ -81,7 +81,8 @@ static bool parse(struct request *request, char **argv, struct diag *diag)
         if (is_same_file(*file, request->output))
             return FAIL(diag, "the output would overwrite the source '%s'", *file);
     struct machine *machine = &request->settings.machine;
-    if (!settings_load(&request->settings, DEFAULT_MACHINE, diag) || !machine_load(machine, request->machine, diag))
+    if (!settings_load(&request->settings, DEFAULT_MACHINE, diag) ||
+        !machine_load(machine, request->machine, diag))
         return false;
     return machine->generation == VORTEX_1 || machine->generation == VORTEX_2_3 ||
            FAIL(diag, "cc compiles for vortex-1.x and vortex-2.3, and %s is neither",

@@ -104,9 +104,12 @@ static struct position position_among_operands(LLVMValueRef value, unsigned dept
 static struct position position_of_choice(LLVMValueRef value)
 {
     struct position position = {0};
-    for (unsigned i = 0; LLVMIsAPHINode(value) && !position.line && i < LLVMCountIncoming(value); i++)
+    for (unsigned i = 0; LLVMIsAPHINode(value) && !position.line && i < LLVMCountIncoming(value);
+         i++)
         position = position_of(LLVMGetBasicBlockTerminator(LLVMGetIncomingBlock(value, i)));
-    return position.line ? position : position_among_operands(LLVMIsASelectInst(value) ? operand_of(value, 0) : value, 1);
+    return position.line ? position
+                         : position_among_operands(
+                               LLVMIsASelectInst(value) ? operand_of(value, 0) : value, 1);
 }
 
 struct position likely_position_of(LLVMValueRef inst)

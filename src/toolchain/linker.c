@@ -92,8 +92,9 @@ bool linker_run(enum generation generation, const char *start, const struct byte
     struct path script = runtime_path(NOT_VORTEX, "link.ld"), libgcc = libgcc_path();
     struct path start_up = runtime_path(generation, start);
     struct path runtime = runtime_path(generation, "runtime.a");
-    const char *arguments[] = {LLD_PATH, "--gc-sections", "--discard-locals", "--threads=1", "--nmagic", "-T",
-                               script.text, "-o", "-", start_up.text, "/dev/stdin",
+    const char *arguments[] = {LLD_PATH, "--gc-sections", "--discard-locals", "--threads=1",
+                               "--nmagic", "-T", script.text, "-o", "-", start_up.text,
+                               "/dev/stdin",
                                /* First, so that its definitions win over picolibc's. */
                                runtime.text, (LIBC_PATH), libgcc.text, NULL};
     struct bytes errors = {0};

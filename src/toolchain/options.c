@@ -112,8 +112,10 @@ static bool add_c_flag(const char *word, struct words *arguments, struct bytes *
     else if (starts_with(word, "-O") || starts_with(word, "-W") || starts_with(word, "-std=") ||
              same_text(word, "-w"))
         words_add(arguments, word);
-    else
-        return bytes_printf(log, "error: unknown option '%s' for C\n", word), false;
+    else {
+        bytes_printf(log, "error: unknown option '%s' for C; see `heddle cc --help`\n", word);
+        return false;
+    }
     return true;
 }
 

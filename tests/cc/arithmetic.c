@@ -55,7 +55,8 @@ static uint32_t doubles(uint32_t task)
 
 static uint32_t halves(uint32_t task)
 {
-    volatile _Float16 half = (_Float16)ldexpf(task & 1 ? 1.0007F : -1.4996F, (int)task * 5 / 4 - 27);
+    volatile _Float16 half =
+        (_Float16)ldexpf(task & 1 ? 1.0007F : -1.4996F, (int)task * 5 / 4 - 27);
     return bits_of((float)half);
 }
 

@@ -107,8 +107,9 @@ static int compare(const void *a, const void *b)
 static uint32_t library(uint32_t task)
 {
     char text[24];
-    int length = snprintf(text, sizeof text, "%u%c%u%u%u%u%u", (unsigned)task * 7919, 'a' + task % 5,
-                          1U, 2U, 3U, 4U, (unsigned)task); /* some of these are on the stack */
+    int length =
+        snprintf(text, sizeof text, "%u%c%u%u%u%u%u", (unsigned)task * 7919, 'a' + task % 5, 1U, 2U,
+                 3U, 4U, (unsigned)task); /* some of these are on the stack */
     qsort(text, strlen(text), 1, compare);
     return (uint32_t)text[length - 2] + (uint32_t)strtol(text + 4, NULL, 10);
 }

@@ -14,7 +14,8 @@ static void task(int id, void *step)
     tasks[id] += *(unsigned *)step + (unsigned)id;
 }
 
-static void group(const void *argument, const context_t *context, uint32_t x, uint32_t y, uint32_t z)
+static void group(const void *argument, const context_t *context, uint32_t x, uint32_t y,
+                  uint32_t z)
 {
     groups[z][y][x - 10] += *(const unsigned *)argument + context->num_groups[0];
 }

@@ -68,6 +68,15 @@ const char *assembly_text(LLVMValueRef value)
     return code ? LLVMGetInlineAsmAsmString(code, &length) : NULL;
 }
 
+bool may_add_lanes(LLVMValueRef inst)
+{
+    static const char *const RAW_CODE[] = {".insn", ".word", ".long", ".4byte"};
+    for (size_t i = 0; assembly_text(inst) && i < COUNT_OF(RAW_CODE); i++)
+        if (strstr(assembly_text(inst), RAW_CODE[i]))
+            return !assembly_says(inst, SAYS_NO_NEW_LANES);
+    return false;
+}
+
 LLVMValueRef direct_callee(LLVMValueRef value)
 {
     return LLVMIsACallInst(value) ? LLVMIsAFunction(LLVMGetCalledValue(value)) : NULL;

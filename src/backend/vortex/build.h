@@ -44,6 +44,9 @@ static inline bool assembly_says(LLVMValueRef value, const char *comment)
     return assembly_text(value) && strstr(assembly_text(value), comment + 1);
 }
 
+/* Whether it is inline assembly that may switch lanes on. */
+bool may_add_lanes(LLVMValueRef inst);
+
 /* The function that a call names, or NULL. */
 LLVMValueRef direct_callee(LLVMValueRef value);
 bool is_indirect_call(LLVMValueRef value);

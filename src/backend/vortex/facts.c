@@ -67,6 +67,22 @@ static bool parameter_varies(const struct parallel_function *function, LLVMValue
     return function->parameter_varies[index];
 }
 
+/* Where a loop sets the mask itself, the program is in charge of who leaves it. A pred would bring
+ * back lanes that have stopped elsewhere. */
+static bool leaves_loop_that_sets_lanes(const struct cfg *cfg, LLVMValueRef branch)
+{
+    uint32_t index = cfg_index(cfg, LLVMGetInstructionParent(branch));
+    const struct cfg_block *block = &cfg->blocks.at[index];
+    const struct loop *loop = NULL;
+    if (block->successor_count == 2)
+        loop = cfg_loop_left(cfg, index, MAX(block->successor[0], block->successor[1]));
+    for (uint32_t i = loop ? loop->first : 0; loop && i <= loop->last; i++)
+        EACH_INSTRUCTION (inst, cfg->blocks.at[i].block)
+            if (may_add_lanes(inst))
+                return true;
+    return false;
+}
+
 static struct affine varying_if(bool varies)
 {
     return varies ? DIVERGENT_VALUE : UNIFORM_VALUE;
@@ -80,6 +96,8 @@ static struct affine fact_on_vortex(const void *data, LLVMValueRef value)
     if (LLVMIsAAllocaInst(value) || LLVMIsAVAArgInst(value) || gives_own_address(value))
         return DIVERGENT_VALUE;
     if (LLVMIsALoadInst(value) && is_uniform_thread_local(operand_of(value, 0)))
+        return UNIFORM_VALUE;
+    if (LLVMIsABranchInst(value) && leaves_loop_that_sets_lanes(&context->current->cfg, value))
         return UNIFORM_VALUE;
     if (!LLVMIsACallInst(value) || LLVMIsAIntrinsicInst(value))
         return (struct affine){NOT_YET_SEEN};

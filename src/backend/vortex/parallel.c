@@ -26,15 +26,6 @@ static bool is_pointed_to(LLVMValueRef function)
     return false;
 }
 
-static bool may_add_lanes(LLVMValueRef inst)
-{
-    static const char *const RAW_CODE[] = {".insn", ".word", ".long", ".4byte"};
-    for (size_t i = 0; assembly_text(inst) && i < COUNT_OF(RAW_CODE); i++)
-        if (strstr(assembly_text(inst), RAW_CODE[i]))
-            return !assembly_says(inst, SAYS_NO_NEW_LANES);
-    return false;
-}
-
 static void add_those_with(struct parallel *parallel, LLVMModuleRef llvm,
                            bool (*test)(LLVMValueRef inst))
 {
