@@ -53,6 +53,7 @@ static LLVMContextRef start_llvm(void)
         "-disable-early-taildup",
         "-disable-tail-duplicate",
         "-tail-dup-placement=0",
+        "-enable-machine-outliner=never",
         "-trap-unreachable",
     };
     LLVMParseCommandLineOptions(COUNT_OF(OPTIONS), OPTIONS, NULL);

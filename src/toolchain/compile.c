@@ -37,7 +37,7 @@ static const char *const COMMON_ARGUMENTS[] = {
     "-O2", "-disable-llvm-passes", "-emit-llvm-bc", "-debug-info-kind=line-tables-only",
     "-fdebug-compilation-dir=.",
     /* Streams. */
-    "-header-include-file", CHILD_EXTRA_PATH, "-o", "-", "-"};
+    "-header-include-file", CHILD_EXTRA_PATH, "-o", "-"};
 
 #define ADD_ARGUMENTS(job, list)                \
     for (size_t i = 0; i < COUNT_OF(list); i++) \
@@ -191,6 +191,7 @@ static enum build_status compile_in(struct job *job, const struct compilation *c
     if (compilation->folder)
         add_folder(job, compilation->folder);
     add_folder(job, ".");
+    words_add(&job->arguments, "-");
     write_input(job, compilation->source);
 
     if (!header_folder)
@@ -241,12 +242,12 @@ enum build_status toolchain_compile_c(const struct toolchain *toolchain,
     ADD_ARGUMENTS(&job, COMMON_ARGUMENTS);
     words_add(&job.arguments,
               compilation->generation == VORTEX_1 ? "-D__VORTEX__=1" : "-D__VORTEX__=2");
-    words_add(&job.arguments, "-iquote");
-    words_add(&job.arguments, compilation->folder);
     words_add(&job.folders, compilation->folder);
     if (!options_for_c(compilation->options, is_cxx, &job.arguments, &job.folders, &job.messages))
         return finish(&job, BUILD_BAD_OPTIONS, log);
     add_folder(&job, runtime_path(NOT_VORTEX, "include").text);
-    write_input(&job, compilation->source);
+    /* By its name, so that includes are looked for beside it. The text is for the cache's key. */
+    words_add(&job.arguments, compilation->source.name);
+    bytes_append_text(&job.input, compilation->source.text);
     return finish(&job, compile_cached(&job), log);
 }

@@ -54,7 +54,8 @@ enum build_status toolchain_lower(const struct toolchain *toolchain, enum genera
                                   const struct bytes *bitcode, const struct source *source,
                                   struct module *module, struct bytes *log);
 
-/* C and C++, for Vortex only. The source's name tells the language. `image` gets an ELF file. */
+/* C and C++, for Vortex only. The source must be a file, in `folder`, and its name tells the
+ * language. `image` gets an ELF file. */
 enum build_status toolchain_compile_c(const struct toolchain *toolchain,
                                       const struct compilation *compilation, struct bytes *bitcode,
                                       struct bytes *log);

@@ -57,8 +57,9 @@ def test_spawning_on_any_device(tools, machine):
 
 
 @each_machine
-def test_intrinsics(tools, machine):
-    build(tools, machine, PROGRAMS / "intrinsics.c")
+@pytest.mark.parametrize("level", ["-O2", "-O0", "-Oz"])
+def test_intrinsics(tools, machine, level):
+    build(tools, machine, level, PROGRAMS / "intrinsics.c")
     assert printed(execute(tools)) == expected_of("intrinsics", machine)
 
 
@@ -107,6 +108,7 @@ def test_exit_code(tools, machine, ending, code):
 @each_machine
 def test_formats_files_and_options(tools, machine):
     write("include/word.h", '#define WORD "two words"\n')
+    write("near.h", "#error the one beside the source comes first\n")
     write("src/near.h", "int other(void);\n")
     write("src/a.c", """#include <stdio.h>
         #include <word.h>
@@ -138,13 +140,27 @@ def test_kernels_need_a_launch(tools, machine):
     assert "nothing has told it which to launch" in execute(tools, status=1).stdout
 
 
+@each_machine
+def test_bitcode_with_doubles_is_refused(tools, machine):
+    llvm = b"""target triple = "nvptx-unknown-unknown"
+        define spir_kernel void @k(ptr addrspace(1) %p) {
+          store double 1.0, ptr addrspace(1) %p
+          ret void
+        }"""
+    result = run(tools.build / "libexec/heddle-compile", "lower", machine, stdin=llvm, status=1)
+    assert "no cl_khr_fp64" in result.stderr
+
+
 @pytest.mark.parametrize("name, source, message", [
     ("a.c", "int main(void)\n{\n    return x;\n}", r"a.c:3:12: error: .*'x'\n.*return x;\n.*\^"),
     ("a.c", "int f(void);\nint main(void)\n{\n    return f();\n}",
      r"a.c:4:\d+: error: 'f' is declared but never defined\n.*return f\(\);\n.*\^"),
     ("a.c", "int f(void) { return 0; }", "no function 'main'"),
     ("k.cl", "kernel void k(global double *p) { *p = 1; }", "k.cl:1:.*cl_khr_fp64"),
-    ("k.cl", "int f(int);\nkernel void k(global int *p) { *p = f(1); }", r"k.cl:2:.*'f'.*\n.*\n.*\^"),
+    ("k.cl", "int f(int);\nkernel void k(global int *p) { *p = f(1); }",
+     r"k.cl:2:.*'f'.*\n.*\n.*\^"),
+    ("a.c", "#include <setjmp.h>\njmp_buf b;\nint f(void) { return setjmp(b); }\n"
+     "int (*p)(void) = f;\nint main(void) { return p(); }", "a.c:3:.*several lanes"),
     ("a.f", "", "does not end in")])
 def test_errors_in_the_source(tools, name, source, message):
     assert re.search(message, build(tools, "vortex-2.3", write(name, source), status=2).stderr)

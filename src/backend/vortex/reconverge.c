@@ -24,12 +24,25 @@ static LLVMValueRef first_after_phis(LLVMBasicBlockRef block)
     return inst;
 }
 
+/* What a block stores is read in the same iteration, or on the way out. The new paths hide that,
+ * and the value would take a register all round the loop. */
+static void forget_each_iteration(struct rewrite *r, LLVMValueRef slot, LLVMBasicBlockRef writer)
+{
+    uint32_t index = cfg_index(r->cfg, writer);
+    const struct loop *loop = index == NO_BLOCK ? NULL : r->cfg->blocks.at[index].loop;
+    if (!loop)
+        return;
+    build_before(r->builder, first_after_phis(r->cfg->blocks.at[loop->first].block));
+    LLVMBuildStore(r->builder, LLVMGetPoison(LLVMGetAllocatedType(slot)), slot);
+}
+
 static void demote_phi(struct rewrite *r, LLVMValueRef phi)
 {
     LLVMValueRef slot = add_slot(r->function, LLVMTypeOf(phi));
     for (unsigned i = 0; i < LLVMCountIncoming(phi); i++) {
         build_before(r->builder, LLVMGetBasicBlockTerminator(LLVMGetIncomingBlock(phi, i)));
         LLVMBuildStore(r->builder, LLVMGetIncomingValue(phi, i), slot);
+        forget_each_iteration(r, slot, LLVMGetIncomingBlock(phi, i));
     }
     build_before(r->builder, first_after_phis(LLVMGetInstructionParent(phi)));
     replace_instruction(phi, LLVMBuildLoad2(r->builder, LLVMTypeOf(phi), slot, ""));
@@ -46,6 +59,7 @@ static void demote_value(struct rewrite *r, LLVMValueRef value)
     LLVMValueRef slot = add_slot(r->function, LLVMTypeOf(value));
     build_before(r->builder, LLVMGetNextInstruction(value));
     LLVMBuildStore(r->builder, value, slot);
+    forget_each_iteration(r, slot, LLVMGetInstructionParent(value));
     EACH (user, users) {
         build_before(r->builder, *user);
         for (unsigned i = 0; i < operand_count(*user); i++)

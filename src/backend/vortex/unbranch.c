@@ -118,6 +118,9 @@ static LLVMValueRef call_alone(LLVMBuilderRef builder, LLVMValueRef inst)
 static LLVMValueRef replacement(LLVMBuilderRef builder, LLVMValueRef inst)
 {
     const char *name = callee_name(inst);
+    if (LLVMIsACallInst(inst) &&
+        LLVMGetCallSiteEnumAttribute(inst, FUNCTION_ATTRIBUTES, attribute_kind("returns_twice")))
+        reject(inst, "'%s' cannot be used where several lanes may be active", name);
     if (LLVMIsASelectInst(inst) && !integer_bits(LLVMTypeOf(inst)))
         return choose(builder, operand_of(inst, 0), operand_of(inst, 1), operand_of(inst, 2));
     if (starts_with(name, "llvm.ctlz.i") && LLVMIsNull(operand_of(inst, 1)))
