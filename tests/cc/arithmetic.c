@@ -42,7 +42,7 @@ static uint32_t floats(uint32_t task)
     float x = ((float)task - 18) * (task % 3 ? 0.25F : 3e6F), chosen = task & 2 ? x : 1.5F;
     return bits_of(floorf(x)) + 3 * bits_of(ceilf(x)) + 5 * bits_of(truncf(x)) +
            7 * bits_of(roundf(x)) + 11 * bits_of(rintf(x)) + 13 * bits_of(chosen) +
-           bits_of(sqrtf(fabsf(x))) + fold((uint64_t)(int64_t)(x * 1e9F));
+           bits_of(sqrtf(fabsf(x)) + (float)(task > 9)) + fold((uint64_t)(int64_t)(x * 1e9F));
 }
 
 static uint32_t doubles(uint32_t task)

@@ -64,6 +64,18 @@ static LLVMValueRef round_float(LLVMBuilderRef builder, LLVMValueRef value, cons
     return choose(builder, is_small, whole, value);
 }
 
+/* If the backend saw that the integer is a comparison, it would choose between two floats. */
+static LLVMValueRef convert_blindly(LLVMBuilderRef builder, LLVMValueRef conversion)
+{
+    LLVMTypeRef word = LLVMInt32TypeInContext(context_of(conversion));
+    LLVMOpcode opcode = opcode_of(conversion);
+    LLVMValueRef value =
+        LLVMBuildIntCast2(builder, operand_of(conversion, 0), word, opcode == LLVMSIToFP, "");
+    value =
+        build_assembly(builder, (struct assembly){SAYS_AS_OPERANDS, "=r,0", word, {value}, true});
+    return LLVMBuildCast(builder, opcode, value, LLVMTypeOf(conversion), "");
+}
+
 static const char *rounding_conversion(const char *name)
 {
 #define ROUNDING(name, mode) {"llvm." name ".f32", "fcvt.w.s $0, $1, " mode SAYS_AS_OPERANDS}
@@ -123,10 +135,15 @@ static LLVMValueRef replacement(LLVMBuilderRef builder, LLVMValueRef inst)
         reject(inst, "'%s' cannot be used where several lanes may be active", name);
     if (LLVMIsASelectInst(inst) && !integer_bits(LLVMTypeOf(inst)))
         return choose(builder, operand_of(inst, 0), operand_of(inst, 1), operand_of(inst, 2));
+    if ((LLVMIsASIToFPInst(inst) || LLVMIsAUIToFPInst(inst)) &&
+        integer_bits(LLVMTypeOf(operand_of(inst, 0))) - 1 < 32)
+        return convert_blindly(builder, inst);
     if (starts_with(name, "llvm.ctlz.i") && LLVMIsNull(operand_of(inst, 1)))
         return count_zeros(builder, inst, "llvm.ctlz");
     if (starts_with(name, "llvm.cttz.i") && LLVMIsNull(operand_of(inst, 1)))
         return count_zeros(builder, inst, "llvm.cttz");
+    if (starts_with(name, "llvm.canonicalize.")) /* which the backend cannot do at all */
+        return operand_of(inst, 0);
     if (rounding_conversion(name))
         return round_float(builder, operand_of(inst, 0), rounding_conversion(name));
     return must_run_alone(inst) ? call_alone(builder, inst) : NULL;
