@@ -207,6 +207,20 @@ static LLVMValueRef lower_call(struct lowering *l, LLVMValueRef call)
     return NULL;
 }
 
+/* libclc's saturating conversions count on NaN becoming 0, where RISC-V gives the largest value. */
+static LLVMValueRef convert_to_integer(struct lowering *l, LLVMValueRef inst)
+{
+    const char *name = LLVMIsAFPToSIInst(inst) ? "llvm.fptosi.sat" : "llvm.fptoui.sat";
+    LLVMValueRef real = operand_of(inst, 0);
+    LLVMTypeRef type = LLVMTypeOf(inst);
+    LLVMTypeRef types[] = {integer_bits(type) < 32 ? l->word : type, LLVMTypeOf(real)};
+    LLVMValueRef callee = LLVMGetIntrinsicDeclaration(
+        LLVMGetGlobalParent(l->function), LLVMLookupIntrinsicID(name, strlen(name)), types, 2);
+    LLVMValueRef whole =
+        LLVMBuildCall2(l->builder, LLVMGlobalGetValueType(callee), callee, &real, 1, "");
+    return LLVMBuildIntCast2(l->builder, whole, type, false, "");
+}
+
 /* As in passes/guard_divisions.c: LLVM would take all that depends on it for undefined. */
 static void hide_zero_divisor(struct lowering *l, LLVMValueRef inst)
 {
@@ -240,6 +254,9 @@ void lower_kernel_interface(LLVMValueRef function, struct kernel_info *kernel,
         build_before(l.builder, *inst);
         hide_zero_divisor(&l, *inst);
         LLVMValueRef value = LLVMIsACallInst(*inst) ? lower_call(&l, *inst) : NULL;
+        if ((LLVMIsAFPToSIInst(*inst) || LLVMIsAFPToUIInst(*inst)) &&
+            integer_bits(LLVMTypeOf(*inst)))
+            value = convert_to_integer(&l, *inst);
         if (value)
             replace_instruction(*inst, value);
     }
