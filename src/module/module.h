@@ -1,4 +1,5 @@
-/* A compiled OpenCL program: what the compiler hands to a device. It suits every machine. */
+/* A compiled OpenCL program: what the compiler hands to a device. As lane IR it suits every
+ * machine. For Vortex it is an image, and a kernel's program gives only its sizes and position. */
 #pragma once
 
 #include "lir/lir.h"
