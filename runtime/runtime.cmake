@@ -42,10 +42,9 @@ endfunction()
 device_runtime(vortex-1.x 1)
 device_runtime(vortex-2.3 2)
 
-# These are built with `heddle cc`. This is never built: it tells the linter their flags.
+# This is never built. It tells the linter the flags of code for the device.
 file(GLOB programs CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/tests/cc/*.c
-  ${PROJECT_SOURCE_DIR}/examples/primes*.c)
-if(programs)
-  add_library(device_programs OBJECT EXCLUDE_FROM_ALL ${programs})
-  target_compile_options(device_programs PRIVATE ${device_flags} -D__VORTEX__=2 -w)
-endif()
+  ${runtime}/*.c ${PROJECT_SOURCE_DIR}/bench/vortex/*.c ${PROJECT_SOURCE_DIR}/examples/primes.c)
+add_library(device_programs OBJECT EXCLUDE_FROM_ALL ${programs})
+target_compile_options(device_programs PRIVATE ${device_flags} -I ${PROJECT_SOURCE_DIR}/src
+  -D__VORTEX__=2 -w)

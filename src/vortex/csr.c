@@ -102,7 +102,12 @@ static void write_csr(struct core *core, uint32_t csr, uint32_t value)
 bool csr_execute(struct core *core)
 {
     enum { WRITE = 1, SET, CLEAR, IMMEDIATE };
+    const uint32_t RV_UNIMP = 0xc0001073; /* a write to a read-only CSR: how compilers trap */
     const struct rv_inst *inst = core->inst;
+    if (inst->word == RV_UNIMP)
+        return FAULT(
+            core, GPU_ILLEGAL_INSTRUCTION, active_lanes(core),
+            "the program has trapped, or has reached code that was said to be unreachable");
     struct reading old = read_csr(core, inst->imm);
     if (old.is_missing)
         return FAULT(core, GPU_ILLEGAL_INSTRUCTION, active_lanes(core), "%s has no CSR 0x%03x",

@@ -131,7 +131,13 @@ def test_formats_files_and_options(tools, machine):
 @each_machine
 def test_faults_have_lines(tools, machine):
     build(tools, machine, write("a.c", "int main(void)\n{\n    __builtin_trap();\n}\n"))
-    assert "a.c:3" in execute(tools, status=1).stderr
+    assert re.search("a.c:3:.*has trapped", execute(tools, status=1).stderr)
+
+
+@each_machine
+def test_the_example(tools, machine):
+    build(tools, machine, TESTS.parent / "examples/primes.c")
+    assert printed(execute(tools, cores=4, lanes=32)) == ["2262 primes below 20000"]
 
 
 @each_machine

@@ -1,0 +1,56 @@
+"""Vortex: heddle beside the simx of 2.3 that the variable SIMX names, if any."""
+import os
+import statistics
+
+from harness import HERE, ROUNDS, Bench, print_row
+
+# Sizes at which each simulator runs for long enough to hide its start.
+SIZES = {"sgemm": {"heddle": 384, "simx": 64}, "collatz": {"heddle": 256, "simx": 24}}
+SIMX = [os.path.abspath(os.environ["SIMX"])] if "SIMX" in os.environ else []
+
+
+def compile_image(bench: Bench, name: str, size: int = 0) -> str:
+    image = str(bench.scratch / f"{name}-{size}.bin")
+    bench.run([bench.command, "cc", f"-DSIZE={size}", str(HERE / f"vortex/{name}.c"), "-o", image])
+    return image
+
+
+def seconds(bench: Bench, runner: list[str], image: str) -> float:
+    run = bench.run([*runner, image])
+    if "right" not in run.output:
+        raise SystemExit(f"the result of {image} is wrong under {runner[0]}")
+    return run.seconds
+
+
+def rate(bench: Bench, runner: list[str], name: str, size: int) -> float:
+    image = compile_image(bench, name, size)
+    best = min(seconds(bench, runner, image) for _ in range(ROUNDS))
+    return bench.warp_instructions(image) / best
+
+
+def compare_speed(bench: Bench) -> None:
+    print_row("Vortex, M instructions/s", ["heddle", *(["simx", "ratio"] if SIMX else [])])
+    for name, sizes in SIZES.items():
+        ours = rate(bench, bench.heddle(), name, sizes["heddle"])
+        cells = [f"{ours / 1e6:.0f}"]
+        if SIMX:
+            theirs = rate(bench, SIMX, name, sizes["simx"])
+            cells += [f"{theirs / 1e6:.3f}", f"{ours / theirs:.0f}"]
+        print_row(name, cells)
+
+
+def compare_start(bench: Bench) -> None:
+    image = compile_image(bench, "hello")
+    runners = [[bench.command, "run", "--quiet"], *([SIMX] if SIMX else [])]
+    times = [statistics.median(seconds(bench, runner, image) for _ in range(9)) * 1e3
+             for runner in runners]
+    sizes = [bench.peak_bytes([*runner, image]) / 1e6 for runner in runners]
+    for label, figures in (("hello, ms", times), ("hello, MB", sizes)):
+        print_row(label, [f"{figure:.1f}" for figure in figures] +
+                  [f"{figures[0] / theirs:.2f}" for theirs in figures[1:]])
+
+
+def compare_vortex(bench: Bench) -> None:
+    compare_speed(bench)
+    compare_start(bench)
+    print()

@@ -1,0 +1,51 @@
+/* C = A B for SIZE x SIZE floats, with a task for each element. The elements are small whole
+ * numbers, so the sums are exact and the result can be checked as C x = A (B x). */
+#include <stdio.h>
+#include <vx_spawn.h>
+
+#ifndef SIZE
+#define SIZE 64
+#endif
+
+static float a[SIZE * SIZE], b[SIZE * SIZE], c[SIZE * SIZE];
+
+static void fill(int i, void *unused)
+{
+    (void)unused;
+    a[i] = (float)(i * 7 % 11 - 5);
+    b[i] = (float)(i * 5 % 13 - 6);
+}
+
+static void multiply(int i, void *size)
+{
+    int n = *(int *)size, row = i / n, column = i % n;
+    float sum = 0;
+    for (int k = 0; k < n; k++)
+        sum += a[row * n + k] * b[k * n + column];
+    c[i] = sum;
+}
+
+static float times(const float *matrix, int row, const float *vector)
+{
+    float sum = 0;
+    for (int k = 0; k < SIZE; k++)
+        sum += matrix[row * SIZE + k] * vector[k];
+    return sum;
+}
+
+int main(void)
+{
+    static float x[SIZE], bx[SIZE];
+    vx_spawn_tasks(SIZE * SIZE, fill, NULL);
+    vx_spawn_tasks(SIZE * SIZE, multiply, &(int){SIZE});
+
+    for (int i = 0; i < SIZE; i++)
+        x[i] = (float)(i % 3 + 1);
+    for (int i = 0; i < SIZE; i++)
+        bx[i] = times(b, i, x);
+    for (int i = 0; i < SIZE; i++)
+        if (times(c, i, x) != times(a, i, bx))
+            return 1;
+    puts("right");
+    return 0;
+}
