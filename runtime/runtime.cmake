@@ -46,5 +46,5 @@ device_runtime(vortex-2.3 2)
 file(GLOB programs CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/tests/cc/*.c
   ${runtime}/*.c ${PROJECT_SOURCE_DIR}/bench/vortex/*.c ${PROJECT_SOURCE_DIR}/examples/primes.c)
 add_library(device_programs OBJECT EXCLUDE_FROM_ALL ${programs})
-target_compile_options(device_programs PRIVATE ${device_flags} -I ${PROJECT_SOURCE_DIR}/src
-  -D__VORTEX__=2 -w)
+target_compile_options(device_programs PRIVATE ${device_flags} -D__VORTEX__=2 -w)
+target_include_directories(device_programs PRIVATE ${PROJECT_SOURCE_DIR}/src)

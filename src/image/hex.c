@@ -76,7 +76,7 @@ bool hex_parse(struct image *image, const char *text, size_t size, unsigned *lin
             *line += *at++ == '\n';
             continue;
         }
-        struct record record;
+        struct record record = {0};
         size_t length = MAX(strcspn(at, " \t\r\n"), 1U);
         if (!read_record(at, length, &record, diag) || !take_record(image, &record, &base, diag))
             return false;

@@ -11,7 +11,8 @@ static void print_line(struct bytes *line, uint32_t slot)
 {
     flockfile(stdout);
     printf("#%u: ", slot);
-    fwrite(bytes_text(line), 1, line->size, stdout);
+    if (line->data)
+        fwrite(line->data, 1, line->size, stdout);
     putchar('\n');
     fflush(stdout);
     funlockfile(stdout);
