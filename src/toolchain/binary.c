@@ -1,6 +1,6 @@
 #include "toolchain/binary.h"
 
-#include "toolchain/cache.h"
+#include "base/cache.h"
 
 static const char MAGIC[8] = {'h', 'e', 'd', 'd', 'l', 'e', 'c', 'l'};
 enum { FORMAT = 1 };

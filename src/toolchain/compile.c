@@ -1,7 +1,7 @@
 /* From OpenCL C, C and C++ to LLVM bitcode, by clang. */
+#include "base/cache.h"
+#include "base/child.h"
 #include "base/text.h"
-#include "toolchain/cache.h"
-#include "toolchain/child.h"
 #include "toolchain/includes.h"
 #include "toolchain/linker.h"
 #include "toolchain/toolchain.h"

@@ -1,7 +1,7 @@
 #include "toolchain/includes.h"
 
+#include "base/cache.h"
 #include "base/file.h"
-#include "toolchain/cache.h"
 
 bool includes_is_repeatable(const char *text)
 {

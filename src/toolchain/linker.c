@@ -1,7 +1,7 @@
 #include "toolchain/linker.h"
 
-#include "toolchain/cache.h"
-#include "toolchain/child.h"
+#include "base/cache.h"
+#include "base/child.h"
 
 #include <errno.h>
 #include <glob.h>

@@ -1,7 +1,7 @@
 /* The steps that heddle-compile does, and for Vortex the linker after it. */
+#include "base/cache.h"
+#include "base/child.h"
 #include "base/text.h"
-#include "toolchain/cache.h"
-#include "toolchain/child.h"
 #include "toolchain/linker.h"
 #include "toolchain/toolchain.h"
 

@@ -112,12 +112,13 @@ struct operation {
 static struct real compute(const struct operation *o)
 {
     const struct real *x = o->x;
+    /* NOLINTBEGIN(clang-analyzer-core.DivideZero): these are no integers */
     return rounded(
         x->is_double
-            /* NOLINTNEXTLINE(clang-analyzer-core.DivideZero): these are no integers */
             ? ARITHMETIC(o->op, as_double(x[0]), as_double(x[1]), as_double(x[2]), fma, sqrt)
             : ARITHMETIC(o->op, as_float(x[0]), as_float(x[1]), as_float(x[2]), fmaf, sqrtf),
         o->to_double);
+    /* NOLINTEND(clang-analyzer-core.DivideZero) */
 }
 
 /* This differs from ties to even only at a tie, which a long double holds exactly. The flags are

@@ -1,5 +1,5 @@
 /* An entry is a file named for the digest of its key. It holds the value and then its digest. */
-#include "toolchain/cache.h"
+#include "base/cache.h"
 
 #include "base/array.h"
 #include "base/file.h"

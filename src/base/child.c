@@ -1,4 +1,4 @@
-#include "toolchain/child.h"
+#include "base/child.h"
 
 #include "base/file.h"
 
