@@ -1,5 +1,5 @@
 add_compile_definitions(HEDDLE_VERSION="${PROJECT_VERSION}" LIBCLC_PATH="${HEDDLE_LIBCLC}"
-  CLANG_PATH="${HEDDLE_LLVM}/bin/clang")
+  CLANG_PATH="${HEDDLE_LLVM}/bin/clang" LLD_PATH="${HEDDLE_LLVM}/bin/ld.lld")
 
 function(sources_in result)
   list(TRANSFORM ARGN APPEND /*.c)
@@ -56,6 +56,8 @@ if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
   add_handlers(avx2 8 "-march=x86-64-v3;-mno-vzeroupper" 1 4 8 16 32 64)
   add_handlers(avx512 16 "-march=x86-64-v4;-mno-vzeroupper" 16 32 64)
 endif()
+
+include(engine/native/native.cmake)
 
 sources_in(files cli doors/sim doors/image)
 add_executable(heddle ${files})

@@ -15,6 +15,7 @@ function(cmocka_tests folder)
 endfunction()
 
 cmocka_tests(unit device)
+target_compile_definitions(unit_native PRIVATE CLANG_PATH="${HEDDLE_LLVM}/bin/clang")
 cmocka_tests(api base)
 
 host_program(tests run_kernel hosts/run_kernel.c)

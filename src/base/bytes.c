@@ -1,6 +1,5 @@
 #include "base/bytes.h"
 
-#include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -39,18 +38,24 @@ void bytes_append_text(struct bytes *bytes, const char *text)
     bytes_append(bytes, text, strlen(text));
 }
 
+void bytes_vprintf(struct bytes *bytes, const char *format, va_list args)
+{
+    va_list copy;
+    va_copy(copy, args);
+    int length = vsnprintf(NULL, 0, format, copy);
+    va_end(copy);
+    if (length < 0 || !reserve(bytes, (size_t)length))
+        return;
+    vsnprintf(bytes->data + bytes->size, (size_t)length + 1, format, args);
+    bytes->size += (size_t)length;
+}
+
 void bytes_printf(struct bytes *bytes, const char *format, ...)
 {
     va_list args;
     va_start(args, format);
-    int length = vsnprintf(NULL, 0, format, args);
+    bytes_vprintf(bytes, format, args);
     va_end(args);
-    if (length < 0 || !reserve(bytes, (size_t)length))
-        return;
-    va_start(args, format);
-    vsnprintf(bytes->data + bytes->size, (size_t)length + 1, format, args);
-    va_end(args);
-    bytes->size += (size_t)length;
 }
 
 void bytes_clear(struct bytes *bytes)

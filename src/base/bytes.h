@@ -3,6 +3,8 @@
 
 #include "base/util.h"
 
+#include <stdarg.h>
+
 /* A zeroed one is empty. The data always ends in a NUL that `size` does not count. Running out of
  * memory sets `failed` and makes later appends do nothing, so one check at the end is enough. */
 struct bytes {
@@ -14,6 +16,8 @@ struct bytes {
 void bytes_append(struct bytes *bytes, const void *data, size_t size);
 void bytes_append_text(struct bytes *bytes, const char *text);
 void bytes_printf(struct bytes *bytes, const char *format, ...) PRINTF_LIKE(2);
+void bytes_vprintf(struct bytes *bytes, const char *format, va_list args)
+    __attribute__((format(printf, 2, 0)));
 void bytes_clear(struct bytes *bytes);
 void bytes_free(struct bytes *bytes);
 

@@ -1,4 +1,4 @@
-/* An entry is a file named for the digest of its key. It holds the value and then its digest. */
+/* An entry is a file named for the digest of its key. It holds the value and then a seal. */
 #include "base/cache.h"
 
 #include "base/array.h"
@@ -37,15 +37,37 @@ static struct path entry_path(const char *folder, struct digest name)
     return path_format("%s/%016" PRIx64 "%016" PRIx64 ENTRY_SUFFIX, folder, name.high, name.low);
 }
 
+/* Fits no other value, and no other name. */
+static struct digest seal_of(struct digest name, const struct bytes *value)
+{
+    struct digest both[] = {name, digest_of(value->data, value->size)};
+    return digest_of(both, sizeof both);
+}
+
+/* Entries can hold code for the host, so one that another user could have written is none. */
+static bool read_own_file(const char *path, struct bytes *content)
+{
+    int descriptor = open(path, O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
+    if (descriptor < 0)
+        return false;
+    struct stat status;
+    bool was_read = fstat(descriptor, &status) == 0 && S_ISREG(status.st_mode) &&
+                    status.st_uid == geteuid() && !(status.st_mode & (S_IWGRP | S_IWOTH)) &&
+                    status.st_size <= CACHE_BYTES && file_read_descriptor(descriptor, content);
+    close(descriptor);
+    return was_read;
+}
+
 bool cache_get(const char *folder, const struct bytes *key, struct bytes *value)
 {
-    struct path path = entry_path(folder, digest_of(key->data, key->size));
-    struct digest stored;
-    if (folder[0] && !key->failed && file_read(path.text, value) && value->size >= sizeof stored) {
+    struct digest name = digest_of(key->data, key->size), stored;
+    struct path path = entry_path(folder, name);
+    if (folder[0] && !key->failed && read_own_file(path.text, value) &&
+        value->size >= sizeof stored) {
         value->size -= sizeof stored;
         memcpy(&stored, value->data + value->size, sizeof stored);
         value->data[value->size] = '\0';
-        if (same_digest(stored, digest_of(value->data, value->size))) {
+        if (same_digest(stored, seal_of(name, value))) {
             utimensat(AT_FDCWD, path.text, NULL, 0);
             return true;
         }
@@ -99,12 +121,12 @@ void cache_put(const char *folder, const struct bytes *key, const struct bytes *
 {
     if (!folder[0] || key->failed || value->failed || !folder_create(folder))
         return;
-    struct digest name = digest_of(key->data, key->size), sum = digest_of(value->data, value->size);
+    struct digest name = digest_of(key->data, key->size), seal = seal_of(name, value);
     struct bytes file = {0};
     bytes_append(&file, value->data, value->size);
-    bytes_append(&file, &sum, sizeof sum);
+    bytes_append(&file, &seal, sizeof seal);
     if (!file.failed)
-        file_replace(entry_path(folder, name).text, file.data, file.size);
+        file_replace_privately(entry_path(folder, name).text, file.data, file.size);
     bytes_free(&file);
     if (name.low % PUTS_PER_TRIM == 0)
         trim(folder);

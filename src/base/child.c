@@ -4,9 +4,11 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <sched.h>
 #include <signal.h>
-#include <spawn.h>
+#include <stdlib.h>
 #include <sys/mman.h>
+#include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -23,27 +25,68 @@ static int open_stream(void)
     return moved;
 }
 
-static bool spawn(const char *const *arguments, const int *streams, pid_t *pid)
-{
-    posix_spawn_file_actions_t actions;
-    posix_spawn_file_actions_init(&actions);
-    for (int i = 0; i < STREAMS; i++)
-        posix_spawn_file_actions_adddup2(&actions, streams[i], i);
-    posix_spawn_file_actions_addclosefrom_np(&actions, STREAMS);
+struct spawning {
+    const char *const *arguments;
+    const int *streams;
+    pid_t parent;
+    int error;
+};
 
-    posix_spawnattr_t attributes;
+/* This shares the parent's memory until the exec, so no handler of the host's may run. */
+__attribute__((no_sanitize("address", "thread"))) static int become_tool(void *context)
+{
+    struct spawning *spawning = context;
+    for (int number = 1; number < NSIG; number++) {
+        struct sigaction action;
+        if (sigaction(number, NULL, &action) == 0 && action.sa_handler != SIG_IGN)
+            sigaction(number, &(struct sigaction){.sa_handler = SIG_DFL}, NULL);
+    }
+    for (int i = 0; i < STREAMS; i++)
+        dup2(spawning->streams[i], i);
+    closefrom(STREAMS);
     sigset_t none;
     sigemptyset(&none);
-    posix_spawnattr_init(&attributes);
-    posix_spawnattr_setsigmask(&attributes, &none);
-    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK);
+    sigprocmask(SIG_SETMASK, &none, NULL);
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
+    if (getppid() == spawning->parent)
+        execv(spawning->arguments[0], (char *const *)spawning->arguments);
+    spawning->error = errno;
+    return 1;
+}
 
-    int error =
-        posix_spawn(pid, arguments[0], &actions, &attributes, (char *const *)arguments, environ);
-    posix_spawnattr_destroy(&attributes);
-    posix_spawn_file_actions_destroy(&actions);
+/* As posix_spawn, which cannot ask for the child to die with its parent. */
+static bool spawn(const char *const *arguments, const int *streams, pid_t *pid)
+{
+    enum { STACK_SIZE = 64 << 10 };
+    struct spawning spawning = {arguments, streams, getpid()};
+    char *stack = malloc(STACK_SIZE);
+    sigset_t all, before;
+    sigfillset(&all);
+    pthread_sigmask(SIG_SETMASK, &all, &before);
+    *pid = stack
+               ? clone(become_tool, stack + STACK_SIZE, CLONE_VM | CLONE_VFORK | SIGCHLD, &spawning)
+               : -1;
+    int error = *pid < 0 ? errno : spawning.error;
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    free(stack);
+    if (*pid > 0 && error)
+        waitpid(*pid, NULL, 0);
     errno = error;
     return error == 0;
+}
+
+/* If the host reaps the child first, the status stays 0 and the output has to tell. */
+static int wait_for(pid_t pid, const atomic_bool *is_cancelled)
+{
+    int status = 0;
+    for (;;) {
+        pid_t ended = waitpid(pid, &status, is_cancelled ? WNOHANG : 0);
+        if (ended > 0 || (ended < 0 && errno != EINTR))
+            return status;
+        if (ended == 0 && is_cancelled && *is_cancelled)
+            kill(pid, SIGKILL);
+        nanosleep(&(struct timespec){.tv_nsec = MILLISECOND}, NULL);
+    }
 }
 
 static bool read_stream(int stream, struct bytes *content)
@@ -58,10 +101,7 @@ static enum child_status run_with(const struct child *child, const int *streams)
         lseek(streams[0], 0, SEEK_SET) != 0 || !spawn(child->arguments, streams, &pid))
         return CHILD_NOT_STARTED;
 
-    /* If the host reaps the child first, the status stays 0 and the output has to tell. */
-    int status = 0;
-    while (waitpid(pid, &status, 0) < 0 && errno == EINTR)
-        continue;
+    int status = wait_for(pid, child->is_cancelled);
     bool was_read = read_stream(streams[2], child->errors) &&
                     read_stream(streams[1], child->output) && read_stream(streams[3], child->extra);
     if (WIFSIGNALED(status))

@@ -1,8 +1,10 @@
-/* Runs a tool to its end. It leaves no files, and is not upset by the host's handling of SIGCHLD.
- */
+/* Runs a tool to its end. It leaves no files, does not outlive this process, and is not upset by
+ * the host's handling of SIGCHLD. */
 #pragma once
 
 #include "base/bytes.h"
+
+#include <stdatomic.h>
 
 /* Where a tool can write a second output. */
 #define CHILD_EXTRA_PATH "/dev/fd/3"
@@ -11,6 +13,7 @@ struct child {
     const char *const *arguments; /* the tool's path first, and NULL last */
     const struct bytes *input;
     struct bytes *output, *errors, *extra; /* appended to; `extra` may be NULL */
+    const atomic_bool *is_cancelled;       /* if not NULL, the tool is killed once this is set */
 };
 
 enum child_status { CHILD_SUCCEEDED, CHILD_FAILED, CHILD_NOT_STARTED /* errno says why */ };

@@ -91,10 +91,11 @@ bool file_write_descriptor(int descriptor, const void *data, size_t size)
     return true;
 }
 
-bool file_replace(const char *path, const void *data, size_t size)
+static bool replace(const char *path, const void *data, size_t size, mode_t mode)
 {
     struct path draft = path_format("%s.%d.tmp", path, gettid());
-    int descriptor = open(draft.text, O_WRONLY | O_CREAT | O_TRUNC | O_NOFOLLOW | O_CLOEXEC, 0666);
+    unlink(draft.text);
+    int descriptor = open(draft.text, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode);
     if (descriptor < 0)
         return false;
     bool written = file_write_descriptor(descriptor, data, size);
@@ -104,6 +105,16 @@ bool file_replace(const char *path, const void *data, size_t size)
     unlink(draft.text);
     errno = cause;
     return false;
+}
+
+bool file_replace(const char *path, const void *data, size_t size)
+{
+    return replace(path, data, size, 0666);
+}
+
+bool file_replace_privately(const char *path, const void *data, size_t size)
+{
+    return replace(path, data, size, 0600);
 }
 
 bool folder_create(const char *path)

@@ -25,8 +25,9 @@ bool file_read_descriptor(int descriptor, struct bytes *content);
 
 bool file_write_descriptor(int descriptor, const void *data, size_t size);
 
-/* Readers see the old content or the new, never a part. */
+/* Readers see the old content or the new, never a part. The second is for this user alone. */
 bool file_replace(const char *path, const void *data, size_t size);
+bool file_replace_privately(const char *path, const void *data, size_t size);
 
 /* Creates a folder and its missing parents, for this user alone. */
 bool folder_create(const char *path);

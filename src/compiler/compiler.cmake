@@ -17,6 +17,6 @@ target_link_libraries(heddle-compile module machine ${HEDDLE_LLVM}/lib/libLLVM.s
 # What the toolchain links Vortex programs with. The folder of libgcc is named for GCC's version.
 set(HEDDLE_PICOLIBC /usr/lib/picolibc/riscv64-unknown-elf CACHE PATH "picolibc for RISC-V")
 set(HEDDLE_LIBGCC /usr/lib/gcc/riscv64-unknown-elf/* CACHE STRING "GCC's libraries for RISC-V, as a glob")
-target_compile_definitions(toolchain PRIVATE LLD_PATH="${HEDDLE_LLVM}/bin/ld.lld"
+target_compile_definitions(toolchain PRIVATE
   PICOLIBC_PATH="${HEDDLE_PICOLIBC}" LIBGCC_PATTERN="${HEDDLE_LIBGCC}")
 include(${PROJECT_SOURCE_DIR}/runtime/runtime.cmake)

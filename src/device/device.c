@@ -30,7 +30,9 @@ bool device_open(struct device *device, const struct settings *settings, struct 
     device->parameters = memory_allocate(&device->memory, MAX_PARAMETER_BYTES, false);
     bool opened = (device->parameters || FAIL_NO_MEMORY(diag)) &&
                   (!settings->machine.generation || open_vortex(device, diag));
-    if (!opened)
+    if (opened)
+        device->native = settings_open_native(settings);
+    else
         memory_close(&device->memory);
     return opened;
 }
@@ -38,6 +40,7 @@ bool device_open(struct device *device, const struct settings *settings, struct 
 void device_close(struct device *device)
 {
     vortex_close(&device->vortex);
+    native_close(device->native);
     pool_close(&device->pool);
     memory_close(&device->memory);
 }
@@ -81,7 +84,7 @@ static bool decode_kernels(struct program *program, const struct settings *setti
 {
     program->codes = calloc(program->module.kernels.count + 1, sizeof *program->codes);
     for (uint32_t i = 0; program->codes && i < program->module.kernels.count; i++)
-        if (!interp_decode(&program->codes[i], &program->module.kernels.at[i].program,
+        if (!interp_decode(&program->codes[i].code, &program->module.kernels.at[i].program,
                            settings->machine.lanes, settings->isa))
             return false;
     return program->codes != NULL;
@@ -122,8 +125,12 @@ enum build_status program_load(struct program *program, struct device *device,
 
 void program_unload(struct program *program, struct device *device)
 {
-    for (uint32_t i = 0; program->codes && i < program->module.kernels.count; i++)
-        interp_free(&program->codes[i]);
+    for (uint32_t i = 0; program->codes && i < program->module.kernels.count; i++) {
+        struct kernel_code *kernel = &program->codes[i];
+        for (size_t row = 0; row < COUNT_OF(kernel->tiers); row++)
+            tier_close(&kernel->tiers[row]);
+        interp_free(&kernel->code);
+    }
     free(program->codes);
     if (program->data)
         memory_free(&device->memory, program->data);

@@ -15,6 +15,7 @@ struct device {
 
     pthread_mutex_t launching; /* for all below */
     struct pool pool;
+    struct native *native;
     uint32_t parameters, printf_buffer; /* guest addresses */
     struct vortex vortex;               /* if the machine is one */
 };
@@ -36,12 +37,18 @@ static inline uint8_t *device_pointer(const struct device *device, uint32_t addr
     return device->memory.base + address;
 }
 
+/* A kernel as lane IR. It has a tier for each row length that it was launched with. */
+struct kernel_code {
+    struct code code;
+    struct tier tiers[7]; /* by the row length's base-2 logarithm; 0 stands for 0 */
+};
+
 /* A module that is ready to launch. */
 struct program {
     struct module module;
-    struct source source; /* to quote in findings; not owned, and its text may be NULL */
-    uint32_t data;        /* a guest address */
-    struct code *codes;   /* by kernel */
+    struct source source;      /* to quote in findings; not owned, and its text may be NULL */
+    uint32_t data;             /* a guest address */
+    struct kernel_code *codes; /* by kernel */
     /* On Vortex, in place of those two. */
     struct image image;
     struct symbols symbols;

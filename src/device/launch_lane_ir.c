@@ -51,11 +51,23 @@ static bool watch(void *context, const struct progress *progress)
     return watch_allows(&running->watch, explain, running);
 }
 
+static struct tier *tier_for(struct device *device, struct kernel_code *kernel,
+                             const uint32_t group_size[3])
+{
+    unsigned row = row_length(&kernel->code.layout, group_size);
+    struct tier *tier = &kernel->tiers[row ? __builtin_ctz(row) : 0];
+    if (!tier->code)
+        tier_open(tier, device->native, &kernel->code, row);
+    return tier;
+}
+
 static struct launch plan(struct device *device, const struct dispatch *dispatch, void *context)
 {
     const struct program *program = dispatch->program;
+    struct kernel_code *kernel = &program->codes[dispatch->kernel - program->module.kernels.at];
     struct launch launch = {
-        .code = &program->codes[dispatch->kernel - program->module.kernels.at],
+        .code = &kernel->code,
+        .tier = tier_for(device, kernel, dispatch->group_size),
         .memory = &device->memory,
         .parameters = device->parameters,
         .data = program->data,
@@ -97,8 +109,8 @@ bool launch_as_lane_ir(struct device *device, const struct dispatch *dispatch, s
         .dispatch = dispatch,
         .launch = plan(device, dispatch, &running),
         .printer = {.lock = PTHREAD_MUTEX_INITIALIZER},
-        .watch = watch_start(&device->settings),
     };
+    running.watch = watch_start(&device->settings);
     struct outcome outcome = launch_run(&running.launch, &device->pool);
     printer_flush(&running.printer);
 

@@ -46,11 +46,14 @@ static bool set_timeout(struct settings *settings, const char *value, struct dia
 
 static bool set_engine(struct settings *settings, const char *value, struct diag *diag)
 {
-    (void)settings;
-    if (same_text(value, "native"))
-        return FAIL(diag, "this release has no native tier; use 'interpreter' or 'auto'");
-    return same_text(value, "auto") || same_text(value, "interpreter") ||
-           FAIL(diag, "expected 'auto' or 'interpreter', not '%s'", value);
+    static const char *const NAMES[] = {
+        [ENGINE_AUTO] = "auto", [ENGINE_INTERPRETER] = "interpreter", [ENGINE_NATIVE] = "native"};
+    for (enum engine engine = 0; engine < COUNT_OF(NAMES); engine++)
+        if (same_text(value, NAMES[engine])) {
+            settings->engine = engine;
+            return true;
+        }
+    return FAIL(diag, "expected 'auto', 'interpreter' or 'native', not '%s'", value);
 }
 
 static bool set_isa(struct settings *settings, const char *value, struct diag *diag)
@@ -165,8 +168,28 @@ bool settings_load(struct settings *settings, const char *default_machine, struc
     return true;
 }
 
+static struct native_tools native_tools(const struct settings *settings)
+{
+    return (struct native_tools){settings->toolchain.clang, settings->toolchain.cache,
+                                 settings->isa};
+}
+
+static void warn_of_interpreting(const char *why)
+{
+    fprintf(stderr, "heddle: warning: some code stays in the interpreter: %s\n", why);
+}
+
+struct native *settings_open_native(const struct settings *settings)
+{
+    struct native_tools tools = native_tools(settings);
+    return native_open(settings->engine, &tools, warn_of_interpreting);
+}
+
 bool settings_check(const struct settings *settings, struct diag *diag)
 {
+    struct native_tools tools = native_tools(settings);
+    if (settings->engine == ENGINE_NATIVE && !native_tools_check(&tools, diag))
+        return false;
     if (settings->trace.is_on && !settings->machine.generation)
         return FAIL(diag, "only a Vortex machine can be traced, and %s is none",
                     settings->machine.name);

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "device/trace.h"
-#include "engine/interp/interp.h"
+#include "engine/native/native.h"
 #include "machine/machine.h"
 #include "report/journal.h"
 #include "toolchain/toolchain.h"
@@ -19,6 +19,7 @@ struct settings {
     struct machine machine;
     unsigned threads;
     uint64_t timeout; /* nanoseconds for one launch, or 0 */
+    enum engine engine;
     enum host_isa isa;
     struct trace_filter trace;
     struct toolchain toolchain;
@@ -30,6 +31,9 @@ bool settings_load(struct settings *settings, const char *default_machine, struc
 
 /* Whether they fit together. To be called once all are set. */
 bool settings_check(const struct settings *settings, struct diag *diag);
+
+/* The native tier that they ask for, which may be NULL. */
+struct native *settings_open_native(const struct settings *settings);
 
 /* Takes the value of one of the variables. The message does not name it. */
 bool settings_apply(struct settings *settings, const char *variable, const char *value,

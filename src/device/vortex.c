@@ -14,21 +14,27 @@ static void trace(void *context, const struct gpu_step *step)
 bool vortex_open(struct vortex *vortex, const struct settings *settings, struct memory *memory,
                  struct pool *pool, bool is_guarded, struct diag *diag)
 {
+    struct native *native = settings_open_native(settings);
     struct gpu_setup setup = {&settings->machine,
                               settings->isa,
+                              native,
                               pool,
                               memory,
                               is_guarded,
                               settings->trace.is_on ? trace : NULL,
                               vortex};
-    *vortex = (struct vortex){settings, gpu_open(&setup), .state = GPU_DONE};
+    *vortex = (struct vortex){settings, native, gpu_open(&setup), .state = GPU_DONE};
+    if (!vortex->gpu)
+        native_close(native);
     return vortex->gpu || FAIL_NO_MEMORY(diag);
 }
 
 void vortex_close(struct vortex *vortex)
 {
-    if (vortex->gpu)
-        gpu_close(vortex->gpu);
+    if (!vortex->gpu)
+        return;
+    gpu_close(vortex->gpu);
+    native_close(vortex->native);
 }
 
 void vortex_load(struct vortex *vortex, const struct image *image)

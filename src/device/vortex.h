@@ -16,6 +16,7 @@ struct vortex_job {
 
 struct vortex {
     const struct settings *settings;
+    struct native *native;
     struct gpu *gpu;
     struct vortex_job job;
     struct watch watch;

@@ -27,13 +27,24 @@ static void set_local_ids(const struct group *group, lir_reg reg, uint64_t axis)
 {
     const struct layout *layout = &group->launch->code->layout;
     const uint32_t *size = group->launch->grid.group_size;
+    /* Lanes past the end of the group count on along its last axis, as row_length promises. */
+    unsigned last_axis = size[2] > 1 ? 2 : size[1] > 1;
     uint32_t id[3] = {0};
     for (uint32_t warp = 0; warp < group->warp_count; warp++)
         for (unsigned lane = 0; lane < layout->lanes; lane++) {
             memcpy(register_lane(layout, group->warps[warp].frame, reg, lane), &id[axis], 4);
-            for (unsigned carry = 0; carry < 3 && ++id[carry] == size[carry]; carry++)
+            for (unsigned carry = 0; ++id[carry] == size[carry] && carry < last_axis; carry++)
                 id[carry] = 0;
         }
+}
+
+unsigned row_length(const struct layout *layout, const uint32_t group_size[3])
+{
+    uint32_t x = group_size[0], lanes = layout->lanes;
+    if (x % lanes == 0 || volume(group_size) == x)
+        return layout->width;
+    bool has_whole_rows = lanes == layout->width && x > 1 && lanes % x == 0;
+    return has_whole_rows && (group_size[2] == 1 || x * group_size[1] % lanes == 0) ? x : 0;
 }
 
 static bool set_inputs(struct group *group)
@@ -150,7 +161,7 @@ enum group_state group_run_round(struct group *group, struct turn *turn, uint64_
             turn->warp = warp;
             turn->private_memory = warp->private_memory;
             turn->fuel = TURN_FUEL;
-            interp_run(group->launch->code, turn);
+            tier_run(group->launch->tier, turn);
             *executed += (uint64_t)(TURN_FUEL - turn->fuel);
             if (warp->stop == STOP_FAULT)
                 return GROUP_FAULTED;

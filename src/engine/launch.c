@@ -267,6 +267,7 @@ static void work(void *context, unsigned number)
     fesetenv(FE_DFL_ENV);
     run_groups(&worker);
     fesetenv(&environment);
+    tier_warm(run->launch->tier, &worker.turn);
 
     pthread_mutex_lock(&run->lock);
     publish(&worker);

@@ -1,7 +1,7 @@
 /* Runs a program over a grid of work-groups, which spread over host threads. */
 #pragma once
 
-#include "engine/interp/interp.h"
+#include "engine/native/native.h"
 #include "engine/pool.h"
 
 /* Sizes and ids along x, y and z. Work-items fill warps with x changing fastest. */
@@ -28,6 +28,7 @@ typedef bool watch_function(void *context, const struct progress *progress);
 
 struct launch {
     const struct code *code;
+    struct tier *tier; /* of that code, for the row length of this grid */
     const struct memory *memory;
     struct grid grid;
     uint32_t local_size;       /* bytes per group */
@@ -49,6 +50,9 @@ struct outcome {
     struct warp_position faulting; /* and where */
     struct progress progress;      /* ENDED_BY_WATCH: where the warps stopped; the caller frees */
 };
+
+/* What native_print calls `row`, for groups of that size: 0, or a power of two up to the width. */
+unsigned row_length(const struct layout *layout, const uint32_t group_size[3]);
 
 /* The grid must not be empty. Leaves the caller's floating-point environment as it was. */
 struct outcome launch_run(const struct launch *launch, struct pool *pool);

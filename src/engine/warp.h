@@ -32,6 +32,15 @@ struct warp {
     enum stop stop; /* why its last turn ended */
 };
 
+INLINE void warp_stop(struct warp *warp, enum stop why, uint32_t last_inst, uint32_t next_inst,
+                      uint64_t mask)
+{
+    warp->mask = mask;
+    warp->next_inst = next_inst;
+    warp->last_inst = last_inst;
+    warp->stop = why;
+}
+
 enum fault_kind {
     FAULT_NONE,
     FAULT_UNMAPPED,
@@ -66,12 +75,13 @@ typedef bool miss_function(void *context, uint64_t lane, uint32_t address, void 
 struct turn {
     int64_t fuel; /* guest instructions left */
     uint64_t lane_instructions;
+    int64_t warmth; /* guest instructions interpreted, that no tier has been told of */
 
     const struct page *pages;
     uint8_t *local_memory, *private_memory;
     uint32_t local_size, private_size;
 
-    const void *code;  /* the executing tier's own */
+    const void *code;  /* the interpreter's steps */
     uint64_t deferred; /* lanes that a fast path left to access_by_lane */
 
     struct warp *warp;
@@ -88,6 +98,32 @@ static inline bool turn_fail(struct turn *turn, enum fault_kind kind, unsigned l
 {
     turn->fault = (struct fault){kind, lane, address};
     return false;
+}
+
+/* A stretch of guest memory that is known to allow an access. Offsets count from its start. */
+struct window {
+    uint8_t *host;
+    uint32_t start, size;
+};
+
+/* For global memory, this is the region that `address` points into. */
+INLINE struct window window_at(const struct turn *turn, enum lir_space space, uint32_t address,
+                               enum access access)
+{
+    if (space == LIR_LOCAL)
+        return (struct window){turn->local_memory, LIR_LOCAL_BASE, turn->local_size};
+    if (space == LIR_PRIVATE)
+        return (struct window){turn->private_memory, LIR_PRIVATE_BASE, turn->private_size};
+    struct page page = turn->pages[address >> GUEST_PAGE_BITS];
+    return (struct window){page.host, page.start, page.size[access]};
+}
+
+/* Executes the call that is op `inst`. False after a fault. */
+INLINE bool turn_call(struct turn *turn, uint32_t inst, uint32_t call, uint64_t mask)
+{
+    turn->warp->mask = mask;
+    turn->warp->last_inst = inst;
+    return turn->helper(turn->helper_context, &turn->layout->program->calls.at[call], turn);
 }
 
 #define EACH_LANE(lane, mask)                                                  \

@@ -11,6 +11,15 @@ const struct lir_op_info lir_ops[LIR_OP_COUNT] = {LIR_COMPUTE_OPS(AS_INFO1, AS_I
 
 const char *const lir_space_names[LIR_SPACE_COUNT] = {"global", "local", "private"};
 
+uint32_t lir_operands(const struct lir_program *program, const struct lir_inst *inst,
+                      const lir_reg **operands)
+{
+    const struct lir_call *call = inst->op == LIR_call ? &program->calls.at[inst->imm] : NULL;
+    uint32_t count = call ? call->reads + call->writes : COUNT_OF(inst->operand);
+    *operands = call && count ? program->call_operands.at + call->first : inst->operand;
+    return count;
+}
+
 unsigned lir_access_size(enum lir_op op)
 {
     if (lir_ops[op].kind == LIR_KIND_ATOMIC)
@@ -55,6 +64,8 @@ void lir_write(const struct lir_program *program, struct bytes *out)
     LIR_ARRAYS(AS_WRITE)
     bytes_put_u32(out, program->private_size);
     bytes_put_u32(out, program->parameter_size);
+    bytes_put_u32(out, program->machine_regs);
+    bytes_put_u32(out, program->keeps_flags);
 }
 
 bool lir_read(struct lir_program *program, struct reader *in)
@@ -63,5 +74,7 @@ bool lir_read(struct lir_program *program, struct reader *in)
     LIR_ARRAYS(AS_READ)
     program->private_size = reader_u32(in);
     program->parameter_size = reader_u32(in);
+    program->machine_regs = reader_u32(in);
+    program->keeps_flags = reader_u32(in);
     return !in->failed;
 }

@@ -127,6 +127,11 @@ struct lir_program {
     ARRAY(char) strings;
     uint32_t private_size; /* bytes per lane */
     uint32_t parameter_size;
+    /* Registers below this one are a machine's own, which its front end may read and write
+     * whenever the warp has stopped. Nothing else may look at a register but a helper. */
+    lir_reg machine_regs;
+    /* The front end reads the host's floating-point flags, so every lane of every op counts. */
+    bool keeps_flags;
 };
 
 static inline enum lir_kind lir_kind_of(const struct lir_inst *inst)
@@ -166,6 +171,18 @@ static inline struct lir_inst *lir_terminator(const struct lir_program *program,
 {
     return &program->insts.at[block->first + block->count - 1];
 }
+
+/* Whether a turn can end on the way from a block to that successor. */
+static inline bool lir_may_stop(const struct lir_program *program, uint32_t index, unsigned which)
+{
+    const struct lir_block *block = &program->blocks.at[index];
+    return block->next[which] <= index || lir_terminator(program, block)->op == LIR_barrier;
+}
+
+/* Points at an op's operands, some of which may be 0, and counts them. Those of a call are all that
+ * its helper reads and writes. */
+uint32_t lir_operands(const struct lir_program *program, const struct lir_inst *inst,
+                      const lir_reg **operands);
 
 /* Bytes that one lane of a memory op touches. */
 unsigned lir_access_size(enum lir_op op);

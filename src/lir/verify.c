@@ -144,6 +144,8 @@ static bool verify_tables(const struct lir_program *program, struct diag *diag)
         return FAIL(diag, "a table is missing");
     if (program->regs.at[0].class != LIR_SCALAR32)
         return FAIL(diag, "register 0 is reserved");
+    if (program->machine_regs > program->regs.count)
+        return FAIL(diag, "the machine has more registers than the program");
     if (program->private_size % 8)
         return FAIL(diag, "private memory must come in units of 8 bytes");
     EACH (guest, program->guests)

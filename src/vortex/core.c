@@ -52,8 +52,7 @@ static bool enter_region(struct core *core, struct region_cache *cache)
         cache->epoch = epoch;
         regions_revalidate(cache);
     }
-    const struct region_code *region = core->region =
-        regions_find(cache, warp->pc, variant_of(core));
+    struct region_code *region = core->region = regions_find(cache, warp->pc, variant_of(core));
     if (!region)
         return FAULT(core, GPU_OUT_OF_MEMORY, active_lanes(core),
                      "the host has no memory left for this code");
@@ -72,7 +71,7 @@ static void run_region(struct core *core)
     const struct translation *translation = &core->region->translation;
     const struct lir_inst *ops = translation->program.insts.at;
     int64_t fuel = core->turn.fuel;
-    interp_run(&core->region->code, &core->turn);
+    tier_run(&core->region->tier, &core->turn);
     core->executed += (uint64_t)(fuel - core->turn.fuel);
     if (warp->engine.stop == STOP_FUEL) {
         warp->pc = translation->insts.at[ops[warp->engine.next_inst].guest - 1].pc;

@@ -32,6 +32,7 @@ static bool open_parts(struct gpu *gpu)
         cache->source = (struct code_source){gpu->generation, bus_fetch, gpu};
         cache->lanes = gpu->lanes;
         cache->isa = setup->isa;
+        cache->native = setup->native;
         cache->next_serial = i << 48;
     }
     for (uint32_t i = 0; i < gpu->core_count; i++)

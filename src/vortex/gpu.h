@@ -7,7 +7,7 @@
  * highest. */
 #pragma once
 
-#include "engine/interp/interp.h"
+#include "engine/native/native.h"
 #include "engine/pool.h"
 #include "frontend/vortex/isa.h"
 #include "machine/machine.h"
@@ -48,6 +48,7 @@ struct gpu_step {
 struct gpu_setup {
     const struct machine *machine;
     enum host_isa isa;
+    struct native *native;
     struct pool *pool;
     /* Its global memory. If `is_guarded`, only the regions of that exist. If not, all addresses do,
      * and what was never written reads as upstream's simulators have it. */

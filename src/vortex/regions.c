@@ -12,6 +12,7 @@ static size_t weight(const struct region_code *region)
 
 static void free_region(struct region_code *region)
 {
+    tier_close(&region->tier);
     interp_free(&region->code);
     translation_free(&region->translation);
     ARRAY_FREE(region->constants);
@@ -33,8 +34,7 @@ static bool gather_constants(struct region_code *region)
     return true;
 }
 
-const struct region_code *regions_translate(struct region_cache *cache, uint32_t pc,
-                                            unsigned variant)
+struct region_code *regions_translate(struct region_cache *cache, uint32_t pc, unsigned variant)
 {
     if (cache->inst_count > MOST_INSTS)
         regions_clear(cache);
@@ -51,6 +51,7 @@ const struct region_code *regions_translate(struct region_cache *cache, uint32_t
     }
     assert(lir_verify(program, &(struct diag){0}));
     assert(region->code.layout.size <= translation_frame_size(region->code.layout.width));
+    tier_open(&region->tier, variant & VARIANT_STEP ? NULL : cache->native, &region->code, 0);
     cache->inst_count += weight(region);
     return *bucket = region;
 }

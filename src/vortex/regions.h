@@ -1,7 +1,7 @@
 /* Translated code, by address and variant. Each host thread has a cache of its own. */
 #pragma once
 
-#include "engine/interp/interp.h"
+#include "engine/native/native.h"
 #include "frontend/vortex/translate.h"
 
 struct region_code {
@@ -10,6 +10,7 @@ struct region_code {
     struct region_code *next;
     struct translation translation;
     struct code code;
+    struct tier tier;
     /* What a frame must hold from `constants_offset` on. */
     uint32_t constants_offset;
     ARRAY(uint64_t) constants;
@@ -21,6 +22,7 @@ struct region_cache {
     struct code_source source;
     unsigned lanes;
     enum host_isa isa;
+    struct native *native;
     uint64_t next_serial;
     unsigned epoch;
     size_t inst_count;
@@ -28,8 +30,7 @@ struct region_cache {
 };
 
 /* NULL if memory runs out. Any other region of the cache may be gone afterwards. */
-const struct region_code *regions_translate(struct region_cache *cache, uint32_t pc,
-                                            unsigned variant);
+struct region_code *regions_translate(struct region_cache *cache, uint32_t pc, unsigned variant);
 
 /* Drops the regions whose instructions are no longer in memory. */
 void regions_revalidate(struct region_cache *cache);
@@ -40,11 +41,10 @@ static inline struct region_code **regions_bucket(struct region_cache *cache, ui
     return &cache->buckets[pc / 4 % REGION_BUCKETS];
 }
 
-static inline const struct region_code *regions_find(struct region_cache *cache, uint32_t pc,
-                                                     unsigned variant)
+static inline struct region_code *regions_find(struct region_cache *cache, uint32_t pc,
+                                               unsigned variant)
 {
-    for (const struct region_code *region = *regions_bucket(cache, pc); region;
-         region = region->next)
+    for (struct region_code *region = *regions_bucket(cache, pc); region; region = region->next)
         if (region->pc == pc && region->variant == variant)
             return region;
     return regions_translate(cache, pc, variant);

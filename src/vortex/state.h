@@ -42,7 +42,7 @@ struct core {
 
     /* While a warp has its turn. */
     struct vx_warp *warp;
-    const struct region_code *region;
+    struct region_code *region;
     const struct rv_inst *inst; /* if the core or a helper executes one */
     bool yields;
     bool single_steps;

@@ -11,6 +11,7 @@ def pytest_addoption(parser):
     parser.addoption("--build", type=Path, default=Path(__file__).parents[2] / "build")
     parser.addoption("--preload", default="", help="the sanitizers' runtime, if the build has one")
     parser.addoption("--seeds", type=int, default=48, help="how many random kernels to try")
+    parser.addoption("--engine", default="", help="for all runs that do not name their own")
     parser.addoption("--full", action="store_true", help="run whole suites, and not samples")
 
 
@@ -20,11 +21,12 @@ def pytest_generate_tests(metafunc):
 
 
 @pytest.fixture(scope="session", autouse=True)
-def clean_environment(tmp_path_factory):
+def clean_environment(tmp_path_factory, pytestconfig):
     """No setting of the user's gets in, and no cache of the user's is touched."""
     for name in [name for name in os.environ if name.startswith(("HEDDLE_", "OCL_ICD_"))]:
         del os.environ[name]
     os.environ["XDG_CACHE_HOME"] = str(tmp_path_factory.mktemp("cache"))
+    os.environ["HEDDLE_ENGINE"] = pytestconfig.getoption("engine")
 
 
 @pytest.fixture

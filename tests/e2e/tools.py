@@ -19,6 +19,8 @@ def run(*command, status=0, env=None, stdin=None, binary=False, timeout=300):
     if not binary:
         result.stdout = result.stdout.decode(errors="replace")
     assert status in (None, result.returncode), f"{result.stdout[-4000:]}\n{result.stderr[-4000:]}"
+    assert "stays in the interpreter" not in result.stderr or env and "HEDDLE_CLANG" in env, \
+        result.stderr[-4000:]
     return result
 
 

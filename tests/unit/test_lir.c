@@ -88,6 +88,7 @@ static void run_somehow(const struct lir_program *program, struct memory *memory
     struct code code;
     assert_true(interp_decode(&code, program, 1 + random_below(LIR_MAX_LANES), host_isa_best()));
     struct launch launch = {&code,
+                            &(struct tier){.code = &code},
                             memory,
                             {{2, 1, 1}, {70, 1, 1}},
                             GUEST_PAGE,

@@ -52,8 +52,8 @@ HANDLER(run_fence)
 
 HANDLER(run_call)
 {
-    const struct lir_inst *inst = leave_handlers(step, mask, turn);
-    if (turn->helper(turn->helper_context, &turn->layout->program->calls.at[inst->imm], turn))
+    leave_handlers();
+    if (turn_call(turn, step->index, step->imm, mask))
         NEXT;
     turn->warp->stop = STOP_FAULT;
 }
@@ -73,9 +73,9 @@ INLINE const struct step *successor(const struct step *step, unsigned which)
 OUTLINE void end_turn(const struct step *step, const struct step *next, uint64_t mask,
                       struct turn *turn, enum stop stop)
 {
-    leave_handlers(step, mask, turn);
-    turn->warp->next_inst = (uint32_t)(next - (const struct step *)turn->code);
-    turn->warp->stop = stop;
+    const struct step *steps = turn->code;
+    leave_handlers();
+    warp_stop(turn->warp, stop, (uint32_t)(step - steps), (uint32_t)(next - steps), mask);
 }
 
 /* Each use is a jump of its own, which the host predicts far better than a shared one. */

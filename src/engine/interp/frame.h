@@ -77,22 +77,21 @@ INLINE uint64_t chosen_lanes(const struct step *step, const uint8_t *frame, uint
 }
 
 /* Handlers are built not to clean the upper halves of vector registers after every step, so this
- * must precede any code that was built without AVX. Records where the warp is. */
-INLINE const struct lir_inst *leave_handlers(const struct step *step, uint64_t mask,
-                                             struct turn *turn)
+ * must precede any code that was built without AVX. */
+INLINE void leave_handlers(void)
 {
 #if defined(__AVX__)
     __builtin_ia32_vzeroupper();
 #endif
-    turn->warp->mask = mask;
-    turn->warp->last_inst = (uint32_t)(step - (const struct step *)turn->code);
-    return &turn->layout->program->insts.at[turn->warp->last_inst];
 }
 
 /* Finishes a memory op for the lanes in turn->deferred. */
 static __attribute__((noinline)) void finish_by_lane(STEP_PARAMETERS)
 {
-    if (access_by_lane(turn, leave_handlers(step, mask, turn), turn->deferred))
+    leave_handlers();
+    turn->warp->mask = mask;
+    turn->warp->last_inst = step->index;
+    if (access_by_lane(turn, &turn->layout->program->insts.at[step->index], turn->deferred))
         NEXT;
     turn->warp->stop = STOP_FAULT;
 }

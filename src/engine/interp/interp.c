@@ -32,6 +32,15 @@ enum host_isa host_isa_best(void)
     return ISA_PORTABLE;
 }
 
+bool host_isa_lacks_rounding(enum host_isa isa)
+{
+#if defined(__x86_64__)
+    return isa == ISA_PORTABLE;
+#else
+    return false;
+#endif
+}
+
 static handler *choose_handler(const struct layout *layout, const struct lir_inst *inst,
                                enum host_isa isa)
 {
@@ -61,6 +70,7 @@ static struct step decode_inst(const struct layout *layout, const struct lir_ins
         .b = layout->offset[inst->operand[1]],
         .c = layout->offset[inst->operand[2]],
         .imm = inst->invert ? UINT32_MAX : inst->imm,
+        .index = (uint32_t)(inst - layout->program->insts.at),
     };
 }
 
@@ -106,4 +116,17 @@ void interp_run(const struct code *code, struct turn *turn)
     const struct step *step = &code->steps[warp->next_inst];
     turn->code = code->steps;
     step->run(step, warp->frame, warp->mask, turn);
+}
+
+static void come_back(STEP_PARAMETERS)
+{
+    (void)step, (void)mask, (void)turn;
+}
+
+bool interp_step(struct turn *turn, uint32_t inst, uint64_t mask)
+{
+    const struct step alone[] = {((const struct step *)turn->code)[inst], {come_back}};
+    turn->warp->stop = STOP_FUEL;
+    alone->run(alone, turn->warp->frame, mask, turn);
+    return turn->warp->stop != STOP_FAULT;
 }

@@ -12,6 +12,9 @@ extern const char *const host_isa_names[ISA_COUNT];
 /* The best one that this CPU has. */
 enum host_isa host_isa_best(void);
 
+/* Whether fma, floor and their kin take calls of the C library. */
+bool host_isa_lacks_rounding(enum host_isa isa);
+
 struct code {
     struct layout layout;
     struct step *steps; /* one for each op, in the same order */
@@ -24,3 +27,7 @@ void interp_free(struct code *code);
 
 /* Gives turn->warp its turn, and leaves in the warp where and why it stopped. */
 void interp_run(const struct code *code, struct turn *turn);
+
+/* Executes one op that does not end a block, for another tier. turn->code must be the steps of the
+ * program. False after a fault. */
+bool interp_step(struct turn *turn, uint32_t inst, uint64_t mask);

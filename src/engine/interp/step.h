@@ -26,7 +26,10 @@ struct step {
         uint32_t imm;
         int32_t invert; /* 0 or -1 */
     };
-    uint32_t cost; /* control ops: guest instructions in the block */
+    union {
+        uint32_t cost;  /* control ops: guest instructions in the block */
+        uint32_t index; /* the others: of the op in the program */
+    };
 };
 
 /* Bit i of a shape says that operand i is a vector. */

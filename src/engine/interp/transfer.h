@@ -2,25 +2,12 @@
 #pragma once
 
 #include "engine/interp/compute.h"
-#include "engine/ops/transfer.h"
 
 /* The address in one lane. */
 INLINE uint32_t address_in(const struct step *step, const uint8_t *frame, unsigned shape,
                            unsigned lane)
 {
     return (uint32_t)read_one(frame + step->a + (shape & 1 ? lane * 4 : 0), 4) + step->imm;
-}
-
-/* For global memory, this is the region that `address` points into. */
-INLINE struct window window_at(const struct turn *turn, enum lir_space space, uint32_t address,
-                               enum access access)
-{
-    if (space == LIR_LOCAL)
-        return (struct window){turn->local_memory, LIR_LOCAL_BASE, turn->local_size};
-    if (space == LIR_PRIVATE)
-        return (struct window){turn->private_memory, LIR_PRIVATE_BASE, turn->private_size};
-    struct page page = turn->pages[address >> GUEST_PAGE_BITS];
-    return (struct window){page.host, page.start, page.size[access]};
 }
 
 INLINE bool transfer_chunk(const struct step *step, uint8_t *frame, lanemask live,

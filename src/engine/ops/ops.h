@@ -1,9 +1,10 @@
 /* The meaning of each computing op of the lane IR, written once: op_NAME for the op NAME.
  *
- * Build with -ffp-contract=off, and run in the default floating-point environment. */
-#pragma once
-
+ * Include it once for each CHUNK, the number of lanes in a host vector. Build with
+ * -ffp-contract=off, and run in the default floating-point environment. */
+#include "engine/ops/common.h"
 #include "engine/ops/vector.h"
+#include "engine/warp.h"
 
 /* This warning takes the condition of a lane-wise `?:` for a conversion to bool. */
 #pragma clang diagnostic push
@@ -20,18 +21,14 @@
 #undef BITS
 
 /* clang-format off */
-INLINE u64v op_i64_from_i32(u32v a) { return CONVERT(u64v, BITS_AS(i32v, a)); }
-INLINE u64v op_i64_from_u32(u32v a) { return CONVERT(u64v, a); }
-INLINE u32v op_i32_from_i64(u64v a) { return CONVERT(u32v, a); }
-INLINE f64v op_f64_from_f32(f32v a) { return canonical_f64(CONVERT(f64v, a)); }
-INLINE f32v op_f32_from_f64(f64v a) { return canonical_f32(CONVERT(f32v, a)); }
+LANEWISE u64v op_i64_from_i32(u32v a) { return CONVERT(u64v, BITS_AS(i32v, a)); }
+LANEWISE u64v op_i64_from_u32(u32v a) { return CONVERT(u64v, a); }
+LANEWISE u32v op_i32_from_i64(u64v a) { return CONVERT(u32v, a); }
+LANEWISE f64v op_f64_from_f32(f32v a) { return canonical_f64(CONVERT(f64v, a)); }
+LANEWISE f32v op_f32_from_f64(f64v a) { return canonical_f32(CONVERT(f32v, a)); }
 /* clang-format on */
 
-/* A half sits in the low 16 bits of a lane. */
-enum { HALF_SIGN = 0x8000, HALF_INFINITY = 0x7c00, HALF_NAN = 0x7e00 };
-enum { HALF_LOST_BITS = 23 - 10, HALF_REBIAS = (127 - 15) << 23 };
-
-INLINE f32v op_f32_from_f16(u32v half)
+LANEWISE f32v op_f32_from_f16(u32v half)
 {
     u32v magnitude = half & (HALF_SIGN - 1);
     /* Scaling by the difference of the biases is exact, and normalises a subnormal. */
@@ -41,7 +38,7 @@ INLINE f32v op_f32_from_f16(u32v half)
     return magnitude > HALF_INFINITY ? (f32v)__builtin_nanf("") : value;
 }
 
-INLINE u32v op_f16_from_f32(f32v a)
+LANEWISE u32v op_f16_from_f32(f32v a)
 {
     f32v magnitude = __builtin_elementwise_abs(a);
     u32v bits = BITS_AS(u32v, magnitude);
@@ -55,7 +52,7 @@ INLINE u32v op_f16_from_f32(f32v a)
 }
 
 /* Goes through a float that is rounded to odd, so that the second rounding is still right. */
-INLINE u32v op_f16_from_f64(f64v a)
+LANEWISE u32v op_f16_from_f64(f64v a)
 {
     const uint64_t lost = (UINT64_C(1) << (52 - 23)) - 1;
     u64v bits = BITS_AS(u64v, a);
@@ -64,3 +61,5 @@ INLINE u32v op_f16_from_f64(f64v a)
 }
 
 #pragma clang diagnostic pop
+
+#include "engine/ops/transfer.h"

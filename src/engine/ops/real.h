@@ -9,41 +9,47 @@
 #define OP(name) PASTE(op_##name, _f, BITS)
 #define OP_FROM(type) PASTE(op_f, BITS, _from_##type)
 #define OP_TO(type) PASTE(op_##type, _from_f, BITS)
-#define realv PASTE(f, BITS, v)
-#define uintv PASTE(u, BITS, v)
-#define intv PASTE(i, BITS, v)
+#define realv VECTOR_OF(f, BITS)
+#define uintv VECTOR_OF(u, BITS)
+#define intv VECTOR_OF(i, BITS)
 #define canonical PASTE(canonical, _f, BITS)
 #define in_range PASTE(in_range, _f, BITS)
 
-INLINE realv canonical(realv a)
+LANEWISE realv canonical(realv a)
 {
     return a != a ? (realv)__builtin_nanf("") : a;
 }
 
+/* Code that fuses ops does this itself, and only where the bits of a NaN could be seen. */
+#if defined(OPS_ARE_FUSED)
+#undef canonical
+#define canonical(a) (a)
+#endif
+
 /* clang-format off */
-INLINE realv OP(add)(realv a, realv b)          { return canonical(a + b); }
-INLINE realv OP(sub)(realv a, realv b)          { return canonical(a - b); }
-INLINE realv OP(mul)(realv a, realv b)          { return canonical(a * b); }
-INLINE realv OP(div)(realv a, realv b)          { return canonical(a / b); }
-INLINE realv OP(fma)(realv a, realv b, realv c) { return canonical(__builtin_elementwise_fma(a, b, c)); }
-INLINE realv OP(sqrt)(realv a)                  { return canonical(__builtin_elementwise_sqrt(a)); }
-INLINE realv OP(floor)(realv a)                 { return canonical(__builtin_elementwise_floor(a)); }
-INLINE realv OP(ceil)(realv a)                  { return canonical(__builtin_elementwise_ceil(a)); }
-INLINE realv OP(trunc)(realv a)                 { return canonical(__builtin_elementwise_trunc(a)); }
-INLINE realv OP(rint)(realv a)                  { return canonical(__builtin_elementwise_rint(a)); }
-INLINE realv OP(round)(realv a)                 { return canonical(__builtin_elementwise_round(a)); }
-INLINE lanemask OP(eq)(realv a, realv b)        { return MASK_OF(a == b); }
-INLINE lanemask OP(ne)(realv a, realv b)        { return MASK_OF(a != b); }
-INLINE lanemask OP(lt)(realv a, realv b)        { return MASK_OF(a < b); }
-INLINE lanemask OP(le)(realv a, realv b)        { return MASK_OF(a <= b); }
-INLINE realv OP_FROM(i32)(u32v a)               { return CONVERT(realv, BITS_AS(i32v, a)); }
-INLINE realv OP_FROM(u32)(u32v a)               { return CONVERT(realv, a); }
-OUTLINE realv OP_FROM(i64)(u64v a)              { return CONVERT(realv, BITS_AS(i64v, a)); }
-OUTLINE realv OP_FROM(u64)(u64v a)              { return CONVERT(realv, a); }
+LANEWISE realv OP(add)(realv a, realv b)          { return canonical(a + b); }
+LANEWISE realv OP(sub)(realv a, realv b)          { return canonical(a - b); }
+LANEWISE realv OP(mul)(realv a, realv b)          { return canonical(a * b); }
+LANEWISE realv OP(div)(realv a, realv b)          { return canonical(a / b); }
+LANEWISE realv OP(fma)(realv a, realv b, realv c) { return canonical(__builtin_elementwise_fma(a, b, c)); }
+LANEWISE realv OP(sqrt)(realv a)                  { return canonical(__builtin_elementwise_sqrt(a)); }
+LANEWISE realv OP(floor)(realv a)                 { return canonical(__builtin_elementwise_floor(a)); }
+LANEWISE realv OP(ceil)(realv a)                  { return canonical(__builtin_elementwise_ceil(a)); }
+LANEWISE realv OP(trunc)(realv a)                 { return canonical(__builtin_elementwise_trunc(a)); }
+LANEWISE realv OP(rint)(realv a)                  { return canonical(__builtin_elementwise_rint(a)); }
+LANEWISE realv OP(round)(realv a)                 { return canonical(__builtin_elementwise_round(a)); }
+LANEWISE lanemask OP(eq)(realv a, realv b)        { return MASK_OF(a == b); }
+LANEWISE lanemask OP(ne)(realv a, realv b)        { return MASK_OF(a != b); }
+LANEWISE lanemask OP(lt)(realv a, realv b)        { return MASK_OF(a < b); }
+LANEWISE lanemask OP(le)(realv a, realv b)        { return MASK_OF(a <= b); }
+LANEWISE realv OP_FROM(i32)(u32v a)               { return CONVERT(realv, BITS_AS(i32v, a)); }
+LANEWISE realv OP_FROM(u32)(u32v a)               { return CONVERT(realv, a); }
+LANEWISE_OUTLINE realv OP_FROM(i64)(u64v a)              { return CONVERT(realv, BITS_AS(i64v, a)); }
+LANEWISE_OUTLINE realv OP_FROM(u64)(u64v a)              { return CONVERT(realv, a); }
 /* clang-format on */
 
 /* The same, and raises the host's invalid flag for 0 * infinity + a quiet NaN, as RISC-V does. */
-INLINE realv OP(signaling_fma)(realv a, realv b, realv c)
+LANEWISE realv OP(signaling_fma)(realv a, realv b, realv c)
 {
     uintv is_hidden = BITS_AS(uintv, (c != c) & ((a == 0) | (b == 0)));
     realv sum = __builtin_elementwise_fma(a, b, BITS_AS(realv, BITS_AS(uintv, c) & ~is_hidden));
@@ -51,13 +57,13 @@ INLINE realv OP(signaling_fma)(realv a, realv b, realv c)
 }
 
 /* In min and max a NaN loses to a number, and -0 is less than +0. */
-INLINE realv OP(min)(realv a, realv b)
+LANEWISE realv OP(min)(realv a, realv b)
 {
     realv either_sign = BITS_AS(realv, BITS_AS(uintv, a) | BITS_AS(uintv, b));
     return canonical(a == b ? either_sign : ((a < b) | (b != b)) ? a : b);
 }
 
-INLINE realv OP(max)(realv a, realv b)
+LANEWISE realv OP(max)(realv a, realv b)
 {
     realv both_signs = BITS_AS(realv, BITS_AS(uintv, a) & BITS_AS(uintv, b));
     return canonical(a == b ? both_signs : ((a > b) | (b != b)) ? a : b);
@@ -65,29 +71,29 @@ INLINE realv OP(max)(realv a, realv b)
 
 /* Conversions to integers cut toward zero and saturate, and a NaN gives 0. This makes the host's
  * conversion safe for lanes below `end`; the caller replaces the others. */
-INLINE realv in_range(realv a, realv least, realv end)
+LANEWISE realv in_range(realv a, realv least, realv end)
 {
     return a < end ? (a > least ? a : least) : (realv)0;
 }
 
-INLINE u32v OP_TO(i32)(realv a)
+LANEWISE u32v OP_TO(i32)(realv a)
 {
     i32v cut = CONVERT(i32v, in_range(a, -0x1p31F, 0x1p31F));
     return CONVERT(i32v, a >= 0x1p31F) ? (u32v)INT32_MAX : BITS_AS(u32v, cut);
 }
 
-INLINE u32v OP_TO(u32)(realv a)
+LANEWISE u32v OP_TO(u32)(realv a)
 {
     return CONVERT(u32v, in_range(a, 0, 0x1p32F)) | CONVERT(u32v, a >= 0x1p32F);
 }
 
-OUTLINE u64v OP_TO(i64)(realv a)
+LANEWISE_OUTLINE u64v OP_TO(i64)(realv a)
 {
     i64v cut = CONVERT(i64v, in_range(a, -0x1p63F, 0x1p63F));
     return CONVERT(i64v, a >= 0x1p63F) ? (u64v)INT64_MAX : BITS_AS(u64v, cut);
 }
 
-OUTLINE u64v OP_TO(u64)(realv a)
+LANEWISE_OUTLINE u64v OP_TO(u64)(realv a)
 {
     return CONVERT(u64v, in_range(a, 0, 0x1p64F)) | CONVERT(u64v, a >= 0x1p64F);
 }

@@ -1,27 +1,8 @@
-/* Loads and stores of one chunk of lanes, for the cases that are common and safe.
+/* Loads and stores of one chunk of lanes, for the cases that are common and safe. Part of ops.h.
  *
  * Each returns false, having changed nothing, where access_by_lane has to decide. Addresses are
  * tested as they come, because no static analysis sees through 2-D groups or machine code. Values
  * travel as 64-bit lanes; `size` is a constant once inlined, and the widening folds away. */
-#pragma once
-
-#include "engine/ops/ops.h"
-
-/* A stretch of guest memory that is known to allow the access. Offsets count from its start. */
-struct window {
-    uint8_t *host;
-    uint32_t start, size;
-};
-
-INLINE uint64_t read_one(const uint8_t *host, unsigned size)
-{
-    uint64_t value = 0;
-    memcpy(&value, host, size);
-    return value;
-}
-
-#define READ_ROW(type, host) CONVERT(u64v, *(const type *)memcpy(&(type){0}, host, sizeof(type)))
-#define WRITE_ROW(type, host, values) memcpy(host, (type[]){CONVERT(type, values)}, sizeof(type))
 
 INLINE u64v read_row(const uint8_t *host, unsigned size)
 {
@@ -33,7 +14,7 @@ INLINE u64v read_row(const uint8_t *host, unsigned size)
     }
 }
 
-INLINE void write_row(uint8_t *host, unsigned size, u64v values)
+LANEWISE void write_row(uint8_t *host, unsigned size, u64v values)
 {
     switch (size) {
     case 1: WRITE_ROW(u8v, host, values); break;
@@ -43,7 +24,7 @@ INLINE void write_row(uint8_t *host, unsigned size, u64v values)
     }
 }
 
-INLINE u64v gather(const uint8_t *host, u32v offsets, unsigned size)
+LANEWISE u64v gather(const uint8_t *host, u32v offsets, unsigned size)
 {
     u32v narrow = 0;
     u64v wide = 0;
@@ -55,7 +36,7 @@ INLINE u64v gather(const uint8_t *host, u32v offsets, unsigned size)
     return size == 8 ? wide : CONVERT(u64v, narrow);
 }
 
-INLINE void scatter(uint8_t *host, u32v offsets, lanemask live, unsigned size, u64v values)
+LANEWISE void scatter(uint8_t *host, u32v offsets, lanemask live, unsigned size, u64v values)
 {
     u32v narrow = CONVERT(u32v, values);
 #pragma unroll
@@ -65,23 +46,18 @@ INLINE void scatter(uint8_t *host, u32v offsets, lanemask live, unsigned size, u
                    size);
 }
 
-INLINE bool holds_in(lanemask live, lanemask condition)
-{
-    return (live & ~condition) == 0;
-}
-
 /* Whether the live lanes lie side by side from offset `row` on, with the whole row in bounds. */
-INLINE bool is_row(struct window window, u32v offsets, lanemask live, uint32_t row, unsigned size)
+LANEWISE bool is_row(struct window window, u32v offsets, lanemask live, uint32_t row, unsigned size)
 {
     return CHUNK > 1 && holds_in(live, MASK_OF(offsets - lane_numbers() * size == row)) &&
            (uint64_t)row + (uint64_t)CHUNK * size <= window.size;
 }
 
 /* `lead` is the offset in the lowest live lane, and the window has at least `size` bytes. */
-INLINE bool load_chunk(struct window window, u32v offsets, uint32_t lead, lanemask live,
-                       unsigned size, u64v *values)
+LANEWISE bool load_chunk(struct window window, u32v offsets, uint32_t lead, lanemask live,
+                         unsigned size, u64v *values)
 {
-    uint32_t row = lead - (uint32_t)__builtin_ctz(live) * size, last = window.size - size;
+    uint32_t row = lead - (uint32_t)__builtin_ctzll(live) * size, last = window.size - size;
     if (is_row(window, offsets, live, row, size))
         *values = read_row(window.host + row, size);
     else if (holds_in(live, MASK_OF(offsets == lead)) && lead <= last)
@@ -94,8 +70,8 @@ INLINE bool load_chunk(struct window window, u32v offsets, uint32_t lead, lanema
 }
 
 /* Never rewrites the bytes of an inactive lane, which another thread may be writing. */
-INLINE bool store_chunk(struct window window, u32v offsets, lanemask live, unsigned size,
-                        u64v values)
+LANEWISE bool store_chunk(struct window window, u32v offsets, lanemask live, unsigned size,
+                          u64v values)
 {
     if (live == ALL_LANES && is_row(window, offsets, live, offsets[0], size))
         write_row(window.host + offsets[0], size, values);
@@ -108,64 +84,73 @@ INLINE bool store_chunk(struct window window, u32v offsets, lanemask live, unsig
 
 /* In private memory the window starts at the chunk's first lane, and the next word of a lane lies
  * `pitch` bytes on. An access must be aligned, so that only one of 8 bytes spans two words. */
-INLINE bool private_fits(struct window window, u32v offsets, lanemask live, unsigned size)
+LANEWISE bool private_fits(struct window window, u32v offsets, lanemask live, unsigned size)
 {
     return holds_in(
         live, MASK_OF((offsets <= window.size - size) & ((offsets & (MIN(size, 4U) - 1)) == 0)));
 }
 
-INLINE u32v private_places(u32v offsets, uint32_t pitch)
+LANEWISE u32v private_places(u32v offsets, uint32_t pitch)
 {
     return (offsets >> 2) * pitch + lane_numbers() * 4 + (offsets & 3);
 }
 
-INLINE bool load_private(struct window window, uint32_t pitch, u32v offsets, uint32_t lead,
-                         lanemask live, unsigned size, u64v *values)
+/* These two are for an offset that all lanes share, and that fits. */
+LANEWISE void load_private_row(struct window window, uint32_t pitch, uint32_t offset, unsigned size,
+                               u64v *values)
 {
-    if (!private_fits(window, offsets, live, size))
-        return false;
-    u64v low, high = 0;
-    if (holds_in(live, MASK_OF(offsets == lead))) {
-        const uint8_t *row = window.host + (size_t)(lead / 4) * pitch;
-        low = read_row(row, 4);
-        if (size < 4)
-            low = CONVERT(u64v, CONVERT(u32v, low) >> lead % 4 * 8 & (uint32_t)low_bits(size * 8));
-        if (size == 8)
-            high = read_row(row + pitch, 4);
-    } else {
-        u32v places = private_places(op_select_i32(live, offsets, lead), pitch);
-        low = gather(window.host, places, MIN(size, 4U));
-        if (size == 8)
-            high = gather(window.host + pitch, places, 4);
-    }
-    *values = low | high << 32;
-    return true;
+    const uint8_t *row = window.host + (size_t)(offset / 4) * pitch;
+    u64v low = read_row(row, 4);
+    if (size < 4)
+        low = CONVERT(u64v, CONVERT(u32v, low) >> offset % 4 * 8 & (uint32_t)low_bits(size * 8));
+    *values = size == 8 ? low | read_row(row + pitch, 4) << 32 : low;
 }
 
 /* Replaces the `field` bits of a row of words, in the live lanes. */
-INLINE void update_row(uint8_t *row, lanemask live, uint32_t field, u32v words)
+LANEWISE void update_row(uint8_t *row, lanemask live, uint32_t field, u32v words)
 {
     u32v old = CONVERT(u32v, read_row(row, 4));
     write_row(row, 4, CONVERT(u64v, op_select_i32(live, (old & ~field) | (words & field), old)));
 }
 
-INLINE bool store_private(struct window window, uint32_t pitch, u32v offsets, uint32_t lead,
-                          lanemask live, unsigned size, u64v values)
+LANEWISE void store_private_row(struct window window, uint32_t pitch, uint32_t offset,
+                                lanemask live, unsigned size, u64v values)
+{
+    uint8_t *row = window.host + (size_t)(offset / 4) * pitch;
+    uint32_t shift = size < 4 ? offset % 4 * 8 : 0;
+    update_row(row, live, (uint32_t)low_bits(size * 8) << shift, CONVERT(u32v, values) << shift);
+    if (size == 8)
+        update_row(row + pitch, live, UINT32_MAX, CONVERT(u32v, values >> 32));
+}
+
+LANEWISE bool load_private(struct window window, uint32_t pitch, u32v offsets, uint32_t lead,
+                           lanemask live, unsigned size, u64v *values)
 {
     if (!private_fits(window, offsets, live, size))
         return false;
     if (holds_in(live, MASK_OF(offsets == lead))) {
-        uint8_t *row = window.host + (size_t)(lead / 4) * pitch;
-        uint32_t shift = size < 4 ? lead % 4 * 8 : 0;
-        update_row(row, live, (uint32_t)low_bits(size * 8) << shift,
-                   CONVERT(u32v, values) << shift);
-        if (size == 8)
-            update_row(row + pitch, live, UINT32_MAX, CONVERT(u32v, values >> 32));
-    } else {
-        u32v places = private_places(offsets, pitch);
-        scatter(window.host, places, live, MIN(size, 4U), values);
-        if (size == 8)
-            scatter(window.host + pitch, places, live, 4, values >> 32);
+        load_private_row(window, pitch, lead, size, values);
+        return true;
     }
+    u32v places = private_places(op_select_i32(live, offsets, lead), pitch);
+    *values = gather(window.host, places, MIN(size, 4U));
+    if (size == 8)
+        *values |= gather(window.host + pitch, places, 4) << 32;
+    return true;
+}
+
+LANEWISE bool store_private(struct window window, uint32_t pitch, u32v offsets, uint32_t lead,
+                            lanemask live, unsigned size, u64v values)
+{
+    if (!private_fits(window, offsets, live, size))
+        return false;
+    if (holds_in(live, MASK_OF(offsets == lead))) {
+        store_private_row(window, pitch, lead, live, size, values);
+        return true;
+    }
+    u32v places = private_places(offsets, pitch);
+    scatter(window.host, places, live, MIN(size, 4U), values);
+    if (size == 8)
+        scatter(window.host + pitch, places, live, 4, values >> 32);
     return true;
 }

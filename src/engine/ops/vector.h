@@ -1,52 +1,35 @@
-/* The host vectors that ops are written over: CHUNK lanes, which the includer defines. */
-#pragma once
+/* Host vectors of CHUNK lanes. Part of ops.h. */
 
-#include "base/util.h"
+typedef bool boolv __attribute__((ext_vector_type(CHUNK)));
+typedef uint8_t u8v __attribute__((ext_vector_type(CHUNK)));
+typedef uint16_t u16v __attribute__((ext_vector_type(CHUNK)));
+typedef uint32_t u32v __attribute__((ext_vector_type(CHUNK)));
+typedef uint64_t u64v __attribute__((ext_vector_type(CHUNK)));
+typedef int32_t i32v __attribute__((ext_vector_type(CHUNK)));
+typedef int64_t i64v __attribute__((ext_vector_type(CHUNK)));
+typedef float f32v __attribute__((ext_vector_type(CHUNK)));
+typedef double f64v __attribute__((ext_vector_type(CHUNK)));
 
-#define VECTOR_OF(type) type __attribute__((ext_vector_type(CHUNK)))
-typedef VECTOR_OF(bool) boolv;
-typedef VECTOR_OF(uint8_t) u8v;
-typedef VECTOR_OF(uint16_t) u16v;
-typedef VECTOR_OF(uint32_t) u32v;
-typedef VECTOR_OF(uint64_t) u64v;
-typedef VECTOR_OF(int32_t) i32v;
-typedef VECTOR_OF(int64_t) i64v;
-typedef VECTOR_OF(float) f32v;
-typedef VECTOR_OF(double) f64v;
-
-/* One bit for each lane of a chunk. */
+/* One bit for each lane. */
+#if CHUNK > 32
+typedef uint64_t lanemask;
+#else
 typedef uint32_t lanemask;
-#define ALL_LANES ((lanemask)((1U << CHUNK) - 1))
+#endif
 
-#define CONVERT(type, vector) __builtin_convertvector(vector, type)
-#define BITS_AS(type, vector) __builtin_bit_cast(type, vector)
-
-#define PASTE_(a, b, c) a##b##c
-#define PASTE(a, b, c) PASTE_(a, b, c)
-
-INLINE lanemask mask_of_bools(boolv lanes)
+LANEWISE lanemask mask_of_bools(boolv lanes)
 {
     lanemask mask = 0;
     memcpy(&mask, &lanes, sizeof lanes);
     return mask & ALL_LANES;
 }
 
-/* The lanes in which a vector comparison holds. */
-#define MASK_OF(comparison) mask_of_bools(CONVERT(boolv, comparison))
-
 /* 0, 1, 2 and so on. */
 INLINE u32v lane_numbers(void)
 {
-    u32v numbers = 0;
-#pragma unroll
-    for (unsigned lane = 0; lane < CHUNK; lane++)
-        numbers[lane] = lane;
-    return numbers;
+    static const uint32_t NUMBERS[] = {
+        0,  1,  2,  3,  4,  5,  6,  7,  8,  9,  10, 11, 12, 13, 14, 15, 16, 17, 18, 19, 20, 21,
+        22, 23, 24, 25, 26, 27, 28, 29, 30, 31, 32, 33, 34, 35, 36, 37, 38, 39, 40, 41, 42, 43,
+        44, 45, 46, 47, 48, 49, 50, 51, 52, 53, 54, 55, 56, 57, 58, 59, 60, 61, 62, 63};
+    return *(u32v *)memcpy(&(u32v){0}, NUMBERS, sizeof(u32v));
 }
-
-/* The reverse of MASK_OF: a condition for `?:` over vectors of `type`. */
-#if defined(__AVX512F__)
-#define LANES_OF(type, mask) (CONVERT(type, BITS_AS(boolv, (uint16_t)(mask))) != 0)
-#else
-#define LANES_OF(type, mask) (((type)(mask) & CONVERT(type, (u32v)1 << lane_numbers())) != 0)
-#endif

@@ -71,15 +71,11 @@ static void find_lives(struct scan *scan)
     const struct lir_program *program = scan->program;
     for (uint32_t position = 0; position < program->insts.count; position++) {
         const struct lir_inst *inst = &program->insts.at[position];
-        for (unsigned i = 0; i < 3; i++)
-            note_use(scan, inst->operand[i], position, true);
+        const lir_reg *operands;
+        for (uint32_t i = lir_operands(program, inst, &operands); i-- > 0;)
+            note_use(scan, operands[i], position, true);
         note_use(scan, inst->result, position, false);
         scan->values[inst->result].is_fixed |= lir_kind_of(inst) == LIR_KIND_CONTROL;
-        if (inst->op != LIR_call)
-            continue;
-        const struct lir_call *call = &program->calls.at[inst->imm];
-        for (uint32_t i = 0; i < call->reads + call->writes; i++)
-            note_use(scan, program->call_operands.at[call->first + i], position, true);
     }
     for (lir_reg reg = 0; reg < program->regs.count; reg++) {
         struct value *value = &scan->values[reg];

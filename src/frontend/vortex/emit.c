@@ -10,6 +10,8 @@ static void add_register(struct emitter *e, struct lir_reg_info info)
 
 void emit_registers(struct emitter *e)
 {
+    e->program->machine_regs = SCRATCH;
+    e->program->keeps_flags = true;
     add_register(e, (struct lir_reg_info){0});
     for (lir_reg reg = FIRST_ROW; reg < CONDITION; reg++)
         add_register(e, (struct lir_reg_info){reg < WIDE_SCRATCH ? LIR_VECTOR32 : LIR_VECTOR64});

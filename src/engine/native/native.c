@@ -1,0 +1,212 @@
+#include "engine/native/native.h"
+
+#include "engine/native/print.h"
+#include "engine/pool.h"
+
+#include <unistd.h>
+
+/* Guest instructions to interpret, in all and for each op of the program. The first pair takes some
+ * twenty times as long as a search of the cache, and the second a tenth as long as clang. */
+enum { LOOK_AFTER = 1 << 18, LOOK_AFTER_EACH = 1 << 12 };
+enum { COMPILE_AFTER = 1 << 22, COMPILE_AFTER_EACH = 1 << 14 };
+
+/* Beyond this, clang takes minutes and gigabytes. */
+enum { MOST_OPS = 1 << 15 };
+
+struct native_code {
+    struct native_code *next;
+    struct digest name;
+    unsigned users;
+    enum { NOT_WANTED, WANTED, STARTED, SETTLED } state;
+    struct bytes key; /* until it has settled */
+    turn_function *function;
+    size_t size;
+};
+
+struct native {
+    enum engine engine;
+    struct native_tools tools;
+    void (*warn)(const char *why);
+    atomic_bool is_closing;
+
+    pthread_mutex_t lock; /* for all below, and all of each code and tier but what is atomic */
+    pthread_cond_t has_work;
+    struct native_code *codes;
+    pthread_t compiler;
+    pid_t compiler_owner; /* a forked child has to start its own */
+};
+
+struct native *native_open(enum engine engine, const struct native_tools *tools,
+                           void (*warn)(const char *why))
+{
+    struct native *native = engine == ENGINE_INTERPRETER ? NULL : malloc(sizeof *native);
+    if (native)
+        *native = (struct native){engine, *tools, warn, .lock = PTHREAD_MUTEX_INITIALIZER,
+                                  .has_work = PTHREAD_COND_INITIALIZER};
+    return native;
+}
+
+static void release(struct native *native, struct native_code *code)
+{
+    if (--code->users)
+        return;
+    struct native_code **link = &native->codes;
+    while (*link != code)
+        link = &(*link)->next;
+    *link = code->next;
+    native_unmap(code->function, code->size);
+    bytes_free(&code->key);
+    free(code);
+}
+
+void native_close(struct native *native)
+{
+    if (native && native->compiler_owner == getpid()) {
+        pthread_mutex_lock(&native->lock);
+        native->is_closing = true;
+        pthread_cond_signal(&native->has_work);
+        pthread_mutex_unlock(&native->lock);
+        pthread_join(native->compiler, NULL);
+    }
+    free(native);
+}
+
+/* Takes over the bytes. With none, the code has failed for good. */
+static void settle(struct native_code *code, struct bytes *bytes, struct diag *diag)
+{
+    code->function = bytes->size ? native_map(bytes, diag) : NULL;
+    code->size = bytes->size;
+    code->state = SETTLED;
+    bytes_free(bytes);
+    bytes_free(&code->key);
+}
+
+static struct bytes compile(struct native *native, const struct native_code *code,
+                            struct diag *diag)
+{
+    struct bytes bytes = {0};
+    /* Another process may have been quicker. */
+    if (!native_from_cache(&native->tools, &code->key, &bytes) &&
+        !native_compile(&native->tools, &code->key, &native->is_closing, &bytes, diag))
+        bytes_free(&bytes);
+    return bytes;
+}
+
+static void *compile_in_background(void *context)
+{
+    struct native *native = context;
+    pthread_mutex_lock(&native->lock);
+    while (!native->is_closing) {
+        struct native_code *oldest = NULL;
+        for (struct native_code *code = native->codes; code; code = code->next)
+            oldest = code->state == WANTED ? code : oldest;
+        if (!oldest) {
+            pthread_cond_wait(&native->has_work, &native->lock);
+            continue;
+        }
+        oldest->state = STARTED;
+        oldest->users++;
+        pthread_mutex_unlock(&native->lock);
+        struct diag unheard;
+        struct bytes bytes = compile(native, oldest, &unheard);
+        pthread_mutex_lock(&native->lock);
+        settle(oldest, &bytes, &unheard);
+        release(native, oldest);
+    }
+    pthread_mutex_unlock(&native->lock);
+    return NULL;
+}
+
+static void ask_for(struct native *native, struct native_code *code)
+{
+    code->state = WANTED;
+    if (native->compiler_owner != getpid() &&
+        thread_start(&native->compiler, compile_in_background, native))
+        native->compiler_owner = getpid();
+    pthread_cond_signal(&native->has_work);
+}
+
+/* Takes over the key. NULL if memory runs out. */
+static struct native_code *share(struct native *native, struct bytes *key, struct diag *diag)
+{
+    struct digest name = digest_of(key->data, key->size);
+    struct native_code *code = native->codes;
+    while (code && !same_digest(code->name, name))
+        code = code->next;
+    if (code || !(code = malloc(sizeof *code))) {
+        bytes_free(key);
+        return code;
+    }
+    *code = (struct native_code){native->codes, name, .key = *key};
+    struct bytes bytes = {0};
+    if (native_from_cache(&native->tools, key, &bytes))
+        settle(code, &bytes, diag);
+    return native->codes = code;
+}
+
+static bool find(struct tier *tier, struct diag *diag)
+{
+    struct native *native = tier->native;
+    const struct layout *layout = &tier->code->layout;
+    if (layout->program->insts.count > MOST_OPS)
+        return FAIL(diag, "it has more than %d operations", MOST_OPS);
+    struct bytes key = {0};
+    key.failed |= !native_print(layout, tier->row, native->tools.isa, &key);
+    if (!native_make_key(&native->tools, &key, diag)) {
+        bytes_free(&key);
+        return false;
+    }
+    tier->found = share(native, &key, diag);
+    return tier->found ? ++tier->found->users : FAIL_NO_MEMORY(diag);
+}
+
+void tier_open(struct tier *tier, struct native *native, const struct code *code, unsigned row)
+{
+    *tier = (struct tier){NULL, code, native, row};
+    if (!native || native->engine != ENGINE_NATIVE)
+        return;
+    struct diag diag = {""};
+    pthread_mutex_lock(&native->lock);
+    if (find(tier, &diag) && tier->found->state != SETTLED) {
+        struct bytes bytes = compile(native, tier->found, &diag);
+        settle(tier->found, &bytes, &diag);
+    }
+    tier->function = tier->found ? tier->found->function : NULL;
+    tier->is_settled = true;
+    pthread_mutex_unlock(&native->lock);
+    if (!tier->function && diag.message[0])
+        native->warn(diag.message);
+}
+
+void tier_close(struct tier *tier)
+{
+    if (!tier->found)
+        return;
+    pthread_mutex_lock(&tier->native->lock);
+    release(tier->native, tier->found);
+    pthread_mutex_unlock(&tier->native->lock);
+}
+
+/* A thread that finds the lock taken has better things to do than wait. */
+void tier_warm(struct tier *tier, struct turn *turn)
+{
+    struct native *native = tier->native;
+    uint64_t ops = tier->code->layout.program->insts.count, gained = (uint64_t)turn->warmth;
+    turn->warmth = 0;
+    if (!native || tier->is_settled)
+        return;
+    uint64_t warmth = tier->warmth += gained;
+    if (warmth < LOOK_AFTER + ops * LOOK_AFTER_EACH || pthread_mutex_trylock(&native->lock) != 0)
+        return;
+    struct diag unheard;
+    if (!tier->found && !find(tier, &unheard)) {
+        tier->is_settled = true;
+    } else if (tier->found->state == SETTLED) {
+        tier->function = tier->found->function;
+        tier->is_settled = true;
+    } else if (tier->found->state == NOT_WANTED &&
+               warmth >= COMPILE_AFTER + ops * COMPILE_AFTER_EACH) {
+        ask_for(native, tier->found);
+    }
+    pthread_mutex_unlock(&native->lock);
+}

@@ -1,0 +1,53 @@
+/* Which tier runs a program. It starts in the interpreter, which warms it. A little warmth has the
+ * cache searched for native code, and more has that compiled in the background. */
+#pragma once
+
+#include "engine/native/compile.h"
+
+enum engine { ENGINE_AUTO, ENGINE_INTERPRETER, ENGINE_NATIVE };
+
+/* The native code of one device, by content. Safe from several threads. */
+struct native;
+
+/* With ENGINE_NATIVE, `warn` hears of each program that stays interpreted, and why. For the
+ * interpreter, or short of memory, this gives NULL, which all else here takes as "never". */
+struct native *native_open(enum engine engine, const struct native_tools *tools,
+                           void (*warn)(const char *why));
+/* After all its tiers. Does not wait for the compiler. */
+void native_close(struct native *native);
+
+/* One program, for one row length as native_print has it. Threads may share it. */
+struct tier {
+    _Atomic(turn_function *) function; /* once set, it stays */
+    const struct code *code;
+    struct native *native;
+    unsigned row;
+    struct native_code *found;
+    atomic_bool is_settled;      /* warmth can change nothing more */
+    atomic_uint_fast64_t warmth; /* guest instructions interpreted */
+};
+
+/* With ENGINE_NATIVE, this compiles. The code must outlive the tier. */
+void tier_open(struct tier *tier, struct native *native, const struct code *code, unsigned row);
+void tier_close(struct tier *tier);
+
+/* Moves the turn's warmth to the tier. */
+void tier_warm(struct tier *tier, struct turn *turn);
+
+/* Gives turn->warp its turn, and leaves in the warp where and why it stopped. */
+INLINE void tier_run(struct tier *tier, struct turn *turn)
+{
+    /* The program that crosses this mark gets all the warmth, as in a sampling profiler. */
+    enum { SAMPLE = 1 << 13 };
+    turn_function *function = atomic_load_explicit(&tier->function, memory_order_acquire);
+    turn->code = tier->code->steps;
+    if (function) {
+        function(turn, interp_step);
+        return;
+    }
+    turn->warmth += turn->fuel;
+    interp_run(tier->code, turn);
+    turn->warmth -= turn->fuel;
+    if (UNLIKELY(turn->warmth >= SAMPLE))
+        tier_warm(tier, turn);
+}

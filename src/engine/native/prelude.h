@@ -1,0 +1,121 @@
+/* What printed programs include, having defined WIDTH and ROW. A vector is a whole warp, which the
+ * compiler cuts into those of the host. Only clang at run time compiles this. */
+#pragma once
+
+#include "engine/native/turn_function.h"
+
+#define OPS_ARE_FUSED
+#define CHUNK 1
+#include "engine/ops/ops.h"
+#undef CHUNK
+#define CHUNK WIDTH
+#include "engine/ops/ops.h"
+
+#include "engine/native/prelude_memory.h"
+
+/* The linker puts this section first. */
+#define BEGIN_TURN                                                                             \
+    turn_function run;                                                                         \
+    __attribute__((section(".entry"))) void run(struct turn *turn, step_function *interpret)   \
+    {                                                                                          \
+        uint8_t *const frame = turn->warp->frame;                                              \
+        uint64_t mask = turn->warp->mask, lane_instructions = turn->lane_instructions, chosen; \
+        int64_t fuel = turn->fuel;                                                             \
+        uint32_t last;
+
+#define END_TURN                                 \
+    fault:                                       \
+    turn->warp->stop = STOP_FAULT;               \
+    leave:                                       \
+    turn->fuel = fuel;                           \
+    turn->lane_instructions = lane_instructions; \
+    }
+
+#define AT(type, offset) \
+    ((struct __attribute__((packed, may_alias)) { type it; } *)(frame + (offset)))->it
+
+#define COUNT(cost) \
+    (fuel -= (cost), lane_instructions += (cost) * (uint64_t)__builtin_popcountll(mask))
+
+#define STOP(why, last_inst, next_inst)                         \
+    do {                                                        \
+        warp_stop(turn->warp, why, last_inst, next_inst, mask); \
+        goto leave;                                             \
+    } while (0)
+
+#define OR_FAULT(done)         \
+    do {                       \
+        if (UNLIKELY(!(done))) \
+            goto fault;        \
+    } while (0)
+
+#define INTERPRET(inst) OR_FAULT(interpret(turn, inst, mask))
+#define CALL(inst, call) OR_FAULT(turn_call(turn, inst, call, mask))
+
+/* A value that the compiler must produce just here, and then knows nothing of. */
+#define PINNED(value)                 \
+    ({                                \
+        __auto_type pinned = (value); \
+        pin(&pinned);                 \
+        pinned;                       \
+    })
+
+#define DEFINE_PIN(type, constraint)               \
+    LANEWISE void pin(type *value)                 \
+    {                                              \
+        __asm__ volatile("" : constraint(*value)); \
+    }
+
+DEFINE_PIN(uint32_t, "+r")
+DEFINE_PIN(uint64_t, "+r")
+DEFINE_PIN(f32x1, "+m")
+DEFINE_PIN(f64x1, "+m")
+DEFINE_PIN(u32x1, "+m")
+DEFINE_PIN(u64x1, "+m")
+DEFINE_PIN(u32v, "+m")
+DEFINE_PIN(u64v, "+m")
+DEFINE_PIN(f64v, "+m")
+#if defined(__x86_64__) && (WIDTH == 4 || (WIDTH == 8 && defined(__AVX__)))
+DEFINE_PIN(f32v, "+x")
+#else
+DEFINE_PIN(f32v, "+m")
+#endif
+
+INLINE u32v spread(uint32_t base, uint32_t x, uint32_t y)
+{
+    return base + lane_numbers() % ROW * x + lane_numbers() / ROW * y;
+}
+
+LANEWISE u32v tighten(u32v loose)
+{
+    return BITS_AS(u32v, canonical_f32(BITS_AS(f32v, loose)));
+}
+
+LANEWISE u64v tighten(u64v loose)
+{
+    return BITS_AS(u64v, canonical_f64(BITS_AS(f64v, loose)));
+}
+
+INLINE u32v shuffle(u32v lanes, u32v from)
+{
+    return __builtin_shufflevector(lanes, from);
+}
+
+/* The compiler calls these now and then, and native code can import nothing. */
+#define LIBRARY_FUNCTION __attribute__((used, no_builtin, visibility("hidden")))
+
+void *copy_bytes(char *to, const char *from, size_t size) __asm__("memcpy");
+LIBRARY_FUNCTION void *copy_bytes(char *to, const char *from, size_t size)
+{
+    for (size_t i = 0; i < size; i++)
+        to[i] = from[i];
+    return to;
+}
+
+void *fill_bytes(char *to, int byte, size_t size) __asm__("memset");
+LIBRARY_FUNCTION void *fill_bytes(char *to, int byte, size_t size)
+{
+    for (size_t i = 0; i < size; i++)
+        to[i] = (char)byte;
+    return to;
+}

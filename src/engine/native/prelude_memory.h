@@ -1,0 +1,166 @@
+/* Loads and stores of a whole warp. Each returns false, having changed nothing, where the
+ * interpreter has to decide. A load's `to` is a u64v for a size of 8, and else a u32v. Part of
+ * prelude.h. */
+#pragma once
+
+enum { ROWS = WIDTH / ROW, PRIVATE_PITCH = WIDTH * 4 };
+
+/* All but the mask are constants, once inlined. */
+struct transfer {
+    const struct turn *turn;
+    enum lir_space space;
+    unsigned size;
+    uint64_t mask;
+};
+
+/* Addresses, as `spread` takes them. */
+struct affine {
+    uint32_t base;
+    int32_t x, y;
+};
+
+INLINE bool deliver(struct transfer t, void *to, u64v values)
+{
+    if (t.size == 8)
+        *(u64v *)to = values;
+    else
+        *(u32v *)to = CONVERT(u32v, values);
+    return true;
+}
+
+/* Whether all lanes, active or not, lie in one window; and where the first does. */
+INLINE bool reach(struct transfer t, struct affine at, enum access access, uint8_t **host)
+{
+    struct window window = window_at(t.turn, t.space, at.base, access);
+    int64_t first = at.base - window.start, across = (int64_t)at.x * (ROW - 1),
+            down = (int64_t)at.y * (ROWS - 1);
+    if (first + MIN(across, 0) + MIN(down, 0) < 0 ||
+        first + MAX(across, 0) + MAX(down, 0) + t.size > window.size)
+        return false;
+    *host = window.host + first;
+    return true;
+}
+
+INLINE int64_t distance(struct affine at, uint64_t lane)
+{
+    return (int64_t)(lane % ROW) * at.x + (int64_t)(lane / ROW) * at.y;
+}
+
+INLINE bool load_one(struct transfer t, uint32_t address, void *to)
+{
+    uint8_t *host;
+    return reach(t, (struct affine){address}, ACCESS_READ, &host) &&
+           deliver(t, to, read_one(host, t.size));
+}
+
+INLINE bool store_one(struct transfer t, uint32_t address, u64v values)
+{
+    uint8_t *host;
+    return reach(t, (struct affine){address}, ACCESS_WRITE, &host) &&
+           memcpy(host, &(uint64_t){values[0]}, t.size);
+}
+
+INLINE bool load_affine(struct transfer t, struct affine at, void *to)
+{
+    uint8_t *host;
+    if (!reach(t, at, ACCESS_READ, &host))
+        return false;
+    u64v values = 0;
+    if (at.x == (int32_t)t.size) {
+        uint8_t rows[sizeof(u64v)];
+#pragma unroll
+        for (size_t lane = 0; lane < WIDTH; lane += ROW)
+            memcpy(rows + lane * t.size, host + distance(at, lane), (size_t)ROW * t.size);
+        return deliver(t, to, read_row(rows, t.size));
+    }
+    if (__builtin_constant_p(at.x) && at.x == 0) {
+        u32v narrow = 0;
+#pragma unroll
+        for (uint32_t lane = 0; lane < WIDTH; lane += ROW) {
+            uint64_t value = read_one(host + distance(at, lane), t.size);
+            values = CONVERT(u64v, lane_numbers()) >= lane ? (u64v)value : values;
+            narrow = lane_numbers() >= lane ? (u32v)(uint32_t)value : narrow;
+        }
+        return deliver(t, to, t.size == 8 ? values : CONVERT(u64v, narrow));
+    }
+    u32v narrow = 0;
+#pragma unroll
+    for (unsigned lane = 0; lane < WIDTH; lane++) {
+        values[lane] = read_one(host + distance(at, lane), t.size);
+        narrow[lane] = (uint32_t)read_one(host + distance(at, lane), t.size);
+    }
+    return deliver(t, to, t.size == 8 ? values : CONVERT(u64v, narrow));
+}
+
+INLINE bool store_affine(struct transfer t, struct affine at, u64v values)
+{
+    uint8_t *host, rows[sizeof(u64v)];
+    if (!reach(t, at, ACCESS_WRITE, &host))
+        return false;
+    if (LIKELY(t.mask == ALL_LANES) && at.x == (int32_t)t.size) {
+        write_row(rows, t.size, values);
+#pragma unroll
+        for (size_t lane = 0; lane < WIDTH; lane += ROW)
+            memcpy(host + distance(at, lane), rows + lane * t.size, (size_t)ROW * t.size);
+    } else if (t.space == LIR_LOCAL && t.size == 4 && ROWS == 1 && at.x == 4) {
+        /* No other thread can be writing the lanes between. */
+        update_row(host, (lanemask)t.mask, UINT32_MAX, CONVERT(u32v, values));
+    } else {
+        uint8_t lanes[sizeof(u64v)];
+        write_row(lanes, t.size, values);
+        EACH_LANE (lane, t.mask)
+            memcpy(host + distance(at, lane), lanes + lane * t.size, t.size);
+    }
+    return true;
+}
+
+INLINE bool own_fits(struct transfer t, struct window window, uint32_t offset)
+{
+    return window.size >= t.size && private_fits(window, (u32x1)offset, 1, t.size);
+}
+
+/* Private memory, at one address in all lanes. */
+INLINE bool load_own(struct transfer t, uint32_t address, void *to)
+{
+    struct window window = window_at(t.turn, LIR_PRIVATE, address, ACCESS_READ);
+    u64v values;
+    if (!own_fits(t, window, address - window.start))
+        return false;
+    load_private_row(window, PRIVATE_PITCH, address - window.start, t.size, &values);
+    return deliver(t, to, values);
+}
+
+INLINE bool store_own(struct transfer t, uint32_t address, u64v values)
+{
+    struct window window = window_at(t.turn, LIR_PRIVATE, address, ACCESS_WRITE);
+    if (!own_fits(t, window, address - window.start))
+        return false;
+    store_private_row(window, PRIVATE_PITCH, address - window.start, (lanemask)t.mask, t.size,
+                      values);
+    return true;
+}
+
+/* Testing the addresses of a wide warp takes more code than is worth repeating. */
+INLINE bool tests_addresses(struct transfer t)
+{
+    return WIDTH <= 8 && t.space != LIR_PRIVATE;
+}
+
+INLINE bool load_any(struct transfer t, u32v addresses, void *to)
+{
+    uint32_t lead = t.mask & 1 ? addresses[0] : addresses[__builtin_ctzll(t.mask)];
+    struct window window = window_at(t.turn, t.space, lead, ACCESS_READ);
+    u64v values;
+    return tests_addresses(t) && window.size >= t.size &&
+           load_chunk(window, addresses - window.start, lead - window.start, (lanemask)t.mask,
+                      t.size, &values) &&
+           deliver(t, to, values);
+}
+
+INLINE bool store_any(struct transfer t, u32v addresses, u64v values)
+{
+    uint32_t lead = t.mask & 1 ? addresses[0] : addresses[__builtin_ctzll(t.mask)];
+    struct window window = window_at(t.turn, t.space, lead, ACCESS_WRITE);
+    return tests_addresses(t) && window.size >= t.size &&
+           store_chunk(window, addresses - window.start, (lanemask)t.mask, t.size, values);
+}

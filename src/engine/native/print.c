@@ -1,0 +1,300 @@
+/* Control flow. The blocks are walked with no output until what is known at the start of each has
+ * settled, and then once more to print them. */
+#include "engine/native/print.h"
+
+#include "engine/native/print_ops.h"
+#include "lir/liveness.h"
+
+struct start {
+    struct value *values; /* of the live registers, in their order */
+    bool is_reached;
+    bool is_resumed;   /* a turn can begin here */
+    uint32_t loop_end; /* 1 more than the last block that leads back here, or 0 */
+    /* In an innermost loop without a barrier, a place for each register that suits all of it. */
+    const uint8_t *places;
+};
+
+struct walk {
+    struct printer printer;
+    struct liveness liveness;
+    struct start *starts; /* by block */
+    ARRAY(void *) owned;
+    bool has_changed;
+};
+
+static void *allocate(struct walk *w, size_t count, size_t size)
+{
+    void *memory = calloc(count + 1, size);
+    if (memory && ARRAY_PUSH(w->owned, memory))
+        return memory;
+    free(memory);
+    return NULL;
+}
+
+static void find_stops(struct walk *w)
+{
+    const struct lir_program *program = w->printer.program;
+    w->starts[0].is_resumed = true;
+    for (uint32_t index = 0; index < program->blocks.count; index++) {
+        const struct lir_block *block = &program->blocks.at[index];
+        for (unsigned i = 0; i < lir_ops[lir_terminator(program, block)->op].successors; i++) {
+            struct start *next = &w->starts[block->next[i]];
+            next->is_resumed |= lir_may_stop(program, index, i);
+            if (block->next[i] <= index)
+                next->loop_end = index + 1;
+        }
+    }
+}
+
+static bool is_tight_loop(const struct walk *w, uint32_t header)
+{
+    const struct lir_program *program = w->printer.program;
+    uint32_t end = w->starts[header].loop_end;
+    for (uint32_t index = header; index < end; index++)
+        if ((index > header && w->starts[index].loop_end) ||
+            lir_terminator(program, &program->blocks.at[index])->op == LIR_barrier)
+            return false;
+    return end != 0;
+}
+
+/* What the loop touches stays in variables, and all else in the frame. */
+static bool place_in_loop(struct walk *w, uint32_t header)
+{
+    const struct lir_program *program = w->printer.program;
+    uint32_t end = w->starts[header].loop_end;
+    uint8_t *places = allocate(w, program->regs.count, 1);
+    if (!places)
+        return false;
+    memset(places, IN_FRAME, program->regs.count);
+    const struct lir_inst *first = &program->insts.at[program->blocks.at[header].first],
+                          *last = lir_terminator(program, &program->blocks.at[end - 1]);
+    for (const struct lir_inst *inst = first; inst <= last; inst++)
+        for (unsigned i = 0; i < 3; i++)
+            places[inst->operand[i]] = IN_BOTH;
+    for (const struct lir_inst *inst = first; inst <= last; inst++)
+        places[inst->result] = IN_VARIABLE;
+    for (uint32_t index = header; index < end; index++)
+        w->starts[index].places = places;
+    return true;
+}
+
+static bool prepare(struct walk *w)
+{
+    const struct lir_program *program = w->printer.program;
+    w->printer.values = allocate(w, program->regs.count, sizeof(struct value));
+    w->starts = allocate(w, program->blocks.count, sizeof *w->starts);
+    if (!w->printer.values || !w->starts || !liveness_find(&w->liveness, program))
+        return false;
+    find_stops(w);
+    for (uint32_t index = 0; index < program->blocks.count; index++) {
+        size_t live = 0;
+        EACH_LIVE (reg, &w->liveness, index)
+            live++;
+        w->starts[index].values = allocate(w, live, sizeof(struct value));
+        if (!w->starts[index].values || (is_tight_loop(w, index) && !place_in_loop(w, index)))
+            return false;
+    }
+    return true;
+}
+
+static struct value local_id(const struct printer *p, uint64_t axis)
+{
+    struct value id = uniform_value(IN_FRAME);
+    id.term[ALONG_X] = axis == 0;
+    id.term[ALONG_Y] = axis == 1 && p->row < p->layout->width;
+    id.known |= (axis == 0 && p->row < p->layout->width) << BASE;
+    return id;
+}
+
+static void set_first_values(struct printer *p)
+{
+    const struct lir_program *program = p->program;
+    p->values[0] = constant_value(0);
+    for (lir_reg reg = 1; reg < program->regs.count; reg++) {
+        const struct lir_reg_info *info = &program->regs.at[reg];
+        p->values[reg] = info->input == LIR_CONSTANT
+                             ? constant_value(info->value & low_bits(bits_of(p, reg)))
+                         : info->input == LIR_LOCAL_ID && p->row ? local_id(p, info->value)
+                                                                 : value_in_frame(p, reg);
+    }
+    EACH (inst, program->insts)
+        if (inst->op == LIR_join)
+            p->values[inst->result] = constant_value(0);
+}
+
+/* A register as it is between two turns. */
+static struct value at_rest(const struct printer *p, lir_reg reg, struct value value)
+{
+    value.place = IN_FRAME;
+    return reg < p->program->machine_regs ? value_in_frame(p, reg) : value;
+}
+
+static void enter(struct walk *w, uint32_t index, bool is_resting)
+{
+    const struct value *value = w->starts[index].values;
+    EACH_LIVE (reg, &w->liveness, index) {
+        w->printer.values[reg] = is_resting ? at_rest(&w->printer, reg, *value) : *value;
+        value++;
+    }
+}
+
+static bool same_value(struct value a, struct value b)
+{
+    return a.form == b.form && a.place == b.place && a.known == b.known;
+}
+
+/* Makes what is known at the start of a block hold for the present values too. */
+static void widen(struct walk *w, uint32_t index)
+{
+    const struct printer *p = &w->printer;
+    struct start *start = &w->starts[index];
+    struct value *old = start->values;
+    EACH_LIVE (reg, &w->liveness, index) {
+        struct value new = p->values[reg];
+        if (start->is_reached)
+            new = value_meet(p, reg, new, *old);
+        if (start->is_resumed)
+            new = value_meet(p, reg, new, at_rest(p, reg, new));
+        if (start->places)
+            new.place = start->places[reg];
+        w->has_changed |= !same_value(new, *old);
+        *old++ = new;
+    }
+    w->has_changed |= !start->is_reached;
+    start->is_reached = true;
+}
+
+/* Readies the registers for a block, or for a turn that is to begin there. */
+static void pass_to(struct walk *w, uint32_t index, bool is_resting)
+{
+    struct printer *p = &w->printer;
+    if (!p->out) {
+        widen(w, index);
+        return;
+    }
+    const struct value *value = w->starts[index].values;
+    EACH_LIVE (reg, &w->liveness, index) {
+        reg_convert(p, reg, is_resting ? at_rest(p, reg, *value) : *value);
+        value++;
+    }
+}
+
+static void print_edge(struct walk *w, uint32_t index, unsigned which)
+{
+    const struct lir_block *block = &w->printer.program->blocks.at[index];
+    uint32_t next = block->next[which];
+    pass_to(w, next, false);
+    if (next <= index)
+        say(&w->printer, "if (UNLIKELY(fuel <= 0)) { last = %u; goto stop%u; }",
+            block->first + block->count - 1, next);
+    say(&w->printer, "goto block%u;", next);
+}
+
+static void print_fork(struct walk *w, uint32_t index, const char *condition)
+{
+    say(&w->printer, "if (%s) {", condition);
+    print_edge(w, index, 0);
+    say(&w->printer, "}");
+    print_edge(w, index, 1);
+}
+
+static void print_terminator(struct walk *w, uint32_t index)
+{
+    struct printer *p = &w->printer;
+    const struct lir_block *block = &p->program->blocks.at[index];
+    const struct lir_inst *inst = lir_terminator(p->program, block);
+    uint32_t last = block->first + block->count - 1;
+    struct text waiting = reg_term(p, inst->result, BASE), chosen = chosen_lanes(p, inst);
+    say(p, "COUNT(%u);", lir_block_cost(p->program, block));
+    switch (inst->op) {
+    case LIR_branch: print_fork(w, index, chosen.at); break;
+    case LIR_split:
+        say(p, "chosen = %s;", chosen.at);
+        set_base(p, inst->result, text_of(p, "%s | (mask ^ chosen)", waiting.at));
+        print_fork(w, index, "(mask = chosen)");
+        break;
+    case LIR_park:
+        set_base(p, inst->result, text_of(p, "%s | mask", waiting.at));
+        say(p, "mask = 0;");
+        print_edge(w, index, 0);
+        break;
+    case LIR_join:
+        p->values[inst->result] = constant_value(0);
+        print_fork(w, index, text_of(p, "(mask |= %s)", waiting.at).at);
+        break;
+    case LIR_barrier:
+        pass_to(w, block->next[0], true);
+        say(p, "STOP(STOP_BARRIER, %u, %u);", last, p->program->blocks.at[block->next[0]].first);
+        break;
+    case LIR_exit:
+        for (lir_reg reg = 0; reg < p->program->machine_regs; reg++)
+            reg_expose(p, reg);
+        say(p, "STOP(STOP_EXIT, %u, %u);", last, last);
+        break;
+    default: print_edge(w, index, 0);
+    }
+}
+
+static void print_blocks(struct walk *w)
+{
+    struct printer *p = &w->printer;
+    for (uint32_t index = 0; index < p->program->blocks.count; index++) {
+        const struct lir_block *block = &p->program->blocks.at[index];
+        if (!w->starts[index].is_reached)
+            continue;
+        enter(w, index, false);
+        if (w->starts[index].loop_end && p->out) {
+            say(p, "stop%u:;", index);
+            pass_to(w, index, true);
+            say(p, "STOP(STOP_FUEL, last, %u);", block->first);
+        }
+        say(p, "block%u:;", index);
+        for (uint32_t i = block->first; i < block->first + block->count - 1; i++)
+            print_op(p, &p->program->insts.at[i]);
+        print_terminator(w, index);
+    }
+}
+
+static void print_head(struct walk *w)
+{
+    struct printer *p = &w->printer;
+    say(p, "#define WIDTH %u\n#define ROW %u", p->layout->width,
+        p->row ? p->row : p->layout->width);
+    say(p, "#include \"engine/native/prelude.h\"\nBEGIN_TURN");
+    for (lir_reg reg = 1; reg < p->program->regs.count; reg++)
+        if (p->program->regs.at[reg].input != LIR_CONSTANT)
+            reg_declare(p, reg);
+    say(p, "switch (turn->warp->next_inst) {\ndefault: __builtin_unreachable();");
+    for (uint32_t index = 0; index < p->program->blocks.count; index++) {
+        if (!w->starts[index].is_resumed || !w->starts[index].is_reached)
+            continue;
+        say(p, "case %u:", p->program->blocks.at[index].first);
+        enter(w, index, true);
+        pass_to(w, index, false);
+        say(p, "goto block%u;", index);
+    }
+    say(p, "}");
+}
+
+bool native_print(const struct layout *layout, unsigned row, enum host_isa isa, struct bytes *out)
+{
+    struct walk w = {{layout->program, layout, row, host_isa_lacks_rounding(isa)}};
+    bool has_memory = prepare(&w);
+    if (has_memory) {
+        set_first_values(&w.printer);
+        widen(&w, 0);
+        while (w.has_changed) {
+            w.has_changed = false;
+            print_blocks(&w);
+        }
+        w.printer.out = out;
+        print_head(&w);
+        print_blocks(&w);
+        say(&w.printer, "END_TURN");
+    }
+    EACH (memory, w.owned)
+        free(*memory);
+    ARRAY_FREE(w.owned);
+    free(w.liveness.bits);
+    return has_memory && !out->failed;
+}

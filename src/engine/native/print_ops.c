@@ -1,0 +1,257 @@
+#include "engine/native/print_ops.h"
+
+void set_lanes(struct printer *p, lir_reg reg, enum form form, struct text lanes)
+{
+    say(p, "r%u = %s;", reg, lanes.at);
+    p->values[reg] = (struct value){(uint8_t)form, IN_VARIABLE};
+}
+
+void set_base(struct printer *p, lir_reg reg, struct text base)
+{
+    say(p, "r%ub = %s;", reg, base.at);
+    p->values[reg] = uniform_value(IN_VARIABLE);
+}
+
+struct text chosen_lanes(struct printer *p, const struct lir_inst *inst)
+{
+    return text_of(p, "(mask & %s%s)", inst->invert ? "~" : "",
+                   reg_term(p, inst->operand[0], BASE).at);
+}
+
+void print_step(struct printer *p, const struct lir_inst *inst)
+{
+    const lir_reg *operands;
+    for (uint32_t i = lir_operands(p->program, inst, &operands); i-- > 0;)
+        reg_expose(p, operands[i]);
+    if (inst->op == LIR_call)
+        say(p, "CALL(%td, %u);", inst - p->program->insts.at, inst->imm);
+    else
+        say(p, "INTERPRET(%td);", inst - p->program->insts.at);
+}
+
+static void print_slowly(struct printer *p, const struct lir_inst *inst)
+{
+    print_step(p, inst);
+    const lir_reg *operands;
+    for (uint32_t i = lir_operands(p->program, inst, &operands); i-- > 0;) {
+        struct value *value = &p->values[operands[i]];
+        if (inst->op == LIR_call && i >= p->program->calls.at[inst->imm].reads)
+            *value = value_in_frame(p, operands[i]);
+        else if (value->place == IN_VARIABLE)
+            value->place = IN_BOTH;
+    }
+    if (inst->result)
+        p->values[inst->result] = value_in_frame(p, inst->result);
+}
+
+static bool is_real(enum lir_type type)
+{
+    return type == LIR_F32 || type == LIR_F64;
+}
+
+/* The prelude's name for a vector of that type, or for one lane. */
+static struct text type_name(const struct printer *p, enum lir_type type, bool is_scalar)
+{
+    static const char *const NAMES[] = {
+        [LIR_I32] = "u32", [LIR_I64] = "u64", [LIR_F32] = "f32", [LIR_F64] = "f64"};
+    return text_of(p, "%s%s", NAMES[type], is_scalar ? "x1" : "v");
+}
+
+/* The compiler takes no notice of the host's flags, so it must not see into an op that raises them.
+ */
+static struct text pinned_if(const struct printer *p, bool raises, struct text text)
+{
+    return raises && p->program->keeps_flags ? text_of(p, "PINNED(%s)", text.at) : text;
+}
+
+static struct text operand_text(struct printer *p, const struct lir_inst *inst, unsigned index,
+                                bool is_scalar, bool raises)
+{
+    enum lir_type type = lir_ops[inst->op].operand[index];
+    lir_reg reg = inst->operand[index];
+    if (type == LIR_MASK && is_scalar)
+        return text_of(p, "%s != 0", chosen_lanes(p, inst).at);
+    if (type == LIR_MASK)
+        return p->program->keeps_flags ? chosen_lanes(p, inst) : reg_term(p, reg, BASE);
+    struct text bits = is_scalar       ? reg_term(p, reg, BASE)
+                       : is_real(type) ? reg_loose_lanes(p, reg)
+                                       : reg_lanes(p, reg);
+    return pinned_if(p, raises,
+                     text_of(p, "BITS_AS(%s, %s)", type_name(p, type, is_scalar).at, bits.at));
+}
+
+/* Calls the function that gives the op its meaning, on one lane or on all. */
+static void print_meaning(struct printer *p, const struct lir_inst *inst, bool is_scalar)
+{
+    const struct lir_op_info *info = &lir_ops[inst->op];
+    bool raises = is_real(info->result) || is_real(info->operand[0]);
+    struct text call = text_of(p, "op_%s(", info->name);
+    for (unsigned i = 0; i < 3 && info->operand[i]; i++)
+        call = text_of(p, "%s%s%s", call.at, i ? ", " : "",
+                       operand_text(p, inst, i, is_scalar, raises).at);
+    call = pinned_if(p, raises, text_of(p, "%s)", call.at));
+
+    unsigned bits = bits_of(p, inst->result);
+    if (info->result == LIR_MASK)
+        set_base(p, inst->result, is_scalar ? text_of(p, "-(uint64_t)%s", call.at) : call);
+    else if (!is_scalar)
+        set_lanes(p, inst->result, is_real(info->result) ? LOOSE : PLAIN,
+                  text_of(p, "BITS_AS(u%uv, %s)", bits, call.at));
+    else if (is_real(info->result))
+        set_base(p, inst->result,
+                 text_of(p, "BITS_AS(uint%u_t, canonical_f%u(%s))", bits, bits, call.at));
+    else
+        set_base(p, inst->result, text_of(p, "%s[0]", call.at));
+}
+
+static void print_move(struct printer *p, lir_reg to, lir_reg from)
+{
+    reg_fetch(p, from);
+    struct value value = p->values[from];
+    if (value.form != AFFINE)
+        say(p, "r%u = r%u;", to, from);
+    for (enum term term = 0; value.form == AFFINE && term < TERM_COUNT; term++)
+        if (!is_known(value, term))
+            say(p, "%s = %s;", term_variable(p, to, term).at, term_variable(p, from, term).at);
+    value.place = IN_VARIABLE;
+    p->values[to] = value;
+}
+
+/* An op that is `scaled * factor + added`, with a factor that all lanes share. */
+struct linear {
+    lir_reg scaled, added;
+    bool is_factor_known;
+    uint32_t factor;
+    struct text factor_text;
+};
+
+static bool find_linear(struct printer *p, const struct lir_inst *inst, struct linear *linear)
+{
+    lir_reg a = inst->operand[0], b = inst->operand[1];
+    for (unsigned i = 0; i < 3; i++)
+        if (p->values[inst->operand[i]].form != AFFINE)
+            return false;
+    if (inst->op == LIR_add_i32 || inst->op == LIR_sub_i32) {
+        uint32_t sign = inst->op == LIR_add_i32 ? 1 : UINT32_MAX;
+        *linear = (struct linear){b, a, true, sign, text_of(p, "%uU", sign)};
+        return true;
+    }
+    bool is_product = inst->op == LIR_mul_i32 || inst->op == LIR_mad_i32;
+    lir_reg by = is_product && !is_uniform(p->values[b]) ? a : b;
+    struct value factor = p->values[by];
+    if ((!is_product && inst->op != LIR_shl_i32) || !is_uniform(factor))
+        return false;
+    struct text text = reg_term(p, by, BASE);
+    *linear =
+        (struct linear){by == b ? a : b, inst->operand[2], is_known(factor, BASE),
+                        is_product ? (uint32_t)factor.term[BASE] : 1U << factor.term[BASE] % 32,
+                        is_product ? text : text_of(p, "(1U << %s %% 32)", text.at)};
+    return true;
+}
+
+/* The base goes last, since it may be the factor. Register 0 holds zero. */
+static void print_linear(struct printer *p, lir_reg result, const struct linear *linear)
+{
+    struct value value = {AFFINE, IN_VARIABLE};
+    reg_fetch(p, linear->scaled);
+    reg_fetch(p, linear->added);
+    struct value scaled = p->values[linear->scaled], added = p->values[linear->added];
+    for (enum term term = TERM_COUNT; term-- > 0;) {
+        bool is_product_known =
+            is_zero(scaled, term) || (is_known(scaled, term) && linear->is_factor_known);
+        if (is_product_known && is_known(added, term)) {
+            value.known |= 1 << term;
+            value.term[term] = (uint32_t)(scaled.term[term] * linear->factor + added.term[term]);
+        } else {
+            say(p, "%s = %s * %s + %s;", term_variable(p, result, term).at,
+                reg_term(p, linear->scaled, term).at, linear->factor_text.at,
+                reg_term(p, linear->added, term).at);
+        }
+    }
+    p->values[result] = value;
+}
+
+static bool needs_rounding(enum lir_op op)
+{
+    static const char *const NAMES[] = {"fma_",   "signaling_fma_", "floor_", "ceil_",
+                                        "trunc_", "rint_",          "round_"};
+    for (size_t i = 0; i < COUNT_OF(NAMES); i++)
+        if (starts_with(lir_ops[op].name, NAMES[i]))
+            return true;
+    return false;
+}
+
+static void print_compute(struct printer *p, const struct lir_inst *inst)
+{
+    bool chooses = lir_ops[inst->op].operand[0] == LIR_MASK,
+         is_scalar = !(chooses && lir_is_vector(p->program, inst->result));
+    for (unsigned i = 0; i < 3; i++)
+        is_scalar &= is_uniform(p->values[inst->operand[i]]);
+    struct linear linear;
+    if (lir_is_move(inst))
+        print_move(p, inst->result, inst->operand[0]);
+    else if (find_linear(p, inst, &linear))
+        print_linear(p, inst->result, &linear);
+    else if (p->lacks_rounding && needs_rounding(inst->op))
+        print_slowly(p, inst);
+    else
+        print_meaning(p, inst, is_scalar);
+}
+
+static void print_mask_op(struct printer *p, const struct lir_inst *inst)
+{
+    if (inst->op == LIR_mov_mask) {
+        print_move(p, inst->result, inst->operand[0]);
+        return;
+    }
+    struct text a = reg_term(p, inst->operand[0], BASE), b = reg_term(p, inst->operand[1], BASE);
+    char sign = inst->op == LIR_and_mask ? '&' : inst->op == LIR_or_mask ? '|' : '^';
+    set_base(p, inst->result, text_of(p, "%s %c %s", a.at, sign, b.at));
+}
+
+static void print_merge(struct printer *p, const struct lir_inst *inst)
+{
+    lir_reg to = inst->result, from = inst->operand[1];
+    struct text chosen = chosen_lanes(p, inst);
+    if (inst->op == LIR_merge_mask) {
+        struct text old = reg_term(p, to, BASE), new = reg_term(p, from, BASE);
+        set_base(p, to, text_of(p, "(%s & ~%s) | (%s & %s)", old.at, chosen.at, new.at, chosen.at));
+        return;
+    }
+    struct text new = reg_lanes(p, from);
+    set_lanes(p, to, PLAIN, reg_lanes(p, to));
+    /* Most merges with a condition sit on a loop's exit, and choose no lane. */
+    say(p, "if (%s) r%u = op_select_i%u(%s, %s, r%u);",
+        is_known(p->values[inst->operand[0]], BASE) ? "1" : chosen.at, to, bits_of(p, to),
+        chosen.at, new.at, to);
+}
+
+static void print_shuffle(struct printer *p, const struct lir_inst *inst)
+{
+    lir_reg by = inst->operand[1];
+    struct text lanes = reg_lanes(p, inst->operand[0]);
+    set_lanes(p, inst->result, PLAIN,
+              is_uniform(p->values[by])
+                  ? text_of(p, "(u32v)(%s)[%s %% WIDTH]", lanes.at, reg_term(p, by, BASE).at)
+                  : text_of(p, "shuffle(%s, %s)", lanes.at, reg_lanes(p, by).at));
+}
+
+void print_op(struct printer *p, const struct lir_inst *inst)
+{
+    switch (lir_kind_of(inst)) {
+    case LIR_KIND_COMPUTE: print_compute(p, inst); break;
+    case LIR_KIND_MASK: print_mask_op(p, inst); break;
+    case LIR_KIND_MERGE: print_merge(p, inst); break;
+    case LIR_KIND_SHUFFLE: print_shuffle(p, inst); break;
+    case LIR_KIND_FIRST:
+        set_base(p, inst->result,
+                 text_of(p, "(%s)[__builtin_ctzll(mask)]", reg_lanes(p, inst->operand[0]).at));
+        break;
+    case LIR_KIND_LOAD:
+    case LIR_KIND_STORE: print_transfer(p, inst); break;
+    case LIR_KIND_ATOMIC:
+    case LIR_KIND_FENCE:
+    case LIR_KIND_CALL: print_slowly(p, inst); break;
+    case LIR_KIND_CONTROL: break;
+    }
+}

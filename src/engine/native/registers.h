@@ -1,0 +1,102 @@
+/* What native code knows of each register at the point being printed, and the C that moves and
+ * converts one.
+ *
+ * The interpreter leaves every lane of every register in the frame. Native code takes over from
+ * that at any stop, but saves only what it needs itself: there is no way back. */
+#pragma once
+
+#include "engine/warp.h"
+
+enum form {
+    /* All its lanes, in the variable rN. */
+    PLAIN,
+    /* The same, but a NaN stands for the canonical one, whatever its bits. */
+    LOOSE,
+    /* Lane l holds base + l % row * x + l / row * y. Terms that are not known are in the variables
+     * rNb, rNx and rNy, and are saved as the lanes 0, 1 and `row`. Scalars and masks are always
+     * this, with x and y zero; so is any register of 64 bits that has this form. */
+    AFFINE,
+};
+
+enum term { BASE, ALONG_X, ALONG_Y, TERM_COUNT };
+
+/* Where paths meet, the last of these wins. */
+enum place { IN_BOTH, IN_VARIABLE, IN_FRAME };
+
+struct value {
+    uint8_t form, place;
+    uint8_t known;             /* a bit for each term */
+    uint64_t term[TERM_COUNT]; /* 0 unless known */
+};
+
+struct printer {
+    const struct lir_program *program;
+    const struct layout *layout;
+    unsigned row;
+    bool lacks_rounding;  /* the host has no instructions for fma, floor and their kin */
+    struct value *values; /* by register */
+    struct bytes *out;    /* NULL while only the values matter */
+};
+
+/* A C expression. */
+struct text {
+    char at[256];
+};
+
+void say(struct printer *p, const char *format, ...) PRINTF_LIKE(2);
+struct text text_of(const struct printer *p, const char *format, ...) PRINTF_LIKE(2);
+
+static inline bool is_known(struct value value, enum term term)
+{
+    return value.known >> term & 1;
+}
+
+static inline bool is_zero(struct value value, enum term term)
+{
+    return is_known(value, term) && !value.term[term];
+}
+
+static inline bool is_uniform(struct value value)
+{
+    return is_zero(value, ALONG_X) && is_zero(value, ALONG_Y);
+}
+
+static inline struct value uniform_value(enum place place)
+{
+    return (struct value){AFFINE, (uint8_t)place, 1 << ALONG_X | 1 << ALONG_Y};
+}
+
+static inline struct value constant_value(uint64_t constant)
+{
+    return (struct value){AFFINE, IN_BOTH, (1 << TERM_COUNT) - 1, {constant}};
+}
+
+static inline unsigned bits_of(const struct printer *p, lir_reg reg)
+{
+    return lir_reg_size(p->program, reg) * 8;
+}
+
+/* What holds for anything that the interpreter or a helper leaves in the frame. */
+struct value value_in_frame(const struct printer *p, lir_reg reg);
+
+/* What holds for both. */
+struct value value_meet(const struct printer *p, lir_reg reg, struct value a, struct value b);
+
+void reg_declare(struct printer *p, lir_reg reg);
+
+/* These bring the register into its variables, so they must not be called in a branch of C. */
+void reg_fetch(struct printer *p, lir_reg reg);
+struct text reg_term(struct printer *p, lir_reg reg, enum term term);
+struct text reg_lanes(struct printer *p, lir_reg reg);
+/* For an op that does not tell NaNs apart. */
+struct text reg_loose_lanes(struct printer *p, lir_reg reg);
+
+/* These print statements and leave the register's value as it was, so they may be. The first makes
+ * it as `wanted`, which must be a meet of it in all but its place. The second puts every lane in
+ * the frame. */
+void reg_convert(struct printer *p, lir_reg reg, struct value wanted);
+void reg_expose(struct printer *p, lir_reg reg);
+
+/* The variable of a term, whether or not that is known; and the register's slot in the frame. */
+struct text term_variable(const struct printer *p, lir_reg reg, enum term term);
+struct text reg_slot(const struct printer *p, lir_reg reg);

@@ -1,0 +1,18 @@
+/* Which registers hold something that is still needed, where each block starts. */
+#pragma once
+
+#include "lir/lir.h"
+
+struct liveness {
+    uint64_t *bits; /* by block, and then by register; constants are never live */
+    uint32_t words; /* for each block */
+};
+
+/* False if memory runs out. The caller frees `bits`. */
+bool liveness_find(struct liveness *liveness, const struct lir_program *program);
+
+/* The first live register after `reg`, or 0. */
+lir_reg liveness_next(const struct liveness *liveness, uint32_t block, lir_reg reg);
+
+#define EACH_LIVE(reg, liveness, block) \
+    for (lir_reg reg = 0; ((reg) = liveness_next(liveness, block, reg));)
