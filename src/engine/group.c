@@ -114,8 +114,9 @@ void group_start(struct group *group, uint64_t number)
 {
     const struct grid *grid = &group->launch->grid;
     struct warp *warps = group->warps, *end = warps + group->warp_count;
-    uint32_t id[3];
-    coordinates(number, grid->groups, id);
+    uint32_t *id = group->id;
+    if (number != group->number + 1 || ++id[0] == grid->groups[0])
+        coordinates(number, grid->groups, id);
     EACH (input, group->inputs) {
         uint32_t axis = input->axis, value = id[axis];
         if (input->is_origin)

@@ -14,6 +14,7 @@ struct group_input {
 struct group {
     const struct launch *launch;
     uint64_t number;
+    uint32_t id[3]; /* the same, along each axis */
     struct warp *warps;
     uint32_t warp_count, running; /* running: not yet ended */
 

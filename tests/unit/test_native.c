@@ -5,7 +5,7 @@
 
 #include <fenv.h>
 
-enum { EACH_CLASS = 4, BLOCKS = 9, TURNS = 40, BYTES = 4 * GUEST_PAGE, PRIVATE_BYTES = 64 };
+enum { EACH_CLASS = 4, BLOCKS = 9, TURNS = 40, BYTES = 8 * GUEST_PAGE, PRIVATE_BYTES = 64 };
 
 struct maker {
     struct lir_program program;
@@ -114,7 +114,7 @@ static void add_computing(struct maker *m)
 static lir_reg any_address(struct maker *m, enum lir_space space, unsigned size)
 {
     const uint32_t starts[] = {m->global + BYTES / 2, LIR_LOCAL_BASE + BYTES / 2, LIR_PRIVATE_BASE};
-    const uint32_t strides[] = {0, size, size, -size, 3 * size, 16 * size};
+    const uint32_t strides[] = {0, size, size, -size, 3 * size / 2, 16 * size};
     lir_reg base = number(m, starts[space]), to = m->address;
     if (!random_below(4))
         return base;
@@ -143,14 +143,18 @@ static void add_access(struct maker *m)
     bool is_atomic = info->kind == LIR_KIND_ATOMIC;
     inst.space = (uint8_t)random_below(is_atomic ? LIR_PRIVATE : LIR_SPACE_COUNT);
     inst.imm = random_below(is_atomic ? LIR_ATOMIC_COUNT : 9);
-    inst.operand[0] = any_address(m, inst.space, lir_access_size(inst.op));
-    for (unsigned i = 1; i < 3; i++)
-        inst.operand[i] = any_operand(m, info->operand[i], true);
-    if (info->result)
-        inst.result = any_result(m, info->result,
-                                 is_atomic || inst.space == LIR_PRIVATE ||
-                                     lir_is_vector(&m->program, inst.operand[0]));
-    emit_merged(m, inst);
+    unsigned size = lir_access_size(inst.op),
+             count = size == 4 && !is_atomic && random_below(2) ? 4 : 1;
+    inst.operand[0] = any_address(m, inst.space, size * count);
+    for (; count > 0; count--, inst.imm += size) {
+        for (unsigned i = 1; i < 3; i++)
+            inst.operand[i] = any_operand(m, info->operand[i], true);
+        if (info->result)
+            inst.result = any_result(m, info->result,
+                                     is_atomic || inst.space == LIR_PRIVATE ||
+                                         lir_is_vector(&m->program, inst.operand[0]));
+        emit_merged(m, inst);
+    }
 }
 
 static bool add_to_second(void *context, const struct lir_call *call, struct turn *turn)
@@ -329,7 +333,8 @@ static void compare_sides(const struct side *sides, const struct maker *m)
     for (lir_reg reg = 1; reg < end; reg++)
         for (unsigned lane = 0; lane < a->code.layout.lanes; lane++)
             if (turn_read(&a->turn, reg, lane) != turn_read(&b->turn, reg, lane))
-                fail_msg("lane %u of register %u differs after op %u", lane, reg, a->warp.last_inst);
+                fail_msg("lane %u of register %u differs after op %u", lane, reg,
+                         a->warp.last_inst);
 }
 
 /* Returns how many runs have reached the end. */

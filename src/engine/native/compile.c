@@ -10,7 +10,9 @@ static const char FOLDER[] = "lib/heddle/native";
 /* The code is for an instruction set, not for one model of CPU, so any that has the set may share
  * the cache. */
 static const char *const ISA_FLAGS[ISA_COUNT][2] = {
-    {"-O2", "-O2"}, {"-march=x86-64-v3", "-O2"}, {"-march=x86-64-v4", "-mprefer-vector-width=512"}};
+    [ISA_AVX2] = {"-march=x86-64-v3"},
+    [ISA_AVX512] = {"-march=x86-64-v4", "-mprefer-vector-width=512"},
+};
 
 /* The code is vectors already, and the optimizer is slow to find that out. */
 #define FLAGS                                                                                \
@@ -44,9 +46,8 @@ bool native_make_key(const struct native_tools *tools, struct bytes *source, str
     for (size_t i = 0; i < COUNT_OF(FLAG_LIST); i++)
         bytes_put_text(&stamps, FLAG_LIST[i]);
     bytes_printf(source,
-                 "// heddle " HEDDLE_VERSION " " HOST_PROCESSOR " %s %s " PRELUDE_DIGEST " %jx\n",
-                 ISA_FLAGS[tools->isa][0], ISA_FLAGS[tools->isa][1],
-                 (uintmax_t)digest_of(stamps.data, stamps.size).low);
+                 "// heddle " HEDDLE_VERSION " " HOST_PROCESSOR " %s " PRELUDE_DIGEST " %jx\n",
+                 host_isa_names[tools->isa], (uintmax_t)digest_of(stamps.data, stamps.size).low);
     source->failed |= stamps.failed;
     bytes_free(&stamps);
     return has_tools && (!source->failed || FAIL_NO_MEMORY(diag));
@@ -78,7 +79,7 @@ bool native_compile(const struct native_tools *tools, const struct bytes *key,
                 script = path_format("%s/engine/native/link.ld", folder.text);
     const char *const *isa = ISA_FLAGS[tools->isa];
     const char *const clang[] = {
-        tools->clang.text, FLAGS, isa[0], isa[1], "-I", folder.text, "-c", "-", "-o", "-", NULL};
+        tools->clang.text, FLAGS, "-I", folder.text, "-c", "-", "-o", "-", isa[0], isa[1], NULL};
     const char *const lld[] = {LLD_PATH,
                                "--threads=1",
                                "--gc-sections",

@@ -60,56 +60,74 @@ INLINE bool store_one(struct transfer t, uint32_t address, u64v values)
            memcpy(host, &(uint64_t){values[0]}, t.size);
 }
 
+/* `lanes` is the bytes of all lanes, side by side. */
+INLINE void copy_rows_in(struct transfer t, struct affine at, const uint8_t *host, uint8_t *lanes)
+{
+#pragma unroll
+    for (size_t lane = 0; lane < WIDTH; lane += ROW)
+        memcpy(lanes + lane * t.size, host + distance(at, lane), (size_t)ROW * t.size);
+}
+
+INLINE void copy_rows_out(struct transfer t, struct affine at, uint8_t *host, const uint8_t *lanes)
+{
+#pragma unroll
+    for (size_t lane = 0; lane < WIDTH; lane += ROW)
+        memcpy(host + distance(at, lane), lanes + lane * t.size, (size_t)ROW * t.size);
+}
+
+INLINE void copy_lanes_out(struct transfer t, struct affine at, uint8_t *host, const uint8_t *lanes)
+{
+    EACH_LANE (lane, t.mask)
+        memcpy(host + distance(at, lane), lanes + lane * t.size, t.size);
+}
+
+INLINE bool fills_rows(struct transfer t, struct affine at)
+{
+    return LIKELY(t.mask == ALL_LANES) && at.x == (int32_t)t.size;
+}
+
 INLINE bool load_affine(struct transfer t, struct affine at, void *to)
 {
-    uint8_t *host;
+    uint8_t *host, rows[sizeof(u64v)];
     if (!reach(t, at, ACCESS_READ, &host))
         return false;
-    u64v values = 0;
     if (at.x == (int32_t)t.size) {
-        uint8_t rows[sizeof(u64v)];
-#pragma unroll
-        for (size_t lane = 0; lane < WIDTH; lane += ROW)
-            memcpy(rows + lane * t.size, host + distance(at, lane), (size_t)ROW * t.size);
+        copy_rows_in(t, at, host, rows);
         return deliver(t, to, read_row(rows, t.size));
     }
+    u64v wide = 0;
+    u32v narrow = 0;
     if (__builtin_constant_p(at.x) && at.x == 0) {
-        u32v narrow = 0;
 #pragma unroll
         for (uint32_t lane = 0; lane < WIDTH; lane += ROW) {
             uint64_t value = read_one(host + distance(at, lane), t.size);
-            values = CONVERT(u64v, lane_numbers()) >= lane ? (u64v)value : values;
+            wide = CONVERT(u64v, lane_numbers()) >= lane ? (u64v)value : wide;
             narrow = lane_numbers() >= lane ? (u32v)(uint32_t)value : narrow;
         }
-        return deliver(t, to, t.size == 8 ? values : CONVERT(u64v, narrow));
-    }
-    u32v narrow = 0;
+    } else {
 #pragma unroll
-    for (unsigned lane = 0; lane < WIDTH; lane++) {
-        values[lane] = read_one(host + distance(at, lane), t.size);
-        narrow[lane] = (uint32_t)read_one(host + distance(at, lane), t.size);
+        for (unsigned lane = 0; lane < WIDTH; lane++) {
+            wide[lane] = read_one(host + distance(at, lane), t.size);
+            narrow[lane] = (uint32_t)read_one(host + distance(at, lane), t.size);
+        }
     }
-    return deliver(t, to, t.size == 8 ? values : CONVERT(u64v, narrow));
+    return deliver(t, to, t.size == 8 ? wide : CONVERT(u64v, narrow));
 }
 
 INLINE bool store_affine(struct transfer t, struct affine at, u64v values)
 {
-    uint8_t *host, rows[sizeof(u64v)];
+    uint8_t *host, rows[sizeof(u64v)], lanes[sizeof(u64v)];
     if (!reach(t, at, ACCESS_WRITE, &host))
         return false;
-    if (LIKELY(t.mask == ALL_LANES) && at.x == (int32_t)t.size) {
+    if (fills_rows(t, at)) {
         write_row(rows, t.size, values);
-#pragma unroll
-        for (size_t lane = 0; lane < WIDTH; lane += ROW)
-            memcpy(host + distance(at, lane), rows + lane * t.size, (size_t)ROW * t.size);
+        copy_rows_out(t, at, host, rows);
     } else if (t.space == LIR_LOCAL && t.size == 4 && ROWS == 1 && at.x == 4) {
         /* No other thread can be writing the lanes between. */
         update_row(host, (lanemask)t.mask, UINT32_MAX, CONVERT(u32v, values));
     } else {
-        uint8_t lanes[sizeof(u64v)];
         write_row(lanes, t.size, values);
-        EACH_LANE (lane, t.mask)
-            memcpy(host + distance(at, lane), lanes + lane * t.size, t.size);
+        copy_lanes_out(t, at, host, lanes);
     }
     return true;
 }
@@ -164,3 +182,68 @@ INLINE bool store_any(struct transfer t, u32v addresses, u64v values)
     return tests_addresses(t) && window.size >= t.size &&
            store_chunk(window, addresses - window.start, (lanemask)t.mask, t.size, values);
 }
+
+#if WIDTH >= 8
+typedef uint32_t quad __attribute__((ext_vector_type(4)));
+typedef uint32_t two_quads __attribute__((ext_vector_type(8)));
+
+/* Two 4 x 4 matrices, side by side. */
+INLINE void transpose(two_quads m[4])
+{
+#pragma unroll
+    for (int round = 0; round < 2; round++) {
+        two_quads a = m[0], b = m[1], c = m[2], d = m[3];
+        m[0] = __builtin_shufflevector(a, c, 0, 8, 1, 9, 4, 12, 5, 13);
+        m[1] = __builtin_shufflevector(a, c, 2, 10, 3, 11, 6, 14, 7, 15);
+        m[2] = __builtin_shufflevector(b, d, 0, 8, 1, 9, 4, 12, 5, 13);
+        m[3] = __builtin_shufflevector(b, d, 2, 10, 3, 11, 6, 14, 7, 15);
+    }
+}
+
+/* Four loads of successive words, as for a float4, with a size of 16. */
+INLINE bool load_quads(struct transfer t, struct affine at, u32v to[4])
+{
+    uint8_t *host;
+    if (!reach(t, at, ACCESS_READ, &host))
+        return false;
+#pragma unroll
+    for (unsigned lane = 0; lane < WIDTH; lane += 8) {
+        two_quads m[4];
+#pragma unroll
+        for (unsigned i = 0; i < 4; i++) {
+            m[i].lo = *(quad *)memcpy(&(quad){0}, host + distance(at, lane + i), 16);
+            m[i].hi = *(quad *)memcpy(&(quad){0}, host + distance(at, lane + i + 4), 16);
+        }
+        transpose(m);
+#pragma unroll
+        for (unsigned i = 0; i < 4; i++)
+            memcpy((uint32_t *)&to[i] + lane, &m[i], sizeof m[i]);
+    }
+    return true;
+}
+
+/* Likewise four stores. These go in another order, so the lanes must not overlap. */
+INLINE bool store_quads(struct transfer t, struct affine at, const u32v from[4])
+{
+    uint8_t *host;
+    if (at.x < 16 || (ROWS > 1 && at.y < (int64_t)at.x * ROW) || !reach(t, at, ACCESS_WRITE, &host))
+        return false;
+    quad lanes[WIDTH];
+    bool is_whole = LIKELY(t.mask == ALL_LANES);
+#pragma unroll
+    for (unsigned lane = 0; lane < WIDTH; lane += 8) {
+        two_quads m[4];
+#pragma unroll
+        for (unsigned i = 0; i < 4; i++)
+            memcpy(&m[i], (const uint32_t *)&from[i] + lane, sizeof m[i]);
+        transpose(m);
+#pragma unroll
+        for (unsigned i = 0; i < 8; i++)
+            memcpy(is_whole ? host + distance(at, lane + i) : (uint8_t *)&lanes[lane + i],
+                   &(quad){i < 4 ? m[i].lo : m[i - 4].hi}, 16);
+    }
+    if (!is_whole)
+        copy_lanes_out(t, at, host, (uint8_t *)lanes);
+    return true;
+}
+#endif

@@ -249,8 +249,8 @@ static void print_blocks(struct walk *w)
             say(p, "STOP(STOP_FUEL, last, %u);", block->first);
         }
         say(p, "block%u:;", index);
-        for (uint32_t i = block->first; i < block->first + block->count - 1; i++)
-            print_op(p, &p->program->insts.at[i]);
+        for (uint32_t i = block->first; i < block->first + block->count - 1;)
+            i += print_op(p, &p->program->insts.at[i]);
         print_terminator(w, index);
     }
 }

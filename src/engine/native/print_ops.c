@@ -236,7 +236,7 @@ static void print_shuffle(struct printer *p, const struct lir_inst *inst)
                   : text_of(p, "shuffle(%s, %s)", lanes.at, reg_lanes(p, by).at));
 }
 
-void print_op(struct printer *p, const struct lir_inst *inst)
+unsigned print_op(struct printer *p, const struct lir_inst *inst)
 {
     switch (lir_kind_of(inst)) {
     case LIR_KIND_COMPUTE: print_compute(p, inst); break;
@@ -248,10 +248,11 @@ void print_op(struct printer *p, const struct lir_inst *inst)
                  text_of(p, "(%s)[__builtin_ctzll(mask)]", reg_lanes(p, inst->operand[0]).at));
         break;
     case LIR_KIND_LOAD:
-    case LIR_KIND_STORE: print_transfer(p, inst); break;
+    case LIR_KIND_STORE: return print_transfer(p, inst);
     case LIR_KIND_ATOMIC:
     case LIR_KIND_FENCE:
     case LIR_KIND_CALL: print_slowly(p, inst); break;
     case LIR_KIND_CONTROL: break;
     }
+    return 1;
 }

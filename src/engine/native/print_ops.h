@@ -3,8 +3,9 @@
 
 #include "engine/native/registers.h"
 
-void print_op(struct printer *p, const struct lir_inst *inst);
-void print_transfer(struct printer *p, const struct lir_inst *inst);
+/* Each may take the next ops too, and returns how many it has printed. */
+unsigned print_op(struct printer *p, const struct lir_inst *inst);
+unsigned print_transfer(struct printer *p, const struct lir_inst *inst);
 
 /* The active lanes that an op's mask operand chooses. */
 struct text chosen_lanes(struct printer *p, const struct lir_inst *inst);

@@ -2,14 +2,30 @@
  * for whatever that function declines. */
 #include "engine/native/print_ops.h"
 
+enum { QUAD = 4 };
+
+/* Whether this op and the next three move successive words, as for a float4. */
+static bool starts_quad(const struct printer *p, const struct lir_inst *inst)
+{
+    lir_reg reg = inst->operand[0];
+    if (p->layout->width < 8 || lir_access_size(inst->op) != 4 || inst->space == LIR_PRIVATE ||
+        p->values[reg].form != AFFINE || is_uniform(p->values[reg]))
+        return false;
+    for (uint32_t i = 1; i < QUAD; i++)
+        if (inst[i].op != inst->op || inst[i].space != inst->space || inst[i].operand[0] != reg ||
+            inst[i].imm != inst->imm + 4 * i || inst[i - 1].result == reg)
+            return false;
+    return true;
+}
+
 /* The rest of a function's name, and its arguments up to the value. */
-static struct text fast_path(struct printer *p, const struct lir_inst *inst)
+static struct text fast_path(struct printer *p, const struct lir_inst *inst, unsigned count)
 {
     static const char *const SPACES[] = {"LIR_GLOBAL", "LIR_LOCAL", "LIR_PRIVATE"};
     lir_reg reg = inst->operand[0];
     struct value address = p->values[reg];
     struct text common = text_of(p, "(struct transfer){turn, %s, %u, mask}", SPACES[inst->space],
-                                 lir_access_size(inst->op));
+                                 count * lir_access_size(inst->op));
     if (address.form != AFFINE || (inst->space == LIR_PRIVATE && !is_uniform(address)))
         return text_of(p, "any(%s, %s + %uU", common.at, reg_lanes(p, reg).at, inst->imm);
 
@@ -18,38 +34,60 @@ static struct text fast_path(struct printer *p, const struct lir_inst *inst)
         return text_of(p, "own(%s, %s", common.at, base.at);
     if (is_uniform(address) && is_uniform(p->values[inst->operand[1]]))
         return text_of(p, "one(%s, %s", common.at, base.at);
-    return text_of(p, "affine(%s, (struct affine){%s, %s, %s}", common.at, base.at,
-                   reg_term(p, reg, ALONG_X).at, reg_term(p, reg, ALONG_Y).at);
+    return text_of(p, "%s(%s, (struct affine){%s, %s, %s}", count == QUAD ? "quads" : "affine",
+                   common.at, base.at, reg_term(p, reg, ALONG_X).at, reg_term(p, reg, ALONG_Y).at);
 }
 
-static void print_store(struct printer *p, const struct lir_inst *inst)
+static void print_stores(struct printer *p, const struct lir_inst *inst, unsigned count)
 {
-    struct text path = fast_path(p, inst), lanes = reg_lanes(p, inst->operand[1]);
-    say(p, "if (UNLIKELY(!store_%s, CONVERT(u64v, %s)))) {", path.at, lanes.at);
-    print_step(p, inst);
+    struct text path = fast_path(p, inst, count), lanes = {""};
+    for (unsigned i = 0; i < count; i++)
+        lanes = text_of(p, "%s%s%s", lanes.at, i ? ", " : "", reg_lanes(p, inst[i].operand[1]).at);
+    say(p,
+        count == QUAD ? "if (UNLIKELY(!store_%s, (u32v[]){%s}))) {"
+                      : "if (UNLIKELY(!store_%s, CONVERT(u64v, %s)))) {",
+        path.at, lanes.at);
+    for (unsigned i = 0; i < count; i++)
+        print_step(p, &inst[i]);
     say(p, "}");
 }
 
 /* A vector that is loaded from one address is not called uniform: the interpreter fills only its
  * active lanes. */
-static void print_load(struct printer *p, const struct lir_inst *inst)
+static void print_loads(struct printer *p, const struct lir_inst *inst, unsigned count)
 {
-    lir_reg reg = inst->result;
-    struct text path = fast_path(p, inst);
-    bool is_vector = lir_is_vector(p->program, reg);
-    say(p, "{ u%uv lanes; if (UNLIKELY(!load_%s, &lanes))) {", bits_of(p, reg), path.at);
-    print_step(p, inst);
-    if (is_vector) {
-        say(p, "lanes = %s; }", reg_slot(p, reg).at);
-        set_lanes(p, reg, PLAIN, text_of(p, "lanes"));
-    } else {
-        say(p, "r%ub = %s; } else", reg, reg_slot(p, reg).at);
-        set_base(p, reg, text_of(p, "lanes[0]"));
+    struct text path = fast_path(p, inst, count);
+    say(p, "{ u%uv got[%u]; if (UNLIKELY(!load_%s, got))) {", bits_of(p, inst->result), count,
+        path.at);
+    for (unsigned i = 0; i < count; i++) {
+        print_step(p, &inst[i]);
+        say(p, "got[%u] = %s;", i, reg_slot(p, inst[i].result).at);
     }
+    say(p, "}");
+    for (unsigned i = 0; i < count; i++)
+        set_lanes(p, inst[i].result, PLAIN, text_of(p, "got[%u]", i));
     say(p, "}");
 }
 
-void print_transfer(struct printer *p, const struct lir_inst *inst)
+static void print_scalar_load(struct printer *p, const struct lir_inst *inst)
 {
-    (lir_kind_of(inst) == LIR_KIND_LOAD ? print_load : print_store)(p, inst);
+    lir_reg reg = inst->result;
+    say(p, "{ u%uv got; if (UNLIKELY(!load_%s, &got))) {", bits_of(p, reg),
+        fast_path(p, inst, 1).at);
+    print_step(p, inst);
+    say(p, "r%ub = %s; } else", reg, reg_slot(p, reg).at);
+    set_base(p, reg, text_of(p, "got[0]"));
+    say(p, "}");
+}
+
+unsigned print_transfer(struct printer *p, const struct lir_inst *inst)
+{
+    unsigned count = starts_quad(p, inst) ? QUAD : 1;
+    if (lir_kind_of(inst) == LIR_KIND_STORE)
+        print_stores(p, inst, count);
+    else if (lir_is_vector(p->program, inst->result))
+        print_loads(p, inst, count);
+    else
+        print_scalar_load(p, inst);
+    return count;
 }

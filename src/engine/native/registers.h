@@ -40,7 +40,7 @@ struct printer {
 
 /* A C expression. */
 struct text {
-    char at[256];
+    char at[512];
 };
 
 void say(struct printer *p, const char *format, ...) PRINTF_LIKE(2);

@@ -21,9 +21,15 @@
 
 /* Functions of vectors exist for each CHUNK. These two have no argument that tells which. */
 #define LANEWISE INLINE __attribute__((overloadable))
-#define LANEWISE_OUTLINE OUTLINE __attribute__((overloadable))
 #define lane_numbers PASTE(lane_numbers, _, CHUNK)
 #define read_row PASTE(read_row, _, CHUNK)
+
+/* For ops that take much code. Fused with others, they may meet constants that make them small. */
+#if defined(OPS_ARE_FUSED)
+#define LANEWISE_OUTLINE static inline __attribute__((overloadable))
+#else
+#define LANEWISE_OUTLINE OUTLINE __attribute__((overloadable))
+#endif
 
 #define CONVERT(type, vector) __builtin_convertvector(vector, type)
 #define BITS_AS(type, vector) __builtin_bit_cast(type, vector)

@@ -81,8 +81,11 @@ LANEWISE_OUTLINE uintv OP(udiv)(uintv a, uintv b)
 {
     uintv divisor = b == 0 ? (uintv)1 : b;
 #if BITS == 32 && CHUNK > 1
-    /* Hosts divide vectors only in floating point, and a double is exact enough for 32 bits. */
-    uintv quotient = CONVERT(uintv, CONVERT(f64v, a) / CONVERT(f64v, divisor));
+    /* Hosts divide vectors only in floating point, and a double is exact enough for 32 bits. For a
+     * constant, the compiler multiplies. */
+    uintv quotient = __builtin_constant_p(__builtin_reduce_max(b))
+                         ? a / divisor
+                         : CONVERT(uintv, CONVERT(f64v, a) / CONVERT(f64v, divisor));
 #else
     uintv quotient = a / divisor;
 #endif

@@ -38,12 +38,15 @@ LANEWISE u64v gather(const uint8_t *host, u32v offsets, unsigned size)
 
 LANEWISE void scatter(uint8_t *host, u32v offsets, lanemask live, unsigned size, u64v values)
 {
+    /* Idle lanes write too, but to nowhere: the host cannot predict which they are. */
+    uint64_t nowhere;
     u32v narrow = CONVERT(u32v, values);
 #pragma unroll
-    for (unsigned lane = 0; lane < CHUNK; lane++)
-        if (live >> lane & 1)
-            memcpy(host + offsets[lane], &(uint64_t){size == 8 ? values[lane] : narrow[lane]},
-                   size);
+    for (unsigned lane = 0; lane < CHUNK; lane++) {
+        void *to =
+            __builtin_unpredictable(live >> lane & 1) ? (void *)(host + offsets[lane]) : &nowhere;
+        memcpy(to, &(uint64_t){size == 8 ? values[lane] : narrow[lane]}, size);
+    }
 }
 
 /* Whether the live lanes lie side by side from offset `row` on, with the whole row in bounds. */
