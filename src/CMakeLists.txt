@@ -26,7 +26,9 @@ layer(toolchain module machine)
 layer(frontend/vortex lir machine)
 layer(vortex frontend_vortex engine)
 layer(image frontend_vortex PkgConfig::libdw)
-layer(device vortex image engine machine report toolchain)
+layer(frontend/qpu lir)
+layer(videocore frontend_qpu engine machine)
+layer(device videocore vortex image engine machine report toolchain)
 target_compile_options(machine PRIVATE --embed-dir=${PROJECT_SOURCE_DIR}/machines)
 
 # The interpreter's handlers, for one host instruction set and each of some warp widths.
@@ -91,5 +93,18 @@ vortex_library(2.3 api_2_2)
 add_custom_command(TARGET libvortex-2.3 POST_BUILD
   COMMAND ln -sf libvortex.so $<TARGET_FILE_DIR:libvortex-2.3>/libvortex-heddle.so
   COMMAND ln -sf vortex-2.3/libvortex.so ${PROJECT_BINARY_DIR}/lib/libvortex-heddle.so)
+
+add_library(heddle-v3d MODULE doors/v3d/node.c doors/v3d/ioctls.c)
+target_link_libraries(heddle-v3d device)
+target_link_options(heddle-v3d PRIVATE
+  LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/doors/v3d/exports.map
+  LINKER:-Bsymbolic,-z,nodelete,-z,defs,--gc-sections)
+# It goes into any program, so it needs nothing but the C library.
+add_library(heddle-v3d-preload MODULE doors/v3d/preload.c)
+target_include_directories(heddle-v3d-preload PRIVATE .)
+target_compile_options(heddle-v3d-preload PRIVATE -fno-sanitize=all)
+target_link_options(heddle-v3d-preload PRIVATE -fno-sanitize=all -Qunused-arguments)
+set_target_properties(heddle-v3d heddle-v3d-preload PROPERTIES
+  LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/v3d)
 
 include(compiler/compiler.cmake)

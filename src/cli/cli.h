@@ -1,17 +1,27 @@
 /* The heddle command. */
 #pragma once
 
-#include "base/util.h"
+#include "base/bytes.h"
 
 enum { EXIT_FINE = 0, EXIT_FOUND = 1, EXIT_USAGE = 2 };
 
 /* Each takes the arguments from its own name to a final NULL, and returns the exit status. */
 int command_run(char **argv);
 int command_machines(char **argv);
+int command_as(char **argv);
 int command_dis(char **argv);
 int command_cc(char **argv);
 
 int print_help(void);
+
+/* A hex list, or raw words that are all QPU instructions, with a nop among those of the mul unit.
+ */
+bool is_qpu_file(const char *path);
+int list_qpu_code(const char *path);
+
+/* A link or a device, such as /dev/stdout, is written through and not replaced. False, with errno.
+ */
+bool write_file(const char *path, const struct bytes *content);
 
 /* Prints "heddle: " and the message, and returns EXIT_USAGE. */
 int complain(const char *format, ...) PRINTF_LIKE(1);

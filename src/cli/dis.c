@@ -45,6 +45,8 @@ int command_dis(char **argv)
         return complain("%s", diag.message);
     if (options.wants_help)
         return print_help();
+    if (options.is_qpu_code)
+        return list_qpu_code(options.path);
 
     const struct image *image = &options.image;
     struct listing listing = {options.settings.machine.generation};

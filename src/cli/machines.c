@@ -10,8 +10,12 @@ static int list_machines(void)
         struct diag diag;
         if (!machine_load(&machine, builtin->name, &diag))
             return complain("%s", diag.message);
-        printf("%-14s %s: %u cores, %u warps of %u lanes\n", machine.name, machine.description,
+        printf("%-14s %s: %u cores, %u warps of %u lanes", machine.name, machine.description,
                machine.cores, machine.warps, machine.lanes);
+        if (machine.flops_per_clock)
+            printf(", %g GFLOPS",
+                   1e-3 * machine.cores * machine.flops_per_clock * machine.clock_mhz);
+        putchar('\n');
     }
     return EXIT_FINE;
 }

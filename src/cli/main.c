@@ -7,11 +7,13 @@
 static const char HELP[] =
     "heddle runs GPU programs for small GPUs on this computer, without the board.\n"
     "\n"
-    "usage: heddle run [options] -- COMMAND...  run an unmodified OpenCL or Vortex host program\n"
+    "usage: heddle run [options] -- COMMAND...  run an unmodified OpenCL, Vortex or Pi 4 program\n"
     "       heddle run [options] FILE.sim       run one kernel, from Oclgrind's launch format\n"
     "       heddle run [options] IMAGE          run a Vortex ELF, .bin, .hex or .vxbin\n"
     "       heddle cc [options] FILE... -o F    compile C or OpenCL C for Vortex; see cc --help\n"
-    "       heddle dis [--machine M] IMAGE      disassemble a Vortex program\n"
+    "       heddle check [options] -- COMMAND   as run, and report what a VideoCore keeps quiet\n"
+    "       heddle as FILE [-o OUTPUT]          assemble QPU code, to raw words or a hex list\n"
+    "       heddle dis [--machine M] FILE       disassemble Vortex or QPU code\n"
     "       heddle machines [NAME]              list the machines, or print one as a file\n"
     "       heddle --help | --version\n"
     "\n"
@@ -57,8 +59,7 @@ int complain(const char *format, ...)
 
 static int reject_command(const char *name)
 {
-    static const char *const RESERVED[] = {"check", "profile", "analyze", "cc",
-                                           "as",    "diff",    "demo"};
+    static const char *const RESERVED[] = {"profile", "analyze", "cc", "diff", "demo"};
     for (size_t i = 0; i < COUNT_OF(RESERVED); i++)
         if (same_text(name, RESERVED[i]))
             return complain("'%s' is not in this release; see `heddle --help`", name);
@@ -72,10 +73,12 @@ static int reject_command(const char *name)
 static int run_command(char **argv)
 {
     const char *name = argv[0];
-    if (same_text(name, "run"))
+    if (same_text(name, "run") || same_text(name, "check"))
         return command_run(argv);
     if (same_text(name, "machines"))
         return command_machines(argv);
+    if (same_text(name, "as"))
+        return command_as(argv);
     if (same_text(name, "dis"))
         return command_dis(argv);
     if (same_text(name, "--help") || same_text(name, "-h") || same_text(name, "help"))

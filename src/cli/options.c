@@ -1,6 +1,7 @@
 #include "cli/options.h"
 
 #include "base/text.h"
+#include "cli/cli.h"
 
 enum role { SETTING, TRACE, MACHINE_KEY, JSON, QUIET, HELP, ALWAYS_SO, RESERVED };
 
@@ -111,7 +112,7 @@ static bool take_words(struct parser *parser)
     bool has_command = options->command && options->command[0];
     if (parser->needs_image)
         return options->wants_help || (options->path && !has_command) ||
-               FAIL(parser->diag, "give one Vortex image; see `heddle --help`");
+               FAIL(parser->diag, "give one file of Vortex or QPU code; see `heddle --help`");
     return options->wants_help || has_command != (options->path != NULL) ||
            FAIL(parser->diag, "give either `-- COMMAND...` or a file; see `heddle --help`");
 }
@@ -148,6 +149,13 @@ static bool parse(struct parser *parser)
     struct options *options = parser->options;
     if (!take_words(parser) || options->wants_help)
         return options->wants_help;
+    if (parser->needs_image && !settings_load(&options->settings, DEFAULT_MACHINE, parser->diag))
+        return false;
+    const struct machine *machine = &options->settings.machine;
+    options->is_qpu_code = parser->needs_image && !machine->generation &&
+                           (machine->is_videocore || is_qpu_file(options->path));
+    if (options->is_qpu_code)
+        return true;
     bool has_image = options->path && (parser->needs_image || !ends_with(options->path, ".sim"));
     return (has_image ? load_for_image(options, parser->diag)
                       : settings_load(&options->settings, DEFAULT_MACHINE, parser->diag)) &&

@@ -6,7 +6,7 @@
 struct options {
     struct settings settings;
     const char *json_path;
-    bool quiet, wants_help;
+    bool quiet, wants_help, is_qpu_code;
     char **command; /* ends in NULL; or else */
     const char *path;
     struct image image; /* the file, unless it is a .sim; the caller frees it */

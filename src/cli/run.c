@@ -1,9 +1,11 @@
-/* heddle run. */
+/* heddle run and heddle check. */
 #include "cli/cli.h"
 #include "cli/options.h"
 #include "cli/supervise.h"
+#include "device/videocore.h"
 #include "doors/image/run_image.h"
 #include "doors/sim/sim.h"
+#include "doors/v3d/driver.h"
 #include "report/terminal.h"
 
 #include <errno.h>
@@ -38,18 +40,32 @@ static bool prepare_environment(const struct settings *settings, const char *lib
            unsetenv(SET_VARIABLE) == 0 && setenv(JOURNAL_VARIABLE, folder, true) == 0;
 }
 
-/* Puts the machine's host library before any other. 2.1 has none. */
+/* Puts an entry before those that a list with colons has already. */
+static bool prepend(const char *variable, const char *entry)
+{
+    const char *others = getenv(variable);
+    struct bytes list = {0};
+    bytes_printf(&list, "%s%s%s", entry, others && *others ? ":" : "", others ? others : "");
+    bool is_set = !list.failed && setenv(variable, list.data, true) == 0;
+    bytes_free(&list);
+    return is_set;
+}
+
 static bool offer_vortex_library(enum generation generation)
 {
-    const char *others = getenv("LD_LIBRARY_PATH");
-    struct bytes folders = {0};
-    bytes_printf(&folders, "%s%s%s",
-                 path_installed(path_format("lib/%s", generations[generation].name).text).text,
-                 others && *others ? ":" : "", others ? others : "");
-    bool offered = !folders.failed && setenv("LD_LIBRARY_PATH", folders.data, true) == 0 &&
-                   setenv("VORTEX_DRIVER", "heddle", true) == 0;
-    bytes_free(&folders);
-    return offered;
+    struct path folder = path_installed(path_format("lib/%s", generations[generation].name).text);
+    return prepend("LD_LIBRARY_PATH", folder.text) && setenv("VORTEX_DRIVER", "heddle", true) == 0;
+}
+
+/* A path with a space cannot be preloaded, so then it goes by name. A program with AddressSanitizer
+ * would insist that its runtime comes first. */
+static bool offer_v3d_node(const struct machine *machine)
+{
+    struct path path = path_installed("lib/v3d/libheddle-v3d-preload.so");
+    const char *preload = strchr(path.text, ' ') ? strrchr(path.text, '/') + 1 : path.text;
+    return (preload == path.text || prepend("LD_LIBRARY_PATH", path_folder(path.text).text)) &&
+           prepend("LD_PRELOAD", preload) && prepend("ASAN_OPTIONS", "verify_asan_link_order=0") &&
+           (!machine->is_videocore || setenv(V3D_TAKES_NODES, "1", true) == 0);
 }
 
 static int run_command(void *context)
@@ -64,7 +80,8 @@ static int run_command(void *context)
     if (generation == VORTEX_2_1)
         return complain(
             "vortex-2.1 runs only images; there are host libraries for 1.x, 2.0 and 2.3");
-    if (generation && !offer_vortex_library(generation))
+    if (!(generation ? offer_vortex_library(generation)
+                     : offer_v3d_node(&options->settings.machine)))
         return complain("out of memory");
     execvp(options->command[0], options->command);
     return complain("cannot run '%s': %m", options->command[0]);
@@ -96,8 +113,7 @@ static bool can_write(const char *path)
     return !is_plain_or_absent(path) || access(path_folder(path).text, W_OK) == 0;
 }
 
-/* A link or a device, such as /dev/stdout, is written through and not replaced. */
-static bool write_file(const char *path, const struct bytes *content)
+bool write_file(const char *path, const struct bytes *content)
 {
     if (is_plain_or_absent(path))
         return file_replace(path, content->data, content->size);
@@ -132,12 +148,25 @@ static int die_by(int number)
     return 128 + number;
 }
 
+static bool has_unchecked_launches(const struct report *report)
+{
+    const char *kernel;
+    const json_t *total;
+    json_object_foreach (report->totals, kernel, total)
+        if (!starts_with(kernel, QPU_JOB_PREFIX))
+            return true;
+    return false;
+}
+
 /* Returns our own exit status, which counts if the child's is 0. */
 static int conclude(const struct options *options, struct report *report, int child_status)
 {
     terminal_print_unread_logs(report->unread_logs);
     if (!options->quiet && (child_status == 0 || json_object_size(report->totals)))
         terminal_print_summary(options->settings.machine.name, report->totals);
+    if (options->settings.checks && has_unchecked_launches(report))
+        complain(
+            "check looks into VideoCore jobs only; the others had just the checks of `heddle run`");
     if (options->json_path && !write_json(report, options->json_path))
         return EXIT_USAGE;
     return report_has_errors(report) ? EXIT_FOUND : EXIT_FINE;
@@ -147,6 +176,8 @@ int command_run(char **argv)
 {
     struct options options;
     struct diag diag;
+    if (same_text(argv[0], "check") && setenv(CHECK_VARIABLE, "1", true) != 0)
+        return complain("out of memory");
     if (!options_parse(&options, argv, &diag))
         return complain("%s", diag.message);
     if (options.wants_help)

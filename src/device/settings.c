@@ -87,11 +87,20 @@ static bool set_cache(struct settings *settings, const char *value, struct diag 
     return true;
 }
 
+static bool set_switch(bool *is_on, const char *value, struct diag *diag)
+{
+    *is_on = same_text(value, "1");
+    return *is_on || same_text(value, "0") || FAIL(diag, "expected 0 or 1, not '%s'", value);
+}
+
 static bool set_verify(struct settings *settings, const char *value, struct diag *diag)
 {
-    settings->toolchain.verify_divergence = same_text(value, "1");
-    return same_text(value, "0") || same_text(value, "1") ||
-           FAIL(diag, "expected 0 or 1, not '%s'", value);
+    return set_switch(&settings->toolchain.verify_divergence, value, diag);
+}
+
+static bool set_check(struct settings *settings, const char *value, struct diag *diag)
+{
+    return set_switch(&settings->checks, value, diag);
 }
 
 static bool set_trace(struct settings *settings, const char *value, struct diag *diag)
@@ -110,17 +119,12 @@ static const struct variable {
     const char *name;
     bool (*set)(struct settings *settings, const char *value, struct diag *diag);
 } VARIABLES[] = {
-    {MACHINE_VARIABLE, set_machine},
-    {SET_VARIABLE, set_keys},
-    {THREADS_VARIABLE, set_threads},
-    {TIMEOUT_VARIABLE, set_timeout},
-    {ENGINE_VARIABLE, set_engine},
-    {JOURNAL_VARIABLE, set_journal},
-    {TRACE_VARIABLE, set_trace},
-    {"HEDDLE_ISA", set_isa},
-    {"HEDDLE_CLANG", set_clang},
-    {"HEDDLE_CACHE", set_cache},
-    {"HEDDLE_VERIFY_DIVERGENCE", set_verify},
+    {MACHINE_VARIABLE, set_machine}, {SET_VARIABLE, set_keys},
+    {THREADS_VARIABLE, set_threads}, {TIMEOUT_VARIABLE, set_timeout},
+    {ENGINE_VARIABLE, set_engine},   {JOURNAL_VARIABLE, set_journal},
+    {TRACE_VARIABLE, set_trace},     {CHECK_VARIABLE, set_check},
+    {"HEDDLE_ISA", set_isa},         {"HEDDLE_CLANG", set_clang},
+    {"HEDDLE_CACHE", set_cache},     {"HEDDLE_VERIFY_DIVERGENCE", set_verify},
 };
 
 bool settings_apply(struct settings *settings, const char *variable, const char *value,

@@ -13,6 +13,7 @@
 #define TIMEOUT_VARIABLE "HEDDLE_TIMEOUT"
 #define ENGINE_VARIABLE "HEDDLE_ENGINE"
 #define TRACE_VARIABLE "HEDDLE_TRACE"
+#define CHECK_VARIABLE "HEDDLE_CHECK"
 #define JOURNAL_VARIABLE "HEDDLE_JOURNAL"
 
 struct settings {
@@ -20,6 +21,7 @@ struct settings {
     unsigned threads;
     uint64_t timeout; /* nanoseconds for one launch, or 0 */
     enum host_isa isa;
+    bool checks;
     struct trace_filter trace;
     struct toolchain toolchain;
     struct journal journal;

@@ -27,14 +27,15 @@ static const char VORTEX_2_3_FILE[] = {
 #embed "vortex-2.3.ini" suffix(, 0)
 };
 
+static const char VIDEOCORE6[] = {
+#embed "videocore6.ini" suffix(, 0)
+};
+
 const struct builtin_machine builtin_machines[] = {
-    {"rogue-gt7600", ROGUE_GT7600},
-    {"warp32", WARP32},
-    {"vortex-1.x", VORTEX_1_X_FILE},
-    {"vortex-2.0", VORTEX_2_0_FILE},
-    {"vortex-2.1", VORTEX_2_1_FILE},
-    {"vortex-2.3", VORTEX_2_3_FILE},
-    {NULL, NULL},
+    {"rogue-gt7600", ROGUE_GT7600},  {"warp32", WARP32},
+    {"vortex-1.x", VORTEX_1_X_FILE}, {"vortex-2.0", VORTEX_2_0_FILE},
+    {"vortex-2.1", VORTEX_2_1_FILE}, {"vortex-2.3", VORTEX_2_3_FILE},
+    {"videocore6", VIDEOCORE6},      {NULL, NULL},
 };
 
 const struct builtin_machine *machine_find_builtin(const char *name)

@@ -51,15 +51,21 @@ static bool parse_size(const char *text, uint64_t *value)
     return true;
 }
 
+#define V3D_ISA "v3d-4.2"
+
 static bool assign_isa(struct machine *machine, const char *text, struct diag *diag)
 {
+    machine->is_videocore = same_text(text, V3D_ISA);
+    text = machine->is_videocore ? generations[NOT_VORTEX].name : text;
     for (enum generation generation = 0; generation < GENERATION_COUNT; generation++)
         if (same_text(text, generations[generation].name)) {
             machine->generation = generation;
             return true;
         }
-    return FAIL(
-        diag, "isa must be none, vortex-1.x, vortex-2.0, vortex-2.1 or vortex-2.3, not '%s'", text);
+    return FAIL(diag,
+                "isa must be none, " V3D_ISA
+                ", vortex-1.x, vortex-2.0, vortex-2.1 or vortex-2.3, not '%s'",
+                text);
 }
 
 static bool assign(struct machine *machine, const struct key *key, const char *text,
@@ -190,6 +196,9 @@ bool machine_load(struct machine *machine, const char *name, struct diag *diag)
 bool machine_check(const struct machine *machine, struct diag *diag)
 {
     enum { MOST_THREADS = 1 << 16, MOST_LOCAL = 16 << 10, MOST_STACKS = 1 << 30 };
+    if (machine->is_videocore && (machine->lanes != 16 || machine->warps != 4))
+        return FAIL(diag,
+                    "a QPU has 4 thread slots of 16 lanes; only their number, `cores`, can change");
     if (!machine->generation)
         return true;
     if (machine->lanes > VORTEX_MAX_LANES || machine->warps > VORTEX_MAX_WARPS)
@@ -213,7 +222,8 @@ bool machine_check(const struct machine *machine, struct diag *diag)
 void machine_print(const struct machine *machine, struct bytes *out)
 {
     bytes_printf(out, "name = %s\ndescription = %s\nisa = %s\n", machine->name,
-                 machine->description, generations[machine->generation].name);
+                 machine->description,
+                 machine->is_videocore ? V3D_ISA : generations[machine->generation].name);
 #define AS_LINE(key, least, greatest) bytes_printf(out, #key " = %u\n", machine->key);
     MACHINE_NUMBERS(AS_LINE)
     OPTIONAL_NUMBERS(AS_LINE)

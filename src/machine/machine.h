@@ -6,6 +6,7 @@
 #include "machine/generation.h"
 
 #define DEFAULT_MACHINE "rogue-gt7600"
+#define DEFAULT_VIDEOCORE "videocore6"
 
 /* Key, least value, greatest value. docs/machines.md says what each means. */
 #define MACHINE_NUMBERS(X)               \
@@ -22,14 +23,16 @@
     X(cache_line, 4, 4096)
 
 /* Those that a file may leave out, for 0. */
-#define OPTIONAL_NUMBERS(X) X(stack_size, 0, 1 << 20)
+#define OPTIONAL_NUMBERS(X) X(stack_size, 0, 1 << 20) X(flops_per_clock, 0, 1 << 20)
 
 enum { MACHINE_TEXT_SIZE = 128 };
 
 struct machine {
     char name[MACHINE_TEXT_SIZE];
     char description[MACHINE_TEXT_SIZE];
-    enum generation generation; /* the key `isa`, which may be left out */
+    /* From the key `isa`, which may be left out. */
+    enum generation generation;
+    bool is_videocore;
 #define AS_FIELD(key, least, greatest) uint32_t key;
     MACHINE_NUMBERS(AS_FIELD)
     OPTIONAL_NUMBERS(AS_FIELD)

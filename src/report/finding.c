@@ -16,6 +16,7 @@ static const struct {
     [FINDING_UNMATCHED_JOIN] = {"unmatched-join", "error"},
     [FINDING_STACK_OVERFLOW] = {"stack-overflow", "error"},
     [FINDING_DEADLOCK] = {"deadlock", "error"},
+    [FINDING_QPU_HAZARD] = {"qpu-hazard", "error"},
     [FINDING_FAILURE] = {"exit-code", "error"},
     [FINDING_TIMEOUT] = {"timeout", "error"},
     [FINDING_INTERRUPTED] = {"interrupted", "warning"},
@@ -75,6 +76,10 @@ static void describe_fault(const struct finding *finding, struct bytes *out)
 
 static void describe_site(const struct site *site, struct bytes *out)
 {
+    if (site->is_qpu) {
+        bytes_printf(out, "at 0x%08x, QPU %u, thread %u", site->pc, site->core, site->warp);
+        return;
+    }
     if (site->function)
         bytes_printf(out, "in %s ", site->function);
     bytes_printf(out, "at 0x%08x, core %u, warp %u, ", site->pc, site->core, site->warp);
@@ -128,6 +133,13 @@ static void add_location(json_t *locations, const struct finding *finding, struc
 
 static void add_site(json_t *object, const struct site *site)
 {
+    if (site->is_qpu) {
+        json_object_update_new(object,
+                               json_pack("{sI sI sI ss*}", "pc", (json_int_t)site->pc, "qpu",
+                                         (json_int_t)site->core, "thread", (json_int_t)site->warp,
+                                         "instruction", site->instruction));
+        return;
+    }
     json_t *lanes = json_array();
     for (unsigned lane = 0; lane < 32; lane++)
         if (site->lanes >> lane & 1)
@@ -188,10 +200,10 @@ json_t *finding_to_json(const struct finding *finding)
 
     struct bytes message = {0};
     describe(finding, &message);
-    json_t *json =
-        json_pack("{ss ss so so so}", "kind", KINDS[finding->kind].name, "severity",
-                  KINDS[finding->kind].severity, "message", json_from_text(bytes_text(&message)),
-                  "kernel", json_from_text(finding->kernel), "locations", locations);
+    json_t *json = json_pack("{ss ss so so so}", "kind", KINDS[finding->kind].name, "severity",
+                             finding->is_mild ? "warning" : KINDS[finding->kind].severity,
+                             "message", json_from_text(bytes_text(&message)), "kernel",
+                             json_from_text(finding->kernel), "locations", locations);
     bytes_free(&message);
     add_details(json, finding);
     return json;

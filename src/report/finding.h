@@ -14,6 +14,7 @@ enum finding_kind {
     FINDING_UNMATCHED_JOIN,
     FINDING_STACK_OVERFLOW,
     FINDING_DEADLOCK,
+    FINDING_QPU_HAZARD,
     /* Those above are faults of some lanes. */
     FINDING_TIMEOUT,
     FINDING_INTERRUPTED,
@@ -30,6 +31,8 @@ struct location {
 struct site {
     const char *function; /* may be NULL */
     uint32_t pc, core, warp, lanes;
+    bool is_qpu; /* then the core is a QPU, the warp is a thread, and there are no lanes */
+    const char *instruction; /* may be NULL */
 };
 
 /* Neighbouring warps of one group or core that are at the same place. */
@@ -59,6 +62,7 @@ struct finding {
     struct bad_access access; /* faults of memory */
     const char *reason;       /* refusals, and faults of machine code */
     int32_t exit_code;
+    bool is_mild;   /* a warning, whatever its kind */
     double seconds; /* timeouts and interruptions */
     uint64_t groups_done, groups;
     ARRAY(struct warp_span) warps;

@@ -54,6 +54,7 @@ static void take_launch(struct report *report, const json_t *launch)
     json_t *total = json_object_get(report->totals, kernel);
     const json_t *counters = json_object_get(launch, "counters");
     json_int_t warp_instructions = json_integer_at(counters, "warp_instructions");
+    json_object_set(total, "machine", json_object_get(launch, "machine"));
     add_to(total, "launches", 1);
     add_to(total, "warp_instructions", warp_instructions);
     add_to(total, "lane_instructions", json_integer_at(counters, "lane_instructions"));

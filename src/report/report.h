@@ -12,7 +12,8 @@ struct report {
 
     bool keeps_launches; /* each one, for a JSON report; the totals are always kept */
     struct bytes launches;
-    json_t *totals; /* by kernel: launches, warp_instructions, lane_instructions, lane_slots */
+    json_t *
+        totals; /* by kernel: machine, launches, warp_instructions, lane_instructions, lane_slots */
     json_t *findings;
     json_t *unread_logs; /* by program */
 };

@@ -33,6 +33,7 @@ static void describe_span(const json_t *span, struct bytes *out)
     const json_t *group = json_object_get(span, "group");
     json_int_t first = json_integer_at(span, "first_warp"),
                last = json_integer_at(span, "last_warp");
+    bool is_qpu = json_object_get(span, "qpu");
     bytes_append_text(out, "  ");
     describe_place(span, out);
     if (json_object_get(span, "function"))
@@ -43,10 +44,10 @@ static void describe_span(const json_t *span, struct bytes *out)
                      json_integer_value(json_array_get(group, 1)),
                      json_integer_value(json_array_get(group, 2)));
     else
-        bytes_printf(out, " at 0x%08llx, core %lld, ", json_integer_at(span, "pc"),
-                     json_integer_at(span, "core"));
+        bytes_printf(out, " at 0x%08llx, %s %lld, ", json_integer_at(span, "pc"),
+                     is_qpu ? "QPU" : "core", json_integer_at(span, is_qpu ? "qpu" : "core"));
     if (first == last)
-        bytes_printf(out, "warp %lld", first);
+        bytes_printf(out, "%s %lld", is_qpu ? "thread" : "warp", first);
     else
         bytes_printf(out, "warps %lld to %lld", first, last);
     bytes_append_text(out, json_is_true(json_object_get(span, "at_barrier")) ? ", at a barrier\n"
@@ -113,7 +114,7 @@ void terminal_print_summary(const char *machine, json_t *totals)
     struct bytes out = {0};
     if (count)
         bytes_printf(&out, "heddle: ran on %s\n  %-*s  launches  warp instructions  lanes active\n",
-                     machine, (int)width, "kernel");
+                     json_text_at(rows->total, "machine"), (int)width, "kernel");
     else
         bytes_printf(&out, "heddle: no kernel was launched on %s\n", machine);
     for (size_t i = 0; i < shown; i++)

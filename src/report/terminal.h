@@ -11,7 +11,7 @@ void terminal_print(FILE *stream, struct bytes *text);
 
 void terminal_print_finding(const json_t *finding);
 
-/* `totals` is as in struct report. */
+/* `totals` is as in struct report. `machine` is named if nothing ran. */
 void terminal_print_summary(const char *machine, json_t *totals);
 
 /* The logs of failed builds, by program. */

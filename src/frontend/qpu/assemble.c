@@ -84,7 +84,8 @@ static bool is_number(struct token token, uint64_t *value)
 }
 
 /* An integer, the bits of a float, or a float with a point. */
-static bool parse_immediate(struct assembler *as, struct token token, uint64_t value, uint8_t *place)
+static bool parse_immediate(struct assembler *as, struct token token, uint64_t value,
+                            uint8_t *place)
 {
     if (*as->at == '.' && isdigit((unsigned char)as->at[1])) {
         as->at += 1 + strspn(as->at + 1, "0123456789");
@@ -92,12 +93,15 @@ static bool parse_immediate(struct assembler *as, struct token token, uint64_t v
         char text[32] = "";
         double real = -1;
         memcpy(text, token.start, MIN(token.length, sizeof text - 1));
-        value = text_to_real(text, &real) && real == (float)real ? __builtin_bit_cast(uint32_t, (float)real) : INT32_MAX;
+        value = text_to_real(text, &real) && real == (float)real
+                    ? __builtin_bit_cast(uint32_t, (float)real)
+                    : INT32_MAX;
     }
     for (*place = AT_IMMEDIATE; *place < AT_END; ++*place)
         if (value == (uint64_t)(int32_t)qpu_immediate(*place - AT_IMMEDIATE))
             return true;
-    return REJECT(as, "%.*s is no small immediate: those are -16 to 15, and the floats 2^-8 to 2^7", QUOTED(token));
+    return REJECT(as, "%.*s is no small immediate: those are -16 to 15, and the floats 2^-8 to 2^7",
+                  QUOTED(token));
 }
 
 static bool parse_place(struct assembler *as, uint8_t *place)
@@ -114,7 +118,8 @@ static bool parse_place(struct assembler *as, uint8_t *place)
             break;
     }
     bytes_free(&name);
-    return (token.length && *place < AT_IMMEDIATE) || REJECT(as, "expected a register, not '%.*s'", QUOTED(token));
+    return (token.length && *place < AT_IMMEDIATE) ||
+           REJECT(as, "expected a register, not '%.*s'", QUOTED(token));
 }
 
 static bool parse_operand(struct assembler *as, struct qpu_operand *operand)
@@ -125,19 +130,22 @@ static bool parse_operand(struct assembler *as, struct qpu_operand *operand)
         return true;
     struct token token = next_word(as);
     operand->modifier = look_up(token, qpu_modifier_names, MODIFIER_COUNT);
-    return operand->modifier < MODIFIER_COUNT || REJECT(as, "unknown modifier '%.*s'", QUOTED(token));
+    return operand->modifier < MODIFIER_COUNT ||
+           REJECT(as, "unknown modifier '%.*s'", QUOTED(token));
 }
 
 static bool parse_suffix(struct assembler *as, struct qpu_alu *alu)
 {
     struct token token = next_word(as);
-    uint8_t condition = look_up(token, qpu_condition_names, CONDITION_COUNT), flags = look_up(token, qpu_flag_names, FLAG_WRITES);
+    uint8_t condition = look_up(token, qpu_condition_names, CONDITION_COUNT),
+            flags = look_up(token, qpu_flag_names, FLAG_WRITES);
     if (condition < CONDITION_COUNT && !alu->condition)
         alu->condition = condition;
     else if (flags < FLAG_WRITES && !alu->flags)
         alu->flags = flags;
     else
-        return REJECT(as, "expected one condition or flag write, such as ifa or pushz, not '%.*s'", QUOTED(token));
+        return REJECT(as, "expected one condition or flag write, such as ifa or pushz, not '%.*s'",
+                      QUOTED(token));
     return true;
 }
 
@@ -164,21 +172,26 @@ static bool parse_signal(struct assembler *as, unsigned signal, struct qpu_inst 
     if (signal == SIG_rot && !parse_place(as, &place))
         return false;
     inst->rotation = place == AT_R5 ? inst->rotation : place - AT_IMMEDIATE;
-    return place == AT_R5 || (place > AT_IMMEDIATE && inst->rotation < 2 * QPU_LANES) || REJECT(as, "rotate by r5, or by -16 to 15 but not 0");
+    return place == AT_R5 || (place > AT_IMMEDIATE && inst->rotation < 2 * QPU_LANES) ||
+           REJECT(as, "rotate by r5, or by -16 to 15 but not 0");
 }
 
 static bool reject_name(struct assembler *as, struct token token)
 {
     char word[32] = "";
-    struct spelling spelling = {.word = memcpy(word, token.start, MIN(token.length, sizeof word - 1))};
+    struct spelling spelling = {.word =
+                                    memcpy(word, token.start, MIN(token.length, sizeof word - 1))};
     for (enum qpu_op op = 0; op < QPU_OP_COUNT; op++) {
         if (is(token, qpu_rows[op].name))
-            return REJECT(as, "no unit is left for %s: the add unit's op comes first, then the mul unit's", word);
+            return REJECT(
+                as, "no unit is left for %s: the add unit's op comes first, then the mul unit's",
+                word);
         spelling_offer(&spelling, qpu_rows[op].name);
     }
     for (unsigned i = 0; i < SIGNAL_COUNT; i++)
         spelling_offer(&spelling, qpu_signal_names[i]);
-    return token.length ? REJECT(as, "unknown instruction '%s'%s", word, spelling.hint) : REJECT(as, "expected an instruction");
+    return token.length ? REJECT(as, "unknown instruction '%s'%s", word, spelling.hint)
+                        : REJECT(as, "expected an instruction");
 }
 
 /* An op goes to the first unit left that has it. Units that are left out get a nop. */
@@ -191,7 +204,9 @@ static bool parse_parts(struct assembler *as, struct token token, struct qpu_ins
         unsigned signal = look_up(token, qpu_signal_names, SIGNAL_COUNT);
         if (op < QPU_OP_COUNT)
             unit = qpu_rows[op].unit + 1;
-        if (!(op < QPU_OP_COUNT ? parse_alu(as, op, &inst->alu[unit - 1]) : signal < SIGNAL_COUNT ? parse_signal(as, 1U << signal, inst) : reject_name(as, token)))
+        if (!(op < QPU_OP_COUNT       ? parse_alu(as, op, &inst->alu[unit - 1])
+              : signal < SIGNAL_COUNT ? parse_signal(as, 1U << signal, inst)
+                                      : reject_name(as, token)))
             return false;
         if (!accept(as, ";"))
             return true;
@@ -201,7 +216,8 @@ static bool parse_parts(struct assembler *as, struct token token, struct qpu_ins
 static const struct label *find_label(const struct assembler *as, struct token name)
 {
     EACH (label, as->labels)
-        if (label->name.length == name.length && memcmp(label->name.start, name.start, name.length) == 0)
+        if (label->name.length == name.length &&
+            memcmp(label->name.start, name.start, name.length) == 0)
             return label;
     return NULL;
 }
@@ -209,7 +225,9 @@ static const struct label *find_label(const struct assembler *as, struct token n
 static bool is_rf(struct token token, uint8_t *reg)
 {
     uint64_t number = 0;
-    bool found = starts_with(token.start, "rf") && is_number((struct token){token.start + 2, token.length - 2}, &number) && number < AT_R0;
+    bool found = starts_with(token.start, "rf") &&
+                 is_number((struct token){token.start + 2, token.length - 2}, &number) &&
+                 number < AT_R0;
     *reg = found ? (uint8_t)number : *reg;
     return found;
 }
@@ -219,12 +237,16 @@ static bool parse_target(struct assembler *as, struct qpu_branch *branch)
     bool is_absolute = accept(as, "zero_addr+");
     struct token token = next_word(as);
     uint64_t value;
-    branch->target = is_absolute ? TO_ABSOLUTE : is(token, "lri") ? TO_LINK : is_rf(token, &branch->reg) ? TO_REGISTER : TO_RELATIVE;
+    branch->target = is_absolute                  ? TO_ABSOLUTE
+                     : is(token, "lri")           ? TO_LINK
+                     : is_rf(token, &branch->reg) ? TO_REGISTER
+                                                  : TO_RELATIVE;
     if (branch->target > TO_RELATIVE)
         return true;
     if (is_number(token, &value)) {
         branch->offset = (uint32_t)value;
-        return value + (UINT64_C(1) << 31) < UINT64_C(3) << 31 || REJECT(as, "this does not fit 32 bits");
+        return value + (UINT64_C(1) << 31) < UINT64_C(3) << 31 ||
+               REJECT(as, "this does not fit 32 bits");
     }
     const struct label *label = is_absolute ? NULL : find_label(as, token);
     branch->offset = label ? label->address - as->address - (1 + BRANCH_SLOTS) * QPU_INST_SIZE : 0;
@@ -234,10 +256,14 @@ static bool parse_target(struct assembler *as, struct qpu_branch *branch)
 static bool parse_uniform_target(struct assembler *as, struct qpu_branch *branch)
 {
     uint8_t reg = branch->reg;
-    branch->uniform_target = accept(as, "a:unif") ? TO_ABSOLUTE : accept(as, "r:unif") ? TO_RELATIVE : accept(as, "lri") ? TO_LINK : TO_REGISTER;
+    branch->uniform_target = accept(as, "a:unif")   ? TO_ABSOLUTE
+                             : accept(as, "r:unif") ? TO_RELATIVE
+                             : accept(as, "lri")    ? TO_LINK
+                                                    : TO_REGISTER;
     if (branch->uniform_target == TO_REGISTER && !is_rf(next_word(as), &branch->reg))
         return REJECT(as, "expected a:unif, r:unif, lri or an rf register");
-    return branch->target != TO_REGISTER || reg == branch->reg || REJECT(as, "a branch can read only one register");
+    return branch->target != TO_REGISTER || reg == branch->reg ||
+           REJECT(as, "a branch can read only one register");
 }
 
 /* Takes a final p or q off a word. */
@@ -258,7 +284,8 @@ static bool parse_branch(struct assembler *as, struct qpu_branch *branch)
         if (branch->test == COUNT_OF(qpu_test_names))
             return REJECT(as, "expected a0, na0, alla, allna, anya or anyna");
     }
-    if (!parse_target(as, branch) || (branch->moves_uniforms && !(expect(as, ",") && parse_uniform_target(as, branch))))
+    if (!parse_target(as, branch) ||
+        (branch->moves_uniforms && !(expect(as, ",") && parse_uniform_target(as, branch))))
         return false;
     branch->links = accept(as, ";");
     return !branch->links || expect(as, "link");
@@ -273,7 +300,8 @@ static bool parse_fields(struct assembler *as, uint64_t *word)
         enum field field = 0;
         while (field < FIELD_COUNT && !is(token, qpu_fields[field].name))
             field++;
-        if (field == FIELD_COUNT || !accept(as, "=") || !is_number(next_word(as), &value) || value >> qpu_fields[field].width)
+        if (field == FIELD_COUNT || !accept(as, "=") || !is_number(next_word(as), &value) ||
+            value >> qpu_fields[field].width)
             return REJECT(as, "expected FIELD=NUMBER as `heddle dis` writes it, or '}'");
         set_field(word, field, value);
     }
@@ -304,7 +332,8 @@ static bool define_label(struct assembler *as, struct token name)
     if (as->knows_labels)
         return true;
     if (find_label(as, name) || isdigit((unsigned char)*name.start))
-        return REJECT(as, "the label '%.*s' is there already, or starts with a digit", QUOTED(name));
+        return REJECT(as, "the label '%.*s' is there already, or starts with a digit",
+                      QUOTED(name));
     return ARRAY_PUSH(as->labels, (struct label){name, as->address}) || FAIL_NO_MEMORY(&as->diag);
 }
 
@@ -326,7 +355,8 @@ static bool parse_line(struct assembler *as, struct bytes *code)
     return !*as->at || accept(as, "\n") || REJECT(as, "expected ';' or the end of the line");
 }
 
-static void explain(const struct assembler *as, const char *path, const char *text, struct bytes *error)
+static void explain(const struct assembler *as, const char *path, const char *text,
+                    struct bytes *error)
 {
     unsigned line = 1;
     const char *start = text;

@@ -1,7 +1,8 @@
 #include "frontend/qpu/fields.h"
 
 enum { LIR_none = 0 };
-#define AS_ROW(id, name, unit, form, opcode, b, a, result, op) {name, QPU_##unit, FORM_##form, opcode, b, a, IS_##result, (enum lir_op)LIR_##op},
+#define AS_ROW(id, name, unit, form, opcode, b, a, result, op) \
+    {name, QPU_##unit, FORM_##form, opcode, b, a, IS_##result, (enum lir_op)LIR_##op},
 const struct qpu_row qpu_rows[QPU_OP_COUNT] = {QPU_OPS(AS_ROW)};
 
 #define AS_INFO(name, low, width) {#name, low, width},
@@ -13,16 +14,34 @@ const struct unit_fields qpu_unit_fields[2] = {
 };
 
 #define ALSO_WITH_THRSW(signals) (signals), (signals) | SIG_thrsw
-const uint16_t qpu_signal_codes[SIGNAL_CODES] = {
-    ALSO_WITH_THRSW(0), ALSO_WITH_THRSW(SIG_ldunif), ALSO_WITH_THRSW(SIG_ldtmu), ALSO_WITH_THRSW(SIG_ldtmu | SIG_ldunif),
-    ALSO_WITH_THRSW(SIG_ldvary), ALSO_WITH_THRSW(SIG_ldvary | SIG_ldunif), ALSO_WITH_THRSW(SIG_ldunifrf),
-    SIG_immediate | SIG_ldvary, SIG_immediate, SIG_ldtlb, SIG_ldtlbu, ALSO_WITH_THRSW(SIG_wrtmuc),
-    ALSO_WITH_THRSW(SIG_ldvary | SIG_wrtmuc), SIG_ucb, SIG_rot, SIG_ldunifa, SIG_ldunifarf,
-    RESERVED_SIGNAL, RESERVED_SIGNAL, RESERVED_SIGNAL, RESERVED_SIGNAL, RESERVED_SIGNAL, SIG_immediate | SIG_ldtmu};
+const uint16_t qpu_signal_codes[SIGNAL_CODES] = {ALSO_WITH_THRSW(0),
+                                                 ALSO_WITH_THRSW(SIG_ldunif),
+                                                 ALSO_WITH_THRSW(SIG_ldtmu),
+                                                 ALSO_WITH_THRSW(SIG_ldtmu | SIG_ldunif),
+                                                 ALSO_WITH_THRSW(SIG_ldvary),
+                                                 ALSO_WITH_THRSW(SIG_ldvary | SIG_ldunif),
+                                                 ALSO_WITH_THRSW(SIG_ldunifrf),
+                                                 SIG_immediate | SIG_ldvary,
+                                                 SIG_immediate,
+                                                 SIG_ldtlb,
+                                                 SIG_ldtlbu,
+                                                 ALSO_WITH_THRSW(SIG_wrtmuc),
+                                                 ALSO_WITH_THRSW(SIG_ldvary | SIG_wrtmuc),
+                                                 SIG_ucb,
+                                                 SIG_rot,
+                                                 SIG_ldunifa,
+                                                 SIG_ldunifarf,
+                                                 RESERVED_SIGNAL,
+                                                 RESERVED_SIGNAL,
+                                                 RESERVED_SIGNAL,
+                                                 RESERVED_SIGNAL,
+                                                 RESERVED_SIGNAL,
+                                                 SIG_immediate | SIG_ldtmu};
 
 struct qpu_inst qpu_blank(void)
 {
-    return (struct qpu_inst){QPU_ALU, {{QPU_nop, .result = {AT_NOTHING}}, {QPU_mul_nop, .result = {AT_NOTHING}}}};
+    return (struct qpu_inst){
+        QPU_ALU, {{QPU_nop, .result = {AT_NOTHING}}, {QPU_mul_nop, .result = {AT_NOTHING}}}};
 }
 
 bool decode_conditions(unsigned code, struct qpu_alu alu[2])
@@ -35,7 +54,8 @@ bool decode_conditions(unsigned code, struct qpu_alu alu[2])
         alu[3 - kind].flags = low & 3;
     } else {
         alu[QPU_MUL].condition = IF_A + (kind & 3);
-        *(low < FIRST_UPDATE ? &alu[QPU_ADD].condition : &alu[QPU_ADD].flags) = low < FIRST_UPDATE ? IF_A + low : low;
+        *(low < FIRST_UPDATE ? &alu[QPU_ADD].condition : &alu[QPU_ADD].flags) =
+            low < FIRST_UPDATE ? IF_A + low : low;
     }
     return code != 0x10;
 }
@@ -43,22 +63,28 @@ bool decode_conditions(unsigned code, struct qpu_alu alu[2])
 bool op_bits_of(const struct qpu_alu *alu, struct op_bits *bits)
 {
     enum { NO = 9 };
-    static const unsigned AS_FLOAT[MODIFIER_COUNT] = {1, 2, 3, 0, NO, NO, NO, NO}, AS_HALVES[MODIFIER_COUNT] = {0, NO, NO, NO, 1, 2, 3, 4};
+    static const unsigned AS_FLOAT[MODIFIER_COUNT] = {1, 2, 3, 0, NO, NO, NO, NO},
+                          AS_HALVES[MODIFIER_COUNT] = {0, NO, NO, NO, 1, 2, 3, 4};
     const struct qpu_row *row = &qpu_rows[alu->op];
-    unsigned p = alu->result.modifier, first = alu->source[0].modifier, second = alu->source[1].modifier;
+    unsigned p = alu->result.modifier, first = alu->source[0].modifier,
+             second = alu->source[1].modifier;
     unsigned ua = AS_FLOAT[first], ub = AS_FLOAT[second];
     bool packs = p <= HIGH_HALF, unpacks = ua != NO && ub != NO;
     *bits = (struct op_bits){row->opcode, {row->a, row->b}};
     switch (row->form) {
     case FORM_FLOAT: bits->opcode += 16 * p + 4 * ua + ub; return packs && unpacks;
     case FORM_PACK: bits->opcode += 4 * ua + ub; return !p && unpacks && ua && ub;
-    case FORM_HALVES: bits->opcode += AS_HALVES[first]; return !p && AS_HALVES[first] != NO && !second;
+    case FORM_HALVES:
+        bits->opcode += AS_HALVES[first];
+        return !p && AS_HALVES[first] != NO && !second;
     case FORM_TO_INT:
     case FORM_ROUND:
         *bits = (struct op_bits){row->opcode + 4 * ua, {0, row->b + p}};
         return (row->form == FORM_ROUND ? packs : !p) && unpacks && ua && !second;
     case FORM_FROM_INT: bits->selector[1] += p; return packs && !first && !second;
-    case FORM_FMOV: *bits = (struct op_bits){row->opcode + p / 2, {0, p % 2 * 4 + ua}}; return packs && unpacks && !second;
+    case FORM_FMOV:
+        *bits = (struct op_bits){row->opcode + p / 2, {0, p % 2 * 4 + ua}};
+        return packs && unpacks && !second;
     default: return !p && !first && !second;
     }
 }
@@ -113,7 +139,8 @@ static bool decode_unit(struct qpu_inst *inst, enum qpu_unit unit, uint64_t word
             return false;
 
     unsigned a = field_of(word, fields->selector[0]), b = field_of(word, fields->selector[1]);
-    bool is_magic = field_of(word, fields->magic), reads_vpm = alu->op >= QPU_ldvpmv_in && alu->op <= QPU_ldvpmg_in;
+    bool is_magic = field_of(word, fields->magic),
+         reads_vpm = alu->op >= QPU_ldvpmv_in && alu->op <= QPU_ldvpmg_in;
     if (alu->op == QPU_fadd || alu->op == QPU_fmin)
         alu->op += is_out_of_order(field_of(word, fields->op), a, b);
     alu->op += reads_vpm && is_magic;
@@ -121,7 +148,8 @@ static bool decode_unit(struct qpu_inst *inst, enum qpu_unit unit, uint64_t word
         alu->result.place = field_of(word, fields->waddr) + (is_magic && !reads_vpm ? AT_R0 : 0);
     for (unsigned i = 0; i < qpu_source_count(alu->op); i++)
         alu->source[i].place = source_place(word, i ? b : a, inst->signals);
-    return is_place(alu->result.place) && is_place(alu->source[0].place) && is_place(alu->source[1].place);
+    return is_place(alu->result.place) && is_place(alu->source[0].place) &&
+           is_place(alu->source[1].place);
 }
 
 static bool decode_alu(struct qpu_inst *inst, uint64_t word)
@@ -133,20 +161,27 @@ static bool decode_alu(struct qpu_inst *inst, uint64_t word)
         inst->signal_place = field_of(word, F_cond);
     else if (!decode_conditions(field_of(word, F_cond), inst->alu))
         return false;
-    return inst->signals != RESERVED_SIGNAL && inst->rotation < 2 * QPU_LANES && is_place(inst->signal_place) &&
-           decode_unit(inst, QPU_ADD, word) && decode_unit(inst, QPU_MUL, word);
+    return inst->signals != RESERVED_SIGNAL && inst->rotation < 2 * QPU_LANES &&
+           is_place(inst->signal_place) && decode_unit(inst, QPU_ADD, word) &&
+           decode_unit(inst, QPU_MUL, word);
 }
 
 static bool decode_branch(struct qpu_branch *branch, uint64_t word)
 {
     bool moves_uniforms = field_of(word, F_ub);
-    *branch = (struct qpu_branch){field_of(word, F_test), field_of(word, F_msfign), field_of(word, F_bdi),
-                                  moves_uniforms ? field_of(word, F_bdu) : 0, .moves_uniforms = moves_uniforms, field_of(word, F_link)};
+    *branch = (struct qpu_branch){field_of(word, F_test),
+                                  field_of(word, F_msfign),
+                                  field_of(word, F_bdi),
+                                  moves_uniforms ? field_of(word, F_bdu) : 0,
+                                  .moves_uniforms = moves_uniforms,
+                                  field_of(word, F_link)};
     if (branch->target == TO_REGISTER || branch->uniform_target == TO_REGISTER)
         branch->reg = field_of(word, F_reg);
     if (branch->target <= TO_RELATIVE)
         branch->offset = (uint32_t)field_of(word, F_offset_high) << 24 |
-                         (uint32_t)(word >> qpu_fields[F_offset_low].low & low_bits(qpu_fields[F_offset_low].width)) << 3;
+                         (uint32_t)(word >> qpu_fields[F_offset_low].low &
+                                    low_bits(qpu_fields[F_offset_low].width))
+                             << 3;
     return branch->test != 1 && branch->ignoring != 3 && branch->uniform_target <= TO_REGISTER;
 }
 
@@ -173,7 +208,8 @@ bool qpu_reads(const struct qpu_inst *inst, unsigned first, unsigned last)
 
 bool qpu_writes(const struct qpu_inst *inst, unsigned first, unsigned last)
 {
-    return inst->alu[QPU_ADD].result.place - first <= last - first || inst->alu[QPU_MUL].result.place - first <= last - first ||
+    return inst->alu[QPU_ADD].result.place - first <= last - first ||
+           inst->alu[QPU_MUL].result.place - first <= last - first ||
            (inst->signals & SIGS_WITH_PLACE && inst->signal_place - first <= last - first) ||
            (inst->signals & (SIG_ldunif | SIG_ldunifa) && AT_R5 - first <= last - first);
 }
@@ -192,5 +228,9 @@ const char *qpu_graphics_part(const struct qpu_inst *inst)
         if (PERIPHERALS[i].name && qpu_writes(inst, PERIPHERALS[i].place, PERIPHERALS[i].place))
             return PERIPHERALS[i].name;
     unsigned signals = inst->signals;
-    return signals & SIG_ldvary ? "ldvary" : signals & SIG_ldtlb ? "ldtlb" : signals & SIG_ldtlbu ? "ldtlbu" : signals & SIG_ucb ? "ucb" : NULL;
+    return signals & SIG_ldvary   ? "ldvary"
+           : signals & SIG_ldtlb  ? "ldtlb"
+           : signals & SIG_ldtlbu ? "ldtlbu"
+           : signals & SIG_ucb    ? "ucb"
+                                  : NULL;
 }

@@ -11,7 +11,8 @@ static bool select_source(struct ports *ports, int place, unsigned *selector, st
 {
     if (place >= AT_R0 && place < AT_IMMEDIATE) {
         *selector = (unsigned)place - AT_R0;
-        return place <= AT_R5 || FAIL(diag, "only r0 to r5, rf0 to rf63 and small immediates can be read");
+        return place <= AT_R5 ||
+               FAIL(diag, "only r0 to r5, rf0 to rf63 and small immediates can be read");
     }
     bool takes_a = place < AT_R0 && ports->b != place && (ports->a == FREE || ports->a == place);
     int *port = takes_a ? &ports->a : &ports->b;
@@ -30,10 +31,12 @@ static void put_in_order(enum qpu_op op, struct op_bits *bits)
         is_out_of_order(bits->opcode, bits->selector[0], bits->selector[1]) == wants_disorder)
         return;
     unsigned opcode = bits->opcode;
-    *bits = (struct op_bits){(opcode & ~15U) | (opcode & 3) << 2 | (opcode >> 2 & 3), {bits->selector[1], bits->selector[0]}};
+    *bits = (struct op_bits){(opcode & ~15U) | (opcode & 3) << 2 | (opcode >> 2 & 3),
+                             {bits->selector[1], bits->selector[0]}};
 }
 
-static bool encode_unit(const struct qpu_alu *alu, struct ports *ports, uint64_t *word, struct diag *diag)
+static bool encode_unit(const struct qpu_alu *alu, struct ports *ports, uint64_t *word,
+                        struct diag *diag)
 {
     const struct qpu_row *row = &qpu_rows[alu->op];
     const struct unit_fields *fields = &qpu_unit_fields[row->unit];
@@ -46,7 +49,8 @@ static bool encode_unit(const struct qpu_alu *alu, struct ports *ports, uint64_t
     put_in_order(alu->op, &bits);
     if (alu->result.place >= AT_IMMEDIATE)
         return FAIL(diag, "a number cannot be written to");
-    bool writes_vpm = alu->op == QPU_ldvpmv_out || alu->op == QPU_ldvpmd_out || alu->op == QPU_ldvpmg_out;
+    bool writes_vpm =
+        alu->op == QPU_ldvpmv_out || alu->op == QPU_ldvpmd_out || alu->op == QPU_ldvpmg_out;
     unsigned place = row->form == FORM_VPM_STORE ? row->a : alu->result.place;
     set_field(word, fields->op, bits.opcode);
     set_field(word, fields->magic, place >= AT_R0 || writes_vpm);
@@ -63,14 +67,16 @@ static bool encode_conditions(const struct qpu_inst *inst, uint64_t *word, struc
         struct qpu_alu alu[2] = {0};
         bool matches = decode_conditions(code, alu);
         for (unsigned unit = 0; unit < 2; unit++)
-            matches &= alu[unit].condition == inst->alu[unit].condition && alu[unit].flags == inst->alu[unit].flags;
+            matches &= alu[unit].condition == inst->alu[unit].condition &&
+                       alu[unit].flags == inst->alu[unit].flags;
         if (matches) {
             set_field(word, F_cond, has_place ? inst->signal_place : code);
             return true;
         }
     }
-    return has_place ? FAIL(diag, "a signal with a destination leaves no room for conditions or flags")
-                     : FAIL(diag, "these conditions and flag writes do not fit one instruction");
+    return has_place
+               ? FAIL(diag, "a signal with a destination leaves no room for conditions or flags")
+               : FAIL(diag, "these conditions and flag writes do not fit one instruction");
 }
 
 static bool encode_alu(const struct qpu_inst *inst, uint64_t *word, struct diag *diag)
@@ -80,13 +86,16 @@ static bool encode_alu(const struct qpu_inst *inst, uint64_t *word, struct diag 
     /* An immediate has only port b, so it goes first. */
     for (const struct qpu_alu *alu = inst->alu; alu < inst->alu + 2; alu++)
         for (unsigned i = 0; i < qpu_source_count(alu->op); i++)
-            ports.b = ports.b == FREE && alu->source[i].place >= AT_IMMEDIATE ? alu->source[i].place : ports.b;
-    if (!encode_unit(&inst->alu[QPU_ADD], &ports, word, diag) || !encode_unit(&inst->alu[QPU_MUL], &ports, word, diag))
+            ports.b = ports.b == FREE && alu->source[i].place >= AT_IMMEDIATE ? alu->source[i].place
+                                                                              : ports.b;
+    if (!encode_unit(&inst->alu[QPU_ADD], &ports, word, diag) ||
+        !encode_unit(&inst->alu[QPU_MUL], &ports, word, diag))
         return false;
     signals |= ports.b >= AT_IMMEDIATE && !(signals & SIG_rot) ? SIG_immediate : 0;
     while (qpu_signal_codes[code] != signals)
         if (++code == SIGNAL_CODES)
-            return FAIL(diag, "these signals%s do not fit one instruction", signals & SIG_immediate ? " and a small immediate" : "");
+            return FAIL(diag, "these signals%s do not fit one instruction",
+                        signals & SIG_immediate ? " and a small immediate" : "");
     set_field(word, F_sig, code);
     set_field(word, F_raddr_a, (uint64_t)MAX(ports.a, 0));
     set_field(word, F_raddr_b, (uint64_t)MAX(ports.b, 0));
@@ -109,5 +118,6 @@ bool qpu_encode(const struct qpu_inst *inst, uint64_t *word, struct diag *diag)
     set_field(word, F_ub, branch->moves_uniforms);
     set_field(word, F_bdi, branch->target);
     set_field(word, F_reg, branch->reg);
-    return branch->offset % QPU_INST_SIZE == 0 || FAIL(diag, "a branch's offset must be a multiple of 8");
+    return branch->offset % QPU_INST_SIZE == 0 ||
+           FAIL(diag, "a branch's offset must be a multiple of 8");
 }

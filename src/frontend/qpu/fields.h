@@ -35,7 +35,14 @@ static inline void set_field(uint64_t *word, enum field field, uint64_t value)
     *word = (*word & ~bits) | (value << qpu_fields[field].low & bits);
 }
 
-enum { BRANCH_KIND = 2, SELECT_A = 6, SELECT_B = 7, SIGNAL_CODES = 32, CONDITION_CODES = 128, RESERVED_SIGNAL = 0xffff };
+enum {
+    BRANCH_KIND = 2,
+    SELECT_A = 6,
+    SELECT_B = 7,
+    SIGNAL_CODES = 32,
+    CONDITION_CODES = 128,
+    RESERVED_SIGNAL = 0xffff
+};
 
 /* The fields of one unit. */
 extern const struct unit_fields {

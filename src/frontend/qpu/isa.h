@@ -16,15 +16,15 @@ enum { QPU_LANES = 16, QPU_INST_SIZE = 8, BRANCH_SLOTS = 3, SWITCH_SLOTS = 2 };
  * and V are an input's unpacking as a float and as a pair of halves. */
 enum qpu_form {
     FORM_BINARY,
-    FORM_UNARY,   /* selector b is fixed */
-    FORM_NULLARY, /* and so is a */
-    FORM_FLOAT,   /* opcode + 16 P + 4 Ua + Ub */
-    FORM_PACK,    /* opcode + 4 Ua + Ub, without abs */
-    FORM_HALVES,  /* opcode + Va */
-    FORM_ROUND,   /* opcode + 4 Ua, without abs; b + P */
-    FORM_TO_INT,  /* the same without P */
-    FORM_FROM_INT, /* b + P */
-    FORM_FMOV,    /* opcode + P / 2; b = 4 (P % 2) + Ua */
+    FORM_UNARY,     /* selector b is fixed */
+    FORM_NULLARY,   /* and so is a */
+    FORM_FLOAT,     /* opcode + 16 P + 4 Ua + Ub */
+    FORM_PACK,      /* opcode + 4 Ua + Ub, without abs */
+    FORM_HALVES,    /* opcode + Va */
+    FORM_ROUND,     /* opcode + 4 Ua, without abs; b + P */
+    FORM_TO_INT,    /* the same without P */
+    FORM_FROM_INT,  /* b + P */
+    FORM_FMOV,      /* opcode + P / 2; b = 4 (P % 2) + Ua */
     FORM_VPM_STORE, /* binary, with `a` for its write address */
 };
 
@@ -162,7 +162,14 @@ extern const struct qpu_row qpu_rows[QPU_OP_COUNT];
 
 /* A place is rf0 to rf63, a magic address, or a small immediate by its code. */
 #define AS_PLACE(name, address, is_graphics) AT_##name = AT_R0 + address,
-enum { AT_R0 = 64, AT_R4 = AT_R0 + 4, AT_R5, AT_NOTHING, QPU_PERIPHERALS(AS_PLACE) AT_IMMEDIATE = 128, AT_END = AT_IMMEDIATE + 48 };
+enum {
+    AT_R0 = 64,
+    AT_R4 = AT_R0 + 4,
+    AT_R5,
+    AT_NOTHING,
+    QPU_PERIPHERALS(AS_PLACE) AT_IMMEDIATE = 128,
+    AT_END = AT_IMMEDIATE + 48
+};
 #undef AS_PLACE
 
 #define AS_INDEX(name) SIGNAL_INDEX_##name,
@@ -171,12 +178,23 @@ enum { QPU_SIGNALS(AS_INDEX) SIGNAL_COUNT };
 #define AS_BIT(name) SIG_##name = 1 << SIGNAL_INDEX_##name,
 enum {
     QPU_SIGNALS(AS_BIT) SIG_immediate = 1 << SIGNAL_COUNT,
-    SIGS_WITH_PLACE = SIG_ldvary | SIG_ldtmu | SIG_ldtlb | SIG_ldtlbu | SIG_ldunifrf | SIG_ldunifarf,
+    SIGS_WITH_PLACE =
+        SIG_ldvary | SIG_ldtmu | SIG_ldtlb | SIG_ldtlbu | SIG_ldunifrf | SIG_ldunifarf,
 };
 #undef AS_BIT
 
 /* For outputs and inputs alike. The last four are for pairs of halves. */
-enum qpu_modifier { AS_IS, LOW_HALF, HIGH_HALF, ABSOLUTE, FLOAT_TWICE, LOW_TWICE, HIGH_TWICE, SWAPPED, MODIFIER_COUNT };
+enum qpu_modifier {
+    AS_IS,
+    LOW_HALF,
+    HIGH_HALF,
+    ABSOLUTE,
+    FLOAT_TWICE,
+    LOW_TWICE,
+    HIGH_TWICE,
+    SWAPPED,
+    MODIFIER_COUNT
+};
 enum qpu_condition { ALWAYS, IF_A, IF_B, IF_NOT_A, IF_NOT_B, CONDITION_COUNT };
 /* 1 to 3 push Z, N and C. From 4 on come four updates for each: and, and not, nor not, nor. */
 enum { FIRST_UPDATE = 4, FLAG_WRITES = 16 };
@@ -191,7 +209,15 @@ struct qpu_alu {
 };
 
 enum qpu_target { TO_ABSOLUTE, TO_RELATIVE, TO_LINK, TO_REGISTER };
-enum qpu_test { TEST_NONE, TEST_A0 = 2, TEST_NOT_A0, TEST_ALL, TEST_ANY_NOT, TEST_ANY, TEST_ALL_NOT };
+enum qpu_test {
+    TEST_NONE,
+    TEST_A0 = 2,
+    TEST_NOT_A0,
+    TEST_ALL,
+    TEST_ANY_NOT,
+    TEST_ANY,
+    TEST_ALL_NOT
+};
 
 struct qpu_branch {
     uint8_t test, ignoring; /* 1: lanes that are off, 2: such quads */
@@ -217,7 +243,8 @@ bool qpu_encode(const struct qpu_inst *inst, uint64_t *word, struct diag *diag);
 static inline unsigned qpu_source_count(enum qpu_op op)
 {
     enum qpu_form form = qpu_rows[op].form;
-    bool is_binary = form == FORM_BINARY || form == FORM_FLOAT || form == FORM_PACK || form == FORM_HALVES || form == FORM_VPM_STORE;
+    bool is_binary = form == FORM_BINARY || form == FORM_FLOAT || form == FORM_PACK ||
+                     form == FORM_HALVES || form == FORM_VPM_STORE;
     return form == FORM_NULLARY ? 0 : is_binary ? 2 : 1;
 }
 

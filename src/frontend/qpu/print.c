@@ -3,10 +3,12 @@
 
 #include <inttypes.h>
 
-const char *const qpu_modifier_names[MODIFIER_COUNT] = {NULL, "l", "h", "abs", "ff", "ll", "hh", "swp"};
+const char *const qpu_modifier_names[MODIFIER_COUNT] = {NULL, "l",  "h",  "abs",
+                                                        "ff", "ll", "hh", "swp"};
 const char *const qpu_condition_names[CONDITION_COUNT] = {NULL, "ifa", "ifb", "ifna", "ifnb"};
-const char *const qpu_flag_names[FLAG_WRITES] = {NULL, "pushz", "pushn", "pushc", "andz", "andnz", "nornz", "norz",
-    "andn", "andnn", "nornn", "norn", "andc", "andnc", "nornc", "norc"};
+const char *const qpu_flag_names[FLAG_WRITES] = {
+    NULL,   "pushz", "pushn", "pushc", "andz", "andnz", "nornz", "norz",
+    "andn", "andnn", "nornn", "norn",  "andc", "andnc", "nornc", "norc"};
 const char *const qpu_test_names[8] = {NULL, NULL, "a0", "na0", "alla", "anyna", "anya", "allna"};
 #define AS_NAME(name) #name,
 const char *const qpu_signal_names[SIGNAL_COUNT] = {QPU_SIGNALS(AS_NAME)};
@@ -39,7 +41,8 @@ static void print_alu(const struct qpu_alu *alu, struct bytes *out)
     print_suffix(qpu_condition_names[alu->condition], out);
     print_suffix(qpu_flag_names[alu->flags], out);
     const struct qpu_operand operands[] = {alu->result, alu->source[0], alu->source[1]};
-    for (unsigned first = !qpu_has_result(alu->op), i = first; i <= qpu_source_count(alu->op); i++) {
+    for (unsigned first = !qpu_has_result(alu->op), i = first; i <= qpu_source_count(alu->op);
+         i++) {
         bytes_append_text(out, i == first ? " " : ", ");
         qpu_print_place(operands[i].place, out);
         print_suffix(qpu_modifier_names[operands[i].modifier], out);
@@ -48,7 +51,8 @@ static void print_alu(const struct qpu_alu *alu, struct bytes *out)
 
 static void print_branch(const struct qpu_branch *branch, struct bytes *out)
 {
-    static const char *const IGNORING[] = {"", "p", "q"}, *const UNIFORMS[] = {"a:unif", "r:unif", "lri"};
+    static const char *const IGNORING[] = {"", "p", "q"}, *const UNIFORMS[] = {"a:unif", "r:unif",
+                                                                               "lri"};
     bytes_append_text(out, branch->moves_uniforms ? "bu" : "b");
     print_suffix(qpu_test_names[branch->test], out);
     bytes_printf(out, "%s  ", IGNORING[branch->ignoring]);
@@ -88,7 +92,10 @@ void qpu_print(const struct qpu_inst *inst, struct bytes *out)
         bytes_printf(out, "; %s", qpu_signal_names[i]);
         if (1 << i & (SIGS_WITH_PLACE | SIG_rot)) {
             bytes_append_text(out, 1 << i == SIG_rot ? " " : ".");
-            qpu_print_place(1 << i != SIG_rot ? inst->signal_place : inst->rotation ? AT_IMMEDIATE + inst->rotation : AT_R5, out);
+            qpu_print_place(1 << i != SIG_rot ? inst->signal_place
+                            : inst->rotation  ? AT_IMMEDIATE + inst->rotation
+                                              : AT_R5,
+                            out);
         }
     }
 }
@@ -103,10 +110,12 @@ void qpu_disassemble(uint64_t word, struct bytes *out)
     }
     qpu_print(&inst, out);
     const char *separator = " {";
-    for (enum field field = inst.kind == QPU_ALU ? 0 : F_kind; field < (inst.kind == QPU_ALU ? F_kind : FIELD_COUNT); field++) {
+    for (enum field field = inst.kind == QPU_ALU ? 0 : F_kind;
+         field < (inst.kind == QPU_ALU ? F_kind : FIELD_COUNT); field++) {
         const struct field_info *info = &qpu_fields[field];
         if ((word ^ usual) >> info->low & low_bits(info->width)) {
-            bytes_printf(out, "%s%s=%" PRIu64, separator, info->name, word >> info->low & low_bits(info->width));
+            bytes_printf(out, "%s%s=%" PRIu64, separator, info->name,
+                         word >> info->low & low_bits(info->width));
             separator = " ";
         }
     }

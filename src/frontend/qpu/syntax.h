@@ -14,7 +14,9 @@ void qpu_disassemble(uint64_t word, struct bytes *out);
 bool qpu_assemble(const char *path, const char *text, struct bytes *code, struct bytes *error);
 
 /* The words that the parser and the printer share. A gap is NULL. */
-extern const char *const qpu_modifier_names[MODIFIER_COUNT], *const qpu_condition_names[CONDITION_COUNT],
-    *const qpu_flag_names[FLAG_WRITES], *const qpu_signal_names[SIGNAL_COUNT], *const qpu_test_names[8];
+extern const char *const qpu_modifier_names[MODIFIER_COUNT],
+    *const qpu_condition_names[CONDITION_COUNT], *const qpu_flag_names[FLAG_WRITES],
+                                                     *const qpu_signal_names[SIGNAL_COUNT],
+                                                         *const qpu_test_names[8];
 
 void qpu_print_place(unsigned place, struct bytes *out);

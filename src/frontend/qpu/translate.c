@@ -10,7 +10,8 @@ enum {
     REG_EXTRA = REG_IMMEDIATE + AT_END - AT_IMMEDIATE,
 };
 
-static const uint32_t EXTRA_CONSTANTS[] = {16, 24, 0xffff, 0xffff0000, 0x10001, 0xffffff, 0x7fffffff};
+static const uint32_t EXTRA_CONSTANTS[] = {16,      24,       0xffff,    0xffff0000,
+                                           0x10001, 0xffffff, 0x7fffffff};
 
 bool qpu_add_registers(struct lir_program *program)
 {
@@ -18,11 +19,15 @@ bool qpu_add_registers(struct lir_program *program)
         return false;
     for (lir_reg reg = 0; reg < REG_EXTRA + COUNT_OF(EXTRA_CONSTANTS); reg++) {
         struct lir_reg_info *info = &program->regs.at[program->regs.count++];
-        *info = (struct lir_reg_info){!reg || reg >= REG_WORD ? LIR_SCALAR32 : reg < REG_A ? LIR_VECTOR32 : LIR_MASK_REG};
+        *info = (struct lir_reg_info){!reg || reg >= REG_WORD ? LIR_SCALAR32
+                                      : reg < REG_A           ? LIR_VECTOR32
+                                                              : LIR_MASK_REG};
         if (reg < REG_NO_LANES || reg == REG_WORD)
             continue;
         info->input = LIR_CONSTANT;
-        info->value = reg < REG_WORD ? -(uint64_t)(reg == REG_ALL_LANES) : reg < REG_EXTRA ? qpu_immediate(reg - REG_IMMEDIATE) : EXTRA_CONSTANTS[reg - REG_EXTRA];
+        info->value = reg < REG_WORD    ? -(uint64_t)(reg == REG_ALL_LANES)
+                      : reg < REG_EXTRA ? qpu_immediate(reg - REG_IMMEDIATE)
+                                        : EXTRA_CONSTANTS[reg - REG_EXTRA];
     }
     return true;
 }
@@ -43,7 +48,9 @@ enum { SCRATCH_ROWS = 5, RESULT_SCRATCH = 4 };
 
 static lir_reg emit(struct emitter *e, enum lir_op op, lir_reg to, lir_reg a, lir_reg b, lir_reg c)
 {
-    e->failed |= !ARRAY_PUSH(e->program->insts, (struct lir_inst){(uint16_t)op, .result = to, {a, b, c}, .guest = e->guest});
+    e->failed |=
+        !ARRAY_PUSH(e->program->insts,
+                    (struct lir_inst){(uint16_t)op, .result = to, {a, b, c}, .guest = e->guest});
     return to;
 }
 
@@ -64,15 +71,19 @@ static lir_reg reg_at(unsigned place)
 }
 
 /* Registers that are 0 are left out. */
-static lir_reg call(struct emitter *e, enum qpu_helper helper, unsigned argument, lir_reg a, lir_reg b, lir_reg to)
+static lir_reg call(struct emitter *e, enum qpu_helper helper, unsigned argument, lir_reg a,
+                    lir_reg b, lir_reg to)
 {
     struct lir_program *program = e->program;
-    struct lir_call call = {helper + argument * HELPER_ARGUMENT, program->call_operands.count, (a != 0) + (b != 0), to != 0};
+    struct lir_call call = {helper + argument * HELPER_ARGUMENT, program->call_operands.count,
+                            (a != 0) + (b != 0), to != 0};
     const lir_reg operands[] = {a, b, to};
     for (unsigned i = 0; i < COUNT_OF(operands); i++)
         e->failed |= operands[i] && !ARRAY_PUSH(program->call_operands, operands[i]);
-    e->failed |= !ARRAY_PUSH(program->insts, (struct lir_inst){LIR_call, .imm = program->calls.count, .guest = e->guest}) ||
-                 !ARRAY_PUSH(program->calls, call);
+    e->failed |=
+        !ARRAY_PUSH(program->insts,
+                    (struct lir_inst){LIR_call, .imm = program->calls.count, .guest = e->guest}) ||
+        !ARRAY_PUSH(program->calls, call);
     return to;
 }
 
@@ -84,7 +95,8 @@ static lir_reg as_row(struct emitter *e, lir_reg value, lir_reg scratch)
 
 static lir_reg half_of(struct emitter *e, lir_reg to, lir_reg pair, bool is_high)
 {
-    return EMIT1(e, f32_from_f16, to, is_high ? EMIT2(e, ushr_i32, to, pair, constant(e, 16)) : pair);
+    return EMIT1(e, f32_from_f16, to,
+                 is_high ? EMIT2(e, ushr_i32, to, pair, constant(e, 16)) : pair);
 }
 
 static lir_reg read_operand(struct emitter *e, struct qpu_operand operand, lir_reg scratch)
@@ -92,7 +104,9 @@ static lir_reg read_operand(struct emitter *e, struct qpu_operand operand, lir_r
     lir_reg reg = reg_at(operand.place);
     if (operand.modifier == ABSOLUTE)
         return EMIT2(e, and_i32, scratch, reg, constant(e, 0x7fffffff));
-    return operand.modifier == LOW_HALF || operand.modifier == HIGH_HALF ? half_of(e, scratch, reg, operand.modifier == HIGH_HALF) : reg;
+    return operand.modifier == LOW_HALF || operand.modifier == HIGH_HALF
+               ? half_of(e, scratch, reg, operand.modifier == HIGH_HALF)
+               : reg;
 }
 
 /* Two floats as halves. Both rows are overwritten. */
@@ -106,18 +120,23 @@ static lir_reg pack_pair(struct emitter *e, lir_reg to, lir_reg low, lir_reg hig
 static lir_reg compute_halves(struct emitter *e, const struct work *w, lir_reg to)
 {
     enum qpu_modifier modifier = w->alu->source[0].modifier;
-    lir_reg a = modifier == FLOAT_TWICE ? EMIT1(e, f16_from_f32, w->scratch, w->a) : w->a, rows = w->scratch + 2;
+    lir_reg a = modifier == FLOAT_TWICE ? EMIT1(e, f16_from_f32, w->scratch, w->a) : w->a,
+            rows = w->scratch + 2;
     for (unsigned high = 0; high < 2; high++) {
-        bool takes_high = modifier == AS_IS ? high : modifier == SWAPPED ? !high : modifier == HIGH_TWICE;
+        bool takes_high = modifier == AS_IS     ? high
+                          : modifier == SWAPPED ? !high
+                                                : modifier == HIGH_TWICE;
         half_of(e, rows + high, a, takes_high);
-        emit(e, qpu_rows[w->alu->op].meaning, rows + high, rows + high, half_of(e, w->scratch + 1, w->b, high), 0);
+        emit(e, qpu_rows[w->alu->op].meaning, rows + high, rows + high,
+             half_of(e, w->scratch + 1, w->b, high), 0);
     }
     return pack_pair(e, to, rows, rows + 1, rows);
 }
 
 static lir_reg multiply_24(struct emitter *e, const struct work *w, lir_reg to)
 {
-    lir_reg a = w->scratch, b = w->scratch + 1, top = REG_FIRST_ROW + ROW_TOP, shift = constant(e, 24);
+    lir_reg a = w->scratch, b = w->scratch + 1, top = REG_FIRST_ROW + ROW_TOP,
+            shift = constant(e, 24);
     if (w->alu->op == QPU_smul24) {
         EMIT2(e, sext_i32, a, w->a, shift);
         return EMIT2(e, mul_i32, to, a, EMIT2(e, sext_i32, b, w->b, shift));
@@ -158,9 +177,13 @@ static lir_reg compute(struct emitter *e, const struct work *w, lir_reg to)
         emit(e, LIR_select_i32, spare, op == QPU_flapush ? REG_A : REG_B, constant(e, 3), zero);
         return emit(e, LIR_mad_i32, to, w->a, constant(e, 4), spare);
     case QPU_vfla:
-    case QPU_vflb: return emit(e, LIR_select_i32, to, op == QPU_vfla ? REG_A : REG_B, constant(e, 0x10001), zero);
+    case QPU_vflb:
+        return emit(e, LIR_select_i32, to, op == QPU_vfla ? REG_A : REG_B, constant(e, 0x10001),
+                    zero);
     case QPU_vflna:
-    case QPU_vflnb: return emit(e, LIR_select_i32, to, op == QPU_vflna ? REG_A : REG_B, zero, constant(e, 0x10001));
+    case QPU_vflnb:
+        return emit(e, LIR_select_i32, to, op == QPU_vflna ? REG_A : REG_B, zero,
+                    constant(e, 0x10001));
     case QPU_umul24:
     case QPU_smul24:
     case QPU_multop: return multiply_24(e, w, to);
@@ -183,7 +206,8 @@ static void test_result(struct emitter *e, const struct work *w)
     enum flag flag = w->alu->flags < FIRST_UPDATE ? w->alu->flags - 1 : w->alu->flags / 4 - 1;
     lir_reg zero = constant(e, 0);
     if (qpu_rows[op].result == IS_FLOAT)
-        emit(e, COMPARISONS[flag], REG_TEST, op == QPU_fcmp ? w->a : w->value, op == QPU_fcmp ? w->b : zero, 0);
+        emit(e, COMPARISONS[flag], REG_TEST, op == QPU_fcmp ? w->a : w->value,
+             op == QPU_fcmp ? w->b : zero, 0);
     else if (flag != FLAG_C)
         emit(e, flag == FLAG_Z ? LIR_eq_i32 : LIR_lt_i32, REG_TEST, w->value, zero, 0);
     else if (qpu_rows[op].meaning == LIR_add_i32)
@@ -214,11 +238,14 @@ static void write_flags(struct emitter *e, unsigned flags)
 static lir_reg lanes_for(struct emitter *e, enum qpu_condition condition)
 {
     lir_reg flag = condition == IF_A || condition == IF_NOT_A ? REG_A : REG_B;
-    return !condition ? REG_ALL_LANES : condition <= IF_B ? flag : EMIT2(e, xor_mask, REG_LANES, flag, REG_ALL_LANES);
+    return !condition          ? REG_ALL_LANES
+           : condition <= IF_B ? flag
+                               : EMIT2(e, xor_mask, REG_LANES, flag, REG_ALL_LANES);
 }
 
 /* The other half of the place is kept. */
-static lir_reg pack_half(struct emitter *e, struct qpu_operand result, lir_reg value, lir_reg scratch)
+static lir_reg pack_half(struct emitter *e, struct qpu_operand result, lir_reg value,
+                         lir_reg scratch)
 {
     bool is_high = result.modifier == HIGH_HALF;
     EMIT1(e, f16_from_f32, scratch, value);
@@ -226,12 +253,16 @@ static lir_reg pack_half(struct emitter *e, struct qpu_operand result, lir_reg v
         EMIT2(e, shl_i32, scratch, scratch, constant(e, 16));
     if (result.place > AT_R5)
         return scratch;
-    return EMIT2(e, or_i32, scratch, scratch, EMIT2(e, and_i32, scratch + 1, reg_at(result.place), constant(e, is_high ? 0xffff : 0xffff0000)));
+    return EMIT2(e, or_i32, scratch, scratch,
+                 EMIT2(e, and_i32, scratch + 1, reg_at(result.place),
+                       constant(e, is_high ? 0xffff : 0xffff0000)));
 }
 
-static void write_place(struct emitter *e, struct qpu_operand result, enum qpu_condition condition, lir_reg value, lir_reg scratch)
+static void write_place(struct emitter *e, struct qpu_operand result, enum qpu_condition condition,
+                        lir_reg value, lir_reg scratch)
 {
-    static const enum qpu_op FUNCTIONS[] = {QPU_recip, QPU_rsqrt, QPU_exp, QPU_log, QPU_sin, QPU_rsqrt2};
+    static const enum qpu_op FUNCTIONS[] = {QPU_recip, QPU_rsqrt, QPU_exp,
+                                            QPU_log,   QPU_sin,   QPU_rsqrt2};
     unsigned place = result.place;
     if (place == AT_NOTHING)
         return;
@@ -277,17 +308,21 @@ static struct work run_unit(struct emitter *e, const struct qpu_inst *inst, enum
     bool is_needed = other->result.place == place;
     for (unsigned i = 0; unit == QPU_ADD && i < qpu_source_count(other->op); i++)
         is_needed |= other->source[i].place == place;
-    bool is_direct = place < AT_R5 && !is_needed && !alu->condition && !alu->flags && !alu->result.modifier;
+    bool is_direct =
+        place < AT_R5 && !is_needed && !alu->condition && !alu->flags && !alu->result.modifier;
     lir_reg to = is_direct ? reg_at(place) : w.scratch + RESULT_SCRATCH;
 
     w.value = compute(e, &w, to);
     if (unit == QPU_MUL && inst->signals & SIG_rot)
-        w.value = call(e, HELP_ROTATE, inst->rotation + (rotates_in_quads(alu) ? ROTATE_IN_QUADS : 0), as_row(e, w.value, to), reg_at(AT_R5), to);
+        w.value =
+            call(e, HELP_ROTATE, inst->rotation + (rotates_in_quads(alu) ? ROTATE_IN_QUADS : 0),
+                 as_row(e, w.value, to), reg_at(AT_R5), to);
     if (alu->flags)
         test_result(e, &w);
     /* A mere move has left its value in a place, which may change before it is written. */
-    if (w.value != to && w.value <= reg_at(AT_R5) && (is_direct || qpu_writes(inst, w.value - REG_FIRST_ROW, w.value - REG_FIRST_ROW) ||
-        (w.value >= reg_at(AT_R4) && qpu_writes(inst, AT_recip, AT_r5rep))))
+    if (w.value != to && w.value <= reg_at(AT_R5) &&
+        (is_direct || qpu_writes(inst, w.value - REG_FIRST_ROW, w.value - REG_FIRST_ROW) ||
+         (w.value >= reg_at(AT_R4) && qpu_writes(inst, AT_recip, AT_r5rep))))
         w.value = EMIT1(e, mov_i32, to, w.value);
     return w;
 }
@@ -296,7 +331,8 @@ static struct work run_unit(struct emitter *e, const struct qpu_inst *inst, enum
 static void emit_alu(struct emitter *e, const struct qpu_inst *inst)
 {
     struct work add = run_unit(e, inst, QPU_ADD), mul = run_unit(e, inst, QPU_MUL);
-    unsigned with_place = inst->signals & SIGS_WITH_PLACE, to_r5 = inst->signals & (SIG_ldunif | SIG_ldunifa);
+    unsigned with_place = inst->signals & SIGS_WITH_PLACE,
+             to_r5 = inst->signals & (SIG_ldunif | SIG_ldunifa);
     lir_reg loaded = inst->signal_place < AT_R5 ? reg_at(inst->signal_place) : add.scratch + 3;
     if (with_place)
         call(e, HELP_LOAD, with_place, 0, 0, loaded);
@@ -320,13 +356,15 @@ bool qpu_translate(struct qpu_block *block, const uint8_t *words, uint32_t count
     *block = (struct qpu_block){0};
     struct lir_program *program = &block->program;
     struct emitter e = {program};
-    if (!qpu_add_registers(program) || !ARRAY_PUSH(program->guests, (struct lir_guest){0}) || !ARRAY_PUSH(program->strings, '\0'))
+    if (!qpu_add_registers(program) || !ARRAY_PUSH(program->guests, (struct lir_guest){0}) ||
+        !ARRAY_PUSH(program->strings, '\0'))
         return false;
     for (uint32_t end = MIN(count, BLOCK_LIMIT); e.guest < end;) {
         uint64_t word;
         memcpy(&word, words + (size_t)e.guest++ * QPU_INST_SIZE, sizeof word);
         struct qpu_inst inst = qpu_decode(word);
-        e.failed |= !ARRAY_PUSH(block->insts, inst) || !ARRAY_PUSH(program->guests, (struct lir_guest){0});
+        e.failed |=
+            !ARRAY_PUSH(block->insts, inst) || !ARRAY_PUSH(program->guests, (struct lir_guest){0});
         if (inst.kind == QPU_INVALID || qpu_graphics_part(&inst)) {
             call(&e, HELP_REJECT, 0, 0, 0, 0);
             break;

@@ -1,4 +1,5 @@
-/* QPU code as lane IR, a block at a time. All 16 lanes are always active, and conditions are merges.
+/* QPU code as lane IR, a block at a time. All 16 lanes are always active, and conditions are
+ * merges.
  *
  * A block runs straight until a branch or a thread switch takes effect, after its delay slots. */
 #pragma once
@@ -17,15 +18,15 @@ enum {
     REG_B,
 };
 
-/* What a block calls on, with what it reads and then writes. `helper` of a lir_call is one of these,
- * plus HELPER_ARGUMENT times the argument. */
+/* What a block calls on, with what it reads and then writes. `helper` of a lir_call is one of
+ * these, plus HELPER_ARGUMENT times the argument. */
 enum qpu_helper {
-    HELP_COMPUTE,  /* a, b -> result; of an op */
-    HELP_ROTATE,   /* value, r5 -> result; by a code as in qpu_inst, plus ROTATE_IN_QUADS */
-    HELP_QUADS,    /* value -> lanes 0, 4, 8 and 12, each over its quad */
-    HELP_WRITE,    /* value, lanes; to a peripheral's place */
-    HELP_LOAD,     /* -> result; by a signal */
-    HELP_BRANCH,   /* a register */
+    HELP_COMPUTE, /* a, b -> result; of an op */
+    HELP_ROTATE,  /* value, r5 -> result; by a code as in qpu_inst, plus ROTATE_IN_QUADS */
+    HELP_QUADS,   /* value -> lanes 0, 4, 8 and 12, each over its quad */
+    HELP_WRITE,   /* value, lanes; to a peripheral's place */
+    HELP_LOAD,    /* -> result; by a signal */
+    HELP_BRANCH,  /* a register */
     HELP_SWITCH,
     HELP_REJECT,
     HELPER_ARGUMENT = 16,
@@ -40,8 +41,8 @@ struct qpu_block {
     ARRAY(struct qpu_inst) insts;
 };
 
-/* From `count` words, or as many of them as belong to one block. False if memory runs out; the block
- * must be freed either way. */
+/* From `count` words, or as many of them as belong to one block. False if memory runs out; the
+ * block must be freed either way. */
 bool qpu_translate(struct qpu_block *block, const uint8_t *words, uint32_t count);
 void qpu_block_free(struct qpu_block *block);
 

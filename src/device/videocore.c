@@ -1,0 +1,123 @@
+#include "device/videocore.h"
+
+#include "frontend/qpu/syntax.h"
+
+static const uint64_t WATCH_PERIOD = 20 * MILLISECOND;
+
+/* Code has no name but its address, and no source but its disassembly, one instruction to a line.
+ */
+static struct path name_of(const struct videocore *videocore)
+{
+    return path_format(QPU_JOB_PREFIX "0x%08x", videocore->code);
+}
+
+static struct location location_of(const struct videocore *videocore, const char *name, uint32_t pc)
+{
+    enum { LONGEST_PROGRAM = 16 << 20 };
+    uint32_t offset = pc - videocore->code;
+    return (struct location){name, offset < LONGEST_PROGRAM ? offset / QPU_INST_SIZE + 1 : 0};
+}
+
+static char *disassemble_at(const struct videocore *videocore, uint32_t pc)
+{
+    struct bytes text = {0};
+    uint64_t word;
+    if (v3d_fetch(videocore->v3d, pc, &word))
+        qpu_disassemble(word, &text);
+    return text.data;
+}
+
+static char *quote(const void *context, struct location location)
+{
+    const struct videocore *videocore = context;
+    return location.line
+               ? disassemble_at(videocore, videocore->code + (location.line - 1) * QPU_INST_SIZE)
+               : NULL;
+}
+
+static struct site site_of(struct v3d_place place)
+{
+    return (struct site){.pc = place.pc, place.qpu, place.thread, .is_qpu = true};
+}
+
+static json_t *conclude(const struct videocore *videocore, struct finding *finding,
+                        bool lists_threads)
+{
+    struct v3d_place place;
+    for (uint32_t i = 0; lists_threads && i < videocore->settings->machine.cores * V3D_SLOTS; i++)
+        if (v3d_find_thread(videocore->v3d, i / V3D_SLOTS, i % V3D_SLOTS, &place))
+            (void)ARRAY_PUSH(finding->warps,
+                             (struct warp_span){location_of(videocore, finding->kernel, place.pc),
+                                                .first = place.thread, place.thread,
+                                                place.is_waiting, site_of(place)});
+    finding->is_machine_code = true;
+    finding->quote = quote;
+    finding->context = videocore;
+    json_t *json = finding_to_json(finding);
+    ARRAY_FREE(finding->warps);
+    return json;
+}
+
+static void report(void *context, const struct v3d_problem *problem)
+{
+    static const enum finding_kind KINDS[] = {
+        [V3D_ILLEGAL_INSTRUCTION] = FINDING_ILLEGAL_INSTRUCTION,
+        [V3D_DEADLOCK] = FINDING_DEADLOCK,
+        [V3D_OUT_OF_BOUNDS] = FINDING_OUT_OF_BOUNDS,
+        [V3D_HAZARD] = FINDING_QPU_HAZARD,
+        [V3D_OUT_OF_MEMORY] = FINDING_INTERNAL_ERROR,
+    };
+    const struct videocore *videocore = context;
+    struct path name = name_of(videocore);
+    char *instruction = disassemble_at(videocore, problem->place.pc);
+    struct finding finding = {KINDS[problem->kind],
+                              name.text,
+                              location_of(videocore, name.text, problem->place.pc),
+                              .site = site_of(problem->place),
+                              .access.address = problem->address,
+                              .reason = problem->reason.message,
+                              .is_mild = problem->severity == V3D_WARNING};
+    finding.site.instruction = instruction;
+    json_t *json = conclude(videocore, &finding, problem->kind == V3D_DEADLOCK);
+    journal_finding(&videocore->settings->journal, json);
+    json_decref(json);
+    free(instruction);
+}
+
+static json_t *explain_stop(void *context, enum finding_kind why, uint64_t elapsed)
+{
+    struct path name = name_of(context);
+    struct finding finding = {
+        why, name.text, {name.text}, .seconds = (double)elapsed / (double)SECOND};
+    return conclude(context, &finding, true);
+}
+
+bool videocore_open(struct videocore *videocore, const struct settings *settings,
+                    struct memory *memory, struct pool *pool, struct diag *diag)
+{
+    struct v3d_setup setup = {&settings->machine, settings->isa, pool,     memory,
+                              settings->checks,   report,        videocore};
+    *videocore = (struct videocore){settings, v3d_open(&setup)};
+    return videocore->v3d || FAIL_NO_MEMORY(diag);
+}
+
+bool videocore_run(struct videocore *videocore, const uint32_t config[V3D_CONFIG_WORDS])
+{
+    struct watch watch = watch_start(videocore->settings);
+    videocore->code = v3d_start(videocore->v3d, config);
+    enum v3d_state state;
+    do
+        state = v3d_run(videocore->v3d, now() + WATCH_PERIOD);
+    while (state == V3D_RUNNING && watch_allows(&watch, explain_stop, videocore));
+
+    struct path name = name_of(videocore);
+    uint64_t instructions = v3d_instructions(videocore->v3d);
+    struct launch_record record = {name.text, .warp_instructions = instructions,
+                                   instructions * QPU_LANES, state == V3D_DONE};
+    watch_finish(&watch, record,
+                 state == V3D_RUNNING
+                     ? explain_stop(videocore, watch.why_stopped, now() - watch.start)
+                     : NULL,
+                 &(struct diag){0});
+    return record.completed;
+}

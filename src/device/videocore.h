@@ -1,0 +1,21 @@
+/* A V3D with its reports. For one thread at a time. */
+#pragma once
+
+#include "device/watch.h"
+#include "videocore/v3d.h"
+
+/* A job is named by this and the address of its code. */
+#define QPU_JOB_PREFIX "qpu@"
+
+struct videocore {
+    const struct settings *settings;
+    struct v3d *v3d;
+    uint32_t code; /* of the job */
+};
+
+/* It may not move afterwards. */
+bool videocore_open(struct videocore *videocore, const struct settings *settings,
+                    struct memory *memory, struct pool *pool, struct diag *diag);
+
+/* Runs a job and records it in the journal. False if it hung, or was stopped. */
+bool videocore_run(struct videocore *videocore, const uint32_t config[V3D_CONFIG_WORDS]);

@@ -1,0 +1,222 @@
+#include "doors/v3d/node.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+struct buffer {
+    uint32_t address, size; /* the address is 0 while the handle is free */
+    uint64_t last_job;      /* that named it or, once it is closed, that could have used it */
+    bool is_closed;
+};
+
+struct queued {
+    uint32_t config[V3D_CONFIG_WORDS];
+};
+
+static struct {
+    pthread_mutex_t lock;
+    pthread_cond_t has_changed;
+    int file;
+    struct stat identity;
+    struct settings settings;
+    struct memory memory;
+    struct pool pool;
+    struct videocore videocore;
+
+    ARRAY(struct buffer) buffers; /* by handle, less one */
+    uint64_t allocated;
+    ARRAY(struct queued) jobs;
+    /* Jobs are numbered from 1. */
+    uint64_t submitted, finished, unreported_hang;
+    pid_t runner_owner;
+} node = {PTHREAD_MUTEX_INITIALIZER, PTHREAD_COND_INITIALIZER, -1};
+
+/* A command that names no machine gets the default for OpenCL, which is not meant for this door. */
+static bool load_settings(struct settings *settings, struct diag *diag)
+{
+    return settings_load(settings, DEFAULT_VIDEOCORE, diag) &&
+           (settings->machine.is_videocore ||
+            machine_load(&settings->machine, DEFAULT_VIDEOCORE, diag)) &&
+           settings_check(settings, diag);
+}
+
+static bool open_parts(int file, struct diag *diag)
+{
+    if (!load_settings(&node.settings, diag) || !memory_open(&node.memory, diag))
+        return false;
+    node.pool.threads = node.settings.threads;
+    if (file < 0 || ftruncate(file, (off_t)GUEST_SIZE) != 0 || fstat(file, &node.identity) != 0 ||
+        mmap(node.memory.base, GUEST_SIZE, PROT_READ | PROT_WRITE,
+             MAP_SHARED | MAP_FIXED | MAP_NORESERVE, file, 0) == MAP_FAILED)
+        return FAIL(diag, "cannot make the device's memory: %s", strerror(errno));
+    return videocore_open(&node.videocore, &node.settings, &node.memory, &node.pool, diag);
+}
+
+int node_open(void)
+{
+    pthread_mutex_lock(&node.lock);
+    if (node.file < 0) {
+        struct diag diag;
+        int file = memfd_create("heddle-v3d", MFD_CLOEXEC);
+        if (open_parts(file, &diag)) {
+            node.file = file;
+        } else {
+            fprintf(stderr, "heddle: %s\n", diag.message);
+            close(file);
+        }
+    }
+    pthread_mutex_unlock(&node.lock);
+    return node.file;
+}
+
+bool node_is(int file)
+{
+    struct stat status;
+    return fstat(file, &status) == 0 && status.st_ino == node.identity.st_ino &&
+           status.st_dev == node.identity.st_dev;
+}
+
+/* These four need the lock. */
+
+static struct buffer *find_buffer(uint32_t handle)
+{
+    struct buffer *buffer = handle - 1 < node.buffers.count ? &node.buffers.at[handle - 1] : NULL;
+    return buffer && buffer->address && !buffer->is_closed ? buffer : NULL;
+}
+
+static void free_idle_buffers(void)
+{
+    EACH (buffer, node.buffers)
+        if (buffer->is_closed && buffer->last_job <= node.finished) {
+            if (madvise(node.memory.base + buffer->address, buffer->size, MADV_REMOVE) != 0)
+                memset(node.memory.base + buffer->address, 0, buffer->size);
+            memory_free(&node.memory, buffer->address);
+            node.allocated -= buffer->size;
+            *buffer = (struct buffer){0};
+        }
+}
+
+static int add_buffer(uint32_t size, uint32_t *handle, uint32_t *address)
+{
+    uint32_t index = 0;
+    while (index < node.buffers.count && node.buffers.at[index].address)
+        index++;
+    if (node.allocated + size > node.settings.machine.global_memory ||
+        (index == node.buffers.count && !ARRAY_PUSH(node.buffers, (struct buffer){0})))
+        return ENOMEM;
+    *address = memory_allocate(&node.memory, size, true);
+    if (!*address)
+        return ENOSPC;
+    node.buffers.at[index] = (struct buffer){*address, size};
+    node.allocated += size;
+    *handle = index + 1;
+    return 0;
+}
+
+static void *run_jobs(void *unused)
+{
+    pthread_mutex_lock(&node.lock);
+    for (;;) {
+        while (!node.jobs.count)
+            pthread_cond_wait(&node.has_changed, &node.lock);
+        struct queued job = node.jobs.at[0];
+        ARRAY_REMOVE(node.jobs, 0);
+        pthread_mutex_unlock(&node.lock);
+        bool is_done = videocore_run(&node.videocore, job.config);
+        pthread_mutex_lock(&node.lock);
+        node.finished++;
+        node.unreported_hang =
+            is_done || node.unreported_hang ? node.unreported_hang : node.finished;
+        free_idle_buffers();
+        pthread_cond_broadcast(&node.has_changed);
+    }
+    return unused;
+}
+
+int node_create_buffer(uint32_t size, uint32_t *handle, uint32_t *address)
+{
+    uint64_t whole = round_up(size, GUEST_PAGE);
+    pthread_mutex_lock(&node.lock);
+    int error = whole < GUEST_SIZE ? add_buffer((uint32_t)whole, handle, address) : ENOMEM;
+    pthread_mutex_unlock(&node.lock);
+    return error;
+}
+
+uint32_t node_buffer_address(uint32_t handle)
+{
+    pthread_mutex_lock(&node.lock);
+    uint32_t address = find_buffer(handle) ? find_buffer(handle)->address : 0;
+    pthread_mutex_unlock(&node.lock);
+    return address;
+}
+
+/* A job may use a buffer that it has not named, so it stays until all earlier jobs have ended. */
+int node_close_buffer(uint32_t handle)
+{
+    pthread_mutex_lock(&node.lock);
+    struct buffer *buffer = find_buffer(handle);
+    if (buffer) {
+        buffer->is_closed = true;
+        buffer->last_job = node.submitted;
+        free_idle_buffers();
+    }
+    pthread_mutex_unlock(&node.lock);
+    return buffer ? 0 : EINVAL;
+}
+
+static int enqueue(const uint32_t config[V3D_CONFIG_WORDS], const uint32_t *handles, uint32_t count)
+{
+    for (uint32_t i = 0; i < count; i++)
+        if (!find_buffer(handles[i]))
+            return ENOENT;
+    pthread_t runner;
+    if (node.runner_owner != getpid() && thread_start(&runner, run_jobs, NULL)) {
+        node.runner_owner = getpid();
+        pthread_detach(runner);
+    }
+    struct queued job;
+    memcpy(job.config, config, sizeof job.config);
+    if (node.runner_owner != getpid() || !ARRAY_PUSH(node.jobs, job))
+        return ENOMEM;
+    node.submitted++;
+    for (uint32_t i = 0; i < count; i++)
+        find_buffer(handles[i])->last_job = node.submitted;
+    pthread_cond_broadcast(&node.has_changed);
+    return 0;
+}
+
+int node_submit(const uint32_t config[V3D_CONFIG_WORDS], const uint32_t *handles, uint32_t count)
+{
+    pthread_mutex_lock(&node.lock);
+    int error = enqueue(config, handles, count);
+    pthread_mutex_unlock(&node.lock);
+    return error;
+}
+
+static int wait_for_job(uint64_t job, uint64_t deadline)
+{
+    struct timespec time = {(time_t)(deadline / SECOND), (long)(deadline % SECOND)};
+    while (node.finished < job)
+        if (pthread_cond_clockwait(&node.has_changed, &node.lock, CLOCK_MONOTONIC, &time) != 0)
+            return ETIME;
+    if (!node.unreported_hang || node.unreported_hang > job)
+        return 0;
+    node.unreported_hang = 0;
+    return ETIME;
+}
+
+int node_wait(uint32_t handle, uint64_t *nanoseconds)
+{
+    uint64_t start = now();
+    pthread_mutex_lock(&node.lock);
+    const struct buffer *buffer = find_buffer(handle);
+    int error =
+        buffer ? wait_for_job(buffer->last_job, start + MIN(*nanoseconds, UINT64_MAX / 4)) : EINVAL;
+    pthread_mutex_unlock(&node.lock);
+    *nanoseconds -= MIN(*nanoseconds, now() - start);
+    return error;
+}

@@ -1,0 +1,101 @@
+/* What is preloaded into a command: it catches the opening of the Pi's DRM node and the ioctls on
+ * it, and passes all else on. It is in every child process, so it stays small and loads the driver
+ * only for one that opens the node. */
+#undef _FORTIFY_SOURCE
+#include "doors/v3d/driver.h"
+
+#include <dlfcn.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <pthread.h>
+#include <stdarg.h>
+#include <stdbool.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+static const struct v3d_driver *_Atomic driver;
+
+static void load_driver(void)
+{
+    Dl_info self = {0};
+    char path[PATH_MAX];
+    dladdr((void *)load_driver, &self);
+    const char *slash = strrchr(self.dli_fname, '/');
+    snprintf(path, sizeof path, "%.*slibheddle-v3d.so",
+             slash ? (int)(slash + 1 - self.dli_fname) : 0, self.dli_fname);
+    void *library = dlopen(path, RTLD_NOW);
+    if (library)
+        driver = dlsym(library, "heddle_v3d_driver");
+    else
+        fprintf(stderr, "heddle: %s\n", dlerror());
+}
+
+/* The host's own GPU keeps its node, unless the machine was asked for by name. */
+static bool is_node(const char *path)
+{
+    if (!path || strncmp(path, "/dev/dri/", strlen("/dev/dri/")) != 0)
+        return false;
+    if (strcmp(path, "/dev/dri/card0") != 0 && strcmp(path, "/dev/dri/renderD128") != 0)
+        return strstr(path, "/by-path/platform-fec00000.v3d-") != NULL;
+    return getenv(V3D_TAKES_NODES) || access(path, F_OK) != 0;
+}
+
+static int open_node(int flags)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, load_driver);
+    errno = ENODEV;
+    return driver ? driver->open(flags) : -1;
+}
+
+/* The next definition of a function, looked up once. */
+#define NEXT(name)                         \
+    static __typeof__(name) *_Atomic next; \
+    if (!next)                             \
+    next = (__typeof__(name) *)dlsym(RTLD_NEXT, #name)
+
+#define OPEN_WITH_MODE(name, ...)                                                           \
+    {                                                                                       \
+        NEXT(name);                                                                         \
+        va_list args;                                                                       \
+        va_start(args, flags);                                                              \
+        mode_t mode =                                                                       \
+            flags & O_CREAT || (flags & O_TMPFILE) == O_TMPFILE ? va_arg(args, mode_t) : 0; \
+        va_end(args);                                                                       \
+        return is_node(path) ? open_node(flags) : next(__VA_ARGS__, mode);                  \
+    }
+
+#define OPEN(name) int name(const char *path, int flags, ...) OPEN_WITH_MODE(name, path, flags)
+#define OPEN_AT(name) \
+    int name(int folder, const char *path, int flags, ...) OPEN_WITH_MODE(name, folder, path, flags)
+/* What open becomes under _FORTIFY_SOURCE. */
+#define OPEN_CHECKED(name)                                           \
+    int name(const char *path, int flags);                           \
+    int name(const char *path, int flags)                            \
+    {                                                                \
+        NEXT(name);                                                  \
+        return is_node(path) ? open_node(flags) : next(path, flags); \
+    }
+
+/* clang-format off */
+OPEN(open) OPEN(open64) OPEN_AT(openat) OPEN_AT(openat64)
+OPEN_CHECKED(__open_2) OPEN_CHECKED(__open64_2) /* NOLINT(bugprone-reserved-identifier): glibc's */
+    /* clang-format on */
+
+    int ioctl(int file, unsigned long request, ...)
+{
+    NEXT(ioctl);
+    va_list args;
+    va_start(args, request);
+    void *argument = va_arg(args, void *);
+    va_end(args);
+    if (!driver || _IOC_TYPE(request) != DRM_IOCTL_TYPE || !driver->owns(file))
+        return next(file, request, argument);
+    int error = driver->control((unsigned)request, argument);
+    errno = error ? error : errno;
+    return error ? -1 : 0;
+}
