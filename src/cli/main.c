@@ -75,6 +75,8 @@ static int run_command(char **argv)
     const char *name = argv[0];
     if (same_text(name, "run") || same_text(name, "check"))
         return command_run(argv);
+    if (same_text(name, "cc"))
+        return command_cc(argv);
     if (same_text(name, "machines"))
         return command_machines(argv);
     if (same_text(name, "as"))

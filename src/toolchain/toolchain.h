@@ -1,4 +1,4 @@
-/* Builds OpenCL programs by running clang and heddle-compile as child processes, so that no LLVM
+/* Builds programs by running clang, heddle-compile and lld as child processes, so that no LLVM
  * is ever loaded into the user's. Results are cached on disk by content. Safe from several threads.
  *
  *     source --compile--> LLVM bitcode --link--> LLVM bitcode --lower--> module */
@@ -53,3 +53,12 @@ enum build_status toolchain_link(const struct bytes *objects, struct bytes *bitc
 enum build_status toolchain_lower(const struct toolchain *toolchain, enum generation generation,
                                   const struct bytes *bitcode, const struct source *source,
                                   struct module *module, struct bytes *log);
+
+/* C and C++, for Vortex only. The source must be a file, in `folder`, and its name tells the
+ * language. `image` gets an ELF file. */
+enum build_status toolchain_compile_c(const struct toolchain *toolchain,
+                                      const struct compilation *compilation, struct bytes *bitcode,
+                                      struct bytes *log);
+enum build_status toolchain_build_c(const struct toolchain *toolchain, enum generation generation,
+                                    const struct bytes *objects, struct bytes *image,
+                                    struct bytes *log);

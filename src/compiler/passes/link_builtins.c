@@ -39,6 +39,11 @@ static void link_library(LLVMModuleRef module, LLVMMemoryBufferRef bitcode, bool
         internal_error("a builtin library does not link");
 }
 
+void link_needed(LLVMModuleRef module, LLVMMemoryBufferRef library)
+{
+    link_library(module, library, false);
+}
+
 static void link_own_library(LLVMModuleRef module)
 {
     link_library(module,

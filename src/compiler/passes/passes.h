@@ -4,6 +4,9 @@
 #include "compiler/ir.h"
 #include "module/module.h"
 
+/* Brings in the functions of a bitcode library that the module lacks. */
+void link_needed(LLVMModuleRef module, LLVMMemoryBufferRef library);
+
 /* Defines the builtin functions that the module uses. */
 void link_builtins(LLVMModuleRef module);
 
@@ -19,3 +22,6 @@ void unguard_divisions(LLVMModuleRef module);
 
 /* Replaces memcpy, memmove and memset by loads and stores. */
 void expand_copies(LLVMModuleRef module);
+
+/* LLVM's passes that bring control flow into the form that analysis/cfg.h needs. */
+#define NORMALIZE_LOOPS "lower-switch,fix-irreducible,loop-simplify"
