@@ -151,7 +151,7 @@ static bool parse_suffix(struct assembler *as, struct qpu_alu *alu)
 
 static bool parse_alu(struct assembler *as, enum qpu_op op, struct qpu_alu *alu)
 {
-    alu->op = op;
+    alu->op = (uint8_t)op;
     while (accept(as, "."))
         if (!parse_suffix(as, alu))
             return false;
