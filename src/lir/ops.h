@@ -92,6 +92,9 @@
     /* The value in the lowest active lane, as a scalar. */                                       \
     OP(first_i32,   FIRST,   I32,  I32,  NONE, NONE, 0)                                           \
     OP(first_i64,   FIRST,   I64,  I64,  NONE, NONE, 0)                                           \
+    /* Each lane gets the lane of the first operand that the second names, active or not.         \
+     * That number counts modulo the layout's width. */                                           \
+    OP(shuffle_i32, SHUFFLE, I32,  I32,  I32,  NONE, 0)                                           \
     /* Copies into the chosen lanes; the others keep their value. */                              \
     OP(merge_i32,   MERGE,   I32,  MASK, I32,  NONE, 0)                                           \
     OP(merge_i64,   MERGE,   I64,  MASK, I64,  NONE, 0)                                           \

@@ -70,6 +70,7 @@ static bool shape_is_valid(const struct lir_program *program, const struct lir_i
     switch (lir_kind_of(inst)) {
     case LIR_KIND_COMPUTE: return to_vector || to_mask || !from_vector;
     case LIR_KIND_FIRST: return from_vector && !to_vector;
+    case LIR_KIND_SHUFFLE: return to_vector && lir_is_vector(program, inst->operand[0]);
     case LIR_KIND_MERGE: return to_vector || to_mask;
     case LIR_KIND_LOAD: return to_vector == (from_vector || inst->space == LIR_PRIVATE);
     case LIR_KIND_ATOMIC: return to_vector;

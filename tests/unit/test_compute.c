@@ -204,8 +204,40 @@ TEST(ops_agree_with_scalar_c)
             check_shape(op, shape);
 }
 
+static void check_shuffle(const struct lir_program *program, unsigned lanes, enum host_isa isa)
+{
+    const struct lir_inst *inst = program->insts.at;
+    struct rig rig;
+    rig_open(&rig, program, lanes, isa);
+    rig.warp.mask = random_mask(lanes);
+    uint64_t expected[LIR_MAX_LANES];
+    for (unsigned lane = 0; lane < lanes; lane++)
+        expected[lane] = turn_read(&rig.turn, inst->operand[0],
+                                   turn_read(&rig.turn, inst->operand[1], lane) % lanes);
+    rig_run(&rig);
+    for (unsigned lane = 0; lane < lanes; lane++)
+        assert_int_equal(turn_read(&rig.turn, inst->result, lane), expected[lane]);
+    rig_close(&rig);
+}
+
+TEST(a_register_can_be_shuffled_in_place)
+{
+    for (int by_vector = 0; by_vector < 2; by_vector++) {
+        struct lir_program program = empty_program();
+        lir_reg row = add_reg(&program, LIR_I32, true);
+        add_last_inst(&program, (struct lir_inst){LIR_shuffle_i32,
+                                                  .result = row,
+                                                  {row, add_reg(&program, LIR_I32, by_vector)}});
+        for (enum host_isa isa = 0; isa <= host_isa_best(); isa++)
+            for (unsigned lanes = 4; lanes <= LIR_MAX_LANES; lanes *= 2)
+                check_shuffle(&program, lanes, isa);
+        lir_free(&program);
+    }
+}
+
 int main(void)
 {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(ops_agree_with_scalar_c)};
+    const struct CMUnitTest tests[] = {cmocka_unit_test(ops_agree_with_scalar_c),
+                                       cmocka_unit_test(a_register_can_be_shuffled_in_place)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -70,4 +70,26 @@ MERGE(0, i64, I64)
 MERGE(2, i64, I64)
 #define MERGE_ENTRIES \
     ENTRY(0, merge_i32) ENTRY(2, merge_i32) ENTRY(0, merge_i64) ENTRY(2, merge_i64)
+
+INLINE uint32_t word_in_lane(const uint8_t *row, uint32_t lane)
+{
+    return *(uint32_t *)memcpy(&(uint32_t){0}, row + lane % WIDTH * sizeof lane, sizeof lane);
+}
+
+#define SHUFFLE(shape)                                                                            \
+    HANDLER(shuffle_i32_##shape)                                                                  \
+    {                                                                                             \
+        u32v result[CHUNKS];                                                                      \
+        EACH_CHUNK (chunk) {                                                                      \
+            u32v from = OPERAND(I32, b, shape, 1);                                                \
+            _Pragma("unroll") for (unsigned lane = 0; lane < CHUNK; lane++) result[chunk][lane] = \
+                word_in_lane(frame + step->a, from[lane]);                                        \
+        }                                                                                         \
+        put_I32(frame, step->result, result);                                                     \
+        NEXT;                                                                                     \
+    }
+
+SHUFFLE(1)
+SHUFFLE(3)
+#define SHUFFLE_ENTRIES ENTRY(1, shuffle_i32) ENTRY(3, shuffle_i32)
 #endif

@@ -11,5 +11,5 @@ extern const struct handlers TABLE;
 #include "engine/interp/control.h"
 const struct handlers TABLE = {COMPUTE_ENTRIES TRANSFER_ENTRIES CONTROL_ENTRIES};
 #else
-const struct handlers TABLE = {COMPUTE_ENTRIES TRANSFER_ENTRIES MERGE_ENTRIES};
+const struct handlers TABLE = {COMPUTE_ENTRIES TRANSFER_ENTRIES MERGE_ENTRIES SHUFFLE_ENTRIES};
 #endif
