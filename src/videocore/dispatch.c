@@ -57,15 +57,15 @@ void dispatch_batch(struct qpu *qpu, struct thread *thread)
     uint64_t batch = qpu->v3d->next_batch++;
     if (batch >= job->batches)
         return;
-    struct thread fresh = {{thread->engine.frame, .mask = ALL_QPU_LANES},
-                           thread->slot,
-                           job->code,
-                           (uint32_t)(batch / job->batches_per_supergroup),
-                           THREAD_RUNNING,
-                           job->uniforms,
-                           .is_past_mark = job->is_single_segment,
-                           .history.is_past_mark = job->is_single_segment};
-    memcpy(thread, &fresh, offsetof(struct thread, tmu));
+    memset(&thread->supergroup, 0,
+           offsetof(struct thread, tmu) - offsetof(struct thread, supergroup));
+    thread->engine.mask = ALL_QPU_LANES;
+    thread->supergroup = (uint32_t)(batch / job->batches_per_supergroup);
+    thread->state = THREAD_RUNNING;
+    thread->at.pc = job->code;
+    thread->at.stage = job->is_single_segment ? PAST_MARK : BEFORE_MARK;
+    thread->history.is_past_mark = job->is_single_segment;
+    thread->uniforms = job->uniforms;
     thread->tmu.count = thread->tmu.data_count = 0;
     thread->tmu.config = UINT32_MAX;
     memset(thread_row(thread, ROW_TOP), 0, sizeof(qpu_row));

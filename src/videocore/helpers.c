@@ -1,4 +1,4 @@
-/* What a block cannot do with lane-IR ops: work across lanes, and all that has state. */
+/* What a region cannot do with lane-IR ops: rare arithmetic, and all that has state. */
 #include "videocore/state.h"
 
 #include <math.h>
@@ -12,12 +12,6 @@ static uint32_t special_function(enum qpu_op op, float x)
                                                    : x < -.5F ? -.5F
                                                               : x))
                               : 1 / sqrtf(x);
-    return __builtin_bit_cast(uint32_t, isnan(y) ? NAN : y);
-}
-
-static uint32_t difference(const uint32_t *x, unsigned lane, unsigned bit)
-{
-    float y = __builtin_bit_cast(float, x[lane | bit]) - __builtin_bit_cast(float, x[lane & ~bit]);
     return __builtin_bit_cast(uint32_t, isnan(y) ? NAN : y);
 }
 
@@ -36,50 +30,34 @@ static uint32_t compute_lane(const struct qpu *qpu, enum qpu_op op, const uint32
         return ((a[lane] + b[lane]) & 0xffff) | ((a[lane] >> 16) + (b[lane] >> 16)) << 16;
     case QPU_vsub:
         return ((a[lane] - b[lane]) & 0xffff) | ((a[lane] >> 16) - (b[lane] >> 16)) << 16;
-    case QPU_fdx: return difference(a, lane, 1);
-    case QPU_fdy: return difference(a, lane, 2);
     case QPU_tidx: return qpu->number * V3D_SLOTS + thread->slot;
     case QPU_lr: return thread->link;
     case QPU_msf: return thread->live_lanes >> lane & 1;
     case QPU_barrierid: return thread->supergroup;
     case QPU_flafirst:
     case QPU_flnafirst: return (candidates & -candidates) >> lane & 1;
-    case QPU_setmsf:
-    case QPU_tmuwt: return 0;
     default: return special_function(op, __builtin_bit_cast(float, a[lane]));
     }
 }
 
-static void compute(struct qpu *qpu, enum qpu_op op, const uint32_t *a, const uint32_t *b,
-                    uint32_t *to)
+OUTLINE void compute(const struct qpu *qpu, enum qpu_op op, const uint32_t *a, const uint32_t *b,
+                     uint32_t *to)
 {
-    qpu_row result = {0};
-    uint16_t nonzero = 0;
-    for (unsigned lane = 0; lane < QPU_LANES && op != QPU_tmuwt; lane++) {
-        result[lane] = compute_lane(qpu, op, a, b, lane);
-        nonzero |= (a[lane] != 0) << lane;
-    }
-    if (op == QPU_setmsf) {
-        enum qpu_condition condition =
-            qpu->block->translation.insts.at[inst_index(qpu)].alu[QPU_ADD].condition;
-        uint64_t flag = *thread_mask(qpu->v3d, qpu->thread,
-                                     condition == IF_A || condition == IF_NOT_A ? REG_A : REG_B);
-        uint16_t chosen = (uint16_t)(!condition ? ALL_QPU_LANES : condition <= IF_B ? flag : ~flag);
-        qpu->thread->live_lanes = (qpu->thread->live_lanes & ~chosen) | (nonzero & chosen);
-    }
-    memcpy(to, result, sizeof result);
+    for (unsigned lane = 0; lane < QPU_LANES; lane++)
+        to[lane] = compute_lane(qpu, op, a, b, lane);
 }
 
-static void rotate(unsigned code, const uint32_t *from, const uint32_t *r5, uint32_t *to)
+static uint32_t live_lanes(const struct thread *thread, bool by_quads)
 {
-    uint32_t twice[2 * QPU_LANES], count = (code % ROTATE_IN_QUADS ? code : r5[0]) % QPU_LANES;
-    memcpy(twice, from, sizeof(qpu_row));
-    memcpy(twice + QPU_LANES, from, sizeof(qpu_row));
-    if (code < ROTATE_IN_QUADS)
-        memcpy(to, twice + QPU_LANES - count, sizeof(qpu_row));
-    else
-        for (unsigned lane = 0; lane < QPU_LANES; lane++)
-            to[lane] = twice[(lane & ~3U) | ((lane - count) & 3)];
+    uint32_t lanes = thread->live_lanes;
+    return by_quads ? ((lanes | lanes >> 1 | lanes >> 2 | lanes >> 3) & 0x1111) * 15 : lanes;
+}
+
+OUTLINE void set_live_lanes(struct thread *thread, const uint32_t *value, uint64_t chosen)
+{
+    EACH_LANE (lane, chosen & ALL_QPU_LANES)
+        thread->live_lanes =
+            (uint16_t)((thread->live_lanes & ~(1U << lane)) | (unsigned)(value[lane] != 0) << lane);
 }
 
 static bool write_peripheral(struct qpu *qpu, unsigned place, const uint32_t *value, uint32_t lanes)
@@ -96,66 +74,37 @@ static bool write_peripheral(struct qpu *qpu, unsigned place, const uint32_t *va
     return true;
 }
 
-static bool load(struct qpu *qpu, unsigned signal, uint32_t *to)
+OUTLINE void load_uniform(struct qpu *qpu, unsigned signal, uint32_t *to)
 {
-    if (signal == SIG_ldtmu)
-        return tmu_pop(qpu, to);
     uint32_t word = next_uniform(
         qpu, signal & (SIG_ldunifa | SIG_ldunifarf) ? &qpu->thread->unifa : &qpu->thread->uniforms);
     for (unsigned lane = 0; lane < QPU_LANES; lane++)
         to[lane] = word;
-    return true;
 }
 
-static bool is_taken(const struct qpu *qpu, const struct qpu_branch *branch)
-{
-    uint32_t a = flag_a(qpu), lanes = branch->ignoring ? qpu->thread->live_lanes : ALL_QPU_LANES;
-    if (branch->ignoring == 2)
-        lanes = ((lanes | lanes >> 1 | lanes >> 2 | lanes >> 3) & 0x1111) * 15;
-    bool holds = branch->test <= TEST_NOT_A0    ? a & 1
-                 : branch->test <= TEST_ANY_NOT ? !(lanes & ~a)
-                                                : lanes & a;
-    return branch->test == TEST_NONE || holds != branch->test % 2;
-}
-
-static void take_branch(struct qpu *qpu, const uint32_t *reg)
+OUTLINE void prepare_branch(struct qpu *qpu, enum qpu_decision decision, const uint32_t *reg,
+                            uint64_t votes)
 {
     struct thread *thread = qpu->thread;
-    const struct qpu_branch *branch = &qpu->block->translation.insts.at[inst_index(qpu)].branch;
-    uint32_t after = inst_address(qpu) + (1 + BRANCH_SLOTS) * QPU_INST_SIZE;
+    const struct qpu_branch *branch = &current_guest(qpu)->inst.branch;
     uint32_t word = branch->moves_uniforms && branch->uniform_target <= TO_RELATIVE
                         ? next_uniform(qpu, &thread->uniforms)
                         : 0;
-    if (!is_taken(qpu, branch))
+    if (decision == (votes & ALL_QPU_LANES ? TAKEN_IF_NONE : TAKEN_IF_ANY))
         return;
-    const uint32_t targets[] = {branch->offset, after + branch->offset, thread->link, reg[0]};
     const uint32_t streams[] = {word, thread->uniforms + word, thread->link_uniforms, reg[1] & ~7U};
-    thread->branch_target = targets[branch->target];
-    thread->branch_at = thread->clock + inst_index(qpu) + 1 + BRANCH_SLOTS;
+    thread->branch_target = branch->target == TO_LINK ? thread->link : reg[0];
     if (branch->links) {
-        thread->link = after;
+        thread->link = inst_address(qpu) + (1 + BRANCH_SLOTS) * QPU_INST_SIZE;
         thread->link_uniforms = thread->uniforms;
     }
     if (branch->moves_uniforms)
         thread->uniforms = streams[branch->uniform_target];
 }
 
-/* Two in a row are one switch, and mark it as the last before the one that ends the thread. */
-static void ask_to_switch(struct qpu *qpu)
+OUTLINE bool reject(struct qpu *qpu)
 {
-    struct thread *thread = qpu->thread;
-    uint64_t due = thread->clock + inst_index(qpu) + 1 + SWITCH_SLOTS;
-    if (thread->switch_at == due - 1) {
-        thread->is_past_mark = true;
-    } else if (!thread->switch_at) {
-        thread->switch_at = due;
-        thread->is_ending = thread->is_past_mark;
-    }
-}
-
-static bool reject(struct qpu *qpu)
-{
-    const struct qpu_inst *inst = &qpu->block->translation.insts.at[inst_index(qpu)];
+    const struct qpu_inst *inst = &current_guest(qpu)->inst;
     if (inst->kind == QPU_INVALID)
         return HANG(qpu, V3D_ILLEGAL_INSTRUCTION, "this is no instruction of V3D 4.2");
     return HANG(qpu, V3D_ILLEGAL_INSTRUCTION,
@@ -169,21 +118,18 @@ bool qpu_help(void *context, const struct lir_call *call, struct turn *turn)
     struct qpu *qpu = context;
     const lir_reg *regs = turn->layout->program->call_operands.at;
 #define ROW(index) thread_row(qpu->thread, regs[call->first + (index)] - REG_FIRST_ROW)
+#define MASK(index) *thread_mask(qpu->v3d, qpu->thread, regs[call->first + (index)])
     unsigned argument = call->helper / HELPER_ARGUMENT;
+    if (call->helper == HELP_LOAD + SIG_ldtmu * HELPER_ARGUMENT)
+        return tmu_pop(qpu, ROW(0));
+    if (call->helper % HELPER_ARGUMENT == HELP_WRITE)
+        return write_peripheral(qpu, argument, ROW(0), (uint32_t)MASK(1));
     switch (call->helper % HELPER_ARGUMENT) {
     case HELP_COMPUTE: compute(qpu, argument, ROW(0), ROW(1), ROW(2)); break;
-    case HELP_ROTATE: rotate(argument, ROW(0), ROW(1), ROW(2)); break;
-    case HELP_QUADS:
-        for (unsigned lane = 0; lane < QPU_LANES; lane++)
-            ROW(1)[lane] = ROW(0)[lane & ~3U];
-        break;
-    case HELP_WRITE:
-        return write_peripheral(
-            qpu, argument, ROW(0),
-            (uint32_t)*thread_mask(qpu->v3d, qpu->thread, regs[call->first + 1]));
-    case HELP_LOAD: return load(qpu, argument, ROW(0));
-    case HELP_BRANCH: take_branch(qpu, ROW(0)); break;
-    case HELP_SWITCH: ask_to_switch(qpu); break;
+    case HELP_LOAD: load_uniform(qpu, argument, ROW(0)); break;
+    case HELP_LIVE: MASK(0) = live_lanes(qpu->thread, argument == 2); break;
+    case HELP_SET_LIVE: set_live_lanes(qpu->thread, ROW(0), MASK(1)); break;
+    case HELP_BRANCH: prepare_branch(qpu, argument, ROW(0), MASK(1)); break;
     default: return reject(qpu);
     }
     return true;

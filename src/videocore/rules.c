@@ -3,7 +3,7 @@
  * tmu.c. */
 #include "videocore/state.h"
 
-static bool is_within(uint8_t age, unsigned instructions)
+static bool is_within(unsigned age, unsigned instructions)
 {
     return age && age <= instructions;
 }
@@ -83,15 +83,15 @@ static const char *error_in(const struct history *before, const struct qpu_inst 
 static const char *warning_in(const struct history *before, const struct qpu_inst *inst)
 {
     if (inst->signals & SIG_thrsw && before->thrsw == SWITCH_SLOTS)
-        return "Mesa never puts a thrsw two instructions after another";
+        return "a thrsw two instructions after another is known to work, but Mesa avoids it";
     if (inst->signals & SIG_ldtmu && qpu_writes(inst, AT_tmud, AT_tmuau))
-        return "Mesa never puts ldtmu beside a write to the TMU";
+        return "ldtmu beside a write to the TMU is known to work, but Mesa avoids it";
     if (qpu_writes(inst, AT_unifa, AT_unifa) && is_within(before->branch, BRANCH_SLOTS))
-        return "Mesa never writes unifa in the delay slots of a branch";
+        return "a write to unifa in a branch's delay slots is known to work, but Mesa avoids it";
     return NULL;
 }
 
-static uint8_t older(uint8_t age, bool happens_now)
+static unsigned older(unsigned age, bool happens_now)
 {
     return happens_now ? 1 : age && age < BRANCH_SLOTS ? age + 1 : 0;
 }
@@ -113,24 +113,26 @@ static void advance(struct history *h, const struct qpu_inst *inst)
         h->accumulators |= qpu_writes(inst, place, place) << (place - AT_R0);
 }
 
-void rules_check(struct qpu *qpu, struct block *block)
+/* A region's verdict is the history after which it was last checked, plus 1, and in the upper half
+ * the one that followed. */
+void rules_check(struct qpu *qpu, struct qpu_region *region)
 {
     struct history *history = &qpu->thread->history;
-    uint64_t key = __builtin_bit_cast(uint64_t, *history);
-    if (block->checked_after != key) {
-        block->checked_after = key;
-        uint32_t pc = block->pc;
-        EACH (inst, block->translation.insts) {
-            const char *error = error_in(history, inst),
-                       *text = error ? error : warning_in(history, inst);
-            if (text)
-                qpu_problem(qpu,
-                            (struct problem_at){V3D_HAZARD, error ? V3D_ERROR : V3D_WARNING, pc},
-                            "%s", text);
-            advance(history, inst);
-            pc += QPU_INST_SIZE;
-        }
-        block->leaves = *history;
+    uint32_t key = __builtin_bit_cast(uint32_t, *history) + 1;
+    uint64_t verdict = region->verdict;
+    if ((uint32_t)verdict == key) {
+        *history = __builtin_bit_cast(struct history, (uint32_t)(verdict >> 32));
+        return;
     }
-    *history = block->leaves;
+    EACH (guest, region->translation.guests) {
+        const char *error = error_in(history, &guest->inst),
+                   *text = error ? error : warning_in(history, &guest->inst);
+        if (text)
+            qpu_problem(qpu,
+                        (struct problem_at){V3D_HAZARD, error ? V3D_ERROR : V3D_WARNING, guest->pc,
+                                            .rule = text},
+                        "%s", text);
+        advance(history, &guest->inst);
+    }
+    region->verdict = key | (uint64_t)__builtin_bit_cast(uint32_t, *history) << 32;
 }

@@ -1,7 +1,7 @@
 /* The inside of a V3D, and what its parts offer one another. */
 #pragma once
 
-#include "frontend/qpu/translate.h"
+#include "videocore/regions.h"
 #include "videocore/v3d.h"
 
 typedef uint32_t qpu_row[QPU_LANES];
@@ -11,39 +11,28 @@ enum { ALL_QPU_LANES = 0xffff };
 enum { TMU_DEPTH = 64, TMU_WORDS = 16, MOST_COMPONENTS = 4 };
 
 struct tmu {
-    qpu_row results[TMU_DEPTH], data[MOST_COMPONENTS];
+    _Alignas(CACHE_LINE) qpu_row results[TMU_DEPTH];
+    qpu_row data[MOST_COMPONENTS];
     uint32_t first, count, data_count;
     uint32_t config; /* a byte for each access to come */
 };
 
 /* What the rules need to know of the instructions before. Each age is 0 for "long ago". */
 struct history {
-    uint8_t branch, thrsw, sfu, unifa; /* 1 if it was the last instruction, and so on */
-    uint8_t accumulators;              /* that the last instruction wrote */
-    bool has_top, is_past_mark, is_ending;
-};
-
-struct block {
-    uint32_t pc, limit; /* the most instructions that it was to have */
-    struct block *next;
-    struct qpu_block translation;
-    struct code code;
-    /* The history with which its rules were last checked, as bits, and the one that followed. */
-    uint64_t checked_after;
-    struct history leaves;
+    unsigned branch : 2, thrsw : 2, sfu : 2, unifa : 2; /* 1 for the last instruction, and so on */
+    unsigned accumulators : 6;                          /* that the last instruction wrote */
+    unsigned has_top : 1, is_past_mark : 1, is_ending : 1, unused : 15;
 };
 
 struct thread {
     struct warp engine;
-    uint32_t slot, pc, supergroup;
+    uint32_t slot, supergroup;
     enum { SLOT_FREE, THREAD_RUNNING, THREAD_AT_BARRIER } state;
-    uint32_t uniforms, unifa, link, link_uniforms;
+    struct qpu_point at;       /* between turns */
+    struct qpu_region *region; /* in which the engine goes on, or NULL */
+    uint32_t uniforms, unifa, link, link_uniforms, branch_target, barrier_pc;
     uint16_t live_lanes;
-
-    /* Instructions done when its block began; and at which counts, if not 0, these take effect. */
-    uint64_t clock, branch_at, switch_at;
-    uint32_t branch_target, barrier_pc;
-    bool is_past_mark, is_ending, wants_barrier;
+    bool wants_barrier;
 
     struct history history;
     struct tmu tmu;
@@ -53,18 +42,10 @@ struct qpu {
     _Alignas(CACHE_LINE) struct turn turn;
     struct v3d *v3d;
     uint32_t number;
-    struct thread threads[V3D_SLOTS];
     struct thread *thread; /* the one that runs, or last ran */
-    const struct block *block;
     bool is_between_threads;
     uint64_t executed;
-};
-
-enum { BLOCK_BUCKETS = 1024 };
-
-struct block_cache {
-    struct block *buckets[BLOCK_BUCKETS];
-    size_t inst_count;
+    struct thread threads[V3D_SLOTS];
 };
 
 struct job {
@@ -75,11 +56,18 @@ struct job {
     bool is_single_segment;
 };
 
+/* What tells one problem from another. */
+struct report_key {
+    const char *text;
+    uint32_t pc;
+    uint64_t word;
+};
+
 struct v3d {
     struct v3d_setup setup;
     uint32_t qpu_count;
     struct qpu *qpus;
-    struct block_cache *caches; /* by host thread */
+    struct qpu_regions regions;
     struct lir_program registers;
     struct layout layout;
 
@@ -94,7 +82,7 @@ struct v3d {
     atomic_uint saved_pages;
 
     pthread_mutex_t lock; /* for the problems */
-    ARRAY(uint64_t) reported;
+    ARRAY(struct report_key) reported;
 };
 
 static inline uint32_t *thread_row(const struct thread *thread, unsigned row)
@@ -107,15 +95,28 @@ static inline uint64_t *thread_mask(const struct v3d *v3d, const struct thread *
     return (void *)(thread->engine.frame + v3d->layout.offset[reg]);
 }
 
-/* While a helper runs: the instruction's place in its block. */
-static inline uint32_t inst_index(const struct qpu *qpu)
+/* While a helper runs: the instruction that has called it. */
+static inline const struct qpu_guest *current_guest(const struct qpu *qpu)
 {
-    return qpu->block->translation.program.insts.at[qpu->thread->engine.last_inst].guest - 1;
+    const struct qpu_translation *translation = &qpu->thread->region->translation;
+    uint32_t guest = translation->program.insts.at[qpu->thread->engine.last_inst].guest;
+    return &translation->guests.at[guest - 1];
 }
 
 static inline uint32_t inst_address(const struct qpu *qpu)
 {
-    return qpu->block->pc + inst_index(qpu) * QPU_INST_SIZE;
+    return current_guest(qpu)->pc;
+}
+
+/* Where an access lies in the host's memory, or NULL outside every buffer. The host program may be
+ * changing the page table meanwhile, so only a page's bounds are used, and not its pointer. */
+static inline uint8_t *v3d_reach(const struct v3d *v3d, uint32_t address, uint32_t size)
+{
+    const struct memory *memory = v3d->setup.memory;
+    const struct page *page = memory_page(memory, address);
+    return (uint64_t)(address - page->start) + size <= page->size[ACCESS_READ]
+               ? memory->base + address
+               : NULL;
 }
 
 /* v3d.c. Each function that returns bool is false after a hang. */
@@ -123,6 +124,7 @@ struct problem_at {
     enum v3d_problem_kind kind;
     enum v3d_severity severity;
     uint32_t pc, address;
+    const char *rule; /* if the format does not tell which */
 };
 bool qpu_problem(struct qpu *qpu, struct problem_at at, const char *format, ...) PRINTF_LIKE(3);
 #define HANG(qpu, kind, ...) \
@@ -137,9 +139,8 @@ void dispatch_batch(struct qpu *qpu, struct thread *thread);
 uint32_t supergroup_size(const struct job *job, uint32_t supergroup);
 
 /* qpu.c: runs about that many instructions, and with `one_turn` no further than a thread switch. */
-void qpu_run(struct qpu *qpu, struct block_cache *cache, uint64_t count, bool one_turn);
+void qpu_run(struct qpu *qpu, uint64_t count, bool one_turn);
 bool qpu_can_run(const struct qpu *qpu);
-void blocks_clear(struct block_cache *cache);
 
 /* helpers.c */
 helper_function qpu_help;
@@ -164,5 +165,5 @@ static inline void before_store(struct v3d *v3d, uint32_t address)
         save_page(v3d, address >> GUEST_PAGE_BITS);
 }
 
-/* rules.c: before a block runs. */
-void rules_check(struct qpu *qpu, struct block *block);
+/* rules.c: before a stepwise region runs. */
+void rules_check(struct qpu *qpu, struct qpu_region *region);

@@ -52,8 +52,7 @@ uint32_t next_uniform(struct qpu *qpu, uint32_t *pointer)
 {
     const struct v3d *v3d = qpu->v3d;
     uint32_t address = *pointer & ~3U, word = 0, old;
-    const uint8_t *host =
-        page_reach(memory_page(v3d->setup.memory, address), address, sizeof word, ACCESS_READ);
+    const uint8_t *host = v3d_reach(v3d, address, sizeof word);
     *pointer += sizeof word;
     if (!host) {
         qpu_problem(qpu,

@@ -33,8 +33,7 @@ static bool open_parts(struct v3d *v3d)
     v3d->qpus = aligned_alloc(CACHE_LINE, size);
     if (v3d->qpus)
         memset(v3d->qpus, 0, size);
-    v3d->caches = calloc(v3d->setup.pool->threads, sizeof *v3d->caches);
-    bool opened = v3d->qpus && v3d->caches && qpu_add_registers(&v3d->registers) &&
+    bool opened = v3d->qpus && qpu_add_registers(&v3d->registers) &&
                   layout_init(&v3d->layout, &v3d->registers, QPU_LANES) && old_pages_open(v3d);
     for (uint32_t i = 0; opened && i < v3d->qpu_count; i++) {
         struct qpu *qpu = &v3d->qpus[i];
@@ -46,35 +45,36 @@ static bool open_parts(struct v3d *v3d)
     return opened;
 }
 
+static bool fetch(const void *context, uint32_t pc, uint64_t *word)
+{
+    return v3d_fetch(context, pc, word);
+}
+
 struct v3d *v3d_open(const struct v3d_setup *setup)
 {
     struct v3d *v3d = malloc(sizeof *v3d);
     if (!v3d)
         return NULL;
-    *v3d = (struct v3d){*setup, setup->machine->cores, .lock = PTHREAD_MUTEX_INITIALIZER};
+    *v3d = (struct v3d){
+        *setup, setup->machine->cores,
+        .regions = {{fetch, v3d, setup->checks}, setup->isa, PTHREAD_MUTEX_INITIALIZER},
+        .lock = PTHREAD_MUTEX_INITIALIZER};
     if (open_parts(v3d))
         return v3d;
     v3d_close(v3d);
     return NULL;
 }
 
-static void clear_caches(struct v3d *v3d)
-{
-    for (unsigned i = 0; v3d->caches && i < v3d->setup.pool->threads; i++)
-        blocks_clear(&v3d->caches[i]);
-}
-
 void v3d_close(struct v3d *v3d)
 {
     for (uint32_t i = 0; v3d->qpus && i < v3d->qpu_count * V3D_SLOTS; i++)
         free(v3d->qpus[i / V3D_SLOTS].threads[i % V3D_SLOTS].engine.frame);
-    clear_caches(v3d);
+    qpu_regions_clear(&v3d->regions);
     old_pages_close(v3d);
     layout_free(&v3d->layout);
     lir_free(&v3d->registers);
     ARRAY_FREE(v3d->reported);
     free(v3d->qpus);
-    free(v3d->caches);
     free(v3d);
 }
 
@@ -85,7 +85,7 @@ uint32_t v3d_start(struct v3d *v3d, const uint32_t config[V3D_CONFIG_WORDS])
     v3d->next_batch = 0;
     v3d->has_hung = false;
     v3d->quantum = 0;
-    clear_caches(v3d);
+    qpu_regions_revalidate(&v3d->regions);
     old_pages_reset(v3d);
     for (uint32_t slot = 0; slot < V3D_SLOTS; slot++)
         for (struct qpu *qpu = v3d->qpus; qpu < v3d->qpus + v3d->qpu_count; qpu++) {
@@ -99,13 +99,15 @@ uint32_t v3d_start(struct v3d *v3d, const uint32_t config[V3D_CONFIG_WORDS])
     return v3d->job.code;
 }
 
-static bool is_news(struct v3d *v3d, struct problem_at at)
+/* Programs that need a warning need it all over, so that is told only where it is first due. */
+static bool is_news(struct v3d *v3d, struct problem_at at, const char *text)
 {
-    uint64_t key = (uint64_t)at.pc << 16 | at.kind << 8 | at.severity;
     if (at.severity == V3D_HANG)
         return !atomic_exchange(&v3d->has_hung, true);
+    struct report_key key = {text, at.severity == V3D_WARNING ? 0 : at.pc};
+    v3d_fetch(v3d, key.pc, &key.word);
     EACH (known, v3d->reported)
-        if (*known == key)
+        if (known->text == key.text && known->pc == key.pc && known->word == key.word)
             return false;
     return v3d->reported.count < MOST_REPORTS && ARRAY_PUSH(v3d->reported, key);
 }
@@ -116,7 +118,7 @@ bool qpu_problem(struct qpu *qpu, struct problem_at at, const char *format, ...)
     if (at.severity != V3D_HANG && !v3d->setup.checks)
         return true;
     pthread_mutex_lock(&v3d->lock);
-    if (is_news(v3d, at)) {
+    if (is_news(v3d, at, at.rule ? at.rule : format)) {
         struct v3d_problem problem = {
             at.kind, at.severity, {qpu->number, qpu->thread->slot, at.pc}, at.address};
         va_list args;
@@ -188,13 +190,21 @@ static void run_qpus(void *context, unsigned host_thread)
     if (host_thread)
         fesetenv(FE_DFL_ENV);
     for (unsigned i; (i = epoch->next++) < v3d->qpu_count;)
-        qpu_run(&v3d->qpus[i], &v3d->caches[host_thread],
-                is_careful ? CAREFUL_QUANTUM : v3d->quantum, is_careful);
+        qpu_run(&v3d->qpus[i], is_careful ? CAREFUL_QUANTUM : v3d->quantum, is_careful);
+}
+
+static void make_room_for_code(struct v3d *v3d)
+{
+    qpu_regions_clear(&v3d->regions);
+    for (uint32_t i = 0; i < v3d->qpu_count * V3D_SLOTS; i++)
+        thread_number(v3d, i)->region = NULL;
 }
 
 /* False if no QPU can run. While it is small, the quantum counts the careful rounds. */
 static bool run_epoch(struct v3d *v3d)
 {
+    if (qpu_regions_are_full(&v3d->regions))
+        make_room_for_code(v3d);
     open_barriers(v3d);
     unsigned busy = 0;
     for (uint32_t i = 0; i < v3d->qpu_count; i++)
@@ -234,13 +244,12 @@ bool v3d_find_thread(const struct v3d *v3d, uint32_t qpu, uint32_t slot, struct 
     const struct thread *thread = &v3d->qpus[qpu].threads[slot];
     bool is_waiting = thread->state == THREAD_AT_BARRIER;
     *place =
-        (struct v3d_place){qpu, slot, is_waiting ? thread->barrier_pc : thread->pc, is_waiting};
+        (struct v3d_place){qpu, slot, is_waiting ? thread->barrier_pc : thread->at.pc, is_waiting};
     return thread->state != SLOT_FREE;
 }
 
 bool v3d_fetch(const struct v3d *v3d, uint32_t pc, uint64_t *word)
 {
-    const uint8_t *host =
-        page_reach(memory_page(v3d->setup.memory, pc), pc, sizeof *word, ACCESS_READ);
+    const uint8_t *host = pc % QPU_INST_SIZE ? NULL : v3d_reach(v3d, pc, sizeof *word);
     return host && memcpy(word, host, sizeof *word);
 }

@@ -37,7 +37,7 @@ struct v3d_setup {
     struct pool *pool;
     struct memory *memory;
     bool checks;
-    /* Called by one thread at a time, and once for each kind and severity at each instruction. */
+    /* Called by one thread at a time, and once for each error at each instruction. */
     void (*report)(void *context, const struct v3d_problem *problem);
     void *context;
 };
@@ -63,5 +63,5 @@ enum { V3D_SLOTS = 4 };
 /* False if no thread is in that slot. */
 bool v3d_find_thread(const struct v3d *v3d, uint32_t qpu, uint32_t slot, struct v3d_place *place);
 
-/* False where there is no buffer. */
+/* False where there is no buffer, or the address is misaligned. */
 bool v3d_fetch(const struct v3d *v3d, uint32_t pc, uint64_t *word);

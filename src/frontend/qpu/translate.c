@@ -1,387 +1,178 @@
-#include "frontend/qpu/translate.h"
+/* The control flow of a region. Its list of points is also the list of blocks still to emit. */
+#include "frontend/qpu/emit.h"
 
-enum {
-    REG_TEST = REG_B + 1, /* what goes into the flags */
-    REG_LANES,            /* that a condition chooses */
-    REG_NO_LANES,
-    REG_ALL_LANES,
-    REG_WORD,
-    REG_IMMEDIATE,
-    REG_EXTRA = REG_IMMEDIATE + AT_END - AT_IMMEDIATE,
+/* In guest instructions. Blocks that are found after a region is full become exits. */
+enum { BLOCK_LIMIT = 256, REGION_LIMIT = 1024 };
+enum { DUE = 1 };
+
+struct builder {
+    struct qpu_emitter emitter;
+    struct qpu_translation *translation;
+    const struct qpu_source *source;
+    uint32_t first_inst; /* of the block */
 };
 
-static const uint32_t EXTRA_CONSTANTS[] = {16,      24,       0xffff,    0xffff0000,
-                                           0x10001, 0xffffff, 0x7fffffff};
-
-bool qpu_add_registers(struct lir_program *program)
+bool qpu_same_point(const struct qpu_point *a, const struct qpu_point *b)
 {
-    if (!ARRAY_RESERVE(program->regs, REG_EXTRA + COUNT_OF(EXTRA_CONSTANTS)))
-        return false;
-    for (lir_reg reg = 0; reg < REG_EXTRA + COUNT_OF(EXTRA_CONSTANTS); reg++) {
-        struct lir_reg_info *info = &program->regs.at[program->regs.count++];
-        *info = (struct lir_reg_info){!reg || reg >= REG_WORD ? LIR_SCALAR32
-                                      : reg < REG_A           ? LIR_VECTOR32
-                                                              : LIR_MASK_REG};
-        if (reg < REG_NO_LANES || reg == REG_WORD)
-            continue;
-        info->input = LIR_CONSTANT;
-        info->value = reg < REG_WORD    ? -(uint64_t)(reg == REG_ALL_LANES)
-                      : reg < REG_EXTRA ? qpu_immediate(reg - REG_IMMEDIATE)
-                                        : EXTRA_CONSTANTS[reg - REG_EXTRA];
-    }
-    return true;
+    return a->pc == b->pc && a->target == b->target && a->branch_in == b->branch_in &&
+           a->switch_in == b->switch_in && a->decision == b->decision && a->stage == b->stage &&
+           a->is_yielding == b->is_yielding;
 }
 
-struct emitter {
-    struct lir_program *program;
-    uint32_t guest;
-    bool failed;
-};
-
-/* One unit's work. It has scratch rows of its own: two for operands, two more, and the result. */
-struct work {
-    const struct qpu_alu *alu;
-    lir_reg scratch, a, b, value;
-};
-
-enum { SCRATCH_ROWS = 5, RESULT_SCRATCH = 4 };
-
-static lir_reg emit(struct emitter *e, enum lir_op op, lir_reg to, lir_reg a, lir_reg b, lir_reg c)
+static uint32_t block_for(struct builder *b, struct qpu_point point)
 {
-    e->failed |=
-        !ARRAY_PUSH(e->program->insts,
-                    (struct lir_inst){(uint16_t)op, .result = to, {a, b, c}, .guest = e->guest});
-    return to;
+    uint32_t count = b->translation->points.count;
+    for (uint32_t i = b->source->is_stepwise; i < count; i++)
+        if (qpu_same_point(&b->translation->points.at[i], &point))
+            return i;
+    b->emitter.failed |= !ARRAY_PUSH(b->translation->points, point);
+    return count;
 }
 
-#define EMIT2(e, op, to, a, b) emit(e, LIR_##op, to, a, b, 0)
-#define EMIT1(e, op, to, a) emit(e, LIR_##op, to, a, 0, 0)
-
-static lir_reg constant(const struct emitter *e, uint32_t value)
+static void end_block(struct builder *b, enum lir_op op, lir_reg mask, uint32_t first,
+                      uint32_t second)
 {
-    lir_reg reg = REG_IMMEDIATE;
-    while (e->program->regs.at[reg].value != value)
-        reg++;
-    return reg;
+    struct lir_program *program = b->emitter.program;
+    b->emitter.failed |=
+        !ARRAY_PUSH(program->insts, (struct lir_inst){(uint16_t)op, .operand = {mask}}) ||
+        !ARRAY_PUSH(program->blocks, (struct lir_block){b->first_inst,
+                                                        program->insts.count - b->first_inst,
+                                                        {first, second}});
+    b->first_inst = program->insts.count;
 }
 
-static lir_reg reg_at(unsigned place)
+static void end_with_branch(struct builder *b, struct qpu_point at)
 {
-    return place < AT_IMMEDIATE ? REG_FIRST_ROW + place : REG_IMMEDIATE + place - AT_IMMEDIATE;
-}
-
-/* Registers that are 0 are left out. */
-static lir_reg call(struct emitter *e, enum qpu_helper helper, unsigned argument, lir_reg a,
-                    lir_reg b, lir_reg to)
-{
-    struct lir_program *program = e->program;
-    struct lir_call call = {helper + argument * HELPER_ARGUMENT, program->call_operands.count,
-                            (a != 0) + (b != 0), to != 0};
-    const lir_reg operands[] = {a, b, to};
-    for (unsigned i = 0; i < COUNT_OF(operands); i++)
-        e->failed |= operands[i] && !ARRAY_PUSH(program->call_operands, operands[i]);
-    e->failed |=
-        !ARRAY_PUSH(program->insts,
-                    (struct lir_inst){LIR_call, .imm = program->calls.count, .guest = e->guest}) ||
-        !ARRAY_PUSH(program->calls, call);
-    return to;
-}
-
-/* Helpers take only rows. */
-static lir_reg as_row(struct emitter *e, lir_reg value, lir_reg scratch)
-{
-    return value < REG_A ? value : EMIT1(e, mov_i32, scratch, value);
-}
-
-static lir_reg half_of(struct emitter *e, lir_reg to, lir_reg pair, bool is_high)
-{
-    return EMIT1(e, f32_from_f16, to,
-                 is_high ? EMIT2(e, ushr_i32, to, pair, constant(e, 16)) : pair);
-}
-
-static lir_reg read_operand(struct emitter *e, struct qpu_operand operand, lir_reg scratch)
-{
-    lir_reg reg = reg_at(operand.place);
-    if (operand.modifier == ABSOLUTE)
-        return EMIT2(e, and_i32, scratch, reg, constant(e, 0x7fffffff));
-    return operand.modifier == LOW_HALF || operand.modifier == HIGH_HALF
-               ? half_of(e, scratch, reg, operand.modifier == HIGH_HALF)
-               : reg;
-}
-
-/* Two floats as halves. Both rows are overwritten. */
-static lir_reg pack_pair(struct emitter *e, lir_reg to, lir_reg low, lir_reg high, lir_reg rows)
-{
-    EMIT1(e, f16_from_f32, rows, low);
-    EMIT2(e, shl_i32, rows + 1, EMIT1(e, f16_from_f32, rows + 1, high), constant(e, 16));
-    return EMIT2(e, or_i32, to, rows, rows + 1);
-}
-
-static lir_reg compute_halves(struct emitter *e, const struct work *w, lir_reg to)
-{
-    enum qpu_modifier modifier = w->alu->source[0].modifier;
-    lir_reg a = modifier == FLOAT_TWICE ? EMIT1(e, f16_from_f32, w->scratch, w->a) : w->a,
-            rows = w->scratch + 2;
-    for (unsigned high = 0; high < 2; high++) {
-        bool takes_high = modifier == AS_IS     ? high
-                          : modifier == SWAPPED ? !high
-                                                : modifier == HIGH_TWICE;
-        half_of(e, rows + high, a, takes_high);
-        emit(e, qpu_rows[w->alu->op].meaning, rows + high, rows + high,
-             half_of(e, w->scratch + 1, w->b, high), 0);
-    }
-    return pack_pair(e, to, rows, rows + 1, rows);
-}
-
-static lir_reg multiply_24(struct emitter *e, const struct work *w, lir_reg to)
-{
-    lir_reg a = w->scratch, b = w->scratch + 1, top = REG_FIRST_ROW + ROW_TOP,
-            shift = constant(e, 24);
-    if (w->alu->op == QPU_smul24) {
-        EMIT2(e, sext_i32, a, w->a, shift);
-        return EMIT2(e, mul_i32, to, a, EMIT2(e, sext_i32, b, w->b, shift));
-    }
-    if (w->alu->op == QPU_multop) {
-        EMIT2(e, mul_i32, a, EMIT2(e, ushr_i32, a, w->a, shift), w->b);
-        emit(e, LIR_mad_i32, a, EMIT2(e, ushr_i32, b, w->b, shift), w->a, a);
-        EMIT2(e, shl_i32, top, a, shift);
-        return constant(e, 0);
-    }
-    EMIT2(e, and_i32, a, w->a, constant(e, 0xffffff));
-    emit(e, LIR_mad_i32, to, a, EMIT2(e, and_i32, b, w->b, constant(e, 0xffffff)), top);
-    EMIT1(e, mov_i32, top, constant(e, 0));
-    return to;
-}
-
-/* Returns where the result is: in `to`, or anywhere that the op leaves as it is. */
-static lir_reg compute(struct emitter *e, const struct work *w, lir_reg to)
-{
-    enum qpu_op op = w->alu->op;
-    const struct qpu_row *row = &qpu_rows[op];
-    lir_reg zero = constant(e, 0), spare = w->scratch + 2;
-    if (row->form == FORM_HALVES)
-        return compute_halves(e, w, to);
-    if (op == QPU_mov || op == QPU_fmov || (op == QPU_or && w->a == w->b))
-        return w->a;
-    if (row->meaning)
-        return emit(e, row->meaning, to, w->a, w->b, 0);
-    switch (op) {
-    case QPU_vfpack: return pack_pair(e, to, w->a, w->b, spare);
-    case QPU_ror: return EMIT2(e, rotl_i32, to, w->a, EMIT2(e, sub_i32, spare, zero, w->b));
-    case QPU_not: return EMIT2(e, xor_i32, to, w->a, constant(e, UINT32_MAX));
-    case QPU_neg: return EMIT2(e, sub_i32, to, zero, w->a);
-    case QPU_flpop: return EMIT2(e, ushr_i32, to, w->a, constant(e, 2));
-    case QPU_ftoin: return EMIT1(e, i32_from_f32, to, EMIT1(e, rint_f32, spare, w->a));
-    case QPU_flapush:
-    case QPU_flbpush:
-        emit(e, LIR_select_i32, spare, op == QPU_flapush ? REG_A : REG_B, constant(e, 3), zero);
-        return emit(e, LIR_mad_i32, to, w->a, constant(e, 4), spare);
-    case QPU_vfla:
-    case QPU_vflb:
-        return emit(e, LIR_select_i32, to, op == QPU_vfla ? REG_A : REG_B, constant(e, 0x10001),
-                    zero);
-    case QPU_vflna:
-    case QPU_vflnb:
-        return emit(e, LIR_select_i32, to, op == QPU_vflna ? REG_A : REG_B, zero,
-                    constant(e, 0x10001));
-    case QPU_umul24:
-    case QPU_smul24:
-    case QPU_multop: return multiply_24(e, w, to);
-    case QPU_eidx: return REG_FIRST_ROW + ROW_LANE;
-    case QPU_nop:
-    case QPU_mul_nop: return zero;
-    default: break;
-    }
-    lir_reg a = w->a ? as_row(e, w->a, w->scratch) : REG_FIRST_ROW + ROW_LANE;
-    return call(e, HELP_COMPUTE, op, a, w->b ? as_row(e, w->b, w->scratch + 1) : a, to);
-}
-
-enum flag { FLAG_Z, FLAG_N, FLAG_C };
-
-/* Into REG_TEST. The operands are still as they were. */
-static void test_result(struct emitter *e, const struct work *w)
-{
-    static const enum lir_op COMPARISONS[] = {LIR_eq_f32, LIR_lt_f32, LIR_le_f32};
-    enum qpu_op op = w->alu->op;
-    enum flag flag = w->alu->flags < FIRST_UPDATE ? w->alu->flags - 1 : w->alu->flags / 4 - 1;
-    lir_reg zero = constant(e, 0);
-    if (qpu_rows[op].result == IS_FLOAT)
-        emit(e, COMPARISONS[flag], REG_TEST, op == QPU_fcmp ? w->a : w->value,
-             op == QPU_fcmp ? w->b : zero, 0);
-    else if (flag != FLAG_C)
-        emit(e, flag == FLAG_Z ? LIR_eq_i32 : LIR_lt_i32, REG_TEST, w->value, zero, 0);
-    else if (qpu_rows[op].meaning == LIR_add_i32)
-        EMIT2(e, ult_i32, REG_TEST, w->value, w->a);
-    else if (qpu_rows[op].meaning == LIR_sub_i32)
-        EMIT2(e, ult_i32, REG_TEST, w->a, w->b);
-    else if (op >= QPU_min && op <= QPU_umax)
-        emit(e, op <= QPU_max ? LIR_lt_i32 : LIR_ult_i32, REG_TEST, w->b, w->a, 0);
+    struct qpu_point passed = {at.pc, .switch_in = at.switch_in, .stage = at.stage}, taken = passed;
+    taken.pc = at.target;
+    uint32_t target = block_for(b, taken);
+    if (at.decision == TAKEN_ALWAYS)
+        end_block(b, LIR_jump, 0, target, 0);
+    else if (at.decision == TAKEN_IF_ANY)
+        end_block(b, LIR_branch, REG_VOTES, target, block_for(b, passed));
     else
-        EMIT1(e, mov_mask, REG_TEST, REG_NO_LANES);
+        end_block(b, LIR_branch, REG_VOTES, block_for(b, passed), target);
 }
 
-static void write_flags(struct emitter *e, unsigned flags)
+static void end_with_switch(struct builder *b, struct qpu_point at)
 {
-    enum { AND, AND_NOT, NOR_NOT, NOR };
-    if (flags < FIRST_UPDATE) {
-        EMIT1(e, mov_mask, REG_B, REG_A);
-        EMIT1(e, mov_mask, REG_A, REG_TEST);
-        return;
-    }
-    if (flags % 4 == AND_NOT || flags % 4 == NOR)
-        EMIT2(e, xor_mask, REG_TEST, REG_TEST, REG_ALL_LANES);
-    if (flags % 4 >= NOR_NOT)
-        EMIT2(e, xor_mask, REG_A, REG_A, REG_ALL_LANES);
-    EMIT2(e, and_mask, REG_A, REG_A, REG_TEST);
+    at.switch_in = 0;
+    at.stage += at.stage != BEFORE_MARK;
+    uint32_t next = block_for(b, at);
+    at.is_yielding = true;
+    if (at.stage == HAS_ENDED)
+        end_block(b, LIR_jump, 0, next, 0);
+    else
+        end_block(b, LIR_branch, REG_YIELDS, block_for(b, at), next);
 }
 
-static lir_reg lanes_for(struct emitter *e, enum qpu_condition condition)
+static void start_branch(struct builder *b, struct qpu_point *at, const struct qpu_branch *branch)
 {
-    lir_reg flag = condition == IF_A || condition == IF_NOT_A ? REG_A : REG_B;
-    return !condition          ? REG_ALL_LANES
-           : condition <= IF_B ? flag
-                               : EMIT2(e, xor_mask, REG_LANES, flag, REG_ALL_LANES);
+    uint32_t after = at->pc + (1 + BRANCH_SLOTS) * QPU_INST_SIZE;
+    at->decision = (uint8_t)qpu_emit_branch(&b->emitter, branch);
+    at->branch_in = DUE + BRANCH_SLOTS;
+    at->target = branch->target == TO_ABSOLUTE   ? branch->offset
+                 : branch->target == TO_RELATIVE ? after + branch->offset
+                                                 : COMPUTED_TARGET;
 }
 
-/* The other half of the place is kept. */
-static lir_reg pack_half(struct emitter *e, struct qpu_operand result, lir_reg value,
-                         lir_reg scratch)
+/* A branch in the slots of a branch does nothing, and neither does a thrsw in a thrsw's second. */
+static void add_inst(struct builder *b, struct qpu_point *at, const struct qpu_inst *inst)
 {
-    bool is_high = result.modifier == HIGH_HALF;
-    EMIT1(e, f16_from_f32, scratch, value);
-    if (is_high)
-        EMIT2(e, shl_i32, scratch, scratch, constant(e, 16));
-    if (result.place > AT_R5)
-        return scratch;
-    return EMIT2(e, or_i32, scratch, scratch,
-                 EMIT2(e, and_i32, scratch + 1, reg_at(result.place),
-                       constant(e, is_high ? 0xffff : 0xffff0000)));
+    bool is_in_branch = at->branch_in, is_in_switch = at->switch_in;
+    at->branch_in -= is_in_branch;
+    at->switch_in -= is_in_switch;
+    if (inst->kind == QPU_ALU)
+        qpu_emit_alu(&b->emitter, inst);
+    else if (is_in_branch)
+        qpu_emit_nothing(&b->emitter);
+    else
+        start_branch(b, at, &inst->branch);
+    if (inst->signals & SIG_thrsw && !is_in_switch)
+        at->switch_in = DUE + SWITCH_SLOTS;
+    else if (inst->signals & SIG_thrsw && at->switch_in > DUE && at->stage == BEFORE_MARK)
+        at->stage = AT_MARK;
+    at->pc += QPU_INST_SIZE;
 }
 
-static void write_place(struct emitter *e, struct qpu_operand result, enum qpu_condition condition,
-                        lir_reg value, lir_reg scratch)
+/* Returns the instruction, which is the emitter's guest from now on. */
+static struct qpu_inst add_guest(struct builder *b, uint32_t pc, uint64_t word)
 {
-    static const enum qpu_op FUNCTIONS[] = {QPU_recip, QPU_rsqrt, QPU_exp,
-                                            QPU_log,   QPU_sin,   QPU_rsqrt2};
-    unsigned place = result.place;
-    if (place == AT_NOTHING)
-        return;
-    if (result.modifier)
-        value = pack_half(e, result, value, scratch);
-    if (place >= AT_recip && place <= AT_rsqrt2) {
-        value = as_row(e, value, scratch);
-        value = call(e, HELP_COMPUTE, FUNCTIONS[place - AT_recip], value, value, scratch);
-        place = AT_R4;
-    } else if (place == AT_R5 && value < REG_A) {
-        value = call(e, HELP_QUADS, 0, value, 0, scratch);
-    } else if (place == AT_r5rep) {
-        value = value < REG_A ? EMIT1(e, first_i32, REG_WORD, value) : value;
-        place = AT_R5;
-    }
-    if (place > AT_R5) {
-        value = as_row(e, value, scratch);
-        call(e, HELP_WRITE, place, value, lanes_for(e, condition), 0);
-    } else if (condition) {
-        EMIT2(e, merge_i32, reg_at(place), lanes_for(e, condition), value);
-    } else if (value != reg_at(place)) {
-        EMIT1(e, mov_i32, reg_at(place), value);
-    }
+    struct qpu_guest guest = {pc, word, qpu_decode(word)};
+    b->emitter.failed |= !ARRAY_PUSH(b->translation->guests, guest) ||
+                         !ARRAY_PUSH(b->emitter.program->guests, (struct lir_guest){0});
+    b->emitter.guest++;
+    return guest.inst;
 }
 
-static bool rotates_in_quads(const struct qpu_alu *alu)
+static bool is_due(const struct qpu_point *at)
 {
-    bool reads_rf = false;
-    for (unsigned i = 0; i < qpu_source_count(alu->op); i++)
-        reads_rf |= alu->source[i].place < AT_R0;
-    return reads_rf;
+    return at->branch_in == DUE || at->switch_in == DUE;
 }
 
-/* All operands are read before any place changes. So a unit computes straight into its place only
- * if the other unit, and the flags, have no more use for the old value. */
-static struct work run_unit(struct emitter *e, const struct qpu_inst *inst, enum qpu_unit unit)
+static void add_code(struct builder *b, struct qpu_point at)
 {
-    const struct qpu_alu *alu = &inst->alu[unit], *other = &inst->alu[!unit];
-    struct work w = {alu, REG_FIRST_ROW + ROW_SCRATCH + unit * SCRATCH_ROWS};
-    unsigned place = alu->result.place, sources = qpu_source_count(alu->op);
-    w.a = sources > 0 ? read_operand(e, alu->source[0], w.scratch) : 0;
-    w.b = sources > 1 ? read_operand(e, alu->source[1], w.scratch + 1) : 0;
-    bool is_needed = other->result.place == place;
-    for (unsigned i = 0; unit == QPU_ADD && i < qpu_source_count(other->op); i++)
-        is_needed |= other->source[i].place == place;
-    bool is_direct =
-        place < AT_R5 && !is_needed && !alu->condition && !alu->flags && !alu->result.modifier;
-    lir_reg to = is_direct ? reg_at(place) : w.scratch + RESULT_SCRATCH;
-
-    w.value = compute(e, &w, to);
-    if (unit == QPU_MUL && inst->signals & SIG_rot)
-        w.value =
-            call(e, HELP_ROTATE, inst->rotation + (rotates_in_quads(alu) ? ROTATE_IN_QUADS : 0),
-                 as_row(e, w.value, to), reg_at(AT_R5), to);
-    if (alu->flags)
-        test_result(e, &w);
-    /* A mere move has left its value in a place, which may change before it is written. */
-    if (w.value != to && w.value <= reg_at(AT_R5) &&
-        (is_direct || qpu_writes(inst, w.value - REG_FIRST_ROW, w.value - REG_FIRST_ROW) ||
-         (w.value >= reg_at(AT_R4) && qpu_writes(inst, AT_recip, AT_r5rep))))
-        w.value = EMIT1(e, mov_i32, to, w.value);
-    return w;
-}
-
-/* Signals load before the units write, so that they see the queues and streams as they were. */
-static void emit_alu(struct emitter *e, const struct qpu_inst *inst)
-{
-    struct work add = run_unit(e, inst, QPU_ADD), mul = run_unit(e, inst, QPU_MUL);
-    unsigned with_place = inst->signals & SIGS_WITH_PLACE,
-             to_r5 = inst->signals & (SIG_ldunif | SIG_ldunifa);
-    lir_reg loaded = inst->signal_place < AT_R5 ? reg_at(inst->signal_place) : add.scratch + 3;
-    if (with_place)
-        call(e, HELP_LOAD, with_place, 0, 0, loaded);
-    if (inst->signals & SIG_wrtmuc)
-        call(e, HELP_LOAD, SIG_wrtmuc, 0, 0, mul.scratch + 3);
-    if (to_r5)
-        call(e, HELP_LOAD, to_r5, 0, 0, reg_at(AT_R5));
-
-    write_place(e, add.alu->result, add.alu->condition, add.value, add.scratch);
-    write_place(e, mul.alu->result, mul.alu->condition, mul.value, mul.scratch);
-    if (with_place)
-        write_place(e, (struct qpu_operand){inst->signal_place}, ALWAYS, loaded, add.scratch);
-    if (add.alu->flags || mul.alu->flags)
-        write_flags(e, add.alu->flags | mul.alu->flags);
-    if (inst->signals & SIG_thrsw)
-        call(e, HELP_SWITCH, 0, 0, 0, 0);
-}
-
-bool qpu_translate(struct qpu_block *block, const uint8_t *words, uint32_t count)
-{
-    *block = (struct qpu_block){0};
-    struct lir_program *program = &block->program;
-    struct emitter e = {program};
-    if (!qpu_add_registers(program) || !ARRAY_PUSH(program->guests, (struct lir_guest){0}) ||
-        !ARRAY_PUSH(program->strings, '\0'))
-        return false;
-    for (uint32_t end = MIN(count, BLOCK_LIMIT); e.guest < end;) {
-        uint64_t word;
-        memcpy(&word, words + (size_t)e.guest++ * QPU_INST_SIZE, sizeof word);
-        struct qpu_inst inst = qpu_decode(word);
-        e.failed |=
-            !ARRAY_PUSH(block->insts, inst) || !ARRAY_PUSH(program->guests, (struct lir_guest){0});
+    const struct qpu_source *source = b->source;
+    uint32_t count = 0, done = b->emitter.guest;
+    bool is_outside = at.stage == HAS_ENDED || done >= (source->is_stepwise ? 1 : REGION_LIMIT);
+    for (uint64_t word; !is_outside && !is_due(&at) && count < BLOCK_LIMIT &&
+                        source->fetch(source->context, at.pc, &word);
+         count++) {
+        struct qpu_inst inst = add_guest(b, at.pc, word);
         if (inst.kind == QPU_INVALID || qpu_graphics_part(&inst)) {
-            call(&e, HELP_REJECT, 0, 0, 0, 0);
-            break;
+            qpu_emit_rejection(&b->emitter);
+            end_block(b, LIR_exit, 0, 0, 0);
+            return;
         }
-        if (inst.kind == QPU_BRANCH)
-            call(&e, HELP_BRANCH, 0, reg_at(inst.branch.reg), 0, 0);
-        else
-            emit_alu(&e, &inst);
-        if (inst.kind == QPU_BRANCH || inst.signals & SIG_thrsw)
-            end = MIN(end, e.guest + (inst.kind == QPU_BRANCH ? BRANCH_SLOTS : SWITCH_SLOTS));
+        add_inst(b, &at, &inst);
     }
-    emit(&e, LIR_exit, 0, 0, 0, 0);
-    return !e.failed && ARRAY_PUSH(program->blocks, (struct lir_block){0, program->insts.count});
+    if (at.branch_in == DUE)
+        end_with_branch(b, at);
+    else if (at.switch_in == DUE)
+        end_with_switch(b, at);
+    else if (count)
+        end_block(b, LIR_jump, 0, block_for(b, at), 0);
+    else
+        end_block(b, LIR_exit, 0, 0, 0);
 }
 
-void qpu_block_free(struct qpu_block *block)
+bool qpu_translate(struct qpu_translation *translation, const struct qpu_source *source,
+                   struct qpu_point entry)
 {
-    lir_free(&block->program);
-    ARRAY_FREE(block->insts);
+    *translation = (struct qpu_translation){0};
+    struct lir_program *program = &translation->program;
+    struct builder b = {{program}, translation, source};
+    if (!qpu_add_registers(program) || !ARRAY_PUSH(program->guests, (struct lir_guest){0}) ||
+        !ARRAY_PUSH(program->strings, '\0') || !ARRAY_PUSH(translation->points, entry))
+        return false;
+    for (uint32_t i = 0; i < translation->points.count && !b.emitter.failed; i++) {
+        struct qpu_point at = translation->points.at[i];
+        if (at.is_yielding) {
+            at.is_yielding = false;
+            end_block(&b, LIR_barrier, 0, block_for(&b, at), 0);
+        } else {
+            add_code(&b, at);
+        }
+    }
+    return !b.emitter.failed;
+}
+
+void qpu_translation_free(struct qpu_translation *translation)
+{
+    lir_free(&translation->program);
+    ARRAY_FREE(translation->guests);
+    ARRAY_FREE(translation->points);
+}
+
+const struct qpu_point *qpu_point_at(const struct qpu_translation *translation, uint32_t inst)
+{
+    uint32_t low = 0, high = translation->points.count - 1;
+    while (low < high) {
+        uint32_t middle = (low + high) / 2;
+        if (translation->program.blocks.at[middle].first < inst)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return &translation->points.at[low];
 }

@@ -1,13 +1,14 @@
-/* QPU code as lane IR, a block at a time. All 16 lanes are always active, and conditions are
- * merges.
+/* QPU code as lane IR, a region at a time: what fixed branches reach from one point.
  *
- * A block runs straight until a branch or a thread switch takes effect, after its delay slots. */
+ * All 16 lanes are always active, and conditions are merges. A block runs straight until a branch
+ * or a thread switch takes effect, after its delay slots. A switch is a `barrier` op, which is
+ * passed by while REG_YIELDS is empty. */
 #pragma once
 
 #include "frontend/qpu/isa.h"
 
-/* All blocks have the same registers. Rows of 16 words come first: those of the places rf0 to r5,
- * then these. The flags follow, and then constants. */
+/* All regions have the same registers. Rows of 16 words come first: those of the places rf0 to r5,
+ * then these. Masks follow, and then constants. */
 enum {
     ROW_TOP = AT_R5 + 1, /* what multop leaves for umul24 */
     ROW_LANE,            /* 0 to 15 */
@@ -16,35 +17,67 @@ enum {
     REG_FIRST_ROW = 1,
     REG_A = REG_FIRST_ROW + QPU_ROWS,
     REG_B,
+    REG_YIELDS,
+    REG_VOTES, /* the lanes that decide the pending branch */
 };
 
-/* What a block calls on, with what it reads and then writes. `helper` of a lir_call is one of
+/* What a region calls on, with what it reads and then writes. `helper` of a lir_call is one of
  * these, plus HELPER_ARGUMENT times the argument. */
 enum qpu_helper {
-    HELP_COMPUTE, /* a, b -> result; of an op */
-    HELP_ROTATE,  /* value, r5 -> result; by a code as in qpu_inst, plus ROTATE_IN_QUADS */
-    HELP_QUADS,   /* value -> lanes 0, 4, 8 and 12, each over its quad */
-    HELP_WRITE,   /* value, lanes; to a peripheral's place */
-    HELP_LOAD,    /* -> result; by a signal */
-    HELP_BRANCH,  /* a register */
-    HELP_SWITCH,
+    HELP_COMPUTE,  /* a, b -> result; of an op */
+    HELP_WRITE,    /* value, lanes; to a peripheral's place */
+    HELP_LOAD,     /* -> result; by a signal */
+    HELP_LIVE,     /* -> lanes; that are live or, with an argument of 2, in a live quad */
+    HELP_SET_LIVE, /* value, lanes */
+    HELP_BRANCH,   /* a register, votes; by a qpu_decision. For links, uniforms and targets */
     HELP_REJECT,
     HELPER_ARGUMENT = 16,
-    ROTATE_IN_QUADS = 64,
 };
 
-enum { BLOCK_LIMIT = 256 };
+enum qpu_decision { TAKEN_ALWAYS, TAKEN_IF_ANY, TAKEN_IF_NONE };
 
-/* Guest instruction i + 1 is insts[i]. */
-struct qpu_block {
+/* Two thrsw in a row are one switch, and mark it as the last before the one that ends a thread. */
+enum qpu_stage { BEFORE_MARK, AT_MARK, PAST_MARK, HAS_ENDED };
+
+/* An address that no instruction has. It stands for the target that HELP_BRANCH has worked out. */
+enum { COMPUTED_TARGET = 1 };
+
+/* Where a thread is, with all that the instructions before have left pending. */
+struct qpu_point {
+    uint32_t pc, target;
+    uint8_t branch_in, switch_in; /* 0 for none, or 1 more than the delay slots that are left */
+    uint8_t decision, stage;
+    bool is_yielding;
+};
+
+bool qpu_same_point(const struct qpu_point *a, const struct qpu_point *b);
+
+struct qpu_guest {
+    uint32_t pc;
+    uint64_t word;
+    struct qpu_inst inst;
+};
+
+struct qpu_translation {
     struct lir_program program;
-    ARRAY(struct qpu_inst) insts;
+    ARRAY(struct qpu_guest) guests; /* guest instruction i + 1 of the program is guests[i] */
+    ARRAY(struct qpu_point) points; /* where each block starts; an `exit` leaves for its own */
 };
 
-/* From `count` words, or as many of them as belong to one block. False if memory runs out; the
- * block must be freed either way. */
-bool qpu_translate(struct qpu_block *block, const uint8_t *words, uint32_t count);
-void qpu_block_free(struct qpu_block *block);
+struct qpu_source {
+    bool (*fetch)(const void *context, uint32_t pc, uint64_t *word); /* false outside memory */
+    const void *context;
+    bool is_stepwise; /* a region ends at the first branch or switch, so its guests run in order */
+};
+
+/* The entry must be in memory. False if the host's runs out; the result must be freed either way.
+ */
+bool qpu_translate(struct qpu_translation *translation, const struct qpu_source *source,
+                   struct qpu_point entry);
+void qpu_translation_free(struct qpu_translation *translation);
+
+/* The point of the block that starts with that op. */
+const struct qpu_point *qpu_point_at(const struct qpu_translation *translation, uint32_t inst);
 
 /* Fills a program's registers, which must be none so far. */
 bool qpu_add_registers(struct lir_program *program);

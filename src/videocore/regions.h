@@ -1,0 +1,39 @@
+/* Translated code: all that looks regions up, makes them and runs them.
+ *
+ * Host threads share the cache. A region never changes, and goes away only while no QPU runs. */
+#pragma once
+
+#include "engine/interp/interp.h"
+#include "frontend/qpu/translate.h"
+
+#include <stdatomic.h>
+
+struct qpu_region {
+    struct qpu_region *next;
+    struct qpu_translation translation;
+    struct code code;
+    _Atomic uint64_t verdict; /* for rules.c */
+};
+
+enum { QPU_BUCKETS = 1024 };
+
+struct qpu_regions {
+    struct qpu_source source;
+    enum host_isa isa;
+    pthread_mutex_t lock; /* for adding */
+    struct qpu_region *_Atomic buckets[QPU_BUCKETS];
+    atomic_size_t weight;
+};
+
+/* The point must be in memory. NULL if the host's runs out. */
+struct qpu_region *qpu_region_find(struct qpu_regions *regions, const struct qpu_point *point);
+
+/* Gives turn->warp its turn in the region. */
+void qpu_region_run(struct qpu_region *region, struct turn *turn);
+
+/* Then they should be cleared before any more are found. */
+bool qpu_regions_are_full(const struct qpu_regions *regions);
+
+/* Drops the regions whose instructions are no longer in memory. */
+void qpu_regions_revalidate(struct qpu_regions *regions);
+void qpu_regions_clear(struct qpu_regions *regions);
