@@ -50,6 +50,12 @@ endfunction()
 host_program(examples collatz examples/collatz.c)
 host_program(bench measure bench/measure.c bench/workloads.c)
 
+add_executable(qpu_sgemm examples/qpu_sgemm.c)
+set_target_properties(qpu_sgemm PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/examples)
+add_custom_command(OUTPUT examples/qpu_sgemm.bin DEPENDS heddle examples/qpu_sgemm.s
+  COMMAND heddle as ${PROJECT_SOURCE_DIR}/examples/qpu_sgemm.s -o examples/qpu_sgemm.bin)
+add_custom_target(qpu_code ALL DEPENDS ${PROJECT_BINARY_DIR}/examples/qpu_sgemm.bin)
+
 if(HEDDLE_TESTS)
   enable_testing()
   add_subdirectory(tests)

@@ -59,7 +59,7 @@ int complain(const char *format, ...)
 
 static int reject_command(const char *name)
 {
-    static const char *const RESERVED[] = {"profile", "analyze", "cc", "diff", "demo"};
+    static const char *const RESERVED[] = {"profile", "analyze", "diff", "demo"};
     for (size_t i = 0; i < COUNT_OF(RESERVED); i++)
         if (same_text(name, RESERVED[i]))
             return complain("'%s' is not in this release; see `heddle --help`", name);
@@ -67,6 +67,7 @@ static int reject_command(const char *name)
     spelling_offer(&spelling, "run");
     spelling_offer(&spelling, "machines");
     spelling_offer(&spelling, "dis");
+    spelling_offer(&spelling, "check");
     return complain("unknown command '%s'%s; see `heddle --help`", name, spelling.hint);
 }
 

@@ -148,6 +148,12 @@ static int die_by(int number)
     return 128 + number;
 }
 
+static int refuse_check(void)
+{
+    return complain("`heddle check` does not support OpenCL and Vortex programs yet, only "
+                    "VideoCore jobs; use `heddle run`");
+}
+
 static bool has_unchecked_launches(const struct report *report)
 {
     const char *kernel;
@@ -164,12 +170,11 @@ static int conclude(const struct options *options, struct report *report, int ch
     terminal_print_unread_logs(report->unread_logs);
     if (!options->quiet && (child_status == 0 || json_object_size(report->totals)))
         terminal_print_summary(options->settings.machine.name, report->totals);
-    if (options->settings.checks && has_unchecked_launches(report))
-        complain(
-            "check looks into VideoCore jobs only; the others had just the checks of `heddle run`");
+    int status =
+        options->settings.checks && has_unchecked_launches(report) ? refuse_check() : EXIT_FINE;
     if (options->json_path && !write_json(report, options->json_path))
         return EXIT_USAGE;
-    return report_has_errors(report) ? EXIT_FOUND : EXIT_FINE;
+    return report_has_errors(report) ? EXIT_FOUND : status;
 }
 
 int command_run(char **argv)
@@ -182,6 +187,10 @@ int command_run(char **argv)
         return complain("%s", diag.message);
     if (options.wants_help)
         return print_help();
+    if (options.settings.checks && (options.path || options.settings.machine.generation)) {
+        image_free(&options.image);
+        return refuse_check();
+    }
     if (options.json_path && !can_write(options.json_path))
         return complain("cannot write %s: %m", options.json_path);
 

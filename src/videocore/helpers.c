@@ -40,8 +40,8 @@ static uint32_t compute_lane(const struct qpu *qpu, enum qpu_op op, const uint32
     }
 }
 
-OUTLINE void compute(const struct qpu *qpu, enum qpu_op op, const uint32_t *a, const uint32_t *b,
-                     uint32_t *to)
+static void compute(const struct qpu *qpu, enum qpu_op op, const uint32_t *a, const uint32_t *b,
+                    uint32_t *to)
 {
     for (unsigned lane = 0; lane < QPU_LANES; lane++)
         to[lane] = compute_lane(qpu, op, a, b, lane);
@@ -53,7 +53,7 @@ static uint32_t live_lanes(const struct thread *thread, bool by_quads)
     return by_quads ? ((lanes | lanes >> 1 | lanes >> 2 | lanes >> 3) & 0x1111) * 15 : lanes;
 }
 
-OUTLINE void set_live_lanes(struct thread *thread, const uint32_t *value, uint64_t chosen)
+static void set_live_lanes(struct thread *thread, const uint32_t *value, uint64_t chosen)
 {
     EACH_LANE (lane, chosen & ALL_QPU_LANES)
         thread->live_lanes =
@@ -74,16 +74,19 @@ static bool write_peripheral(struct qpu *qpu, unsigned place, const uint32_t *va
     return true;
 }
 
-OUTLINE void load_uniform(struct qpu *qpu, unsigned signal, uint32_t *to)
+static bool load(struct qpu *qpu, unsigned signal, uint32_t *to)
 {
+    if (signal == SIG_ldtmu)
+        return tmu_pop(qpu, to);
     uint32_t word = next_uniform(
         qpu, signal & (SIG_ldunifa | SIG_ldunifarf) ? &qpu->thread->unifa : &qpu->thread->uniforms);
     for (unsigned lane = 0; lane < QPU_LANES; lane++)
         to[lane] = word;
+    return true;
 }
 
-OUTLINE void prepare_branch(struct qpu *qpu, enum qpu_decision decision, const uint32_t *reg,
-                            uint64_t votes)
+static void prepare_branch(struct qpu *qpu, enum qpu_decision decision, const uint32_t *reg,
+                           uint64_t votes)
 {
     struct thread *thread = qpu->thread;
     const struct qpu_branch *branch = &current_guest(qpu)->inst.branch;
@@ -102,7 +105,7 @@ OUTLINE void prepare_branch(struct qpu *qpu, enum qpu_decision decision, const u
         thread->uniforms = streams[branch->uniform_target];
 }
 
-OUTLINE bool reject(struct qpu *qpu)
+static bool reject(struct qpu *qpu)
 {
     const struct qpu_inst *inst = &current_guest(qpu)->inst;
     if (inst->kind == QPU_INVALID)
@@ -120,13 +123,10 @@ bool qpu_help(void *context, const struct lir_call *call, struct turn *turn)
 #define ROW(index) thread_row(qpu->thread, regs[call->first + (index)] - REG_FIRST_ROW)
 #define MASK(index) *thread_mask(qpu->v3d, qpu->thread, regs[call->first + (index)])
     unsigned argument = call->helper / HELPER_ARGUMENT;
-    if (call->helper == HELP_LOAD + SIG_ldtmu * HELPER_ARGUMENT)
-        return tmu_pop(qpu, ROW(0));
-    if (call->helper % HELPER_ARGUMENT == HELP_WRITE)
-        return write_peripheral(qpu, argument, ROW(0), (uint32_t)MASK(1));
     switch (call->helper % HELPER_ARGUMENT) {
     case HELP_COMPUTE: compute(qpu, argument, ROW(0), ROW(1), ROW(2)); break;
-    case HELP_LOAD: load_uniform(qpu, argument, ROW(0)); break;
+    case HELP_WRITE: return write_peripheral(qpu, argument, ROW(0), (uint32_t)MASK(1));
+    case HELP_LOAD: return load(qpu, argument, ROW(0));
     case HELP_LIVE: MASK(0) = live_lanes(qpu->thread, argument == 2); break;
     case HELP_SET_LIVE: set_live_lanes(qpu->thread, ROW(0), MASK(1)); break;
     case HELP_BRANCH: prepare_branch(qpu, argument, ROW(0), MASK(1)); break;

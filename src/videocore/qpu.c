@@ -64,6 +64,8 @@ static bool run_turn(struct qpu *qpu, uint64_t fuel, bool one_turn)
         return false;
     *thread_mask(qpu->v3d, thread, REG_YIELDS) =
         one_turn || qpu->v3d->setup.checks || thread->wants_barrier || running_threads(qpu) > 1;
+    qpu->call_operands = thread->region->translation.program.call_operands.at;
+    thread->tmu.ahead_left = 0;
     qpu->turn.warp = &thread->engine;
     qpu->turn.fuel = (int64_t)fuel;
     qpu_region_run(thread->region, &qpu->turn);

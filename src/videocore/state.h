@@ -8,13 +8,18 @@ typedef uint32_t qpu_row[QPU_LANES];
 enum { ALL_QPU_LANES = 0xffff };
 
 /* Deeper than the chip's, so that an overrun is a finding and the job can go on. */
-enum { TMU_DEPTH = 64, TMU_WORDS = 16, MOST_COMPONENTS = 4 };
+enum { TMU_DEPTH = 64, TMU_WORDS = 16, MOST_COMPONENTS = 4, WORDS_AHEAD = 4 };
 
 struct tmu {
     _Alignas(CACHE_LINE) qpu_row results[TMU_DEPTH];
     qpu_row data[MOST_COMPONENTS];
+    /* Where lanes that each walk along a row would load next, and words read ahead from there.
+     * Those count until the thread's turn ends, or it makes any access that is not quick. */
+    qpu_row walk, ahead[WORDS_AHEAD];
+    uint32_t ahead_left;
     uint32_t first, count, data_count;
-    uint32_t config; /* a byte for each access to come */
+    uint32_t config;        /* a byte for each access to come */
+    uint32_t last_rows[16]; /* addresses that some instructions have loaded, for prefetching */
 };
 
 /* What the rules need to know of the instructions before. Each age is 0 for "long ago". */
@@ -45,6 +50,10 @@ struct qpu {
     struct thread *thread; /* the one that runs, or last ran */
     bool is_between_threads;
     uint64_t executed;
+    /* Copies, which spare the TMU's quick paths a chain of loads. */
+    const lir_reg *call_operands;
+    const uint8_t *memory_base;
+    uint32_t tmu_room; /* results that a thread may leave unread */
     struct thread threads[V3D_SLOTS];
 };
 
@@ -144,6 +153,9 @@ bool qpu_can_run(const struct qpu *qpu);
 
 /* helpers.c */
 helper_function qpu_help;
+
+/* quick.c */
+helper_function *qpu_helper_for(enum host_isa isa);
 
 /* tmu.c */
 bool tmu_write(struct qpu *qpu, unsigned place, const uint32_t *value, uint32_t lanes);

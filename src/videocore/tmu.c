@@ -104,15 +104,15 @@ static bool carry_out(struct qpu *qpu, const struct request *request)
     return true;
 }
 
-OUTLINE bool start_access(struct qpu *qpu, const uint32_t *addresses, uint32_t lanes)
+static bool start_access(struct qpu *qpu, const uint32_t *addresses, uint32_t lanes)
 {
     static const uint8_t COMPONENTS[] = {1, 1, 2, 3, 4, 1, 1, 1},
                          SIZES[] = {1, 2, 4, 4, 4, 1, 2, 4};
     struct tmu *tmu = &qpu->thread->tmu;
-    unsigned type = tmu->config & 7, room = TMU_WORDS * qpu->v3d->job.slot_step / V3D_SLOTS,
-             before = tmu->count;
+    unsigned type = tmu->config & 7, room = qpu->tmu_room, before = tmu->count;
     struct request request = {tmu->config >> 3 & 15, type,      COMPONENTS[type],
                               SIZES[type],           addresses, lanes};
+    tmu->ahead_left = 0;
     tmu->config = tmu->config >> 8 | 0xffU << 24;
     if (tmu->count + MOST_COMPONENTS > TMU_DEPTH)
         return HANG(qpu, V3D_HAZARD,
@@ -129,41 +129,9 @@ OUTLINE bool start_access(struct qpu *qpu, const uint32_t *addresses, uint32_t l
     return is_done;
 }
 
-typedef uint32_t row_vector __attribute__((ext_vector_type(QPU_LANES)));
-
-static const row_vector ROW_OFFSETS = {0, 4, 8, 12, 16, 20, 24, 28, 32, 36, 40, 44, 48, 52, 56, 60};
-
-/* The usual access, quickly: one word for every lane, all from one buffer. False for any other. */
-INLINE bool load_words(struct qpu *qpu, const uint32_t *addresses)
-{
-    struct tmu *tmu = &qpu->thread->tmu;
-    const struct memory *memory = qpu->v3d->setup.memory;
-    const struct page *page = memory_page(memory, addresses[0]);
-    const uint8_t *base = memory->base;
-    uint32_t *words = tmu->results[(tmu->first + tmu->count) % TMU_DEPTH],
-             size = page->size[ACCESS_READ];
-    row_vector row;
-    memcpy(&row, addresses, sizeof row);
-    if (!size || __builtin_reduce_max(row - page->start) > size - sizeof *words)
-        return false;
-    if (!__builtin_reduce_or((row - ROW_OFFSETS) ^ addresses[0])) {
-        memcpy(words, base + addresses[0], sizeof row);
-    } else {
-#pragma unroll
-        for (unsigned lane = 0; lane < QPU_LANES; lane++)
-            row[lane] = *(uint32_t *)memcpy(&(uint32_t){0}, base + addresses[lane], sizeof *words);
-        memcpy(words, &row, sizeof row);
-    }
-    tmu->count++;
-    return true;
-}
-
 bool tmu_write(struct qpu *qpu, unsigned place, const uint32_t *value, uint32_t lanes)
 {
     struct tmu *tmu = &qpu->thread->tmu;
-    if (place == AT_tmua && tmu->config == UINT32_MAX && !tmu->data_count &&
-        lanes == ALL_QPU_LANES && tmu->count < TMU_WORDS / V3D_SLOTS && load_words(qpu, value))
-        return true;
     if (place == AT_tmud) {
         memcpy(tmu->data[MIN(tmu->data_count, MOST_COMPONENTS - 1U)], value, sizeof(qpu_row));
         tmu->data_count++;

@@ -39,7 +39,10 @@ static bool open_parts(struct v3d *v3d)
         struct qpu *qpu = &v3d->qpus[i];
         qpu->v3d = v3d;
         qpu->number = i;
-        qpu->turn = (struct turn){.helper = qpu_help, .helper_context = qpu};
+        qpu->turn = (struct turn){.pages = v3d->setup.memory->pages,
+                                  .helper = qpu_helper_for(v3d->setup.isa),
+                                  .helper_context = qpu};
+        qpu->memory_base = v3d->setup.memory->base;
         opened = open_frames(v3d, qpu);
     }
     return opened;
@@ -92,6 +95,7 @@ uint32_t v3d_start(struct v3d *v3d, const uint32_t config[V3D_CONFIG_WORDS])
             qpu->thread = qpu->threads;
             qpu->is_between_threads = false;
             qpu->executed = 0;
+            qpu->tmu_room = TMU_WORDS * v3d->job.slot_step / V3D_SLOTS;
             qpu->threads[slot].state = SLOT_FREE;
             if (slot % v3d->job.slot_step == 0)
                 dispatch_batch(qpu, &qpu->threads[slot]);

@@ -96,11 +96,21 @@ static int tell_param(union arguments *a)
     return 0;
 }
 
+static int refuse(const char *what)
+{
+    fprintf(stderr, "heddle: the VideoCore does not support %s\n", what);
+    return EINVAL;
+}
+
 static int submit(const union arguments *a)
 {
     enum { MOST_HANDLES = 1 << 20 };
-    if (a->submit.pad || a->submit.flags || !a->submit.count)
+    enum { HAS_EXTENSIONS = 1 };
+    if (a->submit.pad || (a->submit.flags && !(a->submit.flags & HAS_EXTENSIONS)) ||
+        !a->submit.count)
         return EINVAL;
+    if (a->submit.flags && a->submit.extensions)
+        return refuse("extensions of a job");
     uint32_t *handles =
         a->submit.count <= MOST_HANDLES ? calloc(a->submit.count, sizeof *handles) : NULL;
     int error = !handles ? ENOMEM
@@ -131,10 +141,10 @@ static int carry_out(unsigned number, union arguments *a)
     case GET_PARAM: return tell_param(a);
     case SUBMIT_CSD: return submit(a);
     case SUBMIT_CL:
-    case SUBMIT_TFU:
-        fputs("heddle: the VideoCore runs only compute jobs, not render or TFU jobs\n", stderr);
+    case SUBMIT_TFU: return refuse("render and TFU jobs, only compute jobs");
+    default:
+        fprintf(stderr, "heddle: the VideoCore does not support the DRM ioctl 0x%02x\n", number);
         return EINVAL;
-    default: return EINVAL;
     }
 }
 
@@ -154,7 +164,7 @@ static int control(unsigned request, void *pointer)
 static int open_node(int flags)
 {
     int file = node_open();
-    errno = ENODEV;
+    errno = file < 0 ? ENODEV : errno;
     return file < 0 ? -1 : fcntl(file, flags & O_CLOEXEC ? F_DUPFD_CLOEXEC : F_DUPFD, 0);
 }
 

@@ -17,7 +17,7 @@ struct queued {
     uint32_t config[V3D_CONFIG_WORDS];
 };
 
-static struct {
+static struct node {
     pthread_mutex_t lock;
     pthread_cond_t has_changed;
     int file;
@@ -32,7 +32,7 @@ static struct {
     ARRAY(struct queued) jobs;
     /* Jobs are numbered from 1. */
     uint64_t submitted, finished, unreported_hang;
-    pid_t runner_owner;
+    bool has_runner;
 } node = {PTHREAD_MUTEX_INITIALIZER, PTHREAD_COND_INITIALIZER, -1};
 
 /* A command that names no machine gets the default for OpenCL, which is not meant for this door. */
@@ -50,10 +50,23 @@ static bool open_parts(int file, struct diag *diag)
         return false;
     node.pool.threads = node.settings.threads;
     if (file < 0 || ftruncate(file, (off_t)GUEST_SIZE) != 0 || fstat(file, &node.identity) != 0 ||
+        fcntl(file, F_ADD_SEALS, F_SEAL_SHRINK) != 0 ||
         mmap(node.memory.base, GUEST_SIZE, PROT_READ | PROT_WRITE,
              MAP_SHARED | MAP_FIXED | MAP_NORESERVE, file, 0) == MAP_FAILED)
         return FAIL(diag, "cannot make the device's memory: %s", strerror(errno));
     return videocore_open(&node.videocore, &node.settings, &node.memory, &node.pool, diag);
+}
+
+/* A child would hand out the same addresses of the same file as its parent, and has none of the
+ * threads. So it starts afresh, and the descriptors that it has inherited are no longer nodes. */
+static void forget_parent(void)
+{
+    node = (struct node){PTHREAD_MUTEX_INITIALIZER, PTHREAD_COND_INITIALIZER, -1};
+}
+
+__attribute__((constructor)) static void watch_forks(void)
+{
+    pthread_atfork(NULL, NULL, forget_parent);
 }
 
 int node_open(void)
@@ -61,7 +74,7 @@ int node_open(void)
     pthread_mutex_lock(&node.lock);
     if (node.file < 0) {
         struct diag diag;
-        int file = memfd_create("heddle-v3d", MFD_CLOEXEC);
+        int file = memfd_create("heddle-v3d", MFD_CLOEXEC | MFD_ALLOW_SEALING);
         if (open_parts(file, &diag)) {
             node.file = file;
         } else {
@@ -70,7 +83,7 @@ int node_open(void)
         }
     }
     pthread_mutex_unlock(&node.lock);
-    return node.file;
+    return node_is(node.file) ? node.file : -1;
 }
 
 bool node_is(int file)
@@ -139,9 +152,10 @@ static void *run_jobs(void *unused)
 
 int node_create_buffer(uint32_t size, uint32_t *handle, uint32_t *address)
 {
+    /* Linux rounds in 32 bits, so that the largest sizes become 0. */
     uint64_t whole = round_up(size, GUEST_PAGE);
     pthread_mutex_lock(&node.lock);
-    int error = whole < GUEST_SIZE ? add_buffer((uint32_t)whole, handle, address) : ENOMEM;
+    int error = whole < GUEST_SIZE ? add_buffer((uint32_t)whole, handle, address) : EINVAL;
     pthread_mutex_unlock(&node.lock);
     return error;
 }
@@ -174,13 +188,13 @@ static int enqueue(const uint32_t config[V3D_CONFIG_WORDS], const uint32_t *hand
         if (!find_buffer(handles[i]))
             return ENOENT;
     pthread_t runner;
-    if (node.runner_owner != getpid() && thread_start(&runner, run_jobs, NULL)) {
-        node.runner_owner = getpid();
+    if (!node.has_runner && thread_start(&runner, run_jobs, NULL)) {
+        node.has_runner = true;
         pthread_detach(runner);
     }
     struct queued job;
     memcpy(job.config, config, sizeof job.config);
-    if (node.runner_owner != getpid() || !ARRAY_PUSH(node.jobs, job))
+    if (!node.has_runner || !ARRAY_PUSH(node.jobs, job))
         return ENOMEM;
     node.submitted++;
     for (uint32_t i = 0; i < count; i++)

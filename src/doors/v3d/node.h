@@ -5,7 +5,7 @@
 #include "device/videocore.h"
 
 /* The node is a file of 4 GiB that is also the GPU's memory. So a buffer's offset for mmap is its
- * address, and mapping needs no help. Returns that file, or -1 after a message. */
+ * address, and mapping needs no help. Returns that file, or -1. */
 int node_open(void);
 bool node_is(int file);
 

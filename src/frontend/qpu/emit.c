@@ -1,14 +1,6 @@
 #include "frontend/qpu/emit.h"
 
-enum {
-    REG_TEST = REG_VOTES + 1, /* what goes into the flags */
-    REG_LANES,                /* that a condition chooses */
-    REG_NO_LANES,
-    REG_ALL_LANES,
-    REG_LANE_0,
-    REG_IMMEDIATE,
-    REG_EXTRA = REG_IMMEDIATE + AT_END - AT_IMMEDIATE,
-};
+enum { REG_EXTRA = REG_IMMEDIATE + AT_END - AT_IMMEDIATE };
 
 static const uint32_t EXTRA_CONSTANTS[] = {16,      24,       0xffff,    0xffff0000,
                                            0x10001, 0xffffff, 0x7fffffff};
@@ -339,15 +331,16 @@ static bool is_broadcast(const struct qpu_inst *inst)
 {
     const struct qpu_alu *mul = &inst->alu[QPU_MUL];
     return inst->rotation && mul->op == QPU_mov && mul->result.place == AT_r5rep &&
-           mul->source[0].place < AT_IMMEDIATE && !mul->condition && !mul->flags &&
-           inst->alu[QPU_ADD].op == QPU_nop && !inst->alu[QPU_ADD].flags;
+           mul->source[0].place < AT_IMMEDIATE && !mul->condition && !mul->flags;
 }
 
-static void broadcast(struct qpu_emitter *e, const struct qpu_inst *inst)
+/* Returns the work that is left: none. */
+static struct work broadcast(struct qpu_emitter *e, const struct qpu_alu *mul, uint32_t rotation)
 {
-    const struct qpu_alu *mul = &inst->alu[QPU_MUL];
-    uint32_t lane = -(uint32_t)inst->rotation % (rotates_in_quads(mul) ? 4 : QPU_LANES);
+    static const struct qpu_alu NOP = {QPU_mul_nop, .result = {AT_NOTHING}};
+    uint32_t lane = -rotation % (rotates_in_quads(mul) ? 4 : QPU_LANES);
     EMIT2(e, shuffle_i32, reg_at(AT_R5), reg_at(mul->source[0].place), constant(e, lane));
+    return (struct work){&NOP};
 }
 
 /* All operands are read before any place changes. So a unit computes straight into its place only
@@ -382,7 +375,9 @@ static struct work run_unit(struct qpu_emitter *e, const struct qpu_inst *inst, 
 /* Signals load before the units write, so that they see the queues and streams as they were. */
 static void emit_units(struct qpu_emitter *e, const struct qpu_inst *inst)
 {
-    struct work add = run_unit(e, inst, QPU_ADD), mul = run_unit(e, inst, QPU_MUL);
+    struct work add = run_unit(e, inst, QPU_ADD);
+    struct work mul = is_broadcast(inst) ? broadcast(e, &inst->alu[QPU_MUL], inst->rotation)
+                                         : run_unit(e, inst, QPU_MUL);
     unsigned with_place = inst->signals & SIGS_WITH_PLACE,
              to_r5 = inst->signals & (SIG_ldunif | SIG_ldunifa);
     lir_reg loaded = inst->signal_place < AT_R5 ? reg_at(inst->signal_place) : add.scratch + 3;
@@ -409,10 +404,7 @@ void qpu_emit_nothing(struct qpu_emitter *e)
 void qpu_emit_alu(struct qpu_emitter *e, const struct qpu_inst *inst)
 {
     uint32_t before = e->program->insts.count;
-    if (is_broadcast(inst))
-        broadcast(e, inst);
-    else
-        emit_units(e, inst);
+    emit_units(e, inst);
     if (e->program->insts.count == before)
         qpu_emit_nothing(e);
 }

@@ -114,7 +114,7 @@ bool qpu_encode(const struct qpu_inst *inst, uint64_t *word, struct diag *diag)
     set_field(word, F_test, branch->test);
     set_field(word, F_link, branch->links);
     set_field(word, F_msfign, branch->ignoring);
-    set_field(word, F_bdu, branch->moves_uniforms ? branch->uniform_target : TO_RELATIVE);
+    set_field(word, F_bdu, branch->uniform_target);
     set_field(word, F_ub, branch->moves_uniforms);
     set_field(word, F_bdi, branch->target);
     set_field(word, F_reg, branch->reg);

@@ -19,6 +19,12 @@ enum {
     REG_B,
     REG_YIELDS,
     REG_VOTES, /* the lanes that decide the pending branch */
+    REG_TEST,  /* what goes into the flags */
+    REG_LANES, /* that a condition chooses */
+    REG_NO_LANES,
+    REG_ALL_LANES,
+    REG_LANE_0,
+    REG_IMMEDIATE,
 };
 
 /* What a region calls on, with what it reads and then writes. `helper` of a lir_call is one of
