@@ -11,12 +11,17 @@
 
 static const char SEPARATORS[] = " \t\r\n,[]";
 
+static bool starts_with_hex(const char *text)
+{
+    return starts_with(text, "0x") || starts_with(text, "0X");
+}
+
 /* A list of 64-bit numbers, as py-videocore6 dumps it or as a C array has it. */
 static bool is_hex_list(const struct bytes *file)
 {
     const char *text = text_skip_bom(bytes_text(file));
     return strlen(bytes_text(file)) == file->size &&
-           starts_with(text + strspn(text, SEPARATORS), "0x");
+           starts_with_hex(text + strspn(text, SEPARATORS));
 }
 
 static bool parse_hex_list(const char *path, const char *text, struct bytes *code,
@@ -31,7 +36,7 @@ static bool parse_hex_list(const char *path, const char *text, struct bytes *cod
         errno = 0;
         uint64_t word = strtoull(text, &end, 16);
         end += strspn(end, "uUlL");
-        if (!starts_with(text, "0x") || errno || !strchr(SEPARATORS, *end))
+        if (!starts_with_hex(text) || errno || !strchr(SEPARATORS, *end))
             return FAIL(diag, "%s:%u: expected a number of 64 bits, such as 0x3c003186bb800000",
                         path, line);
         bytes_append(code, &word, sizeof word);

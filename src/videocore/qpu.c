@@ -20,25 +20,11 @@ static bool enter_region(struct qpu *qpu)
     return true;
 }
 
-/* The region is stepwise, so the switch follows its last instruction. */
-static void check_switch(struct qpu *qpu)
-{
-    const struct thread *thread = qpu->thread;
-    const struct qpu_translation *translation = &thread->region->translation;
-    struct problem_at here = {V3D_HAZARD, V3D_ERROR,
-                              translation->guests.at[translation->guests.count - 1].pc};
-    if (thread->tmu.data_count)
-        qpu_problem(qpu, here,
-                    "the thread switches between the tmud and the address of one TMU access");
-    if (thread->wants_barrier && thread->tmu.count)
-        qpu_problem(qpu, here, "the thread reaches a barrier with TMU results still unread");
-}
-
 static void take_switch(struct qpu *qpu)
 {
     struct thread *thread = qpu->thread;
     if (qpu->v3d->setup.checks && thread->region->translation.guests.count)
-        check_switch(qpu);
+        rules_check_switch(qpu);
     thread->state = thread->at.stage == HAS_ENDED ? SLOT_FREE
                     : thread->wants_barrier       ? THREAD_AT_BARRIER
                                                   : THREAD_RUNNING;

@@ -136,3 +136,27 @@ void rules_check(struct qpu *qpu, struct qpu_region *region)
     }
     region->verdict = key | (uint64_t)__builtin_bit_cast(uint32_t, *history) << 32;
 }
+
+void rules_check_switch(struct qpu *qpu)
+{
+    struct thread *thread = qpu->thread;
+    const struct qpu_translation *translation = &thread->region->translation;
+    struct problem_at here = {V3D_HAZARD, V3D_ERROR,
+                              translation->guests.at[translation->guests.count - 1].pc};
+    if (thread->tmu.data_count)
+        qpu_problem(qpu, here,
+                    "the thread switches between the tmud and the address of one TMU access");
+    if (thread->wants_barrier && thread->tmu.count)
+        qpu_problem(qpu, here, "the thread reaches a barrier with TMU results still unread");
+
+    uint32_t loads = thread->tmu.first + thread->tmu.count;
+    here.severity = V3D_WARNING;
+    if (thread->at.stage == PAST_MARK && thread->has_switched_once && !thread->wants_barrier &&
+        !thread->tmu.count && loads != thread->loads_at_switch)
+        qpu_problem(qpu, here,
+                    "a thread that switches once and then loads without switching may need a "
+                    "barrier before its end");
+    thread->has_switched_once = !thread->has_switched && !thread->wants_barrier;
+    thread->has_switched = true;
+    thread->loads_at_switch = loads;
+}

@@ -39,7 +39,11 @@ struct thread {
     uint16_t live_lanes;
     bool wants_barrier;
 
+    /* For the rules. */
     struct history history;
+    bool has_switched, has_switched_once;
+    uint32_t loads_at_switch;
+
     struct tmu tmu;
 };
 
@@ -177,5 +181,6 @@ static inline void before_store(struct v3d *v3d, uint32_t address)
         save_page(v3d, address >> GUEST_PAGE_BITS);
 }
 
-/* rules.c: before a stepwise region runs. */
+/* rules.c: before a stepwise region runs, and at a switch that follows its last instruction. */
 void rules_check(struct qpu *qpu, struct qpu_region *region);
+void rules_check_switch(struct qpu *qpu);

@@ -1,5 +1,4 @@
-/* General memory access through the TMU. An access is carried out at once, and its results queue.
- */
+/* General memory access through the TMU. An access is done at once, and its results queue. */
 #include "engine/access.h"
 #include "videocore/state.h"
 
@@ -121,6 +120,10 @@ static bool start_access(struct qpu *qpu, const uint32_t *addresses, uint32_t la
     if (tmu->data_count && tmu->data_count != request.components)
         HAZARD(qpu, "%u words went to tmud, but the access's type takes %u", tmu->data_count,
                request.components);
+    if (tmu->data_count + 1 > room)
+        qpu_problem(qpu, (struct problem_at){V3D_HAZARD, V3D_WARNING, inst_address(qpu)},
+                    "the access takes %u writes to the TMU, and Mesa counts on room for %u",
+                    tmu->data_count + 1, room);
     bool is_done = carry_out(qpu, &request);
     tmu->data_count = 0;
     if (tmu->count > room && before <= room)

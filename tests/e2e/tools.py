@@ -47,7 +47,7 @@ class Tools:
         self.demo = build / "examples/collatz"
         self.host = build / "tests/run_kernel"
         # What must precede a program that was built without the sanitizers that the ICD has.
-        self.foreign = ["env", f"LD_PRELOAD={preload}",
+        self.foreign = ["sh", "-c", f'LD_PRELOAD="{preload}:$LD_PRELOAD" exec env "$@"', "sh",
                         "ASAN_OPTIONS=detect_leaks=0:alloc_dealloc_mismatch=0"] if preload else []
 
     def heddle(self, *arguments, **how):

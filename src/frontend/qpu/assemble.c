@@ -164,6 +164,8 @@ static bool parse_alu(struct assembler *as, enum qpu_op op, struct qpu_alu *alu)
 
 static bool parse_signal(struct assembler *as, unsigned signal, struct qpu_inst *inst)
 {
+    if (inst->signals & signal)
+        return REJECT(as, "this signal is given twice");
     inst->signals |= signal;
     if (signal & SIGS_WITH_PLACE)
         return expect(as, ".") && parse_place(as, &inst->signal_place) &&

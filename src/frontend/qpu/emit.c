@@ -326,6 +326,19 @@ static lir_reg rotate(struct qpu_emitter *e, const struct qpu_inst *inst, const 
     return EMIT2(e, shuffle_i32, to, w->value, from);
 }
 
+/* What goes into the flags turns with the result. */
+static void rotate_work(struct qpu_emitter *e, const struct qpu_inst *inst, struct work *w,
+                        lir_reg to)
+{
+    w->value = rotate(e, inst, w, to);
+    if (!w->alu->flags)
+        return;
+    struct work test = *w;
+    lir_reg zero = constant(e, 0);
+    test.value = emit(e, LIR_select_i32, w->scratch + 1, REG_TEST, constant(e, 1), zero);
+    EMIT2(e, ne_i32, REG_TEST, rotate(e, inst, &test, test.value), zero);
+}
+
 /* Rotating into r5rep is the usual way to spread one lane over all, and takes a single op. */
 static bool is_broadcast(const struct qpu_inst *inst)
 {
@@ -360,10 +373,10 @@ static struct work run_unit(struct qpu_emitter *e, const struct qpu_inst *inst, 
     lir_reg to = is_direct ? reg_at(place) : w.scratch + RESULT_SCRATCH;
 
     w.value = compute(e, &w, to);
-    if (unit == QPU_MUL && inst->signals & SIG_rot)
-        w.value = rotate(e, inst, &w, to);
     if (alu->flags)
         test_result(e, &w);
+    if (unit == QPU_MUL && inst->signals & SIG_rot)
+        rotate_work(e, inst, &w, to);
     /* A mere move has left its value in a place, which may change before it is written. */
     if (w.value != to && w.value <= reg_at(AT_R5) &&
         (is_direct || qpu_writes(inst, w.value - REG_FIRST_ROW, w.value - REG_FIRST_ROW) ||

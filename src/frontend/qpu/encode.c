@@ -49,6 +49,8 @@ static bool encode_unit(const struct qpu_alu *alu, struct ports *ports, uint64_t
     put_in_order(alu->op, &bits);
     if (alu->result.place >= AT_IMMEDIATE)
         return FAIL(diag, "a number cannot be written to");
+    if (alu->op >= QPU_ldvpmv_in && alu->op <= QPU_ldvpmg_out && alu->result.place >= AT_R0)
+        return FAIL(diag, "%s can write only an rf register", row->name);
     bool writes_vpm =
         alu->op == QPU_ldvpmv_out || alu->op == QPU_ldvpmd_out || alu->op == QPU_ldvpmg_out;
     unsigned place = row->form == FORM_VPM_STORE ? row->a : alu->result.place;

@@ -1,0 +1,181 @@
+"""What the chip never tells. In each program, `!` marks the instruction to blame."""
+import random
+from pathlib import Path
+
+import pytest
+
+from qpu import END, NOPS, START, assemble, run_code, run_qpu, store
+from tools import write_sim
+
+LOAD = "or tmua, rf62, rf62\n"
+THRSW = "nop; thrsw\n"
+LAST_SWITCH = 2 * THRSW + "nop\nnop\n"
+
+HANGS = [
+    ("qpu-hazard", "nothing queued", "!nop; ldtmu.r0"),
+    ("qpu-hazard", "overruns", 61 * LOAD + "!" + LOAD),
+    ("illegal-instruction", "no instruction", "!.quad 0"),
+    ("illegal-instruction", "ldvary", "!nop; ldvary.r0"),
+    ("illegal-instruction", "tlb", "!or tlb, r0, r0"),
+    ("illegal-instruction", "tmus", "!or tmus, r0, r0"),
+    ("illegal-instruction", "fxcd", "!fxcd r0"),
+    ("illegal-instruction", "no operation 12", "not r0, 15\nsub tmuc, r0, 15\n!" + LOAD),
+]
+ERRORS = [
+    ("out-of-bounds", "lane 0 reads address 0x00000004", "!or tmua, 4, 4\nnop; ldtmu.r0"),
+    ("out-of-bounds", "lane 0 writes address 0x00000004", "or tmud, 1, 1\n!or tmua, 4, 4"),
+    ("out-of-bounds", "uniform at 0x00000004", f"or unifa, 4, 4\n{NOPS}!nop; ldunifa"),
+    ("qpu-hazard", "9 results are unread", 8 * LOAD + "!" + LOAD),
+    ("qpu-hazard", "still reads 0x0", "or tmud, 1, 1\nadd tmua, rf60, 8\ntmuwt -\n!nop; ldunif"),
+    ("qpu-hazard", "2 words went to tmud", "or tmud, 1, 1\nor tmud, 1, 1\n!" + LOAD),
+    ("qpu-hazard", "between the tmud and", "or tmud, r0, r0; thrsw\nnop\n!nop\n" + LOAD),
+    ("qpu-hazard", "reaches a barrier", LOAD + "barrierid syncb; thrsw\nnop\n!nop\nnop; ldtmu.r0"),
+    ("qpu-hazard", "a branch may not", "b 0\n!b 0\n" + NOPS),
+    ("qpu-hazard", "a branch may not", THRSW + "nop\n!b 0\n" + NOPS),
+    ("qpu-hazard", "thrsw may not", "b 0\nnop\n!" + THRSW + NOPS),
+    ("qpu-hazard", "still busy", "or recip, r0, r0\n!or r0, r4, r4"),
+    ("qpu-hazard", "SFU may not", THRSW + "nop\n!or recip, r0, r0\nnop"),
+    ("qpu-hazard", "three instructions must", "or unifa, rf60, rf60\nnop\nnop\n!nop; ldunifa"),
+    ("qpu-hazard", "switches within three", "or unifa, rf60, rf60; thrsw\nnop\n!nop"),
+    ("qpu-hazard", "multop", "multop -, r0, r0; thrsw\nnop\n!nop\numul24 r0, r0, r0"),
+    ("qpu-hazard", "only one uniform", "!or tmuau, rf62, rf62; ldunif"),
+    ("qpu-hazard", "rotating", "eidx r0\n!mov r1, r0; rot 1"),
+    ("qpu-hazard", "rotating", "eidx r5rep\n!mov r1, r2; rot r5"),
+    ("qpu-hazard", "may not write an rf", LAST_SWITCH + THRSW + "!eidx rf9\nnop"),
+    ("qpu-hazard", "read rf0 to rf2", LAST_SWITCH + "!or r0, rf2, rf2; thrsw\nnop\nnop"),
+    ("qpu-hazard", "may not read a uniform", LAST_SWITCH + THRSW + "!nop; ldunif\nnop"),
+    ("qpu-hazard", "may not be tmuwt", LAST_SWITCH + THRSW + "nop\n!tmuwt -"),
+]
+WARNINGS = [
+    ("qpu-hazard", "two instructions after", THRSW + "nop\n!" + THRSW + NOPS),
+    ("qpu-hazard", "ldtmu beside", LOAD + "!or tmua, rf62, rf62; ldtmu.r0\nnop; ldtmu.r0"),
+    ("qpu-hazard", "unifa in a branch", "b 0\n!or unifa, rf60, rf60\n" + NOPS),
+    ("qpu-hazard", "need a barrier", THRSW + NOPS + LOAD + "nop; ldtmu.r0\n" + 2 * THRSW + "!nop\n" +
+     NOPS),
+]
+
+
+def run_cases(tools, cases, **how):
+    """Each is a job of one process."""
+    files = [assemble(tools, f"{START}{body.replace('!', '')}\n{END}", f"{number}.bin")
+             for number, (_, _, body) in enumerate(cases)]
+    return run_code(tools, files, uniforms=[0], **how)
+
+
+def check_findings(tools, job, cases, severity):
+    assert len(job.findings) == len(cases), job.stderr
+    for number, (finding, (kind, words, body)) in enumerate(zip(job.findings, cases)):
+        index = (START + body).split("!")[0].count("\n")
+        listing = tools.heddle("dis", "--machine", "videocore6", f"{number}.bin").stdout
+        assert (finding["kind"], finding["severity"]) == (kind, severity)
+        assert words in finding["message"] and finding["message"] in job.stderr
+        assert (finding["qpu"], finding["thread"]) == (0, 0)
+        assert finding["pc"] == job.words[1] + 8 * index, finding
+        assert finding["instruction"] == listing.splitlines()[index]
+        assert finding["instruction"] in job.stderr
+
+
+@pytest.mark.parametrize("command", ["run", "check"])
+def test_what_would_hang_ends_the_job_in_every_mode(tools, command):
+    cases = [case for case in HANGS if command == "run" or case[1] != "overruns"]
+    job = run_cases(tools, cases, command=command, status=1)
+    check_findings(tools, job, cases, "error")
+    assert job.stderr.count("job: ok ETIME") == len(cases)
+    assert not any(launch["completed"] for launch in job.report["launches"])
+
+
+def test_check_finds_errors_and_the_job_goes_on(tools):
+    job = run_cases(tools, ERRORS, command="check", status=1)
+    check_findings(tools, job, ERRORS, "error")
+    assert [finding["address"] for finding in job.findings[:3]] == [4, 4, 4]
+    assert job.stderr.count("job: ok ok") == len(ERRORS)
+
+
+def test_what_is_known_to_work_is_a_warning(tools):
+    check_findings(tools, run_cases(tools, WARNINGS, command="check"), WARNINGS, "warning")
+
+
+def test_run_keeps_quiet_as_the_chip_does(tools):
+    assert run_cases(tools, ERRORS + WARNINGS).findings == []
+
+
+def test_a_uniform_does_not_see_the_stores_of_its_job(tools):
+    job = run_qpu(tools, "or tmud, 2, 2\nadd tmua, rf60, 8\ntmuwt -\nnop; ldunif\n" + store("r5"),
+                  uniforms=[1])
+    assert (job.rows[0, 0], job.words[2]) == (1, 2)
+
+
+def test_a_finding_names_the_thread_and_lane_that_leave_a_buffer(tools):
+    # Thread 22 alone loads a row that starts 8 words before the end of the data.
+    job = run_qpu(tools, """tidx r0; ldunifrf.r1
+        sub r0, r0, 11
+        sub.pushz -, r0, 11
+        add.ifa rf63, rf63, r1
+        or tmua, rf63, rf63
+        nop; ldtmu.r0""", uniforms=[4096 - 32], outputs=64, batches=16, command="check", status=1)
+    [finding] = job.findings
+    assert (finding["qpu"], finding["thread"]) == (5, 2) and "lane 8 reads" in finding["message"]
+    assert finding["address"] == job.words[0] + job.words.nbytes
+
+
+def test_four_threads_to_a_qpu_have_half_the_queue(tools):
+    body = 4 * "or tmud, 1, 1\n" + "or tmuau, rf63, rf63\n" + 5 * LOAD
+    job = run_qpu(tools, body, uniforms=[2**32 - 4], flags=1, command="check", status=1)
+    assert [(finding["severity"], finding["message"][-10:]) for finding in job.findings] == [
+        ("warning", "room for 4"), ("error", "room for 4")]
+
+
+@pytest.mark.parametrize("batches, shape, skip, waiting", [
+    (8, 0xf010, "tidx.pushz -\nb.a0 24\n" + NOPS, 7), (17, 0x1f020, "", 16)])
+def test_a_barrier_that_cannot_complete(tools, batches, shape, skip, waiting):
+    job = run_qpu(tools, skip + "barrierid syncb; thrsw\nnop\nnop", batches=batches, shape=shape,
+                  status=1)
+    [finding] = job.findings
+    assert finding["kind"] == "deadlock" and finding["instruction"].startswith("barrierid syncb")
+    assert f"{waiting} of the supergroup's {batches} threads" in finding["message"]
+    assert [thread["at_barrier"] for thread in finding["warps"]] == waiting * [True]
+
+
+@pytest.mark.parametrize("jump", ["b zero_addr+0x10", "add rf3, rf61, 4\nb rf3", "b lri"])
+def test_a_jump_to_nowhere(tools, jump):
+    assert run_qpu(tools, f"{jump}\n{NOPS}", status=1).findings[0]["kind"] == "out-of-bounds"
+
+
+def test_a_timeout_says_where_each_thread_is(tools):
+    job = run_qpu(tools, "spin: b spin\n" + NOPS, batches=2, options=["--timeout", .05], status=1)
+    [finding] = job.findings
+    assert finding["kind"] == "timeout"
+    assert [(thread["qpu"], thread["pc"] - job.words[1]) for thread in finding["warps"]] == [
+        (qpu, 8 * START.count("\n")) for qpu in range(2)]
+
+
+@pytest.mark.parametrize("command", ["run", "check"])
+def test_random_bytes_as_code_fault(tools, command):
+    rng = random.Random(command)
+    files = [Path(f"{number}.bin") for number in range(200)]
+    for file in files:
+        file.write_bytes(rng.randbytes(4096))
+    job = run_code(tools, files, batches=16, command=command, status=1)
+    assert job.stderr.count("job: ok ETIME") == len(files)
+
+
+@pytest.mark.parametrize("command", ["run", "check"])
+def test_random_programs_that_get_further_leave_the_host_whole(tools, command):
+    rng = random.Random(command)
+    pieces = ["nop; thrsw", "barrierid syncb; thrsw", "or tmud, r0, r0", "or tmuc, r1, r1",
+              "add tmua, rf62, r0", "add tmua, rf61, r1", "or tmuau, rf63, rf63", LOAD.strip(),
+              LOAD + "nop; ldtmu.r0", "nop; ldunif", "nop; ldunifarf.r1", "add unifa, rf60, r0",
+              "shl r0, r0, r1", "add.pushn r1, r0, -3", "setmsf.ifa -, r1", "eidx r0", "b lri",
+              "b.anya -64; link", "b.na0 40", "bu.allap 16, r:unif", "bu.a0 rf61, rf61", NOPS]
+    files = [assemble(tools, START + "\n".join(rng.choices(pieces, k=40)) + "\n" + END,
+                      f"{number}.bin") for number in range(40)]
+    job = run_code(tools, files, batches=40, command=command, status=1,
+                   options=["--timeout", .01, "--threads", 3])
+    assert len(job.report["launches"]) == job.stderr.count("job: ok") == len(files)
+
+
+def test_check_refuses_what_it_cannot_check(tools):
+    sim = write_sim("kernel void test() {}", "1 1 1\n1 1 1")
+    host = tools.kernel_command("kernel void test(global int *p, global int *q) {}")
+    for what in ([sim], ["--machine", "vortex-2.3", "--", "true"], ["--", *host]):
+        assert "does not support" in tools.heddle("check", *what, status=2).stderr
