@@ -51,7 +51,6 @@ static bool run_turn(struct qpu *qpu, uint64_t fuel, bool one_turn)
     *thread_mask(qpu->v3d, thread, REG_YIELDS) =
         one_turn || qpu->v3d->setup.checks || thread->wants_barrier || running_threads(qpu) > 1;
     qpu->call_operands = thread->region->translation.program.call_operands.at;
-    thread->tmu.ahead_left = 0;
     qpu->turn.warp = &thread->engine;
     qpu->turn.fuel = (int64_t)fuel;
     qpu_region_run(thread->region, &qpu->turn);
@@ -99,6 +98,7 @@ bool qpu_can_run(const struct qpu *qpu)
 void qpu_run(struct qpu *qpu, uint64_t count, bool one_turn)
 {
     struct v3d *v3d = qpu->v3d;
+    drop_words_ahead(qpu);
     for (uint64_t end = qpu->executed + count; qpu->executed < end && !v3d->has_hung;) {
         if ((qpu->is_between_threads || qpu->thread->state != THREAD_RUNNING) &&
             !choose_thread(qpu))

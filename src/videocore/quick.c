@@ -11,16 +11,6 @@ typedef uint32_t any_word __attribute__((aligned(1), may_alias));
 static const uint32_t WORD = sizeof(any_word);
 static const row_vector ROW_OFFSETS = {0, 4, 8, 12, 16, 20, 24, 28, 32, 36, 40, 44, 48, 52, 56, 60};
 
-/* A load that walks down a matrix is in another page each time, where the host stops guessing. */
-INLINE void look_ahead(struct tmu *tmu, const struct lir_call *call, const uint8_t *base,
-                       uint32_t address)
-{
-    enum { STEPS = 4 };
-    uint32_t *last = &tmu->last_rows[call->first % COUNT_OF(tmu->last_rows)];
-    __builtin_prefetch(base + (uint32_t)(address + STEPS * (address - *last)));
-    *last = address;
-}
-
 INLINE bool holds_all(const struct page *page, const uint32_t *addresses, uint32_t words)
 {
     uint32_t size = page->size[ACCESS_READ];
@@ -51,8 +41,7 @@ INLINE void gather_ahead(struct tmu *tmu, const uint8_t *base, const uint32_t *a
 }
 
 /* A word for every lane, all from one buffer. False, and nothing is done, for any other access. */
-INLINE bool load_words(const struct qpu *qpu, const struct lir_call *call,
-                       const uint32_t *addresses)
+INLINE bool load_words(const struct qpu *qpu, const uint32_t *addresses)
 {
     struct tmu *tmu = &qpu->thread->tmu;
     if (tmu->config != UINT32_MAX || tmu->data_count || tmu->count >= qpu->tmu_room)
@@ -63,7 +52,6 @@ INLINE bool load_words(const struct qpu *qpu, const struct lir_call *call,
     if (!ANY((row - ROW_OFFSETS) ^ addresses[0])) {
         if (!page_reach(page, addresses[0], sizeof row, ACCESS_READ))
             return false;
-        look_ahead(tmu, call, base, addresses[0]);
         memcpy(&row, base + addresses[0], sizeof row);
     } else if (ANY(row ^ *walk)) {
         if (!holds_all(page, addresses, 1))
@@ -98,7 +86,7 @@ INLINE bool help_quickly(const struct qpu *qpu, const struct lir_call *call)
     }
     return call->helper == HELP_WRITE + AT_tmua * HELPER_ARGUMENT &&
            regs[call->first + 1] == REG_ALL_LANES && thread->live_lanes == ALL_QPU_LANES &&
-           load_words(qpu, call, thread_row(thread, regs[call->first] - REG_FIRST_ROW));
+           load_words(qpu, thread_row(thread, regs[call->first] - REG_FIRST_ROW));
 }
 
 static bool help_portably(void *context, const struct lir_call *call, struct turn *turn)

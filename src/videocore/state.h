@@ -14,12 +14,11 @@ struct tmu {
     _Alignas(CACHE_LINE) qpu_row results[TMU_DEPTH];
     qpu_row data[MOST_COMPONENTS];
     /* Where lanes that each walk along a row would load next, and words read ahead from there.
-     * Those count until the thread's turn ends, or it makes any access that is not quick. */
+     * They are dropped whenever this QPU stores, or others may have had a turn. */
     qpu_row walk, ahead[WORDS_AHEAD];
     uint32_t ahead_left;
     uint32_t first, count, data_count;
-    uint32_t config;        /* a byte for each access to come */
-    uint32_t last_rows[16]; /* addresses that some instructions have loaded, for prefetching */
+    uint32_t config; /* a byte for each access to come */
 };
 
 /* What the rules need to know of the instructions before. Each age is 0 for "long ago". */
@@ -160,6 +159,12 @@ helper_function qpu_help;
 
 /* quick.c */
 helper_function *qpu_helper_for(enum host_isa isa);
+
+static inline void drop_words_ahead(struct qpu *qpu)
+{
+    for (uint32_t slot = 0; slot < V3D_SLOTS; slot++)
+        qpu->threads[slot].tmu.ahead_left = 0;
+}
 
 /* tmu.c */
 bool tmu_write(struct qpu *qpu, unsigned place, const uint32_t *value, uint32_t lanes);

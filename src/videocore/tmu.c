@@ -111,7 +111,7 @@ static bool start_access(struct qpu *qpu, const uint32_t *addresses, uint32_t la
     unsigned type = tmu->config & 7, room = qpu->tmu_room, before = tmu->count;
     struct request request = {tmu->config >> 3 & 15, type,      COMPONENTS[type],
                               SIZES[type],           addresses, lanes};
-    tmu->ahead_left = 0;
+    drop_words_ahead(qpu);
     tmu->config = tmu->config >> 8 | 0xffU << 24;
     if (tmu->count + MOST_COMPONENTS > TMU_DEPTH)
         return HANG(qpu, V3D_HAZARD,

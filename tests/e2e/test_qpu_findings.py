@@ -50,8 +50,7 @@ WARNINGS = [
     ("qpu-hazard", "two instructions after", THRSW + "nop\n!" + THRSW + NOPS),
     ("qpu-hazard", "ldtmu beside", LOAD + "!or tmua, rf62, rf62; ldtmu.r0\nnop; ldtmu.r0"),
     ("qpu-hazard", "unifa in a branch", "b 0\n!or unifa, rf60, rf60\n" + NOPS),
-    ("qpu-hazard", "need a barrier", THRSW + NOPS + LOAD + "nop; ldtmu.r0\n" + 2 * THRSW + "!nop\n" +
-     NOPS),
+    ("qpu-hazard", "need a barrier", f"{THRSW}{NOPS}{LOAD}nop; ldtmu.r0\n{2 * THRSW}!{NOPS}"),
 ]
 
 
