@@ -11,6 +11,14 @@ typedef uint32_t any_word __attribute__((aligned(1), may_alias));
 static const uint32_t WORD = sizeof(any_word);
 static const row_vector ROW_OFFSETS = {0, 4, 8, 12, 16, 20, 24, 28, 32, 36, 40, 44, 48, 52, 56, 60};
 
+/* Rows down a matrix lie in another page each, where the host's own prefetcher gives up. */
+INLINE void prefetch_row(struct tmu *tmu, const uint8_t *base, uint32_t address)
+{
+    enum { STEPS = 3 };
+    __builtin_prefetch(base + (uint32_t)(address + STEPS * (address - tmu->last_row)));
+    tmu->last_row = address;
+}
+
 INLINE bool holds_all(const struct page *page, const uint32_t *addresses, uint32_t words)
 {
     uint32_t size = page->size[ACCESS_READ];
@@ -52,6 +60,7 @@ INLINE bool load_words(const struct qpu *qpu, const uint32_t *addresses)
     if (!ANY((row - ROW_OFFSETS) ^ addresses[0])) {
         if (!page_reach(page, addresses[0], sizeof row, ACCESS_READ))
             return false;
+        prefetch_row(tmu, base, addresses[0]);
         memcpy(&row, base + addresses[0], sizeof row);
     } else if (ANY(row ^ *walk)) {
         if (!holds_all(page, addresses, 1))

@@ -16,7 +16,7 @@ struct tmu {
     /* Where lanes that each walk along a row would load next, and words read ahead from there.
      * They are dropped whenever this QPU stores, or others may have had a turn. */
     qpu_row walk, ahead[WORDS_AHEAD];
-    uint32_t ahead_left;
+    uint32_t ahead_left, last_row;
     uint32_t first, count, data_count;
     uint32_t config; /* a byte for each access to come */
 };
