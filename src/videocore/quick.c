@@ -4,6 +4,7 @@
 
 typedef uint32_t row_vector __attribute__((ext_vector_type(QPU_LANES), aligned(4), may_alias));
 typedef uint32_t half_row __attribute__((ext_vector_type(QPU_LANES / 2), aligned(4), may_alias));
+typedef uint32_t four_words __attribute__((ext_vector_type(4), aligned(1), may_alias));
 typedef uint32_t any_word __attribute__((aligned(1), may_alias));
 
 #define ANY(row) (__builtin_reduce_or(row) != 0)
@@ -25,26 +26,34 @@ INLINE bool holds_all(const struct page *page, const uint32_t *addresses, uint32
     return size && !ANY(*(const row_vector *)addresses - page->start > size - words * WORD);
 }
 
-/* Reads each lane's next words too, which costs the host no more trips to its caches. */
-INLINE void gather_ahead(struct tmu *tmu, const uint8_t *base, const uint32_t *addresses)
-{
-    typedef uint32_t words __attribute__((ext_vector_type(WORDS_AHEAD), aligned(1), may_alias));
-#pragma unroll
-    for (unsigned first = 0; first < QPU_LANES; first += 8) {
+/* Four words each of one lane and of the fourth after it. */
 #define TWO_LANES(lane)                                                                            \
-    __builtin_shufflevector(*(const words *)(base + addresses[first + (lane)]),                    \
-                            *(const words *)(base + addresses[first + (lane) + 4]), 0, 1, 2, 3, 4, \
-                            5, 6, 7)
+    __builtin_shufflevector(*(const four_words *)(base + addresses[lane]),                         \
+                            *(const four_words *)(base + addresses[(lane) + 4]), 0, 1, 2, 3, 4, 5, \
+                            6, 7)
 #define ZIP(a, b, i) \
     __builtin_shufflevector(a, b, i, i + 8, i + 1, i + 9, i + 4, i + 12, i + 5, i + 13)
-        half_row even[] = {TWO_LANES(0), TWO_LANES(2)}, odd[] = {TWO_LANES(1), TWO_LANES(3)};
-        half_row low[] = {ZIP(even[0], even[1], 0), ZIP(odd[0], odd[1], 0)},
-                 high[] = {ZIP(even[0], even[1], 2), ZIP(odd[0], odd[1], 2)};
-        *(half_row *)&tmu->ahead[0][first] = ZIP(low[0], low[1], 0);
-        *(half_row *)&tmu->ahead[1][first] = ZIP(low[0], low[1], 2);
-        *(half_row *)&tmu->ahead[2][first] = ZIP(high[0], high[1], 0);
-        *(half_row *)&tmu->ahead[3][first] = ZIP(high[0], high[1], 2);
-    }
+
+/* Four words of each of eight lanes go to those lanes of four rows. */
+INLINE void transpose(qpu_row *rows, unsigned first, const uint8_t *base, const uint32_t *addresses)
+{
+    half_row lanes[] = {TWO_LANES(first), TWO_LANES(first + 1), TWO_LANES(first + 2),
+                        TWO_LANES(first + 3)};
+    half_row low[] = {ZIP(lanes[0], lanes[2], 0), ZIP(lanes[1], lanes[3], 0)},
+             high[] = {ZIP(lanes[0], lanes[2], 2), ZIP(lanes[1], lanes[3], 2)};
+    *(half_row *)&rows[0][first] = ZIP(low[0], low[1], 0);
+    *(half_row *)&rows[1][first] = ZIP(low[0], low[1], 2);
+    *(half_row *)&rows[2][first] = ZIP(high[0], high[1], 0);
+    *(half_row *)&rows[3][first] = ZIP(high[0], high[1], 2);
+}
+
+/* Lanes whose rows lie whole pages apart evict one another's lines from the host's cache. So each
+ * reads a line's worth while it has the chance. */
+INLINE void gather_ahead(struct tmu *tmu, const uint8_t *base, const uint32_t *addresses)
+{
+    for (unsigned first = 0; first < QPU_LANES; first += QPU_LANES / 2)
+        for (size_t word = 0; word < WORDS_AHEAD; word += 4)
+            transpose(tmu->ahead + word, first, base + word * WORD, addresses);
     tmu->ahead_left = WORDS_AHEAD;
 }
 
@@ -62,17 +71,17 @@ INLINE bool load_words(const struct qpu *qpu, const uint32_t *addresses)
             return false;
         prefetch_row(tmu, base, addresses[0]);
         memcpy(&row, base + addresses[0], sizeof row);
-    } else if (ANY(row ^ *walk)) {
+    } else if (!tmu->is_walking || ANY(row ^ *walk) ||
+               (!tmu->ahead_left && !holds_all(page, addresses, WORDS_AHEAD))) {
         if (!holds_all(page, addresses, 1))
             return false;
         *walk = row + WORD;
         tmu->ahead_left = 0;
+        tmu->is_walking = true;
 #pragma unroll
         for (unsigned lane = 0; lane < QPU_LANES; lane++)
             row[lane] = *(const any_word *)(base + addresses[lane]);
     } else {
-        if (!tmu->ahead_left && !holds_all(page, addresses, WORDS_AHEAD))
-            return false;
         if (!tmu->ahead_left)
             gather_ahead(tmu, base, addresses);
         *walk = row + WORD;

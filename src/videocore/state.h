@@ -8,7 +8,7 @@ typedef uint32_t qpu_row[QPU_LANES];
 enum { ALL_QPU_LANES = 0xffff };
 
 /* Deeper than the chip's, so that an overrun is a finding and the job can go on. */
-enum { TMU_DEPTH = 64, TMU_WORDS = 16, MOST_COMPONENTS = 4, WORDS_AHEAD = 4 };
+enum { TMU_DEPTH = 64, TMU_WORDS = 16, MOST_COMPONENTS = 4, WORDS_AHEAD = 16 };
 
 struct tmu {
     _Alignas(CACHE_LINE) qpu_row results[TMU_DEPTH];
@@ -17,6 +17,7 @@ struct tmu {
      * They are dropped whenever this QPU stores, or others may have had a turn. */
     qpu_row walk, ahead[WORDS_AHEAD];
     uint32_t ahead_left, last_row;
+    bool is_walking;
     uint32_t first, count, data_count;
     uint32_t config; /* a byte for each access to come */
 };
@@ -163,7 +164,7 @@ helper_function *qpu_helper_for(enum host_isa isa);
 static inline void drop_words_ahead(struct qpu *qpu)
 {
     for (uint32_t slot = 0; slot < V3D_SLOTS; slot++)
-        qpu->threads[slot].tmu.ahead_left = 0;
+        qpu->threads[slot].tmu.is_walking = false;
 }
 
 /* tmu.c */

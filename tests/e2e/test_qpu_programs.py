@@ -145,11 +145,11 @@ def test_lanes_that_walk_along_rows_see_stores_ahead_of_them(tools, isa):
     data = np.arange(16 * 32, dtype=np.uint32).reshape(16, 32)
     read = "or tmua, r0, r0; add r0, r0, 4\nnop; ldtmu.rf{}\n".format
     body = "eidx r0\nshl r1, r0, 2\nshl r0, r0, 7\nsub r0, r0, r1\nadd r0, r0, rf62\n"
-    body += "".join(map(read, range(10, 21))) + "or tmud, 9, 9\nor tmua, r0, r0\ntmuwt -\n"
-    body += "".join(map(read, range(21, 30))) + store(*[f"rf{n}" for n in range(10, 30)])
+    body += "".join(map(read, range(10, 31))) + "or tmud, 9, 9\nor tmua, r0, r0\ntmuwt -\n"
+    body += "".join(map(read, range(31, 40))) + store(*[f"rf{n}" for n in range(10, 40)])
     job = run_qpu(tools, body, data, env={"HEDDLE_ISA": isa})
-    data[:, 11] = 9
-    assert np.array_equal(job.rows[:20], data.T[:20])
+    data[:, 21] = 9
+    assert np.array_equal(job.rows[:30], data.T[:30])
 
 
 @pytest.mark.parametrize("batches, flags, slots", [(8, 0, [0]), (16, 0, [0, 2]),
