@@ -1,23 +1,21 @@
 /* One QPU: its threads go from region to region, and give way at a thread switch. */
 #include "videocore/state.h"
 
-/* False after a hang. */
-static bool enter_region(struct qpu *qpu)
+/* Leaves the thread without a region after a hang. */
+static void enter_region(struct qpu *qpu)
 {
     struct thread *thread = qpu->thread;
     struct v3d *v3d = qpu->v3d;
     uint32_t pc = thread->at.pc;
-    if (!v3d_fetch(v3d, pc, &(uint64_t){0}))
-        return qpu_problem(qpu, (struct problem_at){V3D_OUT_OF_BOUNDS, V3D_HANG, pc, pc},
-                           "the code goes on outside every buffer, or at a misaligned address");
-    thread->region = qpu_region_find(&v3d->regions, &thread->at);
-    if (!thread->region)
-        return qpu_problem(qpu, (struct problem_at){V3D_OUT_OF_MEMORY, V3D_HANG, pc},
-                           "the host has no memory left for this code");
     thread->engine.next_inst = 0;
-    if (v3d->setup.checks)
+    if (!v3d_fetch(v3d, pc, &(uint64_t){0}))
+        qpu_problem(qpu, (struct problem_at){V3D_OUT_OF_BOUNDS, V3D_HANG, pc, pc},
+                    "the code goes on outside every buffer, or at a misaligned address");
+    else if (!(thread->region = qpu_region_find(&v3d->regions, &thread->at)))
+        qpu_problem(qpu, (struct problem_at){V3D_OUT_OF_MEMORY, V3D_HANG, pc},
+                    "the host has no memory left for this code");
+    else if (v3d->setup.checks)
         rules_check(qpu, thread->region);
-    return true;
 }
 
 static void take_switch(struct qpu *qpu)
@@ -46,7 +44,9 @@ static unsigned running_threads(const struct qpu *qpu)
 static bool run_turn(struct qpu *qpu, uint64_t fuel, bool one_turn)
 {
     struct thread *thread = qpu->thread;
-    if (!thread->region && !enter_region(qpu))
+    if (!thread->region)
+        enter_region(qpu);
+    if (!thread->region)
         return false;
     *thread_mask(qpu->v3d, thread, REG_YIELDS) =
         one_turn || qpu->v3d->setup.checks || thread->wants_barrier || running_threads(qpu) > 1;

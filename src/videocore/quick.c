@@ -16,7 +16,8 @@ static const row_vector ROW_OFFSETS = {0, 4, 8, 12, 16, 20, 24, 28, 32, 36, 40, 
 INLINE void prefetch_row(struct tmu *tmu, const uint8_t *base, uint32_t address)
 {
     enum { STEPS = 3 };
-    __builtin_prefetch(base + (uint32_t)(address + STEPS * (address - tmu->last_row)));
+    uint32_t later = address + STEPS * (address - tmu->last_row);
+    __builtin_prefetch(base + later);
     tmu->last_row = address;
 }
 

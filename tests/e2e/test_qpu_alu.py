@@ -68,7 +68,7 @@ class RandomProgram:
         self.rows = dict.fromkeys(self.PLACES, 0 * LANES) | {"-3": 0 * LANES - np.uint32(3)}
         self.a = self.b = LANES < 16
         self.source = "".join(f"xor.pushz {place}, r0, r0\n" for place in self.PLACES)
-        self.expected = []
+        self.rounds, self.expected = [], []
 
     def choose_unit(self, ops, result, readable):
         op = self.rng.choice(ops)
@@ -131,6 +131,8 @@ class RandomProgram:
         for _ in range(3):
             self.add_instruction()
         self.source += "vfla r2\nvflnb r3\n" + store(*self.PLACES, "r2", "r3")
+        self.rounds.append(self.source)
+        self.source = ""
         self.expected += [self.rows[place] for place in self.PLACES]
         self.expected += [self.a * 0x10001, ~self.b * 0x10001]
 
@@ -140,10 +142,10 @@ def test_random_pairs_with_conditions_flags_and_rotation(tools, isa, full):
     program = RandomProgram(random.Random(isa))
     for _ in range(8000 if full else 700):
         program.add_round()
-    job = run_qpu(tools, program.source, program.inputs, outputs=len(program.expected),
+    job = run_qpu(tools, "".join(program.rounds), program.inputs, outputs=len(program.expected),
                   env={"HEDDLE_ISA": isa})
     wrong = np.flatnonzero((job.rows != program.expected).any(axis=1))
-    assert not wrong.size, program.source.split("vfla")[wrong[0] // 8]
+    assert not wrong.size, program.rounds[wrong[0] // 8]
 
 
 def test_a_full_product_from_multop_and_umul24(tools):

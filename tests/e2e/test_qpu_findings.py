@@ -1,11 +1,12 @@
 """What the chip never tells. In each program, `!` marks the instruction to blame."""
 import random
+import re
 from pathlib import Path
 
 import pytest
 
 from qpu import END, NOPS, START, assemble, run_code, run_qpu, store
-from tools import write_sim
+from tools import write, write_sim
 
 LOAD = "or tmua, rf62, rf62\n"
 THRSW = "nop; thrsw\n"
@@ -171,6 +172,20 @@ def test_random_programs_that_get_further_leave_the_host_whole(tools, command):
     job = run_code(tools, files, batches=40, command=command, status=1,
                    options=["--timeout", .01, "--threads", 3])
     assert len(job.report["launches"]) == job.stderr.count("job: ok") == len(files)
+
+
+def test_random_valid_instructions_leave_the_host_whole(tools, full):
+    rng = random.Random(3)
+    write("a.hex", "".join(f"{rng.getrandbits(64):#x}\n" for _ in range(200000 if full else 9000)))
+    stops = re.compile(r"quad|vpm|tlb|ldvary|ucb|ldtmu|sync|revf|[xy]cd|iid|sampid|ftoc|tmu[^acdw]")
+    lines = [line for line in tools.heddle("dis", "a.hex").stdout.splitlines()
+             if not stops.search(line)]
+    code = Path(assemble(tools, "\n".join(lines))).read_bytes()
+    files = [Path(f"{start}.bin") for start in range(0, len(code), 256)]
+    for file in files:
+        file.write_bytes(code[int(file.stem):][:256] + bytes(8))
+    job = run_code(tools, files, batches=16, command="check", options=["--timeout", .01], status=1)
+    assert len(job.report["launches"]) == len(files) > 20
 
 
 def test_check_refuses_what_it_cannot_check(tools):

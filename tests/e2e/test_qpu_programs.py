@@ -94,6 +94,15 @@ def test_new_code_at_the_same_address_runs(tools):
     assert firsts(run_code(tools, files), 1) == [15]
 
 
+def test_more_code_than_is_kept_translated(tools):
+    parts = [START + OWN_ROW + "xor rf3, r0, r0; sub rf4, r0, r0",
+             "add rf3, rf3, 2; sub rf4, rf3, 2", SWITCH, "add r0, rf3, rf4\n" + store("r0") + END]
+    start, step, switch, end = [Path(assemble(tools, part)).read_bytes() for part in parts]
+    Path("code.bin").write_bytes(start + 100 * (1000 * step + switch) + end)
+    job = run_code(tools, ["code.bin"], batches=16, options=["--threads", 2])
+    assert (job.rows[:32:2] == 399996).all()
+
+
 def config(*bytes_):
     return int.from_bytes(bytes([*bytes_, 255, 255, 255][:4]), "little")
 

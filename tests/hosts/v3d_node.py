@@ -66,7 +66,7 @@ def main():
         code[:len(program)] = program
         data[:8] = struct.pack("II", address, start)
         config = [groups << 16, 1 << 16, 1 << 16, shape, batches - 1, start | flags, address]
-        print("job:", node.submit(config, [handle]), node.wait(handle), file=sys.stderr)
+        os.write(2, f"job: {node.submit(config, [handle])} {node.wait(handle)}\n".encode())
     sys.stdout.buffer.write(data)
 
 

@@ -83,6 +83,16 @@ static bool is_number(struct token token, uint64_t *value)
     return token.length && end == token.start + token.length && !errno;
 }
 
+static bool is_rf(struct token token, uint8_t *reg)
+{
+    uint64_t number = 0;
+    bool found = starts_with(token.start, "rf") &&
+                 is_number((struct token){token.start + 2, token.length - 2}, &number) &&
+                 number < AT_R0;
+    *reg = found ? (uint8_t)number : *reg;
+    return found;
+}
+
 /* An integer, the bits of a float, or a float with a point. */
 static bool parse_immediate(struct assembler *as, struct token token, uint64_t value,
                             uint8_t *place)
@@ -110,8 +120,10 @@ static bool parse_place(struct assembler *as, uint8_t *place)
     uint64_t value;
     if (is_number(token, &value))
         return parse_immediate(as, token, value, place);
+    if (is_rf(token, place))
+        return true;
     struct bytes name = {0};
-    for (*place = 0; token.length && *place < AT_IMMEDIATE; ++*place) {
+    for (*place = AT_R0; token.length && *place < AT_IMMEDIATE; ++*place) {
         bytes_clear(&name);
         qpu_print_place(*place, &name);
         if (is(token, name.data))
@@ -156,7 +168,8 @@ static bool parse_alu(struct assembler *as, enum qpu_op op, struct qpu_alu *alu)
         if (!parse_suffix(as, alu))
             return false;
     struct qpu_operand *operands[] = {&alu->result, &alu->source[0], &alu->source[1]};
-    for (unsigned first = !qpu_has_result(op), i = first; i <= qpu_source_count(op); i++)
+    for (unsigned first = !qpu_has_result(op), i = first;
+         i < COUNT_OF(operands) && i <= qpu_source_count(op); i++)
         if ((i > first && !expect(as, ",")) || !parse_operand(as, operands[i]))
             return false;
     return true;
@@ -224,16 +237,6 @@ static const struct label *find_label(const struct assembler *as, struct token n
     return NULL;
 }
 
-static bool is_rf(struct token token, uint8_t *reg)
-{
-    uint64_t number = 0;
-    bool found = starts_with(token.start, "rf") &&
-                 is_number((struct token){token.start + 2, token.length - 2}, &number) &&
-                 number < AT_R0;
-    *reg = found ? (uint8_t)number : *reg;
-    return found;
-}
-
 static bool parse_target(struct assembler *as, struct qpu_branch *branch)
 {
     bool is_absolute = accept(as, "zero_addr+");
@@ -271,7 +274,7 @@ static bool parse_uniform_target(struct assembler *as, struct qpu_branch *branch
 /* Takes a final p or q off a word. */
 static uint8_t cut_ignoring(struct token *token)
 {
-    char last = token->length ? token->start[token->length - 1] : '\0';
+    int last = token->length ? (unsigned char)token->start[token->length - 1] : 0;
     uint8_t ignoring = last == 'p' ? 1 : last == 'q' ? 2 : 0;
     token->length -= ignoring != 0;
     return ignoring;

@@ -41,8 +41,8 @@ static void print_alu(const struct qpu_alu *alu, struct bytes *out)
     print_suffix(qpu_condition_names[alu->condition], out);
     print_suffix(qpu_flag_names[alu->flags], out);
     const struct qpu_operand operands[] = {alu->result, alu->source[0], alu->source[1]};
-    for (unsigned first = !qpu_has_result(alu->op), i = first; i <= qpu_source_count(alu->op);
-         i++) {
+    for (unsigned first = !qpu_has_result(alu->op), i = first;
+         i < COUNT_OF(operands) && i <= qpu_source_count(alu->op); i++) {
         bytes_append_text(out, i == first ? " " : ", ");
         qpu_print_place(operands[i].place, out);
         print_suffix(qpu_modifier_names[operands[i].modifier], out);
