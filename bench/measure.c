@@ -2,6 +2,7 @@
  *
  *   measure kernels FILE.cl   seconds for one launch of each workload, after checking its result
  *   measure build             seconds to build a small kernel, and until its first launch has ended
+ *   measure launch            seconds for a launch of an empty kernel, in a queue and waited for
  *   measure memory ITEMS      the most bytes resident beyond the buffer, over a grid of that size
  */
 #define CL_TARGET_OPENCL_VERSION 120
@@ -9,6 +10,7 @@
 
 #include "workloads.h"
 
+#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -79,9 +81,8 @@ static cl_program build(const struct bench *bench, const char *source)
     return program;
 }
 
-/* Seconds for each of `count` launches in a row. */
-static double time_launches(const struct bench *bench, cl_program program,
-                            const struct workload *workload, int count)
+static cl_kernel prepare(const struct bench *bench, cl_program program,
+                         const struct workload *workload)
 {
     cl_int error;
     cl_kernel kernel = clCreateKernel(program, workload->name, &error);
@@ -89,25 +90,30 @@ static double time_launches(const struct bench *bench, cl_program program,
     for (cl_uint i = 0; i < 3; i++)
         check(clSetKernelArg(kernel, i, sizeof(cl_mem), (const void *)&bench->buffers[i]));
     check(clSetKernelArg(kernel, 3, sizeof workload->n, &workload->n));
+    return kernel;
+}
 
+/* Seconds for each of `count` launches in a row. */
+static double time_launches(const struct bench *bench, cl_kernel kernel,
+                            const struct workload *workload, int count)
+{
     double start = seconds();
     for (int i = 0; i < count; i++)
         check(clEnqueueNDRangeKernel(bench->queue, kernel, 2, NULL, workload->grid, workload->group,
                                      0, NULL, NULL));
     check(clFinish(bench->queue));
-    double each = (seconds() - start) / count;
-    clReleaseKernel(kernel);
-    return each;
+    return (seconds() - start) / count;
 }
 
 /* After a first launch, whose result is checked: the best batch of about 20 ms within a second. */
 static void measure_workload(struct bench *bench, cl_program program,
                              const struct workload *workload)
 {
+    cl_kernel kernel = prepare(bench, program, workload);
     memset(bench->c, 0, sizeof bench->c);
     check(clEnqueueWriteBuffer(bench->queue, bench->buffers[2], CL_TRUE, 0, sizeof bench->c,
                                bench->c, 0, NULL, NULL));
-    double best = time_launches(bench, program, workload, 1);
+    double best = time_launches(bench, kernel, workload, 1);
     check(clEnqueueReadBuffer(bench->queue, bench->buffers[2], CL_TRUE, 0, sizeof bench->c,
                               bench->c, 0, NULL, NULL));
     if (!workload->is_right(bench->a, bench->b, bench->c, workload->n)) {
@@ -116,8 +122,7 @@ static void measure_workload(struct bench *bench, cl_program program,
     }
     double start = seconds();
     do {
-        double each = time_launches(bench, program, workload, 1 + (int)(0.02 / best));
-        best = each < best ? each : best;
+        best = fmin(best, time_launches(bench, kernel, workload, 1 + (int)(0.02 / best)));
     } while (seconds() - start < 1);
     printf("%s %g\n", workload->name, best);
 }
@@ -141,14 +146,33 @@ static void measure_build(const struct bench *bench)
     double start = seconds();
     cl_program program = build(bench, SMALL_KERNEL);
     printf("build %g\n", seconds() - start);
-    time_launches(bench, program, &(struct workload){"small", WORDS, {256, 1}, {64, 1}}, 1);
+    struct workload workload = {"small", WORDS, {256, 1}, {64, 1}};
+    time_launches(bench, prepare(bench, program, &workload), &workload, 1);
     printf("first_result %g\n", seconds() - start);
+}
+
+static void measure_launch(const struct bench *bench)
+{
+    enum { BATCH = 1000, BATCHES = 50 };
+    const struct workload empty = {"empty", 0, {1, 1}, {1, 1}};
+    cl_program program =
+        build(bench, "kernel void empty(global int *a, global int *b, global int *c, int n) {}");
+    cl_kernel kernel = prepare(bench, program, &empty);
+    double queued = 1, alone = 1;
+    for (int batch = 0; batch < BATCHES; batch++) {
+        double total = 0;
+        for (int i = 0; i < BATCH; i++)
+            total += time_launches(bench, kernel, &empty, 1);
+        alone = fmin(alone, total / (double)BATCH);
+        queued = fmin(queued, time_launches(bench, kernel, &empty, BATCH));
+    }
+    printf("queued %g\nalone %g\n", queued, alone);
 }
 
 static void measure_memory(const struct bench *bench, size_t items)
 {
     struct workload workload = {"small", WORDS, {items, 1}, {256, 1}};
-    time_launches(bench, build(bench, SMALL_KERNEL), &workload, 1);
+    time_launches(bench, prepare(bench, build(bench, SMALL_KERNEL), &workload), &workload, 1);
     struct rusage usage;
     getrusage(RUSAGE_SELF, &usage);
     printf("extra_bytes %ld\n", usage.ru_maxrss * 1024 - 3 * (long)sizeof bench->a);
@@ -162,9 +186,11 @@ int main(int argc, char **argv)
         measure_kernels(&bench, argv[2]);
     else if (argc == 2 && strcmp(argv[1], "build") == 0)
         measure_build(&bench);
+    else if (argc == 2 && strcmp(argv[1], "launch") == 0)
+        measure_launch(&bench);
     else if (argc == 3 && strcmp(argv[1], "memory") == 0)
         measure_memory(&bench, strtoul(argv[2], NULL, 10));
     else
-        return fputs("usage: measure kernels FILE.cl | build | memory ITEMS\n", stderr), 2;
+        return fputs("usage: measure kernels FILE.cl | build | launch | memory ITEMS\n", stderr), 2;
     return 0;
 }

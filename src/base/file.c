@@ -44,6 +44,9 @@ struct path path_installed(const char *relative)
     if (!realpath(in_library ? object->l_name : "/proc/self/exe", self.text))
         return path_format("%s", relative);
     struct path folder = path_folder(self.text), root = path_folder(folder.text);
+    /* Libraries that share their name with others have a folder of their own in lib. */
+    if (in_library && !ends_with(folder.text, "/lib"))
+        root = path_folder(root.text);
     return path_format("%s/%s", root.text, relative);
 }
 

@@ -24,6 +24,7 @@ bool device_open(struct device *device, const struct settings *settings, struct 
         .settings = *settings,
         .launching = PTHREAD_MUTEX_INITIALIZER,
         .pool = {.threads = settings->threads},
+        .watch = {&device->settings},
     };
     if (!memory_open(&device->memory, diag))
         return false;
@@ -40,6 +41,7 @@ bool device_open(struct device *device, const struct settings *settings, struct 
 void device_close(struct device *device)
 {
     vortex_close(&device->vortex);
+    watch_close(&device->watch);
     native_close(device->native);
     pool_close(&device->pool);
     memory_close(&device->memory);

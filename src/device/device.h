@@ -16,6 +16,7 @@ struct device {
     pthread_mutex_t launching; /* for all below */
     struct pool pool;
     struct native *native;
+    struct watch watch;
     uint32_t parameters, printf_buffer; /* guest addresses */
     struct vortex vortex;               /* if the machine is one */
 };

@@ -11,7 +11,7 @@ struct running {
     const struct dispatch *dispatch;
     struct launch launch;
     struct printer printer;
-    struct watch watch;
+    struct watch *watch;
     const struct progress *progress;
 };
 
@@ -45,10 +45,10 @@ static json_t *explain(void *context, enum finding_kind why, uint64_t elapsed)
 static bool watch(void *context, const struct progress *progress)
 {
     struct running *running = context;
-    if (now() - running->watch.start >= LONG_LAUNCH)
+    if (now() - running->watch->start >= LONG_LAUNCH)
         printer_flush(&running->printer);
     running->progress = progress;
-    return watch_allows(&running->watch, explain, running);
+    return watch_allows(running->watch, explain, running);
 }
 
 static struct tier *tier_for(struct device *device, struct kernel_code *kernel,
@@ -96,7 +96,7 @@ static json_t *explain_ending(struct device *device, struct running *running,
     case ENDED_NORMALLY: break;
     case ENDED_BY_FAULT: return explain_fault(device, running->dispatch, &running->launch, outcome);
     case ENDED_BY_WATCH:
-        return explain(running, running->watch.why_stopped, now() - running->watch.start);
+        return explain(running, running->watch->why_stopped, now() - running->watch->start);
     case ENDED_WITHOUT_MEMORY:
         return explain_refusal(running->dispatch, "the host has no memory left for its warps");
     }
@@ -109,8 +109,9 @@ bool launch_as_lane_ir(struct device *device, const struct dispatch *dispatch, s
         .dispatch = dispatch,
         .launch = plan(device, dispatch, &running),
         .printer = {.lock = PTHREAD_MUTEX_INITIALIZER},
+        .watch = &device->watch,
     };
-    running.watch = watch_start(&device->settings);
+    watch_start(running.watch);
     struct outcome outcome = launch_run(&running.launch, &device->pool);
     printer_flush(&running.printer);
 
@@ -122,7 +123,7 @@ bool launch_as_lane_ir(struct device *device, const struct dispatch *dispatch, s
     };
     memcpy(record.global_size, dispatch->global_size, sizeof record.global_size);
     memcpy(record.group_size, dispatch->group_size, sizeof record.group_size);
-    watch_finish(&running.watch, record, explain_ending(device, &running, &outcome), diag);
+    watch_finish(running.watch, record, explain_ending(device, &running, &outcome), diag);
     ARRAY_FREE(outcome.progress.warps);
     return record.completed;
 }

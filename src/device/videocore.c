@@ -95,28 +95,37 @@ static json_t *explain_stop(void *context, enum finding_kind why, uint64_t elaps
 bool videocore_open(struct videocore *videocore, const struct settings *settings,
                     struct memory *memory, struct pool *pool, struct diag *diag)
 {
-    struct v3d_setup setup = {&settings->machine, settings->isa, pool,     memory,
-                              settings->checks,   report,        videocore};
-    *videocore = (struct videocore){settings, v3d_open(&setup)};
+    struct v3d_setup setup = {&settings->machine,
+                              settings->isa,
+                              settings_open_native(settings),
+                              pool,
+                              memory,
+                              settings->checks,
+                              report,
+                              videocore};
+    *videocore = (struct videocore){settings, v3d_open(&setup), {settings}};
+    if (!videocore->v3d)
+        native_close(setup.native);
     return videocore->v3d || FAIL_NO_MEMORY(diag);
 }
 
 bool videocore_run(struct videocore *videocore, const uint32_t config[V3D_CONFIG_WORDS])
 {
-    struct watch watch = watch_start(videocore->settings);
+    struct watch *watch = &videocore->watch;
+    watch_start(watch);
     videocore->code = v3d_start(videocore->v3d, config);
     enum v3d_state state;
     do
         state = v3d_run(videocore->v3d, now() + WATCH_PERIOD);
-    while (state == V3D_RUNNING && watch_allows(&watch, explain_stop, videocore));
+    while (state == V3D_RUNNING && watch_allows(watch, explain_stop, videocore));
 
     struct path name = name_of(videocore);
     uint64_t instructions = v3d_instructions(videocore->v3d);
     struct launch_record record = {name.text, .warp_instructions = instructions,
                                    instructions * QPU_LANES, state == V3D_DONE};
-    watch_finish(&watch, record,
+    watch_finish(watch, record,
                  state == V3D_RUNNING
-                     ? explain_stop(videocore, watch.why_stopped, now() - watch.start)
+                     ? explain_stop(videocore, watch->why_stopped, now() - watch->start)
                      : NULL,
                  &(struct diag){0});
     return record.completed;

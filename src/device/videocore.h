@@ -10,6 +10,7 @@
 struct videocore {
     const struct settings *settings;
     struct v3d *v3d;
+    struct watch watch;
     uint32_t code; /* of the job */
 };
 

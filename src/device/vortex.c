@@ -23,7 +23,8 @@ bool vortex_open(struct vortex *vortex, const struct settings *settings, struct 
                               is_guarded,
                               settings->trace.is_on ? trace : NULL,
                               vortex};
-    *vortex = (struct vortex){settings, native, gpu_open(&setup), .state = GPU_DONE};
+    *vortex =
+        (struct vortex){settings, native, gpu_open(&setup), .watch = {settings}, .state = GPU_DONE};
     if (!vortex->gpu)
         native_close(native);
     return vortex->gpu || FAIL_NO_MEMORY(diag);
@@ -35,6 +36,7 @@ void vortex_close(struct vortex *vortex)
         return;
     gpu_close(vortex->gpu);
     native_close(vortex->native);
+    watch_close(&vortex->watch);
 }
 
 void vortex_load(struct vortex *vortex, const struct image *image)
@@ -50,7 +52,7 @@ void vortex_load(struct vortex *vortex, const struct image *image)
 void vortex_start(struct vortex *vortex, const struct vortex_job *job)
 {
     vortex->job = *job;
-    vortex->watch = watch_start(vortex->settings);
+    watch_start(&vortex->watch);
     vortex->paused_at = vortex->watch.start;
     vortex->state = GPU_RUNNING;
     gpu_start(vortex->gpu, job->start);

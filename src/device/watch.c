@@ -2,6 +2,16 @@
 
 static const uint64_t PUBLISH_PERIOD = 100 * MILLISECOND;
 
+void watch_start(struct watch *watch)
+{
+    *watch = (struct watch){watch->settings, watch->log, now(), .why_stopped = FINDING_INTERRUPTED};
+}
+
+void watch_close(struct watch *watch)
+{
+    launch_log_close(&watch->log);
+}
+
 bool watch_allows(struct watch *watch, explain_function *explain, void *context)
 {
     const struct journal *journal = &watch->settings->journal;
@@ -26,7 +36,7 @@ void watch_finish(struct watch *watch, struct launch_record record, json_t *find
     const struct settings *settings = watch->settings;
     record.machine = settings->machine.name;
     record.lanes = settings->machine.lanes;
-    journal_launch(&settings->journal, &record);
+    journal_launch(&settings->journal, &watch->log, &record);
     if (finding) {
         journal_finding(&settings->journal, finding);
         diag_set(diag, "%s", json_text_at(finding, "message"));

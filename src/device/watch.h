@@ -1,5 +1,5 @@
-/* Keeps an eye on a running launch: its timeout, the command's wish to stop, and its live record.
- */
+/* Keeps an eye on one launch after another: its timeout, the command's wish to stop, and its
+ * records. */
 #pragma once
 
 #include "device/settings.h"
@@ -7,16 +7,16 @@
 /* The finding to report if the launch were stopped now, for that reason. */
 typedef json_t *explain_function(void *context, enum finding_kind why, uint64_t elapsed);
 
+/* It starts with its settings, and zeros. */
 struct watch {
     const struct settings *settings;
+    struct launch_log log;
     uint64_t start, next_publish;
     enum finding_kind why_stopped;
 };
 
-static inline struct watch watch_start(const struct settings *settings)
-{
-    return (struct watch){settings, now(), .why_stopped = FINDING_INTERRUPTED};
-}
+void watch_start(struct watch *watch);
+void watch_close(struct watch *watch);
 
 /* To be called many times a second. False if the launch has to stop. */
 bool watch_allows(struct watch *watch, explain_function *explain, void *context);

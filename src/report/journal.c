@@ -2,9 +2,15 @@
 
 #include "report/terminal.h"
 
+#include <errno.h>
 #include <fcntl.h>
 #include <stdio.h>
 #include <unistd.h>
+
+static void warn_of_loss(const char *path)
+{
+    fprintf(stderr, "heddle: the report will be incomplete: %s: %m\n", path);
+}
 
 /* Takes over the event. The file is opened anew each time, because host programs close descriptors
  * that they do not know, and one write keeps the line whole. */
@@ -18,26 +24,21 @@ static void append(const struct journal *journal, json_t *event)
         size_t length = strlen(line);
         line[length] = '\n';
         if (!file_write_descriptor(descriptor, line, length + 1))
-            fprintf(stderr, "heddle: the report will be incomplete: %s: %m\n", path.text);
+            warn_of_loss(path.text);
         close(descriptor);
     }
     free(line);
 }
 
-void journal_launch(const struct journal *journal, const struct launch_record *launch)
+void journal_launch(const struct journal *journal, struct launch_log *log,
+                    const struct launch_record *launch)
 {
-    if (!journal_is_kept(journal))
-        return;
-    bool has_grid = launch->global_size[0] != 0;
-    json_t *counters =
-        json_pack("{sI sI}", "warp_instructions", (json_int_t)launch->warp_instructions,
-                  "lane_instructions", (json_int_t)launch->lane_instructions);
-    append(journal, json_pack("{s{so so sI so* so* sb so}}", "launch", "kernel",
-                              json_from_text(launch->kernel), "machine",
-                              json_from_text(launch->machine), "lanes", (json_int_t)launch->lanes,
-                              "global_size", has_grid ? json_from_point(launch->global_size) : NULL,
-                              "group_size", has_grid ? json_from_point(launch->group_size) : NULL,
-                              "completed", launch->completed, "counters", counters));
+    /* A process may outlive the command, and its folder. */
+    if (journal_is_kept(journal) && !launch_log_append(log, journal->folder.text, launch) &&
+        errno != ENOENT && !log->has_failed) {
+        warn_of_loss(journal->folder.text);
+        log->has_failed = true;
+    }
 }
 
 void journal_finding(const struct journal *journal, const json_t *finding)

@@ -2,12 +2,14 @@
  * is a report even after they crash.
  *
  *   events     one JSON object to a line, which all of them append to
+ *   launches   see launch_log.h
  *   PID.live   while a launch runs, the finding to report if that process dies now
  *   stop       launches that began before the time in here are to stop */
 #pragma once
 
 #include "base/file.h"
 #include "report/finding.h"
+#include "report/launch_log.h"
 
 #define JOURNAL_EVENTS "events"
 #define JOURNAL_LIVE_SUFFIX ".live"
@@ -19,15 +21,9 @@ struct journal {
     struct path folder;
 };
 
-struct launch_record {
-    const char *kernel, *machine;
-    uint32_t lanes;
-    uint32_t global_size[3], group_size[3]; /* zeros for a Vortex image */
-    uint64_t warp_instructions, lane_instructions;
-    bool completed;
-};
-
-void journal_launch(const struct journal *journal, const struct launch_record *launch);
+/* `log` is the caller's own. */
+void journal_launch(const struct journal *journal, struct launch_log *log,
+                    const struct launch_record *launch);
 void journal_finding(const struct journal *journal, const json_t *finding);
 
 /* The command shows the log of a failed build only if the program never asks for it. */

@@ -12,7 +12,8 @@ bool report_open(struct report *report, bool keeps_launches)
     report->totals = json_object();
     report->findings = json_array();
     report->unread_logs = json_object();
-    if (report->events && report->totals && report->findings && report->unread_logs)
+    if (report->events && report->totals && report->findings && report->unread_logs &&
+        launch_log_create(&report->log, report->folder.text))
         return true;
     int cause = errno;
     report_close(report);
@@ -24,6 +25,7 @@ void report_close(struct report *report)
 {
     if (report->events)
         fclose(report->events);
+    launch_log_close(&report->log);
     folder_remove(report->folder.text);
     bytes_free(&report->unfinished_line);
     bytes_free(&report->launches);
@@ -32,9 +34,10 @@ void report_close(struct report *report)
     json_decref(report->unread_logs);
 }
 
-static void add_to(json_t *object, const char *key, json_int_t amount)
+static void add_to(json_t *object, const char *key, uint64_t amount)
 {
-    json_object_set_new(object, key, json_integer(json_integer_at(object, key) + amount));
+    json_object_set_new(object, key,
+                        json_integer(json_integer_at(object, key) + (json_int_t)amount));
 }
 
 /* One element of an array, on a line of its own. */
@@ -46,28 +49,53 @@ static void append_element(struct bytes *elements, const json_t *value)
     free(text);
 }
 
-static void take_launch(struct report *report, const json_t *launch)
+static json_t *launch_to_json(const struct launch_record *launch)
 {
-    const char *kernel = json_text_at(launch, "kernel");
+    bool has_grid = launch->global_size[0] != 0;
+    json_t *counters =
+        json_pack("{sI sI}", "warp_instructions", (json_int_t)launch->warp_instructions,
+                  "lane_instructions", (json_int_t)launch->lane_instructions);
+    return json_pack("{so so sI so* so* sb so}", "kernel", json_from_text(launch->kernel),
+                     "machine", json_from_text(launch->machine), "lanes", (json_int_t)launch->lanes,
+                     "global_size", has_grid ? json_from_point(launch->global_size) : NULL,
+                     "group_size", has_grid ? json_from_point(launch->group_size) : NULL,
+                     "completed", launch->completed, "counters", counters);
+}
+
+static void take_launch(struct report *report, const struct launch_record *launch)
+{
+    json_t *name = json_from_text(launch->kernel);
+    const char *kernel = name ? json_string_value(name) : "";
     if (!json_object_get(report->totals, kernel))
-        json_object_set_new(report->totals, kernel, json_object());
+        json_object_set_new(report->totals, kernel,
+                            json_pack("{so}", "machine", json_from_text(launch->machine)));
     json_t *total = json_object_get(report->totals, kernel);
-    const json_t *counters = json_object_get(launch, "counters");
-    json_int_t warp_instructions = json_integer_at(counters, "warp_instructions");
-    json_object_set(total, "machine", json_object_get(launch, "machine"));
+    json_decref(name);
     add_to(total, "launches", 1);
-    add_to(total, "warp_instructions", warp_instructions);
-    add_to(total, "lane_instructions", json_integer_at(counters, "lane_instructions"));
-    add_to(total, "lane_slots", warp_instructions * json_integer_at(launch, "lanes"));
-    if (report->keeps_launches)
-        append_element(&report->launches, launch);
+    add_to(total, "warp_instructions", launch->warp_instructions);
+    add_to(total, "lane_instructions", launch->lane_instructions);
+    add_to(total, "lane_slots", launch->warp_instructions * launch->lanes);
+    if (!report->keeps_launches)
+        return;
+    json_t *json = launch_to_json(launch);
+    append_element(&report->launches, json);
+    json_decref(json);
+}
+
+static void take_launches(struct report *report, bool has_ended)
+{
+    /* A program can launch faster than this reads, and the command has more to do. */
+    enum { AT_ONCE = 1 << 18 };
+    struct launch_record launch;
+    for (unsigned i = 0; (has_ended || i < AT_ONCE) &&
+                         launch_log_read(&report->log, report->folder.text, has_ended, &launch);
+         i++)
+        take_launch(report, &launch);
 }
 
 static void take_event(struct report *report, const json_t *event)
 {
-    if (json_object_get(event, "launch"))
-        take_launch(report, json_object_get(event, "launch"));
-    else if (json_object_get(event, "finding"))
+    if (json_object_get(event, "finding"))
         json_array_append(report->findings, json_object_get(event, "finding"));
     else if (json_object_get(event, "failed_build"))
         json_object_set(report->unread_logs, json_text_at(event, "failed_build"),
@@ -80,6 +108,7 @@ void report_update(struct report *report)
 {
     struct bytes *line = &report->unfinished_line;
     char piece[4096];
+    take_launches(report, false);
     clearerr(report->events);
     while (fgets(piece, sizeof piece, report->events)) {
         bytes_append_text(line, piece);
@@ -117,6 +146,7 @@ void report_ask_to_stop(const struct report *report)
 void report_finish(struct report *report)
 {
     report_update(report);
+    take_launches(report, true);
     json_t *cut_off = report_live_launches(report);
     json_array_extend(report->findings, cut_off);
     json_decref(cut_off);

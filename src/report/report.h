@@ -7,6 +7,7 @@
 
 struct report {
     struct path folder;
+    struct launch_log log;
     FILE *events;
     struct bytes unfinished_line;
 

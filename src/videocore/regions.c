@@ -12,6 +12,7 @@ static size_t weight(const struct qpu_region *region)
 
 static void free_region(struct qpu_region *region)
 {
+    tier_close(&region->tier);
     interp_free(&region->code);
     qpu_translation_free(&region->translation);
     free(region);
@@ -29,6 +30,7 @@ static struct qpu_region *translate(struct qpu_regions *regions, const struct qp
         return NULL;
     }
     assert(lir_verify(program, &(struct diag){0}));
+    tier_open(&region->tier, regions->native, &region->code, 0);
     regions->weight += weight(region);
     return region;
 }
@@ -59,7 +61,7 @@ struct qpu_region *qpu_region_find(struct qpu_regions *regions, const struct qpu
 void qpu_region_run(struct qpu_region *region, struct turn *turn)
 {
     turn->layout = &region->code.layout;
-    interp_run(&region->code, turn);
+    tier_run(&region->tier, turn);
 }
 
 bool qpu_regions_are_full(const struct qpu_regions *regions)

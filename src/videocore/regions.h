@@ -3,7 +3,7 @@
  * Host threads share the cache. A region never changes, and goes away only while no QPU runs. */
 #pragma once
 
-#include "engine/interp/interp.h"
+#include "engine/native/native.h"
 #include "frontend/qpu/translate.h"
 
 #include <stdatomic.h>
@@ -12,6 +12,7 @@ struct qpu_region {
     struct qpu_region *next;
     struct qpu_translation translation;
     struct code code;
+    struct tier tier;
     _Atomic uint64_t verdict; /* for rules.c */
 };
 
@@ -20,6 +21,7 @@ enum { QPU_BUCKETS = 1024 };
 struct qpu_regions {
     struct qpu_source source;
     enum host_isa isa;
+    struct native *native;
     pthread_mutex_t lock; /* for adding */
     struct qpu_region *_Atomic buckets[QPU_BUCKETS];
     atomic_size_t weight;

@@ -58,10 +58,12 @@ struct v3d *v3d_open(const struct v3d_setup *setup)
     struct v3d *v3d = malloc(sizeof *v3d);
     if (!v3d)
         return NULL;
-    *v3d = (struct v3d){
-        *setup, setup->machine->cores,
-        .regions = {{fetch, v3d, setup->checks}, setup->isa, PTHREAD_MUTEX_INITIALIZER},
-        .lock = PTHREAD_MUTEX_INITIALIZER};
+    *v3d = (struct v3d){*setup, setup->machine->cores,
+                        .regions = {{fetch, v3d, setup->checks},
+                                    setup->isa,
+                                    setup->native,
+                                    PTHREAD_MUTEX_INITIALIZER},
+                        .lock = PTHREAD_MUTEX_INITIALIZER};
     if (open_parts(v3d))
         return v3d;
     v3d_close(v3d);

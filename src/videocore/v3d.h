@@ -2,7 +2,7 @@
  * docs/videocore.md says what is known of the chip and what is a guess. */
 #pragma once
 
-#include "engine/interp/interp.h"
+#include "engine/native/native.h"
 #include "engine/pool.h"
 #include "frontend/qpu/isa.h"
 #include "machine/machine.h"
@@ -34,6 +34,7 @@ struct v3d_problem {
 struct v3d_setup {
     const struct machine *machine;
     enum host_isa isa;
+    struct native *native;
     struct pool *pool;
     struct memory *memory;
     bool checks;

@@ -8,8 +8,10 @@ static struct {
     pthread_cond_t has_changed; /* for host threads that wait */
     cl_event first_ready, last_ready;
     bool is_busy;
+    uint64_t submitted; /* commands so far */
+    uint64_t nap_end;   /* until then, the device's thread needs no waking */
     pid_t thread_owner; /* a forked child has to start its own */
-} schedule = {PTHREAD_MUTEX_INITIALIZER, PTHREAD_COND_INITIALIZER, PTHREAD_COND_INITIALIZER};
+} schedule = {PTHREAD_ADAPTIVE_MUTEX_INITIALIZER_NP, PTHREAD_COND_INITIALIZER, PTHREAD_COND_INITIALIZER};
 
 static void lock(void)
 {
@@ -149,15 +151,37 @@ static void run_command(cl_event command)
     lock();
 }
 
+/* Waking a thread costs more than a short command, so while commands come it looks for itself. */
+static void nap(void)
+{
+    const struct timespec length = {.tv_nsec = MILLISECOND / 20};
+    schedule.nap_end = now() + 4 * (uint64_t)length.tv_nsec;
+    unlock();
+    nanosleep(&length, NULL);
+    lock();
+    schedule.nap_end = 0;
+}
+
+/* Running short commands while the host is still adding them slows both, so they may gather. */
+static bool is_fresh(cl_event command)
+{
+    return command && now() - command->times[TIME_QUEUED] < MILLISECOND;
+}
+
 static void *run_device(void *unused)
 {
     lock();
-    for (;;) {
-        cl_event command = take_ready(NULL);
-        if (command)
+    for (uint64_t seen = 0;;) {
+        bool is_flowing = seen != schedule.submitted;
+        seen = schedule.submitted;
+        cl_event command = is_flowing && is_fresh(schedule.first_ready) ? NULL : take_ready(NULL);
+        if (command) {
             run_command(command);
-        else
+        } else if (is_flowing) {
+            nap();
+        } else {
             pthread_cond_wait(&schedule.has_work, &schedule.lock);
+        }
     }
     return unused;
 }
@@ -165,7 +189,7 @@ static void *run_device(void *unused)
 /* If the thread cannot start, commands still run whenever the host waits for them. */
 static void wake_device(void)
 {
-    if (!schedule.first_ready || schedule.is_busy)
+    if (!schedule.first_ready || schedule.is_busy || now() < schedule.nap_end)
         return;
     pthread_t thread;
     if (schedule.thread_owner != getpid() && thread_start(&thread, run_device, NULL)) {
@@ -224,6 +248,7 @@ static void join_queue(cl_event command, const struct order *order)
     bool is_in_order = !(queue->properties & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE);
     bool follows_all = !is_in_order && !order->wait_count &&
                        (order->type == CL_COMMAND_MARKER || order->type == CL_COMMAND_BARRIER);
+    schedule.submitted++;
     command->blockers = 1;
     for (cl_uint i = 0; i < order->wait_count; i++)
         add_dependency(command, order->wait_list[i], true);

@@ -98,7 +98,18 @@ LANEWISE u64v tighten(u64v loose)
 
 INLINE u32v shuffle(u32v lanes, u32v from)
 {
+#if defined(__AVX2__) && WIDTH == 16
+    /* The compiler would go lane by lane. */
+    typedef int half __attribute__((ext_vector_type(8)));
+    i32v a = BITS_AS(i32v, lanes), at = BITS_AS(i32v, from), low, high;
+    low.lo = (half)__builtin_ia32_permvarsi256(a.lo, at.lo);
+    low.hi = (half)__builtin_ia32_permvarsi256(a.lo, at.hi);
+    high.lo = (half)__builtin_ia32_permvarsi256(a.hi, at.lo);
+    high.hi = (half)__builtin_ia32_permvarsi256(a.hi, at.hi);
+    return BITS_AS(u32v, at << 28 < 0 ? high : low);
+#else
     return __builtin_shufflevector(lanes, from);
+#endif
 }
 
 /* The compiler calls these now and then, and native code can import nothing. */

@@ -9,6 +9,7 @@ bool qpu_add_registers(struct lir_program *program)
 {
     if (!ARRAY_RESERVE(program->regs, REG_EXTRA + COUNT_OF(EXTRA_CONSTANTS)))
         return false;
+    program->machine_regs = REG_TEST;
     for (lir_reg reg = 0; reg < REG_EXTRA + COUNT_OF(EXTRA_CONSTANTS); reg++) {
         struct lir_reg_info *info = &program->regs.at[program->regs.count++];
         *info = (struct lir_reg_info){!reg || reg >= REG_IMMEDIATE ? LIR_SCALAR32

@@ -1,0 +1,106 @@
+/* The file starts with the length, and entries follow. A writer claims room by adding to the
+ * length, and then fills in an entry's size, its content, and its mark. */
+#include "report/launch_log.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+struct entry {
+    _Atomic uint32_t size, is_whole;
+    struct launch_record record; /* its texts follow, each with a NUL */
+};
+
+/* An entry that starts in a window's first stride lies wholly in the window. */
+enum { STRIDE = 64 << 10, WINDOW = 2 * STRIDE, LONGEST_TEXT = STRIDE / 4 };
+
+/* The disk's room is taken first: a mapping would report its lack with a signal. */
+static void *map(const char *folder, uint64_t start, size_t size, int flags)
+{
+    int file = open(path_format("%s/launches", folder).text, O_RDWR | O_CLOEXEC | flags, 0600);
+    if (file < 0)
+        return NULL;
+    int error = posix_fallocate(file, (off_t)start, (off_t)size);
+    void *mapping = error
+                        ? MAP_FAILED
+                        : mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED, file, (off_t)start);
+    error = error ? error : errno;
+    close(file);
+    errno = error;
+    return mapping == MAP_FAILED ? NULL : mapping;
+}
+
+static struct entry *reach(struct launch_log *log, const char *folder, uint64_t length)
+{
+    uint64_t offset = sizeof *log->length + length, start = offset / STRIDE * STRIDE;
+    if (!log->window || log->window_start != start) {
+        if (log->window)
+            munmap(log->window, WINDOW);
+        log->window = map(folder, start, WINDOW, 0);
+        log->window_start = start;
+    }
+    return log->window ? (struct entry *)(log->window + (offset - start)) : NULL;
+}
+
+bool launch_log_create(struct launch_log *log, const char *folder)
+{
+    return (log->length = map(folder, 0, sizeof *log->length, O_CREAT));
+}
+
+bool launch_log_append(struct launch_log *log, const char *folder,
+                       const struct launch_record *record)
+{
+    if (!log->length && !(log->length = map(folder, 0, sizeof *log->length, 0)))
+        return false;
+    size_t kernel = strnlen(record->kernel, LONGEST_TEXT),
+           machine = strnlen(record->machine, LONGEST_TEXT);
+    uint32_t size =
+        (uint32_t)round_up(sizeof(struct entry) + kernel + machine + 2, _Alignof(struct entry));
+    struct entry *entry = reach(log, folder, atomic_fetch_add(log->length, size));
+    if (!entry)
+        return false;
+    atomic_store_explicit(&entry->size, size, memory_order_relaxed);
+    atomic_signal_fence(memory_order_release);
+    entry->record = *record;
+    memcpy(entry + 1, record->kernel, kernel);
+    memcpy((char *)(entry + 1) + kernel + 1, record->machine, machine);
+    atomic_store_explicit(&entry->is_whole, true, memory_order_release);
+    return true;
+}
+
+/* Gives back the disk's room for a stride that has been read, unless the length is in it. */
+static void forget_window(const struct launch_log *log)
+{
+    if (log->window && log->window_start &&
+        sizeof *log->length + log->read_length >= log->window_start + STRIDE)
+        madvise(log->window, STRIDE, MADV_REMOVE);
+}
+
+bool launch_log_read(struct launch_log *log, const char *folder, bool have_writers_ended,
+                     struct launch_record *record)
+{
+    while (log->read_length < *log->length) {
+        forget_window(log);
+        const struct entry *entry = reach(log, folder, log->read_length);
+        bool is_whole = entry && entry->is_whole;
+        if (!entry || (!is_whole && !have_writers_ended))
+            return false;
+        log->read_length += MAX(entry->size, _Alignof(struct entry));
+        if (is_whole) {
+            *record = entry->record;
+            record->kernel = (const char *)(entry + 1);
+            record->machine = record->kernel + strlen(record->kernel) + 1;
+            return true;
+        }
+    }
+    return false;
+}
+
+void launch_log_close(struct launch_log *log)
+{
+    if (log->length)
+        munmap((void *)log->length, sizeof *log->length);
+    if (log->window)
+        munmap(log->window, WINDOW);
+}

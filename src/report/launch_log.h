@@ -1,0 +1,36 @@
+/* The launches of all the processes of a run, in order: a file that they all map and append to. So
+ * recording a launch takes no system call, and a crash loses none. */
+#pragma once
+
+#include "base/file.h"
+
+#include <stdatomic.h>
+
+struct launch_record {
+    const char *kernel, *machine;
+    uint32_t lanes;
+    uint32_t global_size[3], group_size[3]; /* zeros for a Vortex image */
+    uint64_t warp_instructions, lane_instructions;
+    bool completed;
+};
+
+/* One writer's or the reader's view of it, for one thread at a time. It starts zeroed. */
+struct launch_log {
+    _Atomic uint64_t *length; /* of all that writers have claimed */
+    uint8_t *window;
+    uint64_t window_start;
+    uint64_t read_length;
+    bool has_failed; /* for its user */
+};
+
+/* These two are false, with errno, if the file or the disk fails. */
+bool launch_log_create(struct launch_log *log, const char *folder);
+bool launch_log_append(struct launch_log *log, const char *folder,
+                       const struct launch_record *record);
+
+/* False if there is no more for now. Once the writers have ended, this skips what they have left
+ * unfinished. The record's texts last until the next call. */
+bool launch_log_read(struct launch_log *log, const char *folder, bool have_writers_ended,
+                     struct launch_record *record);
+
+void launch_log_close(struct launch_log *log);
