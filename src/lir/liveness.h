@@ -11,6 +11,11 @@ struct liveness {
 /* False if memory runs out. The caller frees `bits`. */
 bool liveness_find(struct liveness *liveness, const struct lir_program *program);
 
+static inline bool liveness_has(const struct liveness *liveness, uint32_t block, lir_reg reg)
+{
+    return liveness->bits[(size_t)block * liveness->words + reg / 64] >> reg % 64 & 1;
+}
+
 /* The first live register after `reg`, or 0. */
 lir_reg liveness_next(const struct liveness *liveness, uint32_t block, lir_reg reg);
 

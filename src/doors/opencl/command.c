@@ -11,7 +11,8 @@ static struct {
     uint64_t submitted; /* commands so far */
     uint64_t nap_end;   /* until then, the device's thread needs no waking */
     pid_t thread_owner; /* a forked child has to start its own */
-} schedule = {PTHREAD_ADAPTIVE_MUTEX_INITIALIZER_NP, PTHREAD_COND_INITIALIZER, PTHREAD_COND_INITIALIZER};
+} schedule = {PTHREAD_ADAPTIVE_MUTEX_INITIALIZER_NP, PTHREAD_COND_INITIALIZER,
+              PTHREAD_COND_INITIALIZER};
 
 static void lock(void)
 {

@@ -18,6 +18,7 @@ struct walk {
     struct printer printer;
     struct liveness liveness;
     struct start *starts; /* by block */
+    uint32_t *last_use;   /* by register: the last op of the present block that names it */
     ARRAY(void *) owned;
     bool has_changed;
 };
@@ -83,7 +84,8 @@ static bool prepare(struct walk *w)
     const struct lir_program *program = w->printer.program;
     w->printer.values = allocate(w, program->regs.count, sizeof(struct value));
     w->starts = allocate(w, program->blocks.count, sizeof *w->starts);
-    if (!w->printer.values || !w->starts || !liveness_find(&w->liveness, program))
+    w->last_use = allocate(w, program->regs.count, sizeof *w->last_use);
+    if (!w->printer.values || !w->starts || !w->last_use || !liveness_find(&w->liveness, program))
         return false;
     find_stops(w);
     for (uint32_t index = 0; index < program->blocks.count; index++) {
@@ -235,6 +237,46 @@ static void print_terminator(struct walk *w, uint32_t index)
     }
 }
 
+static bool is_live_after(const struct walk *w, const struct lir_block *block, lir_reg reg)
+{
+    bool is_live = false;
+    for (unsigned i = 0; i < lir_ops[lir_terminator(w->printer.program, block)->op].successors; i++)
+        is_live |= liveness_has(&w->liveness, block->next[i], reg);
+    return is_live;
+}
+
+/* A wide vector that waited for the end of its block would be spilled, and then copied. */
+static void retire(struct walk *w, const struct lir_block *block, lir_reg reg, uint32_t inst)
+{
+    struct printer *p = &w->printer;
+    struct value value = p->values[reg];
+    if (w->last_use[reg] != inst || value.form == AFFINE || !is_live_after(w, block, reg))
+        return;
+    reg_convert(p, reg, at_rest(p, reg, value));
+    p->values[reg] = at_rest(p, reg, value);
+}
+
+static void print_ops(struct walk *w, uint32_t index)
+{
+    struct printer *p = &w->printer;
+    const struct lir_block *block = &p->program->blocks.at[index];
+    const struct lir_inst *insts = p->program->insts.at;
+    uint32_t end = block->first + block->count - 1;
+    for (uint32_t i = block->first; i < end; i++) {
+        const lir_reg *operands;
+        for (uint32_t k = lir_operands(p->program, &insts[i], &operands); k-- > 0;)
+            w->last_use[operands[k]] = i;
+        w->last_use[insts[i].result] = i;
+    }
+    bool retires = p->layout->width > 8 && !w->starts[index].places;
+    for (uint32_t i = block->first, printed = i; i < end; i++) {
+        if (i == printed)
+            printed += print_op(p, &insts[i]);
+        for (unsigned k = 0; retires && k <= 3; k++)
+            retire(w, block, k < 3 ? insts[i].operand[k] : insts[i].result, i);
+    }
+}
+
 static void print_blocks(struct walk *w)
 {
     struct printer *p = &w->printer;
@@ -249,8 +291,7 @@ static void print_blocks(struct walk *w)
             say(p, "STOP(STOP_FUEL, last, %u);", block->first);
         }
         say(p, "block%u:;", index);
-        for (uint32_t i = block->first; i < block->first + block->count - 1;)
-            i += print_op(p, &p->program->insts.at[i]);
+        print_ops(w, index);
         print_terminator(w, index);
     }
 }

@@ -5,15 +5,20 @@ enum { REG_EXTRA = REG_IMMEDIATE + AT_END - AT_IMMEDIATE };
 static const uint32_t EXTRA_CONSTANTS[] = {16,      24,       0xffff,    0xffff0000,
                                            0x10001, 0xffffff, 0x7fffffff};
 
+static bool is_row(lir_reg reg)
+{
+    return reg >= REG_FIRST_ROW && reg < REG_ROWS_END;
+}
+
 bool qpu_add_registers(struct lir_program *program)
 {
     if (!ARRAY_RESERVE(program->regs, REG_EXTRA + COUNT_OF(EXTRA_CONSTANTS)))
         return false;
-    program->machine_regs = REG_TEST;
+    program->machine_regs = REG_FIRST_ROW + ROW_SCRATCH;
     for (lir_reg reg = 0; reg < REG_EXTRA + COUNT_OF(EXTRA_CONSTANTS); reg++) {
         struct lir_reg_info *info = &program->regs.at[program->regs.count++];
         *info = (struct lir_reg_info){!reg || reg >= REG_IMMEDIATE ? LIR_SCALAR32
-                                      : reg < REG_A                ? LIR_VECTOR32
+                                      : is_row(reg)                ? LIR_VECTOR32
                                                                    : LIR_MASK_REG};
         if (reg < REG_NO_LANES)
             continue;
@@ -79,7 +84,7 @@ static lir_reg call(struct qpu_emitter *e, enum qpu_helper helper, unsigned argu
 /* Helpers take only rows. */
 static lir_reg as_row(struct qpu_emitter *e, lir_reg value, lir_reg scratch)
 {
-    return value < REG_A ? value : EMIT1(e, mov_i32, scratch, value);
+    return is_row(value) ? value : EMIT1(e, mov_i32, scratch, value);
 }
 
 static lir_reg half_of(struct qpu_emitter *e, lir_reg to, lir_reg pair, bool is_high)
@@ -285,9 +290,9 @@ static void write_place(struct qpu_emitter *e, struct qpu_operand result,
         place = AT_R4;
     } else if (place == AT_R5 || place == AT_r5rep) {
         lir_reg to = condition ? scratch : reg_at(AT_R5);
-        if (value < REG_A && place == AT_R5)
+        if (is_row(value) && place == AT_R5)
             value = shuffle(e, to, value, LIR_and_i32, constant(e, ~3U), scratch + 1);
-        else if (value < REG_A)
+        else if (is_row(value))
             value = EMIT2(e, shuffle_i32, to, value, constant(e, 0));
         place = AT_R5;
     }
@@ -316,7 +321,7 @@ static lir_reg rotate(struct qpu_emitter *e, const struct qpu_inst *inst, const 
 {
     lir_reg by = reg_at(AT_IMMEDIATE + inst->rotation), from = w->scratch + 2, quad = from + 1,
             lane = REG_FIRST_ROW + ROW_LANE;
-    if (w->value >= REG_A)
+    if (!is_row(w->value))
         return w->value;
     if (!inst->rotation)
         by = EMIT2(e, shuffle_i32, from, reg_at(AT_R5), constant(e, 0));

@@ -7,20 +7,21 @@
 
 #include "frontend/qpu/isa.h"
 
-/* All regions have the same registers. Rows of 16 words come first: those of the places rf0 to r5,
- * then these. Masks follow, and then constants. */
+/* All regions have the same registers. A frame starts with rows of 16 words: those of the places
+ * rf0 to r5, then these. From the scratch rows on, nothing outlasts its instruction. */
 enum {
     ROW_TOP = AT_R5 + 1, /* what multop leaves for umul24 */
     ROW_LANE,            /* 0 to 15 */
     ROW_SCRATCH,
     QPU_ROWS = ROW_SCRATCH + 10,
-    REG_FIRST_ROW = 1,
-    REG_A = REG_FIRST_ROW + QPU_ROWS,
+    REG_A = 1,
     REG_B,
     REG_YIELDS,
     REG_VOTES, /* the lanes that decide the pending branch */
-    REG_TEST,  /* what goes into the flags */
-    REG_LANES, /* that a condition chooses */
+    REG_FIRST_ROW,
+    REG_ROWS_END = REG_FIRST_ROW + QPU_ROWS,
+    REG_TEST = REG_ROWS_END, /* what goes into the flags */
+    REG_LANES,               /* that a condition chooses */
     REG_NO_LANES,
     REG_ALL_LANES,
     REG_LANE_0,
