@@ -132,50 +132,48 @@ void group_start(struct group *group, uint64_t number)
     group->running = group->warp_count;
 }
 
-static bool lend_private_memory(struct group *group, struct warp *warp)
+/* NULL if memory runs out. */
+static uint8_t *private_memory_of(struct group *group, struct warp *warp)
 {
     const struct layout *layout = &group->launch->code->layout;
-    warp->private_memory = group->spare_private.count
-                               ? group->spare_private.at[--group->spare_private.count]
-                               : calloc(layout->width, layout->program->private_size);
-    return warp->private_memory != NULL;
+    if (!warp->private_memory)
+        warp->private_memory = group->spare_private.count
+                                   ? group->spare_private.at[--group->spare_private.count]
+                                   : calloc(layout->width, layout->program->private_size);
+    return warp->private_memory;
 }
 
 static void end_warp(struct group *group, struct warp *warp)
 {
-    if (warp->private_memory)
+    if (warp->private_memory) {
         group->spare_private.at[group->spare_private.count++] = warp->private_memory;
-    warp->private_memory = NULL;
+        warp->private_memory = NULL;
+    }
     group->running--;
 }
 
 enum group_state group_run_round(struct group *group, struct turn *turn, uint64_t *executed)
 {
     struct warp *warps = group->warps, *end = warps + group->warp_count;
+    struct tier *tier = group->launch->tier;
+    bool has_private = turn->private_size, may_go_on = false;
     turn->local_memory = group->local_memory;
     turn->group = group->number;
-    uint32_t waiting = 0;
     for (struct warp *warp = warps; warp < end; warp++) {
-        if (warp->stop == STOP_FUEL) {
-            if (turn->private_size && !warp->private_memory && !lend_private_memory(group, warp))
-                return GROUP_WITHOUT_MEMORY;
-            turn->warp = warp;
-            turn->private_memory = warp->private_memory;
-            turn->fuel = TURN_FUEL;
-            tier_run(group->launch->tier, turn);
-            *executed += (uint64_t)(TURN_FUEL - turn->fuel);
-            if (warp->stop == STOP_FAULT)
-                return GROUP_FAULTED;
-            if (warp->stop == STOP_EXIT)
-                end_warp(group, warp);
-        }
-        waiting += warp->stop == STOP_BARRIER;
+        if (warp->stop > group->runs_up_to)
+            continue;
+        if (has_private && !(turn->private_memory = private_memory_of(group, warp)))
+            return GROUP_WITHOUT_MEMORY;
+        turn->warp = warp;
+        turn->fuel = TURN_FUEL;
+        tier_run(tier, turn);
+        *executed += (uint64_t)(TURN_FUEL - turn->fuel);
+        if (warp->stop == STOP_EXIT)
+            end_warp(group, warp);
+        else if (warp->stop == STOP_FAULT)
+            return GROUP_FAULTED;
+        may_go_on |= warp->stop == STOP_FUEL;
     }
-    if (!group->running)
-        return GROUP_ENDED;
-    if (waiting == group->running)
-        for (struct warp *warp = warps; warp < end; warp++)
-            if (warp->stop == STOP_BARRIER)
-                warp->stop = STOP_FUEL;
-    return GROUP_RUNNING;
+    group->runs_up_to = may_go_on ? STOP_FUEL : STOP_BARRIER;
+    return group->running ? GROUP_RUNNING : GROUP_ENDED;
 }

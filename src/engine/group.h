@@ -17,6 +17,7 @@ struct group {
     uint32_t id[3]; /* the same, along each axis */
     struct warp *warps;
     uint32_t warp_count, running; /* running: not yet ended */
+    enum stop runs_up_to;         /* STOP_BARRIER for the round after all have reached one */
 
     uint8_t *frames, *local_memory;
     uint64_t last_mask; /* the last warp may be short */

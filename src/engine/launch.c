@@ -93,7 +93,7 @@ static bool claim_group(struct worker *worker, uint64_t *number)
 static struct warp_position position_of(const struct group *group, const struct warp *warp)
 {
     return (struct warp_position){group->number, (uint32_t)(warp - group->warps), warp->last_inst,
-                                  warp->stop == STOP_BARRIER};
+                                  warp->stop == STOP_BARRIER && group->runs_up_to == STOP_FUEL};
 }
 
 /* With the lock taken. */
@@ -243,14 +243,15 @@ static void run_groups(struct worker *worker)
 
 static struct turn first_turn(const struct launch *launch)
 {
-    return (struct turn){
+    struct turn turn = {
         .pages = launch->memory->pages,
         .local_size = launch->local_size,
         .private_size = launch->code->layout.program->private_size,
-        .layout = &launch->code->layout,
         .helper = launch->helper,
         .helper_context = launch->context,
     };
+    turn_enter(&turn, launch->code);
+    return turn;
 }
 
 static void work(void *context, unsigned number)

@@ -81,8 +81,8 @@ struct turn {
     uint8_t *local_memory, *private_memory;
     uint32_t local_size, private_size;
 
-    const void *code;  /* the interpreter's steps */
-    uint64_t deferred; /* lanes that a fast path left to access_by_lane */
+    const struct step *steps; /* the interpreter's */
+    uint64_t deferred;        /* lanes that a fast path left to access_by_lane */
 
     struct warp *warp;
     uint64_t group; /* its number in the launch */

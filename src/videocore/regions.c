@@ -60,7 +60,7 @@ struct qpu_region *qpu_region_find(struct qpu_regions *regions, const struct qpu
 
 void qpu_region_run(struct qpu_region *region, struct turn *turn)
 {
-    turn->layout = &region->code.layout;
+    turn_enter(turn, &region->code);
     tier_run(&region->tier, turn);
 }
 

@@ -61,7 +61,7 @@ static bool enter_region(struct core *core, struct region_cache *cache)
                region->constants.count * sizeof *region->constants.at);
     warp->loaded_region = region->serial;
     warp->engine.next_inst = 0;
-    core->turn.layout = &region->code.layout;
+    turn_enter(&core->turn, &region->code);
     return true;
 }
 

@@ -144,7 +144,7 @@ static void add_access(struct maker *m)
     inst.space = (uint8_t)random_below(is_atomic ? LIR_PRIVATE : LIR_SPACE_COUNT);
     inst.imm = random_below(is_atomic ? LIR_ATOMIC_COUNT : 9);
     unsigned size = lir_access_size(inst.op),
-             count = size == 4 && !is_atomic && random_below(2) ? 4 : 1;
+             count = is_atomic || size == 8 ? 1 : 1U << random_below(3);
     inst.operand[0] = any_address(m, inst.space, size * count);
     for (; count > 0; count--, inst.imm += size) {
         for (unsigned i = 1; i < 3; i++)
@@ -296,8 +296,8 @@ static void start_sides(struct side *sides, const struct maker *m, unsigned row)
                                   BYTES,
                                   PRIVATE_BYTES,
                                   .warp = &rig->warp,
-                                  .layout = &rig->code.layout,
-                                  add_to_second};
+                                  .helper = add_to_second};
+        turn_enter(&rig->turn, &rig->code);
     }
 }
 
@@ -308,7 +308,7 @@ static void take_turn(struct side *side, struct tier *tier, int64_t fuel)
     if (tier)
         tier_run(tier, &side->rig.turn);
     else
-        interp_run(&side->rig.code, &side->rig.turn);
+        interp_run(&side->rig.turn);
     side->flags = fetestexcept(FE_ALL_EXCEPT);
 }
 

@@ -73,7 +73,7 @@ INLINE const struct step *successor(const struct step *step, unsigned which)
 OUTLINE void end_turn(const struct step *step, const struct step *next, uint64_t mask,
                       struct turn *turn, enum stop stop)
 {
-    const struct step *steps = turn->code;
+    const struct step *steps = turn->steps;
     leave_handlers();
     warp_stop(turn->warp, stop, (uint32_t)(step - steps), (uint32_t)(next - steps), mask);
 }

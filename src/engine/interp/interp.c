@@ -110,11 +110,10 @@ void interp_free(struct code *code)
     code->steps = NULL;
 }
 
-void interp_run(const struct code *code, struct turn *turn)
+void interp_run(struct turn *turn)
 {
     const struct warp *warp = turn->warp;
-    const struct step *step = &code->steps[warp->next_inst];
-    turn->code = code->steps;
+    const struct step *step = &turn->steps[warp->next_inst];
     step->run(step, warp->frame, warp->mask, turn);
 }
 
@@ -125,7 +124,7 @@ static void come_back(STEP_PARAMETERS)
 
 bool interp_step(struct turn *turn, uint32_t inst, uint64_t mask)
 {
-    const struct step alone[] = {((const struct step *)turn->code)[inst], {come_back}};
+    const struct step alone[] = {turn->steps[inst], {come_back}};
     turn->warp->stop = STOP_FUEL;
     alone->run(alone, turn->warp->frame, mask, turn);
     return turn->warp->stop != STOP_FAULT;

@@ -25,9 +25,14 @@ bool interp_decode(struct code *code, const struct lir_program *program, unsigne
                    enum host_isa isa);
 void interp_free(struct code *code);
 
-/* Gives turn->warp its turn, and leaves in the warp where and why it stopped. */
-void interp_run(const struct code *code, struct turn *turn);
+static inline void turn_enter(struct turn *turn, const struct code *code)
+{
+    turn->layout = &code->layout;
+    turn->steps = code->steps;
+}
 
-/* Executes one op that does not end a block, for another tier. turn->code must be the steps of the
- * program. False after a fault. */
+/* Gives turn->warp its turn, and leaves in the warp where and why it stopped. */
+void interp_run(struct turn *turn);
+
+/* Executes one op that does not end a block, for another tier. False after a fault. */
 bool interp_step(struct turn *turn, uint32_t inst, uint64_t mask);

@@ -34,19 +34,18 @@ void tier_close(struct tier *tier);
 /* Moves the turn's warmth to the tier. */
 void tier_warm(struct tier *tier, struct turn *turn);
 
-/* Gives turn->warp its turn, and leaves in the warp where and why it stopped. */
+/* As interp_run, for a turn that has entered the tier's code. */
 INLINE void tier_run(struct tier *tier, struct turn *turn)
 {
     /* The program that crosses this mark gets all the warmth, as in a sampling profiler. */
     enum { SAMPLE = 1 << 13 };
     turn_function *function = atomic_load_explicit(&tier->function, memory_order_acquire);
-    turn->code = tier->code->steps;
     if (function) {
         function(turn, interp_step);
         return;
     }
     turn->warmth += turn->fuel;
-    interp_run(tier->code, turn);
+    interp_run(turn);
     turn->warmth -= turn->fuel;
     if (UNLIKELY(turn->warmth >= SAMPLE))
         tier_warm(tier, turn);

@@ -28,12 +28,18 @@ INLINE bool deliver(struct transfer t, void *to, u64v values)
     return true;
 }
 
+/* One that is found to be negative only at run time is rare, and so counts as too long. */
+INLINE int64_t stride(int32_t bytes)
+{
+    return __builtin_constant_p(bytes) ? bytes : (int64_t)(uint32_t)bytes;
+}
+
 /* Whether all lanes, active or not, lie in one window; and where the first does. */
 INLINE bool reach(struct transfer t, struct affine at, enum access access, uint8_t **host)
 {
     struct window window = window_at(t.turn, t.space, at.base, access);
-    int64_t first = at.base - window.start, across = (int64_t)at.x * (ROW - 1),
-            down = (int64_t)at.y * (ROWS - 1);
+    int64_t first = at.base - window.start, across = stride(at.x) * (ROW - 1),
+            down = stride(at.y) * (ROWS - 1);
     if (first + MIN(across, 0) + MIN(down, 0) < 0 ||
         first + MAX(across, 0) + MAX(down, 0) + t.size > window.size)
         return false;
@@ -88,12 +94,16 @@ INLINE bool fills_rows(struct transfer t, struct affine at)
 
 INLINE bool load_affine(struct transfer t, struct affine at, void *to)
 {
+    /* Lanes that lie a few bytes apart are the low ends of wider ones that lie side by side. */
+    struct transfer wider = t;
+    if (__builtin_constant_p(at.x) && (at.x == 2 || at.x == 4 || at.x == 8))
+        wider.size = MAX(t.size, (unsigned)at.x);
     uint8_t *host, rows[sizeof(u64v)];
-    if (!reach(t, at, ACCESS_READ, &host))
+    if (!reach(wider, at, ACCESS_READ, &host))
         return false;
-    if (at.x == (int32_t)t.size) {
-        copy_rows_in(t, at, host, rows);
-        return deliver(t, to, read_row(rows, t.size));
+    if (at.x == (int32_t)wider.size) {
+        copy_rows_in(wider, at, host, rows);
+        return deliver(t, to, read_row(rows, wider.size) & low_bits(t.size * 8));
     }
     u64v wide = 0;
     u32v narrow = 0;
@@ -130,6 +140,27 @@ INLINE bool store_affine(struct transfer t, struct affine at, u64v values)
         copy_lanes_out(t, at, host, lanes);
     }
     return true;
+}
+
+/* Several stores as one go in another order, which only shows if lanes overlap. */
+INLINE bool lie_apart(struct transfer t, struct affine at)
+{
+    return at.x >= (int32_t)t.size && (ROWS == 1 || at.y >= (int64_t)at.x * ROW);
+}
+
+/* `count` stores of successive elements, with the size of them all. */
+INLINE bool store_packed(struct transfer t, struct affine at, const u32v *from, unsigned count)
+{
+    unsigned bits = t.size / count * 8;
+    u32v narrow = 0;
+    u64v wide = 0;
+#pragma unroll
+    for (unsigned i = 0; i < count; i++) {
+        u32v element = from[i] & (uint32_t)low_bits(bits);
+        narrow |= element << i * bits % 32;
+        wide |= CONVERT(u64v, element) << i * bits;
+    }
+    return lie_apart(t, at) && store_affine(t, at, t.size == 8 ? wide : CONVERT(u64v, narrow));
 }
 
 INLINE bool own_fits(struct transfer t, struct window window, uint32_t offset)
@@ -222,11 +253,11 @@ INLINE bool load_quads(struct transfer t, struct affine at, u32v to[4])
     return true;
 }
 
-/* Likewise four stores. These go in another order, so the lanes must not overlap. */
-INLINE bool store_quads(struct transfer t, struct affine at, const u32v from[4])
+/* As store_packed, for four words. */
+INLINE bool store_quads(struct transfer t, struct affine at, const u32v *from, unsigned count)
 {
     uint8_t *host;
-    if (at.x < 16 || (ROWS > 1 && at.y < (int64_t)at.x * ROW) || !reach(t, at, ACCESS_WRITE, &host))
+    if (count != 4 || !lie_apart(t, at) || !reach(t, at, ACCESS_WRITE, &host))
         return false;
     quad lanes[WIDTH];
     bool is_whole = LIKELY(t.mask == ALL_LANES);

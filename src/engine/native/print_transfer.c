@@ -2,20 +2,23 @@
  * for whatever that function declines. */
 #include "engine/native/print_ops.h"
 
-enum { QUAD = 4 };
+enum { QUAD_SIZE = 16 };
 
-/* Whether this op and the next three move successive words, as for a float4. */
-static bool starts_quad(const struct printer *p, const struct lir_inst *inst)
+/* How many ops from this one on to take as one: they move the elements of a float4 or the like.
+ * Loads of less than that need no such help. */
+static unsigned run_length(const struct printer *p, const struct lir_inst *inst)
 {
     lir_reg reg = inst->operand[0];
-    if (p->layout->width < 8 || lir_access_size(inst->op) != 4 || inst->space == LIR_PRIVATE ||
+    unsigned size = lir_access_size(inst->op), count = 1;
+    if (p->layout->width < 8 || size == 8 || inst->space == LIR_PRIVATE ||
         p->values[reg].form != AFFINE || is_uniform(p->values[reg]))
-        return false;
-    for (uint32_t i = 1; i < QUAD; i++)
-        if (inst[i].op != inst->op || inst[i].space != inst->space || inst[i].operand[0] != reg ||
-            inst[i].imm != inst->imm + 4 * i || inst[i - 1].result == reg)
-            return false;
-    return true;
+        return 1;
+    while (count < 4 && inst[count].op == inst->op && inst[count].space == inst->space &&
+           inst[count].operand[0] == reg && inst[count].imm == inst->imm + size * count &&
+           inst[count - 1].result != reg)
+        count++;
+    bool is_store = lir_kind_of(inst) == LIR_KIND_STORE;
+    return count * size == QUAD_SIZE ? count : !is_store ? 1 : count == 3 ? 2 : count;
 }
 
 /* The rest of a function's name, and its arguments up to the value. */
@@ -34,7 +37,10 @@ static struct text fast_path(struct printer *p, const struct lir_inst *inst, uns
         return text_of(p, "own(%s, %s", common.at, base.at);
     if (is_uniform(address) && is_uniform(p->values[inst->operand[1]]))
         return text_of(p, "one(%s, %s", common.at, base.at);
-    return text_of(p, "%s(%s, (struct affine){%s, %s, %s}", count == QUAD ? "quads" : "affine",
+    return text_of(p, "%s(%s, (struct affine){%s, %s, %s}",
+                   count == 1                                       ? "affine"
+                   : count * lir_access_size(inst->op) == QUAD_SIZE ? "quads"
+                                                                    : "packed",
                    common.at, base.at, reg_term(p, reg, ALONG_X).at, reg_term(p, reg, ALONG_Y).at);
 }
 
@@ -43,10 +49,10 @@ static void print_stores(struct printer *p, const struct lir_inst *inst, unsigne
     struct text path = fast_path(p, inst, count), lanes = {""};
     for (unsigned i = 0; i < count; i++)
         lanes = text_of(p, "%s%s%s", lanes.at, i ? ", " : "", reg_lanes(p, inst[i].operand[1]).at);
-    say(p,
-        count == QUAD ? "if (UNLIKELY(!store_%s, (u32v[]){%s}))) {"
-                      : "if (UNLIKELY(!store_%s, CONVERT(u64v, %s)))) {",
-        path.at, lanes.at);
+    if (count == 1)
+        say(p, "if (UNLIKELY(!store_%s, CONVERT(u64v, %s)))) {", path.at, lanes.at);
+    else
+        say(p, "if (UNLIKELY(!store_%s, (u32v[]){%s}, %u))) {", path.at, lanes.at, count);
     for (unsigned i = 0; i < count; i++)
         print_step(p, &inst[i]);
     say(p, "}");
@@ -82,7 +88,7 @@ static void print_scalar_load(struct printer *p, const struct lir_inst *inst)
 
 unsigned print_transfer(struct printer *p, const struct lir_inst *inst)
 {
-    unsigned count = starts_quad(p, inst) ? QUAD : 1;
+    unsigned count = run_length(p, inst);
     if (lir_kind_of(inst) == LIR_KIND_STORE)
         print_stores(p, inst, count);
     else if (lir_is_vector(p->program, inst->result))

@@ -27,9 +27,9 @@ LANEWISE lanemask mask_of_bools(boolv lanes)
 /* 0, 1, 2 and so on. */
 INLINE u32v lane_numbers(void)
 {
-    static const uint32_t NUMBERS[] = {
-        0,  1,  2,  3,  4,  5,  6,  7,  8,  9,  10, 11, 12, 13, 14, 15, 16, 17, 18, 19, 20, 21,
-        22, 23, 24, 25, 26, 27, 28, 29, 30, 31, 32, 33, 34, 35, 36, 37, 38, 39, 40, 41, 42, 43,
-        44, 45, 46, 47, 48, 49, 50, 51, 52, 53, 54, 55, 56, 57, 58, 59, 60, 61, 62, 63};
-    return *(u32v *)memcpy(&(u32v){0}, NUMBERS, sizeof(u32v));
+    u32v numbers = 0;
+#pragma unroll
+    for (unsigned lane = 0; lane < CHUNK; lane++)
+        numbers[lane] = lane;
+    return numbers;
 }
