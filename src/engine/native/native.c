@@ -162,8 +162,10 @@ static bool find(struct tier *tier, struct diag *diag)
 
 void tier_open(struct tier *tier, struct native *native, const struct code *code, unsigned row)
 {
-    *tier = (struct tier){NULL, code, native, row};
-    if (!native || native->engine != ENGINE_NATIVE)
+    const struct lir_program *program = code->layout.program;
+    bool does_nothing = program->insts.count == program->blocks.count;
+    *tier = (struct tier){NULL, code, does_nothing ? NULL : native, row};
+    if (!tier->native || native->engine != ENGINE_NATIVE)
         return;
     struct diag diag = {""};
     pthread_mutex_lock(&native->lock);

@@ -189,29 +189,44 @@ INLINE bool store_own(struct transfer t, uint32_t address, u64v values)
     return true;
 }
 
-/* Testing the addresses of a wide warp takes more code than is worth repeating. */
-INLINE bool tests_addresses(struct transfer t)
+/* Idle lanes do as the last active one does, which changes nothing. */
+#define LIKE_THE_LAST(mask, select, lanes) \
+    (LIKELY((mask) == ALL_LANES)           \
+         ? (lanes)                         \
+         : select((lanemask)(mask), lanes, (lanes)[63 - __builtin_clzll(mask)]))
+
+/* A narrow warp is quickest lane by lane. For a wide one the interpreter looks for rows, which
+ * takes more code than is worth repeating. */
+INLINE bool reach_any(struct transfer t, u32v addresses, enum access access, struct window *window,
+                      u32v *offsets)
 {
-    return WIDTH <= 8 && t.space != LIR_PRIVATE;
+    if (WIDTH > 8 || t.space == LIR_PRIVATE)
+        return false;
+    addresses = LIKE_THE_LAST(t.mask, op_select_i32, addresses);
+    *window = window_at(t.turn, t.space, addresses[0], access);
+    *offsets = addresses - window->start;
+    return window->size >= t.size && MASK_OF(*offsets <= window->size - t.size) == ALL_LANES;
 }
 
 INLINE bool load_any(struct transfer t, u32v addresses, void *to)
 {
-    uint32_t lead = t.mask & 1 ? addresses[0] : addresses[__builtin_ctzll(t.mask)];
-    struct window window = window_at(t.turn, t.space, lead, ACCESS_READ);
-    u64v values;
-    return tests_addresses(t) && window.size >= t.size &&
-           load_chunk(window, addresses - window.start, lead - window.start, (lanemask)t.mask,
-                      t.size, &values) &&
-           deliver(t, to, values);
+    struct window window;
+    u32v offsets;
+    return reach_any(t, addresses, ACCESS_READ, &window, &offsets) &&
+           deliver(t, to, gather(window.host, offsets, t.size));
 }
 
 INLINE bool store_any(struct transfer t, u32v addresses, u64v values)
 {
-    uint32_t lead = t.mask & 1 ? addresses[0] : addresses[__builtin_ctzll(t.mask)];
-    struct window window = window_at(t.turn, t.space, lead, ACCESS_WRITE);
-    return tests_addresses(t) && window.size >= t.size &&
-           store_chunk(window, addresses - window.start, (lanemask)t.mask, t.size, values);
+    struct window window;
+    u32v offsets;
+    if (!reach_any(t, addresses, ACCESS_WRITE, &window, &offsets))
+        return false;
+    u32v narrow = CONVERT(u32v, values);
+    scatter(window.host, offsets, ALL_LANES, t.size,
+            t.size == 8 ? LIKE_THE_LAST(t.mask, op_select_i64, values)
+                        : CONVERT(u64v, LIKE_THE_LAST(t.mask, op_select_i32, narrow)));
+    return true;
 }
 
 #if WIDTH >= 8
