@@ -33,7 +33,8 @@ static void prepare_for_all(void)
 {
     for (int core = 1; core < vx_num_cores(); core++)
         await_stage(core, READY);
-    for (uint32_t *word = __bss_start; word < _end; word++)
+    /* Left to itself, the compiler would call memset, which goes a byte at a time. */
+    for (volatile uint32_t *word = __bss_start; word < _end; word++)
         *word = 0;
     __libc_init_array();
     for (handler *next = __ctors_end; next > __ctors_start;)

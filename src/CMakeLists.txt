@@ -65,7 +65,7 @@ sources_in(files cli doors/sim doors/image)
 add_executable(heddle ${files})
 target_link_libraries(heddle device)
 
-# The ICD is never unloaded, because its threads outlive the host's last call.
+# No library here is ever unloaded, because its threads outlive the host's last call.
 sources_in(files doors/opencl)
 add_library(heddle-opencl MODULE ${files})
 target_link_libraries(heddle-opencl device)
@@ -84,7 +84,7 @@ function(vortex_library generation)
   target_link_libraries(${target} PRIVATE device)
   target_link_options(${target} PRIVATE
     LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/doors/vortex/exports.map
-    LINKER:-Bsymbolic,-z,defs,--gc-sections)
+    LINKER:-Bsymbolic,-z,nodelete,-z,defs,--gc-sections)
   set_target_properties(${target} PROPERTIES OUTPUT_NAME vortex
     LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/vortex-${generation})
 endfunction()

@@ -32,7 +32,6 @@ struct native {
     pthread_mutex_t lock; /* for all below, and all of each code and tier but what is atomic */
     pthread_cond_t has_work;
     struct native_code *codes;
-    pthread_t compiler;
     pid_t compiler_owner; /* a forked child has to start its own */
 };
 
@@ -59,16 +58,17 @@ static void release(struct native *native, struct native_code *code)
     free(code);
 }
 
+/* The compiler's thread, if there is one, frees it. */
 void native_close(struct native *native)
 {
-    if (native && native->compiler_owner == getpid()) {
-        pthread_mutex_lock(&native->lock);
-        native->is_closing = true;
-        pthread_cond_signal(&native->has_work);
-        pthread_mutex_unlock(&native->lock);
-        pthread_join(native->compiler, NULL);
+    if (!native || native->compiler_owner != getpid()) {
+        free(native);
+        return;
     }
-    free(native);
+    pthread_mutex_lock(&native->lock);
+    native->is_closing = true;
+    pthread_cond_signal(&native->has_work);
+    pthread_mutex_unlock(&native->lock);
 }
 
 /* Takes over the bytes. With none, the code has failed for good. */
@@ -114,15 +114,19 @@ static void *compile_in_background(void *context)
         release(native, oldest);
     }
     pthread_mutex_unlock(&native->lock);
+    free(native);
     return NULL;
 }
 
 static void ask_for(struct native *native, struct native_code *code)
 {
     code->state = WANTED;
+    pthread_t thread;
     if (native->compiler_owner != getpid() &&
-        thread_start(&native->compiler, compile_in_background, native))
+        thread_start(&thread, compile_in_background, native)) {
         native->compiler_owner = getpid();
+        pthread_detach(thread);
+    }
     pthread_cond_signal(&native->has_work);
 }
 

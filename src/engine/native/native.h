@@ -13,7 +13,8 @@ struct native;
  * interpreter, or short of memory, this gives NULL, which all else here takes as "never". */
 struct native *native_open(enum engine engine, const struct native_tools *tools,
                            void (*warn)(const char *why));
-/* After all its tiers. Does not wait for the compiler. */
+/* After all its tiers. It does not wait for its thread, so a library that has this
+ * must never be unloaded. */
 void native_close(struct native *native);
 
 /* One program, for one row length as native_print has it. Threads may share it. */

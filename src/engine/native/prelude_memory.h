@@ -208,8 +208,24 @@ INLINE bool reach_any(struct transfer t, u32v addresses, enum access access, str
     return window->size >= t.size && MASK_OF(*offsets <= window->size - t.size) == ALL_LANES;
 }
 
+/* Four lanes fit two of the host's scalars, where it takes little to see that they lie evenly. */
+INLINE bool load_evenly(struct transfer t, u32v addresses, void *to)
+{
+    uint64_t pairs[2];
+    memcpy(pairs, &addresses, sizeof pairs);
+    uint32_t first = (uint32_t)pairs[0], size = t.size;
+    if (WIDTH > 4 || t.space == LIR_PRIVATE)
+        return false;
+    if (pairs[0] == pairs[1] && pairs[0] >> 32 == first)
+        return load_one(t, first, to);
+    return pairs[0] >> 32 == (uint64_t)first + size && pairs[1] - pairs[0] == size * 0x200000002 &&
+           load_affine(t, (struct affine){first, (int32_t)size, (int32_t)size * ROW}, to);
+}
+
 INLINE bool load_any(struct transfer t, u32v addresses, void *to)
 {
+    if (load_evenly(t, addresses, to))
+        return true;
     struct window window;
     u32v offsets;
     return reach_any(t, addresses, ACCESS_READ, &window, &offsets) &&
