@@ -48,7 +48,7 @@ function(host_program folder name)
 endfunction()
 
 host_program(examples collatz examples/collatz.c)
-host_program(bench measure bench/measure.c bench/workloads.c)
+host_program(bench measure bench/measure.c bench/workloads.c bench/others.c)
 
 add_executable(qpu_sgemm examples/qpu_sgemm.c)
 set_target_properties(qpu_sgemm PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/examples)

@@ -10,6 +10,7 @@ from pathlib import Path
 
 HERE = Path(__file__).parent
 ROUNDS = 3
+ENGINES = ["native", "interpreter"]
 
 Figures = dict[str, float]
 
@@ -26,7 +27,7 @@ class Bench:
         self.scratch = scratch
         self.command = str(build / "bin/heddle")
 
-    def heddle(self, *options: str, engine: str = "interpreter", threads: int = 1) -> list[str]:
+    def heddle(self, *options: str, engine: str = "auto", threads: int = 1) -> list[str]:
         """The start of a `heddle run` command line."""
         return [self.command, "run", "--quiet", "--engine", engine, "--threads", str(threads),
                 *options]
@@ -39,6 +40,11 @@ class Bench:
         done = subprocess.run(command, check=True, env=os.environ | caches, stdout=subprocess.PIPE,
                               text=True, cwd=self.scratch)
         return Run(done.stdout, time.perf_counter() - start)
+
+    def best_seconds(self, *commands: list[str]) -> list[float]:
+        """Of each command, as they take turns. The first round only warms the cache."""
+        rounds = [[self.run(command).seconds for command in commands] for _ in range(ROUNDS + 1)]
+        return [min(times) for times in zip(*rounds[1:])]
 
     def peak_bytes(self, command: list[str]) -> int:
         """The largest resident size among the command's processes."""
@@ -63,4 +69,4 @@ def mean_ratio(above: Figures, below: Figures) -> float:
 
 
 def print_row(label: str, cells: list[str]) -> None:
-    print(f"{label:<26}" + "".join(f"{cell:>14}" for cell in cells), flush=True)
+    print(f"{label:<28}" + "".join(f"{cell:>14}" for cell in cells), flush=True)

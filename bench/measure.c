@@ -1,6 +1,7 @@
 /* Measures the first OpenCL platform, and prints lines of "NAME NUMBER" for run.py.
  *
  *   measure kernels FILE.cl   seconds for one launch of each workload, after checking its result
+ *   measure others FILE.cl    the same for the other workloads
  *   measure build             seconds to build a small kernel, and until its first launch has ended
  *   measure launch            seconds for a launch of an empty kernel, in a queue and waited for
  *   measure memory ITEMS      the most bytes resident beyond the buffer, over a grid of that size
@@ -127,7 +128,7 @@ static void measure_workload(struct bench *bench, cl_program program,
     printf("%s %g\n", workload->name, best);
 }
 
-static void measure_kernels(struct bench *bench, const char *path)
+static void measure_kernels(struct bench *bench, const char *path, const struct workload *workloads)
 {
     static char source[1 << 16];
     FILE *file = fopen(path, "r");
@@ -137,7 +138,7 @@ static void measure_kernels(struct bench *bench, const char *path)
     }
     fclose(file);
     cl_program program = build(bench, source);
-    for (const struct workload *workload = WORKLOADS; workload->name; workload++)
+    for (const struct workload *workload = workloads; workload->name; workload++)
         measure_workload(bench, program, workload);
 }
 
@@ -183,7 +184,9 @@ int main(int argc, char **argv)
     static struct bench bench;
     set_up(&bench);
     if (argc == 3 && strcmp(argv[1], "kernels") == 0)
-        measure_kernels(&bench, argv[2]);
+        measure_kernels(&bench, argv[2], WORKLOADS);
+    else if (argc == 3 && strcmp(argv[1], "others") == 0)
+        measure_kernels(&bench, argv[2], OTHER_WORKLOADS);
     else if (argc == 2 && strcmp(argv[1], "build") == 0)
         measure_build(&bench);
     else if (argc == 2 && strcmp(argv[1], "launch") == 0)
@@ -191,6 +194,9 @@ int main(int argc, char **argv)
     else if (argc == 3 && strcmp(argv[1], "memory") == 0)
         measure_memory(&bench, strtoul(argv[2], NULL, 10));
     else
-        return fputs("usage: measure kernels FILE.cl | build | launch | memory ITEMS\n", stderr), 2;
+        return fputs("usage: measure kernels FILE.cl | others FILE.cl | build | launch | memory "
+                     "ITEMS\n",
+                     stderr),
+               2;
     return 0;
 }

@@ -1,16 +1,15 @@
 """OpenCL: heddle beside PoCL and Oclgrind."""
 import statistics
-from pathlib import Path
 
 from harness import HERE, ROUNDS, Bench, Figures, combine, mean_ratio, print_row
 
-KERNELS = str(HERE / "kernels.cl")
 POCL = ["env", "OCL_ICD_VENDORS=/etc/OpenCL/vendors/pocl.icd", "POCL_MAX_PTHREAD_COUNT=1"]
 OCLGRIND = ["oclgrind", "--num-threads", "1"]
 
 
-def heddle(bench: Bench, threads: int = 1) -> list[str]:
-    return bench.heddle("--machine", "warp32", "--", threads=threads)
+def heddle(bench: Bench, engine: str = "auto", threads: int = 1,
+           machine: str = "warp32") -> list[str]:
+    return bench.heddle("--machine", machine, "--", engine=engine, threads=threads)
 
 
 def measure(bench: Bench, runner: list[str], *what: str, cache: str = "warm") -> Figures:
@@ -18,25 +17,50 @@ def measure(bench: Bench, runner: list[str], *what: str, cache: str = "warm") ->
     return {name: float(number) for name, number in map(str.split, output.splitlines())}
 
 
-def compare_kernels(bench: Bench) -> None:
-    runners = {"heddle": heddle(bench), "2 threads": heddle(bench, 2), "PoCL": POCL,
-               "Oclgrind": OCLGRIND}
-    if " avx512f " in Path("/proc/cpuinfo").read_text():
-        runners["heddle, AVX2"] = ["env", "HEDDLE_ISA=avx2", *heddle(bench)]
-    # The runners take turns, so that a busy spell of the host does not fall on one alone.
-    rounds = [{name: measure(bench, runner, "kernels", KERNELS) for name, runner in runners.items()}
+def best_of(bench: Bench, runners: dict[str, list[str]], *what: str) -> dict[str, Figures]:
+    """The runners take turns, so that a busy spell of the host does not fall on one alone."""
+    rounds = [{name: measure(bench, runner, *what) for name, runner in runners.items()}
               for _ in range(ROUNDS)]
-    times = {name: combine(min, [figures[name] for figures in rounds]) for name in runners}
+    return {name: combine(min, [figures[name] for figures in rounds]) for name in runners}
 
-    print_row("ms for a launch", list(times))
-    for kernel in times["heddle"]:
-        print_row(kernel, [f"{figures[kernel] * 1e3:.3f}" for figures in times.values()])
-    print_row("speed, Oclgrind = 1",
-              [f"{mean_ratio(times['Oclgrind'], figures):.0f}" for figures in times.values()])
+
+def compare_kernels(bench: Bench, name: str, more: dict[str, list[str]]) -> dict[str, Figures]:
+    runners = {"native": heddle(bench, "native"), "interpreter": heddle(bench, "interpreter"),
+               "PoCL": POCL}
+    times = best_of(bench, runners | more, name, str(HERE / f"{name}.cl"))
+    print_row(f"{name}.cl, ms for a launch", [*runners, "native / PoCL"])
+    for kernel, theirs in times["PoCL"].items():
+        print_row(kernel, [f"{times[runner][kernel] * 1e3:.3f}" for runner in runners] +
+                  [f"{times['native'][kernel] / theirs:.2f}"])
     print_row("time, PoCL = 1",
-              [f"{mean_ratio(figures, times['PoCL']):.2f}" for figures in times.values()])
-    print(f"Two threads run at {mean_ratio(times['heddle'], times['2 threads']):.2f} times the "
-          "speed of one. Ratios are geometric means.\n")
+              [f"{mean_ratio(times[runner], times['PoCL']):.2f}" for runner in runners])
+    return times
+
+
+def compare_speed(bench: Bench) -> None:
+    """Ratios over several kernels are geometric means."""
+    times = compare_kernels(bench, "kernels", {
+        "Oclgrind": OCLGRIND, "native 2": heddle(bench, "native", 2),
+        "interpreter 2": heddle(bench, "interpreter", 2),
+        "Rogue": heddle(bench, "native", machine="rogue-gt7600"),
+        "Rogue 2": heddle(bench, "native", 2, "rogue-gt7600")})
+    print_row("speed, Oclgrind = 1", [f"{mean_ratio(times['Oclgrind'], times[runner]):.0f}"
+                                      for runner in ("native", "interpreter", "PoCL")])
+    print_row("two threads, one = 1", [f"{mean_ratio(times[engine], times[f'{engine} 2']):.2f}"
+                                       for engine in ("native", "interpreter")])
+    print_row("the same on rogue-gt7600", [f"{mean_ratio(times['Rogue'], times['Rogue 2']):.2f}"])
+    print()
+    compare_kernels(bench, "others", {})
+    print()
+
+
+def compare_launches(bench: Bench) -> None:
+    times = best_of(bench, {"heddle": heddle(bench), "PoCL": POCL}, "launch")
+    print_row("us for an empty kernel", [*times, "ratio"])
+    for name, label in (("queued", "one of many in a queue"), ("alone", "and the wait for it")):
+        ours, theirs = times["heddle"][name], times["PoCL"][name]
+        print_row(label, [f"{ours * 1e6:.2f}", f"{theirs * 1e6:.2f}", f"{ours / theirs:.2f}"])
+    print()
 
 
 def compare_builds(bench: Bench) -> None:
@@ -56,13 +80,14 @@ def compare_memory(bench: Bench) -> None:
     print_row("MB beyond the buffers", ["heddle", "PoCL", "ratio"])
     for power in (18, 31):
         ours, theirs = (measure(bench, runner, "memory", str(1 << power))["extra_bytes"]
-                        for runner in (heddle(bench, 2), POCL))
+                        for runner in (heddle(bench, threads=2), POCL))
         print_row(f"2^{power} work-items",
                   [f"{ours / 1e6:.1f}", f"{theirs / 1e6:.1f}", f"{ours / theirs:.2f}"])
     print()
 
 
 def compare_opencl(bench: Bench) -> None:
-    compare_kernels(bench)
+    compare_speed(bench)
+    compare_launches(bench)
     compare_builds(bench)
     compare_memory(bench)

@@ -5,11 +5,14 @@ import sys
 import tempfile
 from pathlib import Path
 
+from cold import compare_cold
 from harness import Bench
 from opencl import compare_opencl
+from videocore import compare_videocore
 from vortex import compare_vortex
 
-PARTS = {"opencl": compare_opencl, "vortex": compare_vortex}
+PARTS = {"opencl": compare_opencl, "vortex": compare_vortex, "videocore": compare_videocore,
+         "cold": compare_cold}
 
 
 def main() -> None:

@@ -1,24 +1,53 @@
-"""VideoCore VI: the sgemm of examples/, timed by its own host from submission to the end."""
+"""VideoCore VI: the sgemm of examples/, and that of the py-videocore6 that PY_VIDEOCORE6 names, if
+any. Each is timed by its own host, from submission to the end."""
+import os
 import re
 
-from harness import ROUNDS, Bench, print_row
+from harness import ENGINES, ROUNDS, Bench, print_row
 
 SIZE = 1024
 BUFFER_BYTES = 3 * 4 * SIZE * SIZE
+# What py-videocore6's README gives for its sgemm on a Pi 4, which takes that many instructions.
+PI_SECONDS, PI_INSTRUCTIONS = 0.555, 198e6
 
 
-def seconds(bench: Bench, command: list[str]) -> float:
-    found = re.search(r": (\S+) s, .*, right$", bench.run(command).output)
+def own_seconds(output: str) -> float:
+    found = re.search(r": (\S+) s, .*, right$", output)
     if not found:
         raise SystemExit("the result of the QPU's sgemm is wrong")
     return float(found[1])
 
 
+def their_seconds(output: str) -> float:
+    found = re.search(r"QPU: +(\S+) sec.*Maximum absolute error: (\S+)", output, re.DOTALL)
+    if not found or not float(found[2]) < 0.01:
+        raise SystemExit("the result of py-videocore6's sgemm is wrong")
+    return float(found[1])
+
+
+def compare_program(bench: Bench, name: str, program: list[str]) -> None:
+    seconds = own_seconds if name == "our" else their_seconds
+    runners = [(engine, threads) for threads in (1, 2) for engine in ENGINES]
+    rounds = [[seconds(bench.run(bench.heddle("--", *program, engine=engine, threads=threads))
+                       .output) for engine, threads in runners] for _ in range(ROUNDS + 1)]
+    best = [min(times) for times in zip(*rounds)]
+    one, two = best[:len(ENGINES)], best[len(ENGINES):]
+    rates = [bench.warp_instructions("--", *program) / time for time in one]
+    print_row(f"{name} sgemm, s", [f"{time:.3f}" for time in one])
+    print_row("  M instructions/s", [f"{rate / 1e6:.0f}" for rate in rates])
+    print_row("  speed, Pi 4 = 1", [f"{rate * PI_SECONDS / PI_INSTRUCTIONS:.2f}" for rate in rates])
+    print_row("  two threads, one = 1", [f"{a / b:.2f}" for a, b in zip(one, two)])
+
+
 def compare_videocore(bench: Bench) -> None:
-    program = ["--", str(bench.build / "examples/qpu_sgemm"), str(SIZE)]
-    command = bench.heddle(*program)
-    best = min(seconds(bench, command) for _ in range(ROUNDS))
-    print_row("VideoCore VI", ["heddle"])
-    print_row("sgemm, M instructions/s", [f"{bench.warp_instructions(*program) / best / 1e6:.0f}"])
-    print_row("MB beyond the buffers", [f"{(bench.peak_bytes(command) - BUFFER_BYTES) / 1e6:.1f}"])
+    print_row("VideoCore VI", ENGINES)
+    program = [str(bench.build / "examples/qpu_sgemm"), str(SIZE)]
+    compare_program(bench, "our", program)
+    peaks = [bench.peak_bytes(bench.heddle("--", *program, engine=engine)) for engine in ENGINES]
+    print_row("  MB beyond the buffers", [f"{(peak - BUFFER_BYTES) / 1e6:.1f}" for peak in peaks])
+    if "PY_VIDEOCORE6" in os.environ:
+        checkout = os.path.abspath(os.environ["PY_VIDEOCORE6"])
+        compare_program(bench, "py-videocore6's", [
+            "env", f"PYTHONPATH={checkout}/src", "OPENBLAS_NUM_THREADS=1",
+            os.environ.get("PY_VIDEOCORE6_PYTHON", "python3"), f"{checkout}/examples/sgemm.py"])
     print()

@@ -2,10 +2,10 @@
 import os
 import statistics
 
-from harness import HERE, ROUNDS, Bench, print_row
+from harness import ENGINES, HERE, ROUNDS, Bench, print_row
 
 # Sizes at which each simulator runs for long enough to hide its start.
-SIZES = {"sgemm": {"heddle": 384, "simx": 64}, "collatz": {"heddle": 256, "simx": 24}}
+SIZES = {"sgemm": {"heddle": 512, "simx": 64}, "collatz": {"heddle": 256, "simx": 24}}
 SIMX = [os.path.abspath(os.environ["SIMX"])] if "SIMX" in os.environ else []
 
 
@@ -24,19 +24,32 @@ def seconds(bench: Bench, runner: list[str], image: str) -> float:
 
 def rate(bench: Bench, runner: list[str], name: str, size: int) -> float:
     image = compile_image(bench, name, size)
+    seconds(bench, runner, image)  # to warm the cache
     best = min(seconds(bench, runner, image) for _ in range(ROUNDS))
     return bench.warp_instructions(image) / best
 
 
 def compare_speed(bench: Bench) -> None:
-    print_row("Vortex, M instructions/s", ["heddle", *(["simx", "ratio"] if SIMX else [])])
+    print_row("Vortex, M instructions/s", [*ENGINES, *(["simx"] if SIMX else [])])
     for name, sizes in SIZES.items():
-        ours = rate(bench, bench.heddle(), name, sizes["heddle"])
-        cells = [f"{ours / 1e6:.0f}"]
-        if SIMX:
-            theirs = rate(bench, SIMX, name, sizes["simx"])
-            cells += [f"{theirs / 1e6:.3f}", f"{ours / theirs:.0f}"]
-        print_row(name, cells)
+        ours = [rate(bench, bench.heddle(engine=engine), name, sizes["heddle"])
+                for engine in ENGINES]
+        theirs = [rate(bench, SIMX, name, sizes["simx"])] if SIMX else []
+        print_row(name, [f"{figure / 1e6:.0f}" for figure in ours] +
+                  [f"{figure / 1e6:.3f}" for figure in theirs])
+        if theirs:
+            print_row("  speed, simx = 1", [f"{figure / theirs[0]:.0f}" for figure in ours])
+
+
+def compare_threads(bench: Bench) -> None:
+    image = compile_image(bench, "sgemm", 768)
+    cells = []
+    for engine in ENGINES:
+        one, two = bench.best_seconds(
+            *([*bench.heddle("--set", "cores=2", engine=engine, threads=threads), image]
+              for threads in (1, 2)))
+        cells.append(f"{one / two:.2f}")
+    print_row("two threads, one = 1", cells)
 
 
 def compare_start(bench: Bench) -> None:
@@ -45,6 +58,7 @@ def compare_start(bench: Bench) -> None:
     times = [statistics.median(seconds(bench, runner, image) for _ in range(9)) * 1e3
              for runner in runners]
     sizes = [bench.peak_bytes([*runner, image]) / 1e6 for runner in runners]
+    print_row("", ["heddle", *(["simx", "ratio"] if SIMX else [])])
     for label, figures in (("hello, ms", times), ("hello, MB", sizes)):
         print_row(label, [f"{figure:.1f}" for figure in figures] +
                   [f"{figures[0] / theirs:.2f}" for theirs in figures[1:]])
@@ -52,5 +66,6 @@ def compare_start(bench: Bench) -> None:
 
 def compare_vortex(bench: Bench) -> None:
     compare_speed(bench)
+    compare_threads(bench)
     compare_start(bench)
     print()

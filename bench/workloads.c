@@ -1,3 +1,4 @@
+/* The kernels of kernels.cl. */
 #include "workloads.h"
 
 #include <math.h>

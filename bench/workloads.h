@@ -1,4 +1,4 @@
-/* The kernels of kernels.cl: how to launch each, and how to tell that its result is right. */
+/* The benchmark kernels: how to launch each, and how to tell that its result is right. */
 #pragma once
 
 #include <stdbool.h>
@@ -20,5 +20,5 @@ struct workload {
     bool (*is_right)(const float *a, const float *b, const union word *c, int n);
 };
 
-/* Ends with a NULL name. */
-extern const struct workload WORKLOADS[];
+/* Those of kernels.cl and of others.cl. Each list ends with a NULL name. */
+extern const struct workload WORKLOADS[], OTHER_WORKLOADS[];
