@@ -18,6 +18,6 @@ def compare_cold(bench: Bench) -> None:
     for name, program in programs.items():
         tries = [[bench.run(bench.heddle(*program, engine=engine), next(caches)).seconds
                   for engine in ("auto", "interpreter")] for _ in range(TRIES)]
-        auto, interpreter = map(min, zip(*tries))
+        auto, interpreter = (min(pair[i] for pair in tries) for i in range(2))
         print_row(name, [f"{auto * 1e3:.1f}", f"{interpreter * 1e3:.1f}",
                          f"{auto / interpreter:.2f}"])

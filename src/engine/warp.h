@@ -71,6 +71,10 @@ typedef bool helper_function(void *context, const struct lir_call *call, struct 
 typedef bool miss_function(void *context, uint64_t lane, uint32_t address, void *value,
                            unsigned size, enum access access);
 
+/* Sees an op just before a warp executes it for those lanes, with its operands in the frame. It may
+ * be running on several threads at once. */
+typedef void observer_function(void *context, struct turn *turn, uint32_t inst, uint64_t mask);
+
 /* Everything that an op can reach. Each host thread has its own. */
 struct turn {
     int64_t fuel; /* guest instructions left */
@@ -90,6 +94,8 @@ struct turn {
     helper_function *helper;
     miss_function *miss; /* may be NULL */
     void *helper_context;
+    observer_function *observer; /* for code that asks for one */
+    void *observer_context;
     struct fault fault;
 };
 

@@ -58,6 +58,14 @@ HANDLER(run_call)
     turn->warp->stop = STOP_FAULT;
 }
 
+HANDLER(run_observer)
+{
+    uint32_t inst = (uint32_t)(step - turn->steps);
+    leave_handlers();
+    turn->observer(turn->observer_context, turn, inst, mask);
+    BECOME(replaced_handlers(turn->steps, turn->layout)[inst], step);
+}
+
 /* A block is counted as it ends. */
 INLINE void count_block(const struct step *step, uint64_t mask, struct turn *turn)
 {
@@ -150,4 +158,4 @@ HANDLER(run_exit)
     X(jump) X(branch) X(split) X(park) X(join) X(barrier) X(exit)
 /* clang-format on */
 #define CONTROL_ENTRY(name) .by_shape[LIR_##name][0] = run_##name,
-#define CONTROL_ENTRIES CONTROL_OPS(CONTROL_ENTRY)
+#define CONTROL_ENTRIES CONTROL_OPS(CONTROL_ENTRY).observe = run_observer,

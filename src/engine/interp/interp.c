@@ -89,7 +89,7 @@ static void link_block(struct code *code, const struct lir_block *block)
 bool interp_decode(struct code *code, const struct lir_program *program, unsigned lanes,
                    enum host_isa isa)
 {
-    *code = (struct code){0};
+    *code = (struct code){.isa = isa};
     if (program->insts.count <= INT32_MAX / sizeof *code->steps)
         code->steps = calloc(program->insts.count, sizeof *code->steps);
     if (!code->steps || !layout_init(&code->layout, program, lanes)) {
@@ -100,6 +100,22 @@ bool interp_decode(struct code *code, const struct lir_program *program, unsigne
         code->steps[i] = decode_inst(&code->layout, &program->insts.at[i], isa);
     EACH (block, program->blocks)
         link_block(code, block);
+    return true;
+}
+
+bool interp_observe(struct code *code, unsigned kinds)
+{
+    const struct lir_program *program = code->layout.program;
+    struct step *steps =
+        reallocarray(code->steps, program->insts.count, sizeof *steps + sizeof(handler *));
+    if (!steps)
+        return false;
+    code->steps = steps;
+    for (uint32_t i = 0; i < program->insts.count; i++) {
+        replaced_handlers(steps, &code->layout)[i] = steps[i].run;
+        if (kinds >> lir_kind_of(&program->insts.at[i]) & 1)
+            steps[i].run = HANDLERS[code->isa][0]->observe;
+    }
     return true;
 }
 

@@ -17,12 +17,16 @@ bool host_isa_lacks_rounding(enum host_isa isa);
 
 struct code {
     struct layout layout;
+    enum host_isa isa;
     struct step *steps; /* one for each op, in the same order */
 };
 
 /* The program must be verified, and must outlive the code. False if memory runs out. */
 bool interp_decode(struct code *code, const struct lir_program *program, unsigned lanes,
                    enum host_isa isa);
+/* Has the turn's observer see each op whose kind is a bit of `kinds`. Such code must stay in the
+ * interpreter. At most once for a code; false if memory runs out. */
+bool interp_observe(struct code *code, unsigned kinds);
 void interp_free(struct code *code);
 
 static inline void turn_enter(struct turn *turn, const struct code *code)

@@ -32,6 +32,12 @@ struct step {
     };
 };
 
+/* In observed code these follow the steps, one for each. */
+static inline handler **replaced_handlers(const struct step *steps, const struct layout *layout)
+{
+    return (handler **)(steps + layout->program->insts.count);
+}
+
 /* Bit i of a shape says that operand i is a vector. */
 enum { SHAPE_COUNT = 8 };
 
@@ -39,5 +45,6 @@ enum { SHAPE_COUNT = 8 };
  * scalars and masks, and control. */
 struct handlers {
     handler *by_shape[LIR_OP_COUNT][SHAPE_COUNT];
+    handler *observe; /* calls the observer, and then the handler that it has replaced */
     handler *memory[LIR_store_64 - LIR_load_8 + 1][LIR_SPACE_COUNT][SHAPE_COUNT / 2];
 };
