@@ -1,5 +1,5 @@
 #include "cli/cli.h"
-#include "machine/machine.h"
+#include "machine/occupancy.h"
 
 #include <stdio.h>
 
@@ -10,11 +10,10 @@ static int list_machines(void)
         struct diag diag;
         if (!machine_load(&machine, builtin->name, &diag))
             return complain("%s", diag.message);
-        printf("%-14s %s: %u cores, %u warps of %u lanes", machine.name, machine.description,
+        printf("%-15s %s: %u cores, %u warps of %u lanes", machine.name, machine.description,
                machine.cores, machine.warps, machine.lanes);
         if (machine.flops_per_clock)
-            printf(", %g GFLOPS",
-                   1e-3 * machine.cores * machine.flops_per_clock * machine.clock_mhz);
+            printf(", %g GFLOPS", peak_gflops(&machine, machine.flops_per_clock));
         putchar('\n');
     }
     return EXIT_FINE;

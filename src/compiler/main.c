@@ -130,6 +130,8 @@ static struct module prepare(LLVMModuleRef llvm, bool for_vortex)
     expand_copies(llvm);
     run_passes(llvm, "function(scalarizer,early-cse,adce," NORMALIZE_LOOPS ",instsimplify,lcssa)");
     unguard_divisions(llvm);
+    EACH (kernel, module.kernels)
+        estimate_resources(LLVMGetNamedFunction(llvm, kernel->name), kernel);
     return module;
 }
 

@@ -10,7 +10,7 @@
 struct key {
     const char *name;
     size_t offset;
-    enum { NUMBER, TEXT, ISA } type;
+    enum { NUMBER, TEXT, ISA, POLICY } type;
     uint32_t least, greatest;
     bool is_optional;
 };
@@ -21,6 +21,7 @@ struct key {
 static const struct key KEYS[] = {{"name", offsetof(struct machine, name), TEXT},
                                   {"description", offsetof(struct machine, description), TEXT},
                                   {"isa", .type = ISA, .is_optional = true},
+                                  {"register_policy", .type = POLICY, .is_optional = true},
                                   MACHINE_NUMBERS(AS_KEY) OPTIONAL_NUMBERS(AS_OPTIONAL_KEY)};
 
 static const struct key *find_key(const char *name, struct diag *diag)
@@ -68,12 +69,24 @@ static bool assign_isa(struct machine *machine, const char *text, struct diag *d
                 text);
 }
 
+/* By thins_warps. */
+static const char *const POLICIES[] = {"fewer-warps", "thinner-warps"};
+
+static bool assign_policy(struct machine *machine, const char *text, struct diag *diag)
+{
+    machine->thins_warps = same_text(text, POLICIES[true]);
+    return same_text(text, POLICIES[machine->thins_warps]) ||
+           FAIL(diag, "register_policy must be %s or %s, not '%s'", POLICIES[0], POLICIES[1], text);
+}
+
 static bool assign(struct machine *machine, const struct key *key, const char *text,
                    struct diag *diag)
 {
     char *field = (char *)machine + key->offset;
     if (key->type == ISA)
         return assign_isa(machine, text, diag);
+    if (key->type == POLICY)
+        return assign_policy(machine, text, diag);
     if (key->type == TEXT) {
         if (!text[0] || strlen(text) >= MACHINE_TEXT_SIZE)
             return FAIL(diag, "%s must have 1 to %d characters", key->name, MACHINE_TEXT_SIZE - 1);
@@ -224,6 +237,7 @@ void machine_print(const struct machine *machine, struct bytes *out)
     bytes_printf(out, "name = %s\ndescription = %s\nisa = %s\n", machine->name,
                  machine->description,
                  machine->is_videocore ? V3D_ISA : generations[machine->generation].name);
+    bytes_printf(out, "register_policy = %s\n", POLICIES[machine->thins_warps]);
 #define AS_LINE(key, least, greatest) bytes_printf(out, #key " = %u\n", machine->key);
     MACHINE_NUMBERS(AS_LINE)
     OPTIONAL_NUMBERS(AS_LINE)

@@ -22,8 +22,21 @@
     X(cache_size, 0, 1 << 30)            \
     X(cache_line, 4, 4096)
 
+/* What warps compete for; see occupancy.h. */
+#define RESOURCE_NUMBERS(X)       \
+    X(register_file, 0, 1 << 24)  \
+    X(register_granule, 0, 256)   \
+    X(register_line, 0, 1 << 24)  \
+    X(max_registers, 0, 1 << 16)  \
+    X(groups_per_warp, 0, 64)     \
+    X(local_store, 0, 64 << 20)   \
+    X(local_granule, 0, 64 << 10) \
+    X(barrier_bytes, 0, 64 << 10) \
+    X(half_flops_per_clock, 0, 1 << 20)
+
 /* Those that a file may leave out, for 0. */
-#define OPTIONAL_NUMBERS(X) X(stack_size, 0, 1 << 20) X(flops_per_clock, 0, 1 << 20)
+#define OPTIONAL_NUMBERS(X) \
+    X(stack_size, 0, 1 << 20) X(flops_per_clock, 0, 1 << 20) RESOURCE_NUMBERS(X)
 
 enum { MACHINE_TEXT_SIZE = 128 };
 
@@ -33,6 +46,7 @@ struct machine {
     /* From the key `isa`, which may be left out. */
     enum generation generation;
     bool is_videocore;
+    bool thins_warps; /* from the key `register_policy`, which may be left out */
 #define AS_FIELD(key, least, greatest) uint32_t key;
     MACHINE_NUMBERS(AS_FIELD)
     OPTIONAL_NUMBERS(AS_FIELD)

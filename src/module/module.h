@@ -42,6 +42,8 @@ struct kernel_info {
     const char *name, *attributes;
     uint32_t required_size[3]; /* zeros if any will do */
     uint32_t local_size;       /* bytes of the kernel's own local variables */
+    uint32_t registers;        /* an estimate: the 32-bit words that a thread holds at once */
+    bool has_barrier;
     ARRAY(struct argument) arguments;
     struct lir_program program;
 };

@@ -10,7 +10,7 @@
 #include "compiler/analysis/joins.h"
 
 struct divergence {
-    struct map index; /* of each parameter and instruction, plus one */
+    struct map index; /* of each parameter and instruction, in the order of the cfg, from 1 */
     struct affine *facts;
     const struct meeting *meetings; /* by block */
 };

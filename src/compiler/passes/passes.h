@@ -23,5 +23,8 @@ void unguard_divisions(LLVMModuleRef module);
 /* Replaces memcpy, memmove and memset by loads and stores. */
 void expand_copies(LLVMModuleRef module);
 
+/* Fills in what occupancy depends on: the kernel's registers, and whether it has a barrier. */
+void estimate_resources(LLVMValueRef function, struct kernel_info *kernel);
+
 /* LLVM's passes that bring control flow into the form that analysis/cfg.h needs. */
 #define NORMALIZE_LOOPS "lower-switch,fix-irreducible,loop-simplify"

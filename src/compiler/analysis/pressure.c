@@ -1,0 +1,152 @@
+/* Each value is followed from its uses up to its definition (Appel's path exploration), and leaves
+ * a mark where each stretch of its life starts and ends. One sweep then adds the marks up. So the
+ * time goes with the blocks that values live through, and needs no sets. */
+#include "compiler/analysis/pressure.h"
+
+/* What one value does in a block. */
+struct stretch {
+    LLVMValueRef value; /* the rest is stale unless this is the value being followed */
+    uint32_t end;       /* it is live after each instruction before this one */
+};
+
+struct walk {
+    const struct cfg *cfg;
+    const struct divergence *divergence;
+    LLVMTargetDataRef layout;
+    uint32_t *block_start;     /* positions are those of divergence->index */
+    struct stretch *stretches; /* by block */
+    ARRAY(uint32_t) reached;   /* the blocks in which the value lives */
+    uint32_t *words;           /* by position: the registers of that value */
+    int64_t *change[2];        /* by position, for varying and for uniform values */
+};
+
+static uint32_t place_of(const struct walk *walk, LLVMValueRef inst)
+{
+    return map_get(&walk->divergence->index, key_of(inst));
+}
+
+static uint32_t block_of(const struct walk *walk, LLVMValueRef inst)
+{
+    return cfg_index(walk->cfg, LLVMGetInstructionParent(inst));
+}
+
+/* Whether it is its first operand in another guise, or plus an offset that an access can add. */
+static bool is_alias(LLVMValueRef value)
+{
+    if (!LLVMIsAGetElementPtrInst(value))
+        return LLVMIsAFreezeInst(value);
+    for (unsigned i = 1; i < operand_count(value); i++)
+        if (!LLVMIsAConstantInt(operand_of(value, i)))
+            return false;
+    EACH_USE (use, value)
+        if (!LLVMIsALoadInst(LLVMGetUser(use)) && !LLVMIsAStoreInst(LLVMGetUser(use)))
+            return false;
+    return true;
+}
+
+static bool is_only_taken_apart(LLVMValueRef vector)
+{
+    EACH_USE (use, vector)
+        if (!LLVMIsAExtractElementInst(LLVMGetUser(use)))
+            return false;
+    return true;
+}
+
+/* A condition is a bit of a mask. A vector is the registers of its elements, which are counted as
+ * they go in or come out. */
+static uint32_t words_of(const struct walk *walk, LLVMValueRef inst)
+{
+    LLVMTypeRef type = LLVMTypeOf(inst);
+    if (!LLVMTypeIsSized(type) || integer_bits(type) == 1 || LLVMIsAAllocaInst(inst) ||
+        is_alias(inst) || is_only_taken_apart(inst))
+        return 0;
+    uint32_t whole = (uint32_t)divide_up(LLVMSizeOfTypeInBits(walk->layout, type), 32);
+    if (!LLVMIsAInsertElementInst(inst))
+        return whole;
+    uint32_t so_far = walk->words[place_of(walk, operand_of(inst, 0))];
+    return MIN(whole, so_far + (uint32_t)divide_up(whole, LLVMGetVectorSize(type)));
+}
+
+static void live_until(struct walk *walk, LLVMValueRef value, uint32_t block, uint32_t end)
+{
+    struct stretch *stretch = &walk->stretches[block];
+    if (stretch->value != value) {
+        *stretch = (struct stretch){value};
+        PUSH(walk->reached, block);
+    }
+    stretch->end = MAX(stretch->end, end);
+}
+
+static void live_through(struct walk *walk, LLVMValueRef value, LLVMBasicBlockRef from)
+{
+    uint32_t block = cfg_index(walk->cfg, from);
+    if (block != NO_BLOCK)
+        live_until(walk, value, block, walk->block_start[block + 1]);
+}
+
+static void note_uses(struct walk *walk, LLVMValueRef value, LLVMValueRef guise)
+{
+    EACH_USE (use, guise) {
+        LLVMValueRef user = LLVMGetUser(use);
+        if (!place_of(walk, user))
+            continue;
+        if (is_alias(user))
+            note_uses(walk, value, user);
+        else if (!LLVMIsAPHINode(user))
+            live_until(walk, value, block_of(walk, user), place_of(walk, user));
+        for (unsigned i = 0; LLVMIsAPHINode(user) && i < LLVMCountIncoming(user); i++)
+            if (LLVMGetOperandUse(user, i) == use)
+                live_through(walk, value, LLVMGetIncomingBlock(user, i));
+    }
+}
+
+static void follow(struct walk *walk, LLVMValueRef value)
+{
+    uint32_t home = block_of(walk, value), birth = place_of(walk, value);
+    int64_t words = walk->words[birth] = words_of(walk, value);
+    if (!words)
+        return;
+    walk->reached.count = 0;
+    note_uses(walk, value, value);
+    for (uint32_t i = 0; i < walk->reached.count; i++)
+        if (walk->reached.at[i] != home)
+            EACH_USE (edge, LLVMBasicBlockAsValue(walk->cfg->blocks.at[walk->reached.at[i]].block))
+                live_through(walk, value, LLVMGetInstructionParent(LLVMGetUser(edge)));
+
+    int64_t *change = walk->change[is_uniform(walk->divergence, value)];
+    EACH (block, walk->reached) {
+        change[*block == home ? birth : walk->block_start[*block]] += words;
+        change[walk->stretches[*block].end] -= words;
+    }
+}
+
+struct pressure pressure_of(const struct cfg *cfg, const struct divergence *divergence,
+                            LLVMTargetDataRef layout)
+{
+    uint32_t blocks = cfg->blocks.count, end = (uint32_t)divergence->index.count + 1;
+    struct walk walk = {cfg,
+                        divergence,
+                        layout,
+                        NEW(uint32_t, blocks + 1),
+                        NEW(struct stretch, blocks),
+                        .words = NEW(uint32_t, end),
+                        {NEW(int64_t, end + 1), NEW(int64_t, end + 1)}};
+    for (uint32_t i = 0; i < blocks; i++)
+        walk.block_start[i] = place_of(&walk, LLVMGetFirstInstruction(cfg->blocks.at[i].block));
+    walk.block_start[blocks] = end;
+    EACH (block, cfg->blocks)
+        EACH_INSTRUCTION (inst, block->block)
+            follow(&walk, inst);
+
+    struct pressure pressure = {0};
+    int64_t varying = 0, uniform = 0;
+    EACH (block, cfg->blocks)
+        EACH_INSTRUCTION (inst, block->block) {
+            varying += walk.change[0][place_of(&walk, inst)];
+            uniform += walk.change[1][place_of(&walk, inst)];
+            if (varying > pressure.varying)
+                pressure = (struct pressure){(uint32_t)varying, pressure.uniform, inst};
+            pressure.uniform = MAX(pressure.uniform, (uint32_t)uniform);
+        }
+    return pressure;
+}
