@@ -1,6 +1,7 @@
 /* heddle cc: from C or OpenCL C to a program for Vortex. */
 #include "cli/cli.h"
 #include "device/settings.h"
+#include "toolchain/options.h"
 
 #include <elf.h>
 #include <fcntl.h>
@@ -16,6 +17,7 @@ static const char HELP[] =
     "\n"
     "options:\n"
     "  --machine NAME|FILE    vortex-2.3 (the default), vortex-1.x, or a file of either isa\n"
+    "  --no-atomic-optimizer  leave the atomics of OpenCL C as written\n"
     "  -I -D -U -O -W -w -g -std=    as for clang; the default is -O2\n"
     "  -cl-...                OpenCL's build options\n";
 
@@ -23,7 +25,7 @@ struct request {
     const char *machine, *output;
     ARRAY(const char *) files;
     ARRAY(const char *) options;
-    bool is_opencl, wants_help;
+    bool is_opencl, wants_help, keeps_atomics;
     struct settings settings;
 };
 
@@ -54,6 +56,8 @@ static bool take_word(struct request *request, char ***next, struct diag *diag)
         request->wants_help = true;
     else if (same_text(word, "--machine") || starts_with(word, "--machine="))
         request->machine = value ? value : strchr(word, '=') + 1;
+    else if (same_text(word, "--no-atomic-optimizer"))
+        request->keeps_atomics = true;
     else if (starts_with(word, "-o"))
         request->output = value ? value : word + 2;
     else if (!ARRAY_PUSH(request->options, word) || (value && !ARRAY_PUSH(request->options, value)))
@@ -84,6 +88,7 @@ static bool parse(struct request *request, char **argv, struct diag *diag)
     if (!settings_load(&request->settings, DEFAULT_MACHINE, diag) ||
         !machine_load(machine, request->machine, diag))
         return false;
+    request->settings.toolchain.keeps_atomics |= request->keeps_atomics;
     return machine->generation == VORTEX_1 || machine->generation == VORTEX_2_3 ||
            FAIL(diag, "cc compiles for vortex-1.x and vortex-2.3, and %s is neither",
                 machine->name);
@@ -106,10 +111,7 @@ static void join_options(const struct request *request, struct bytes *out)
         if (!option[0] && !is_value)
             continue;
         bool is_standard = request->is_opencl && !is_value && starts_with(option, "-std=");
-        bytes_append_text(out, is_standard ? " \"-cl" : " \"");
-        for (const char *c = option; *c; c++)
-            bytes_printf(out, *c == '"' || *c == '\\' ? "\\%c" : "%c", *c);
-        bytes_append_text(out, "\"");
+        options_append_quoted(out, is_standard ? path_format("-cl%s", option).text : option);
         is_value = !is_value && strlen(option) == 2 && strchr("IDU", option[1]);
     }
 }

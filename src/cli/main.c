@@ -12,6 +12,7 @@ static const char HELP[] =
     "       heddle run [options] IMAGE          run a Vortex ELF, .bin, .hex or .vxbin\n"
     "       heddle cc [options] FILE... -o F    compile C or OpenCL C for Vortex; see cc --help\n"
     "       heddle check [options] -- COMMAND   as run, and report what a VideoCore keeps quiet\n"
+    "       heddle analyze [options] FILE.cl    divergence and occupancy; see analyze --help\n"
     "       heddle as FILE [-o OUTPUT]          assemble QPU code, to raw words or a hex list\n"
     "       heddle dis [--machine M] FILE       disassemble Vortex or QPU code\n"
     "       heddle machines [NAME]              list the machines, or print one as a file\n"
@@ -28,7 +29,7 @@ static const char HELP[] =
     "  --quiet                print findings only: no summary and no progress\n"
     "  --engine ENGINE        auto (default) compiles hot code in the background, native compiles\n"
     "                         before it runs, and interpreter never does\n"
-    "  --no-atomic-optimizer  leave atomics as written, as this release always does\n"
+    "  --no-atomic-optimizer  leave atomics as written; else a warp combines those at one address\n"
     "\n"
     "examples:\n"
     "  heddle run -- ./my-program input.dat\n"
@@ -60,13 +61,14 @@ int complain(const char *format, ...)
 
 static int reject_command(const char *name)
 {
-    static const char *const RESERVED[] = {"profile", "analyze", "diff", "demo"};
+    static const char *const RESERVED[] = {"profile", "diff", "demo"};
     for (size_t i = 0; i < COUNT_OF(RESERVED); i++)
         if (same_text(name, RESERVED[i]))
             return complain("'%s' is not in this release; see `heddle --help`", name);
     struct spelling spelling = {.word = name};
     spelling_offer(&spelling, "run");
     spelling_offer(&spelling, "machines");
+    spelling_offer(&spelling, "analyze");
     spelling_offer(&spelling, "dis");
     spelling_offer(&spelling, "check");
     return complain("unknown command '%s'%s; see `heddle --help`", name, spelling.hint);
@@ -79,6 +81,8 @@ static int run_command(char **argv)
         return command_run(argv);
     if (same_text(name, "cc"))
         return command_cc(argv);
+    if (same_text(name, "analyze"))
+        return command_analyze(argv);
     if (same_text(name, "machines"))
         return command_machines(argv);
     if (same_text(name, "as"))

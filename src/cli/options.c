@@ -3,7 +3,7 @@
 #include "base/text.h"
 #include "cli/cli.h"
 
-enum role { SETTING, TRACE, MACHINE_KEY, JSON, QUIET, HELP, ALWAYS_SO, RESERVED };
+enum role { SETTING, TRACE, MACHINE_KEY, JSON, QUIET, HELP, SWITCH, RESERVED };
 
 static const struct option {
     const char *name;
@@ -19,7 +19,7 @@ static const struct option {
     {"--quiet", QUIET},
     {"--help", HELP},
     {"-h", HELP},
-    {"--no-atomic-optimizer", ALWAYS_SO},
+    {"--no-atomic-optimizer", SWITCH, KEEP_ATOMICS_VARIABLE},
     {"--trace", TRACE, TRACE_VARIABLE},
     {"--html", RESERVED},
     {"--sarif", RESERVED},
@@ -86,6 +86,8 @@ static bool take_option(struct parser *parser, const char *word)
         return take_setting(parser, option, strchr(word, '=') ? strchr(word, '=') + 1 : "all");
     if (option->role == SETTING || option->role == MACHINE_KEY || option->role == JSON)
         return take_value(parser, option, word);
+    if (option->role == SWITCH && !take_setting(parser, option, "1"))
+        return false;
     parser->options->quiet |= option->role == QUIET;
     parser->options->wants_help |= option->role == HELP;
     return !strchr(word, '=') || FAIL(parser->diag, "%s takes no value", option->name);

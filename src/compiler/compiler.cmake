@@ -5,14 +5,14 @@ add_custom_command(OUTPUT builtins.bc DEPFILE builtins.d
     -emit-llvm -c ${CMAKE_CURRENT_SOURCE_DIR}/compiler/builtins/builtins.cl -o builtins.bc
   VERBATIM)
 
-sources_in(files compiler compiler/analysis compiler/passes frontend/llvm backend/vortex)
+sources_in(files compiler compiler/analysis compiler/facts compiler/passes frontend/llvm backend/vortex)
 add_executable(heddle-compile ${files} builtins.bc)
 set_source_files_properties(compiler/passes/link_builtins.c PROPERTIES
   OBJECT_DEPENDS ${CMAKE_CURRENT_BINARY_DIR}/builtins.bc)
 set_target_properties(heddle-compile PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/libexec)
 target_compile_options(heddle-compile PRIVATE --embed-dir=${CMAKE_CURRENT_BINARY_DIR})
 target_include_directories(heddle-compile SYSTEM PRIVATE ${HEDDLE_LLVM}/include)
-target_link_libraries(heddle-compile module machine ${HEDDLE_LLVM}/lib/libLLVM.so)
+target_link_libraries(heddle-compile module machine report ${HEDDLE_LLVM}/lib/libLLVM.so)
 
 # What the toolchain links Vortex programs with. The folder of libgcc is named for GCC's version.
 set(HEDDLE_PICOLIBC /usr/lib/picolibc/riscv64-unknown-elf CACHE PATH "picolibc for RISC-V")

@@ -3,21 +3,28 @@
 #include <llvm-c/DebugInfo.h>
 #include <llvm-c/Transforms/PassBuilder.h>
 
+const char *const primitive_names[PRIMITIVE_COUNT] = {
+    [PRIMITIVE_LOCAL_ID] = "__heddle_local_id_",
+    [PRIMITIVE_GROUP_ID] = "__heddle_group_id_",
+    [PRIMITIVE_GROUP_ORIGIN] = "__heddle_group_origin_",
+    [PRIMITIVE_BARRIER] = "__heddle_barrier",
+    [PRIMITIVE_FENCE] = "__heddle_fence",
+    [PRIMITIVE_PRINTF] = "printf",
+    [PRIMITIVE_LANE] = "__heddle_lane",
+    [PRIMITIVE_WARP] = "__heddle_warp",
+    [PRIMITIVE_LANES] = "__heddle_lanes",
+    [PRIMITIVE_BALLOT] = "__heddle_ballot",
+    [PRIMITIVE_SHUFFLE] = "__heddle_shuffle",
+    [PRIMITIVE_BROADCAST] = "__heddle_broadcast",
+};
+
 enum primitive primitive_of(LLVMValueRef call)
 {
-    static const char *const NAMES[PRIMITIVE_COUNT] = {
-        [PRIMITIVE_LOCAL_ID] = "__heddle_local_id_",
-        [PRIMITIVE_GROUP_ID] = "__heddle_group_id_",
-        [PRIMITIVE_GROUP_ORIGIN] = "__heddle_group_origin_",
-        [PRIMITIVE_BARRIER] = "__heddle_barrier",
-        [PRIMITIVE_FENCE] = "__heddle_fence",
-        [PRIMITIVE_PRINTF] = "printf",
-    };
-    const char *name = callee_name(call);
-    for (enum primitive primitive = PRIMITIVE_NONE + 1; primitive < PRIMITIVE_COUNT; primitive++)
-        if (ends_with(NAMES[primitive], "_") ? starts_with(name, NAMES[primitive])
-                                             : same_text(name, NAMES[primitive]))
-            return primitive;
+    const char *name = callee_name(call), *const *names = primitive_names;
+    for (enum primitive which = PRIMITIVE_NONE + 1; name[0] && which < PRIMITIVE_COUNT; which++)
+        if (ends_with(names[which], "_") ? starts_with(name, names[which])
+                                         : same_text(name, names[which]))
+            return which;
     return PRIMITIVE_NONE;
 }
 

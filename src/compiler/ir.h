@@ -21,8 +21,17 @@ enum primitive {
     PRIMITIVE_BARRIER,
     PRIMITIVE_FENCE,
     PRIMITIVE_PRINTF,
+    /* Wave operations. builtins/sub_group.cl declares them, and says what they mean. */
+    PRIMITIVE_LANE,
+    PRIMITIVE_WARP,
+    PRIMITIVE_LANES,
+    PRIMITIVE_BALLOT,
+    PRIMITIVE_SHUFFLE,
+    PRIMITIVE_BROADCAST,
     PRIMITIVE_COUNT
 };
+
+extern const char *const primitive_names[PRIMITIVE_COUNT];
 
 enum primitive primitive_of(LLVMValueRef call);
 unsigned axis_of(LLVMValueRef call);

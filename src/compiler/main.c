@@ -3,6 +3,7 @@
 #include "backend/vortex/backend.h"
 #include "base/file.h"
 #include "compiler/analysis/divergence.h"
+#include "compiler/facts/facts.h"
 #include "compiler/passes/passes.h"
 #include "frontend/llvm/lower.h"
 
@@ -15,15 +16,17 @@
 #include <unistd.h>
 
 static const char USAGE[] =
-    "usage: heddle-compile ACTION [GENERATION] < INPUT > OUTPUT\n"
+    "usage: heddle-compile [--no-atomic-optimizer] ACTION [GENERATION] < INPUT > OUTPUT\n"
     "  link              blobs of LLVM bitcode to one bitcode file\n"
     "  lower             clang's LLVM IR to a module of lane IR\n"
     "  lower-verified    the same, but testing the divergence analysis as it runs\n"
+    "  analyze           two blobs of clang's LLVM IR, as it is run and literal, to JSON\n"
     "  print-llvm        clang's LLVM IR to the LLVM IR that is lowered\n"
     "  print-lir         clang's LLVM IR to lane IR, as text\n"
     "  print-divergence  LLVM IR, as it is, to the fact about each value\n"
     "with a generation, such as vortex-2.3:\n"
     "  lower             clang's LLVM IR to a module whose image is an object file\n"
+    "  analyze           as above\n"
     "  compile-c         blobs of bitcode, from the runtime and then from C, to an object file\n";
 
 static void on_diagnostic(LLVMDiagnosticInfoRef info, void *context)
@@ -112,12 +115,26 @@ static void optimize(LLVMModuleRef llvm, bool is_wanted)
                                  "instsimplify,simplifycfg)");
 }
 
-/* The pipeline up to the back end. Returns the kernels, still without code. */
-static struct module prepare(LLVMModuleRef llvm, bool for_vortex)
+struct target {
+    enum generation generation;
+    bool keeps_atomics;
+};
+
+/* NULL if the atomic optimizer is to run. */
+static const char *why_atomics_stay(LLVMModuleRef llvm, struct target target)
+{
+    if (!has_wave_operations(target.generation))
+        return "machine";
+    return target.keeps_atomics || !wants_optimization(llvm) ? "disabled" : NULL;
+}
+
+/* The pipeline up to the divergence analysis. Returns the kernels, still without code. */
+static struct module simplify(LLVMModuleRef llvm, bool for_vortex)
 {
     struct module module = {0};
     bool optimizes = wants_optimization(llvm);
     guard_divisions(llvm);
+    expand_folds(llvm);
     link_builtins(llvm);
     inline_calls(llvm);
     EACH_FUNCTION (function, llvm)
@@ -128,34 +145,89 @@ static struct module prepare(LLVMModuleRef llvm, bool for_vortex)
         }
     optimize(llvm, optimizes);
     expand_copies(llvm);
+    lower_switches(llvm);
     run_passes(llvm, "function(scalarizer,early-cse,adce," NORMALIZE_LOOPS ",instsimplify,lcssa)");
     unguard_divisions(llvm);
-    EACH (kernel, module.kernels)
-        estimate_resources(LLVMGetNamedFunction(llvm, kernel->name), kernel);
     return module;
 }
 
-static struct module compile(LLVMModuleRef llvm, bool verify)
+/* From there up to the back end. */
+static void finish(LLVMModuleRef llvm, struct target target, struct module *module)
 {
-    struct module module = prepare(llvm, false);
-    struct constant_data data = {.module = &module};
-    EACH (kernel, module.kernels) {
+    bool optimizes_atomics = !why_atomics_stay(llvm, target);
+    EACH (kernel, module->kernels) {
+        LLVMValueRef function = LLVMGetNamedFunction(llvm, kernel->name);
+        vortex_check_waves(function, target.generation);
+        if (optimizes_atomics)
+            optimize_atomics(function);
+        estimate_resources(function, kernel);
+    }
+}
+
+static struct module prepare(LLVMModuleRef llvm, struct target target)
+{
+    struct module module = simplify(llvm, target.generation != NOT_VORTEX);
+    finish(llvm, target, &module);
+    return module;
+}
+
+static void lower(LLVMModuleRef llvm, struct module *module, bool verify)
+{
+    struct constant_data data = {.module = module};
+    EACH (kernel, module->kernels) {
         struct cfg cfg = cfg_build(LLVMGetNamedFunction(llvm, kernel->name));
         struct divergence divergence = divergence_analyze(&cfg, LLVMGetModuleDataLayout(llvm));
         lower_kernel(kernel, &cfg, &divergence, &data, verify);
     }
+}
+
+static struct module compile(LLVMModuleRef llvm, struct target target, bool verify)
+{
+    struct module module = prepare(llvm, target);
+    lower(llvm, &module, verify);
     return module;
 }
 
-static void compile_for_vortex(LLVMModuleRef llvm, enum generation generation, struct bytes *out)
+static void compile_for_vortex(LLVMModuleRef llvm, struct target target, struct bytes *out)
 {
     vortex_check_kernels(llvm);
-    struct module module = prepare(llvm, true);
+    struct module module = prepare(llvm, target);
     struct bytes object = {0};
-    vortex_compile_kernels(llvm, generation, &module, &object);
+    vortex_compile_kernels(llvm, target.generation, &module, &object);
     module.image.at = (uint8_t *)object.data;
     module.image.count = (uint32_t)object.size;
     module_write(&module, out);
+}
+
+static LLVMModuleRef parse_blob(LLVMContextRef context, struct reader *reader)
+{
+    size_t size;
+    const char *bitcode = reader_blob(reader, &size);
+    return parse(context, bitcode, size);
+}
+
+/* Lane IR serves for every machine, since only its sizes and its errors matter. */
+static void analyze(LLVMContextRef context, const struct bytes *input, struct target target,
+                    struct bytes *out)
+{
+    struct reader reader = reader_of(input->data, input->size);
+    LLVMModuleRef llvm = parse_blob(context, &reader);
+    struct module module = simplify(llvm, false);
+    struct facts facts = facts_start(parse_blob(context, &reader));
+    facts.why_atomics_stay = why_atomics_stay(llvm, target);
+    json_t *kernels = json_array();
+    EACH (kernel, module.kernels)
+        json_array_append_new(kernels,
+                              facts_of_code(&facts, LLVMGetNamedFunction(llvm, kernel->name)));
+    finish(llvm, target, &module);
+    lower(llvm, &module, false);
+    for (uint32_t i = 0; i < module.kernels.count; i++)
+        facts_add_resources(LLVMGetNamedFunction(llvm, module.kernels.at[i].name),
+                            &module.kernels.at[i], json_array_get(kernels, i));
+    const char *text = json_dumps(kernels, JSON_COMPACT);
+    if (!text)
+        out_of_memory();
+    bytes_append_text(out, text);
 }
 
 static void compile_c(LLVMContextRef context, const struct bytes *input, enum generation generation,
@@ -171,9 +243,9 @@ static void compile_c(LLVMContextRef context, const struct bytes *input, enum ge
     vortex_compile_c(llvm, generation, out);
 }
 
-static void print_lir(LLVMModuleRef llvm, struct bytes *out)
+static void print_lir(LLVMModuleRef llvm, struct target target, struct bytes *out)
 {
-    struct module module = compile(llvm, false);
+    struct module module = compile(llvm, target, false);
     EACH (kernel, module.kernels) {
         bytes_printf(out, "kernel %s\n", kernel->name);
         lir_print(&kernel->program, out);
@@ -193,16 +265,16 @@ static void print_divergence(LLVMModuleRef llvm, struct bytes *out)
 }
 
 /* False for an unknown action. */
-static bool act(const char *action, LLVMModuleRef llvm, struct bytes *out)
+static bool act(const char *action, LLVMModuleRef llvm, struct target target, struct bytes *out)
 {
     if (same_text(action, "lower") || same_text(action, "lower-verified")) {
-        struct module module = compile(llvm, same_text(action, "lower-verified"));
+        struct module module = compile(llvm, target, same_text(action, "lower-verified"));
         module_write(&module, out);
     } else if (same_text(action, "print-llvm")) {
-        prepare(llvm, false);
+        prepare(llvm, target);
         bytes_append_text(out, LLVMPrintModuleToString(llvm));
     } else if (same_text(action, "print-lir")) {
-        print_lir(llvm, out);
+        print_lir(llvm, target, out);
     } else if (same_text(action, "print-divergence")) {
         print_divergence(llvm, out);
     } else {
@@ -211,23 +283,32 @@ static bool act(const char *action, LLVMModuleRef llvm, struct bytes *out)
     return true;
 }
 
-static void act_for_vortex(const char *action, const char *name, LLVMContextRef context,
-                           const struct bytes *input, struct bytes *out)
+static enum generation generation_named(const char *name)
 {
     enum generation generation =
         same_text(name, generations[VORTEX_1].name) ? VORTEX_1 : VORTEX_2_3;
     if (!same_text(name, generations[generation].name))
         reject(NULL, "cannot compile for '%s'; use vortex-1.x or vortex-2.3", name);
+    return generation;
+}
+
+static void act_for_vortex(const char *action, struct target target, LLVMContextRef context,
+                           const struct bytes *input, struct bytes *out)
+{
     if (same_text(action, "compile-c"))
-        compile_c(context, input, generation, out);
+        compile_c(context, input, target.generation, out);
     else if (same_text(action, "lower"))
-        compile_for_vortex(parse(context, bytes_text(input), input->size), generation, out);
+        compile_for_vortex(parse(context, bytes_text(input), input->size), target, out);
     else
         reject(NULL, "unknown action '%s'\n%s", action, USAGE);
 }
 
 int main(int argc, char **argv)
 {
+    struct target target = {.keeps_atomics =
+                                argv[1] && same_text(argv[1], "--no-atomic-optimizer")};
+    argc -= target.keeps_atomics;
+    argv += target.keeps_atomics;
     if (argc < 2 || argc > 3 || argv[1][0] == '-') {
         fputs(USAGE, stderr);
         return 2;
@@ -237,11 +318,14 @@ int main(int argc, char **argv)
         reject(NULL, "cannot read the input: %m");
 
     LLVMContextRef context = start_llvm();
-    if (argv[2])
-        act_for_vortex(argv[1], argv[2], context, &input, &output);
+    target.generation = argv[2] ? generation_named(argv[2]) : NOT_VORTEX;
+    if (same_text(argv[1], "analyze"))
+        analyze(context, &input, target, &output);
+    else if (target.generation)
+        act_for_vortex(argv[1], target, context, &input, &output);
     else if (same_text(argv[1], "link"))
         link_objects(context, &input, &output);
-    else if (!act(argv[1], parse(context, bytes_text(&input), input.size), &output))
+    else if (!act(argv[1], parse(context, bytes_text(&input), input.size), target, &output))
         reject(NULL, "unknown action '%s'\n%s", argv[1], USAGE);
 
     if (output.failed)

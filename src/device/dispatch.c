@@ -14,8 +14,7 @@ uint64_t local_memory_used(const struct kernel_info *kernel, const uint8_t *argu
 
 void dispatch_choose_group(struct dispatch *dispatch, const struct machine *machine)
 {
-    enum { USUAL_GROUP = 256 };
-    uint32_t room = MIN(largest_group(machine), USUAL_GROUP);
+    uint32_t room = usual_group(machine);
     for (unsigned axis = 0; axis < 3; axis++) {
         uint32_t size = room;
         while (dispatch->global_size[axis] % size)

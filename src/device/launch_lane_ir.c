@@ -119,6 +119,7 @@ bool launch_as_lane_ir(struct device *device, const struct dispatch *dispatch, s
         .kernel = dispatch->kernel->name,
         .warp_instructions = outcome.counters.warp_instructions,
         .lane_instructions = outcome.counters.lane_instructions,
+        .atomic_operations = outcome.counters.atomic_operations,
         .completed = outcome.ending == ENDED_NORMALLY,
     };
     memcpy(record.global_size, dispatch->global_size, sizeof record.global_size);

@@ -106,6 +106,11 @@ static bool set_check(struct settings *settings, const char *value, struct diag 
     return set_switch(&settings->checks, value, diag);
 }
 
+static bool set_keep_atomics(struct settings *settings, const char *value, struct diag *diag)
+{
+    return set_switch(&settings->toolchain.keeps_atomics, value, diag);
+}
+
 static bool set_trace(struct settings *settings, const char *value, struct diag *diag)
 {
     return trace_parse(&settings->trace, value, diag);
@@ -122,12 +127,19 @@ static const struct variable {
     const char *name;
     bool (*set)(struct settings *settings, const char *value, struct diag *diag);
 } VARIABLES[] = {
-    {MACHINE_VARIABLE, set_machine}, {SET_VARIABLE, set_keys},
-    {THREADS_VARIABLE, set_threads}, {TIMEOUT_VARIABLE, set_timeout},
-    {ENGINE_VARIABLE, set_engine},   {JOURNAL_VARIABLE, set_journal},
-    {TRACE_VARIABLE, set_trace},     {CHECK_VARIABLE, set_check},
-    {"HEDDLE_ISA", set_isa},         {"HEDDLE_CLANG", set_clang},
-    {"HEDDLE_CACHE", set_cache},     {"HEDDLE_VERIFY_DIVERGENCE", set_verify},
+    {MACHINE_VARIABLE, set_machine},
+    {SET_VARIABLE, set_keys},
+    {THREADS_VARIABLE, set_threads},
+    {TIMEOUT_VARIABLE, set_timeout},
+    {ENGINE_VARIABLE, set_engine},
+    {JOURNAL_VARIABLE, set_journal},
+    {TRACE_VARIABLE, set_trace},
+    {CHECK_VARIABLE, set_check},
+    {"HEDDLE_ISA", set_isa},
+    {"HEDDLE_CLANG", set_clang},
+    {"HEDDLE_CACHE", set_cache},
+    {"HEDDLE_VERIFY_DIVERGENCE", set_verify},
+    {KEEP_ATOMICS_VARIABLE, set_keep_atomics},
 };
 
 bool settings_apply(struct settings *settings, const char *variable, const char *value,
@@ -169,6 +181,7 @@ bool settings_load(struct settings *settings, const char *default_machine, struc
         if (value && value[0] && !VARIABLES[i].set(settings, value, diag))
             return FAIL_AT(diag, "%s", VARIABLES[i].name);
     }
+    settings->toolchain.keeps_atomics |= settings->checks;
     return true;
 }
 

@@ -123,6 +123,7 @@ bool videocore_run(struct videocore *videocore, const uint32_t config[V3D_CONFIG
     uint64_t instructions = v3d_instructions(videocore->v3d);
     struct launch_record record = {name.text, .warp_instructions = instructions,
                                    instructions * QPU_LANES, state == V3D_DONE};
+    record.atomic_operations = v3d_atomic_operations(videocore->v3d);
     watch_finish(watch, record,
                  state == V3D_RUNNING
                      ? explain_stop(videocore, watch->why_stopped, now() - watch->start)

@@ -150,6 +150,7 @@ static void finish(struct vortex *vortex, json_t *finding)
     for (uint32_t core = 0; core < vortex->settings->machine.cores; core++) {
         record.warp_instructions += gpu_counters(vortex->gpu, core).warp_instructions;
         record.lane_instructions += gpu_counters(vortex->gpu, core).lane_instructions;
+        record.atomic_operations += gpu_counters(vortex->gpu, core).atomic_operations;
     }
     memcpy(record.global_size, vortex->job.global_size, sizeof record.global_size);
     memcpy(record.group_size, vortex->job.group_size, sizeof record.group_size);

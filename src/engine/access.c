@@ -148,6 +148,7 @@ INLINE bool update(struct turn *turn, const struct lir_inst *inst, uint64_t lane
         uint64_t old = (space == LIR_LOCAL ? update_own : update_shared)(
             host, size, atomic, lane_value(operands, lane, size), lane_value(expected, lane, size));
         memcpy(results.first + lane * size, &old, size);
+        turn->atomic_operations++;
     }
     return true;
 }

@@ -3,7 +3,8 @@
 /* Long enough to hide the switch, and short enough that a spinning warp wastes little. */
 enum { TURN_FUEL = 2048 };
 
-static uint64_t fixed_input(const struct launch *launch, const struct lir_reg_info *reg)
+static uint64_t fixed_input(const struct launch *launch, const struct lir_reg_info *reg,
+                            uint32_t warp)
 {
     uint64_t value = 0;
     switch ((enum lir_input)reg->input) {
@@ -14,7 +15,10 @@ static uint64_t fixed_input(const struct launch *launch, const struct lir_reg_in
         memcpy(&value, launch->memory->base + launch->parameters + reg->value,
                reg->class == LIR_SCALAR32 ? 4 : 8);
         break;
+    case LIR_WARP: return warp;
+    case LIR_LANES: return launch->code->layout.lanes;
     case LIR_NOT_INPUT:
+    case LIR_LANE:
     case LIR_LOCAL_ID:
     case LIR_GROUP_ID:
     case LIR_GROUP_ORIGIN:
@@ -38,6 +42,14 @@ static void set_local_ids(const struct group *group, lir_reg reg, uint64_t axis)
         }
 }
 
+static void set_lane_numbers(const struct group *group, lir_reg reg)
+{
+    const struct layout *layout = &group->launch->code->layout;
+    for (uint32_t warp = 0; warp < group->warp_count; warp++)
+        for (uint32_t lane = 0; lane < layout->lanes; lane++)
+            memcpy(register_lane(layout, group->warps[warp].frame, reg, lane), &lane, sizeof lane);
+}
+
 unsigned row_length(const struct layout *layout, const uint32_t group_size[3])
 {
     uint32_t x = group_size[0], lanes = layout->lanes;
@@ -55,15 +67,18 @@ static bool set_inputs(struct group *group)
         uint32_t offset = layout->offset[reg];
         if (info->input == LIR_LOCAL_ID) {
             set_local_ids(group, reg, info->value);
+        } else if (info->input == LIR_LANE) {
+            set_lane_numbers(group, reg);
         } else if (info->input == LIR_GROUP_ID || info->input == LIR_GROUP_ORIGIN) {
             struct group_input input = {offset, (uint32_t)info->value,
                                         info->input == LIR_GROUP_ORIGIN};
             if (!ARRAY_PUSH(group->inputs, input))
                 return false;
         } else if (info->input != LIR_NOT_INPUT) {
-            uint64_t value = fixed_input(group->launch, info);
-            for (uint32_t warp = 0; warp < group->warp_count; warp++)
+            for (uint32_t warp = 0; warp < group->warp_count; warp++) {
+                uint64_t value = fixed_input(group->launch, info, warp);
                 memcpy(group->warps[warp].frame + offset, &value, sizeof value);
+            }
         }
     }
     return true;

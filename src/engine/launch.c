@@ -274,6 +274,7 @@ static void work(void *context, unsigned number)
     publish(&worker);
     run->outcome.counters.warp_instructions += worker.executed;
     run->outcome.counters.lane_instructions += worker.turn.lane_instructions;
+    run->outcome.counters.atomic_operations += worker.turn.atomic_operations;
     pthread_mutex_unlock(&run->lock);
 
     EACH (group, worker.groups)

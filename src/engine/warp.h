@@ -57,7 +57,7 @@ struct fault {
 };
 
 struct counters {
-    uint64_t warp_instructions, lane_instructions;
+    uint64_t warp_instructions, lane_instructions, atomic_operations;
 };
 
 struct turn;
@@ -79,6 +79,7 @@ typedef void observer_function(void *context, struct turn *turn, uint32_t inst, 
 struct turn {
     int64_t fuel; /* guest instructions left */
     uint64_t lane_instructions;
+    uint64_t atomic_operations;
     int64_t warmth; /* guest instructions interpreted, that no tier has been told of */
 
     const struct page *pages;

@@ -21,6 +21,7 @@ enum lir_kind {
     LIR_KIND_MASK,
     LIR_KIND_FIRST,
     LIR_KIND_SHUFFLE,
+    LIR_KIND_BALLOT,
     LIR_KIND_MERGE,
     LIR_KIND_LOAD,
     LIR_KIND_STORE,
@@ -73,6 +74,9 @@ enum lir_input {
     LIR_LOCAL_ID,          /* these three along axis `value` */
     LIR_GROUP_ID,
     LIR_GROUP_ORIGIN, /* the global id of the group's first work-item */
+    LIR_LANE,         /* the lane's number in its warp */
+    LIR_WARP,         /* the warp's number in its group */
+    LIR_LANES,        /* how many a full warp has */
     LIR_INPUT_COUNT
 };
 

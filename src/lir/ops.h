@@ -95,6 +95,8 @@
     /* Each lane gets the lane of the first operand that the second names, active or not.         \
      * That number counts modulo the layout's width. */                                           \
     OP(shuffle_i32, SHUFFLE, I32,  I32,  I32,  NONE, 0)                                           \
+    /* The chosen lanes, as the bits of a scalar. */                                              \
+    OP(ballot,      BALLOT,  I64,  MASK, NONE, NONE, 0)                                           \
     /* Copies into the chosen lanes; the others keep their value. */                              \
     OP(merge_i32,   MERGE,   I32,  MASK, I32,  NONE, 0)                                           \
     OP(merge_i64,   MERGE,   I64,  MASK, I64,  NONE, 0)                                           \

@@ -25,12 +25,16 @@ static void print_reg(const struct lir_program *program, lir_reg reg, enum lir_t
         [LIR_PARAMETER] = "parameter", [LIR_PARAMETER_ADDRESS] = "&parameter",
         [LIR_DATA_ADDRESS] = "&data",  [LIR_LOCAL_ID] = "local_id",
         [LIR_GROUP_ID] = "group_id",   [LIR_GROUP_ORIGIN] = "group_origin",
+        [LIR_LANE] = "lane",           [LIR_WARP] = "warp",
+        [LIR_LANES] = "lanes",
     };
     const struct lir_reg_info *info = &program->regs.at[reg];
     if (info->input == LIR_NOT_INPUT)
         bytes_printf(out, "%s%u", CLASSES[info->class], reg);
     else if (info->input == LIR_CONSTANT)
         print_constant(info->value, type, out);
+    else if (info->input >= LIR_LANE)
+        bytes_append_text(out, INPUTS[info->input]);
     else
         bytes_printf(out, "%s[%" PRIu64 "]", INPUTS[info->input], info->value);
 }

@@ -21,6 +21,9 @@ static bool verify_reg(const struct lir_program *program, lir_reg reg, struct di
     case LIR_LOCAL_ID: fits = info->class == LIR_VECTOR32 && info->value < 3; break;
     case LIR_GROUP_ID:
     case LIR_GROUP_ORIGIN: fits = info->class == LIR_SCALAR32 && info->value < 3; break;
+    case LIR_LANE: fits = info->class == LIR_VECTOR32; break;
+    case LIR_WARP:
+    case LIR_LANES: fits = info->class == LIR_SCALAR32; break;
     }
     return fits || FAIL(diag, "the input does not fit its register");
 }
@@ -71,6 +74,7 @@ static bool shape_is_valid(const struct lir_program *program, const struct lir_i
     case LIR_KIND_COMPUTE: return to_vector || to_mask || !from_vector;
     case LIR_KIND_FIRST: return from_vector && !to_vector;
     case LIR_KIND_SHUFFLE: return to_vector && lir_is_vector(program, inst->operand[0]);
+    case LIR_KIND_BALLOT: return !to_vector;
     case LIR_KIND_MERGE: return to_vector || to_mask;
     case LIR_KIND_LOAD: return to_vector == (from_vector || inst->space == LIR_PRIVATE);
     case LIR_KIND_ATOMIC: return to_vector;

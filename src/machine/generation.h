@@ -7,6 +7,12 @@
 /* 2.2 runs as 2.3, which only adds to it. */
 enum generation { NOT_VORTEX, VORTEX_1, VORTEX_2_0, VORTEX_2_1, VORTEX_2_3, GENERATION_COUNT };
 
+/* Votes and shuffles came to Vortex with 2.3. Lane IR has them. */
+static inline bool has_wave_operations(enum generation generation)
+{
+    return generation == NOT_VORTEX || generation == VORTEX_2_3;
+}
+
 enum { VORTEX_MAX_LANES = 32, VORTEX_MAX_WARPS = 32 };
 enum { VORTEX_CONSOLE_SLOTS = 64, VORTEX_DUMP_SIZE = 256 /* bytes for each core */ };
 

@@ -78,6 +78,12 @@ static inline uint32_t largest_group(const struct machine *machine)
     return machine->generation ? MIN(machine->max_group_size, threads) : machine->max_group_size;
 }
 
+/* What a launch aims for if the program leaves it open. */
+static inline uint32_t usual_group(const struct machine *machine)
+{
+    return MIN(largest_group(machine), 256U);
+}
+
 /* Of a Vortex thread. */
 static inline uint32_t stack_size_of(const struct machine *machine)
 {

@@ -12,6 +12,7 @@ struct launch_record {
     uint32_t global_size[3], group_size[3]; /* zeros for a Vortex image */
     uint64_t warp_instructions, lane_instructions;
     bool completed;
+    uint64_t atomic_operations;
 };
 
 /* One writer's or the reader's view of it, for one thread at a time. It starts zeroed. */

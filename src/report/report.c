@@ -53,8 +53,9 @@ static json_t *launch_to_json(const struct launch_record *launch)
 {
     bool has_grid = launch->global_size[0] != 0;
     json_t *counters =
-        json_pack("{sI sI}", "warp_instructions", (json_int_t)launch->warp_instructions,
-                  "lane_instructions", (json_int_t)launch->lane_instructions);
+        json_pack("{sI sI sI}", "warp_instructions", (json_int_t)launch->warp_instructions,
+                  "lane_instructions", (json_int_t)launch->lane_instructions, "atomic_operations",
+                  (json_int_t)launch->atomic_operations);
     return json_pack("{so so sI so* so* sb so}", "kernel", json_from_text(launch->kernel),
                      "machine", json_from_text(launch->machine), "lanes", (json_int_t)launch->lanes,
                      "global_size", has_grid ? json_from_point(launch->global_size) : NULL,

@@ -9,6 +9,10 @@
 #include <errno.h>
 
 #define AS_ENABLED(extension) ",+" #extension
+#define AS_MACRO(extension) ("-D" #extension),
+
+/* To clang these need OpenCL C 2.0, but it declares their functions once it sees the macros. */
+static const char *const WAVE_ARGUMENTS[] = {WAVE_EXTENSIONS(AS_MACRO)};
 
 /* The nvptx target is the one 32-bit target with address spaces for which libclc is packaged. */
 static const char *const OPENCL_ARGUMENTS[] = {
@@ -38,6 +42,10 @@ static const char *const COMMON_ARGUMENTS[] = {
     "-fdebug-compilation-dir=.",
     /* Streams. */
     "-header-include-file", CHILD_EXTRA_PATH, "-o", "-"};
+
+/* To end the lives of a scope's variables, clang would lead all ways out of it through a switch. */
+static const char *const LITERAL_ARGUMENTS[] = {"-debug-info-kind=limited",
+                                                "-disable-lifetime-markers"};
 
 #define ADD_ARGUMENTS(job, list)                \
     for (size_t i = 0; i < COUNT_OF(list); i++) \
@@ -184,6 +192,12 @@ static enum build_status compile_in(struct job *job, const struct compilation *c
     ADD_ARGUMENTS(job, COMMON_ARGUMENTS);
     if (!compilation->generation)
         words_add(&job->arguments, "-cl-ext=-cl_khr_fp16" WIDE_EXTENSIONS(AS_ENABLED));
+    if (has_wave_operations(compilation->generation))
+        ADD_ARGUMENTS(job, WAVE_ARGUMENTS);
+    else /* so that the back end can say what the machine lacks */
+        words_add(&job->arguments, "-D__opencl_subgroup_builtins");
+    if (compilation->is_literal)
+        ADD_ARGUMENTS(job, LITERAL_ARGUMENTS);
     if (header_folder)
         add_folder(job, header_folder);
     if (!options_for_clang(compilation->options, &job->arguments, &job->folders, &job->messages))

@@ -13,14 +13,23 @@ static struct path compiler_path(void)
     return path_installed("libexec/heddle-compile");
 }
 
-static enum build_status run_compiler(const char *action, enum generation generation,
-                                      const struct bytes *input, struct bytes *output,
-                                      struct bytes *log)
+/* What turns bitcode into a result that can be cached. */
+struct step {
+    const char *action;
+    enum generation generation;
+    const struct bytes *input;
+    bool keeps_atomics;
+};
+
+static enum build_status run_compiler(struct step step, struct bytes *output, struct bytes *log)
 {
     struct path compiler = compiler_path();
-    const char *arguments[] = {compiler.text, action,
-                               generation ? generations[generation].name : NULL, NULL};
-    enum child_status status = child_run(&(struct child){arguments, input, output, log, NULL});
+    const char *arguments[5] = {compiler.text}, **next = arguments + 1;
+    if (step.keeps_atomics)
+        *next++ = "--no-atomic-optimizer";
+    *next++ = step.action;
+    *next = step.generation ? generations[step.generation].name : NULL;
+    enum child_status status = child_run(&(struct child){arguments, step.input, output, log, NULL});
     if (status != CHILD_NOT_STARTED)
         return status == CHILD_SUCCEEDED ? BUILD_DONE : BUILD_FAILED;
     bytes_printf(log, "error: cannot run %s: %s; build or install heddle again\n", compiler.text,
@@ -31,7 +40,7 @@ static enum build_status run_compiler(const char *action, enum generation genera
 enum build_status toolchain_link(const struct bytes *objects, struct bytes *bitcode,
                                  struct bytes *log)
 {
-    return run_compiler("link", NOT_VORTEX, objects, bitcode, log);
+    return run_compiler((struct step){"link", NOT_VORTEX, objects}, bitcode, log);
 }
 
 /* Cuts ":NUMBER" off the end of a text. */
@@ -56,13 +65,6 @@ static void quote_error(const char *error, const struct source *source, struct b
         text_quote(bytes_text(&text), column, log);
     bytes_free(&text);
 }
-
-/* What turns bitcode into a result that can be cached. */
-struct step {
-    const char *action;
-    enum generation generation;
-    const struct bytes *input;
-};
 
 /* The compiler leaves an object file where the image belongs. */
 static bool link_module(enum generation generation, struct bytes *encoded, struct bytes *errors)
@@ -97,11 +99,16 @@ static bool link_program(enum generation generation, struct bytes *result, struc
     return linked;
 }
 
+static bool links(struct step step)
+{
+    return step.generation != NOT_VORTEX && !same_text(step.action, "analyze");
+}
+
 static bool take_step(struct step step, struct bytes *result, struct bytes *errors)
 {
-    if (run_compiler(step.action, step.generation, step.input, result, errors) != BUILD_DONE)
+    if (run_compiler(step, result, errors) != BUILD_DONE)
         return false;
-    if (step.generation == NOT_VORTEX)
+    if (!links(step))
         return true;
     return same_text(step.action, "lower") ? link_module(step.generation, result, errors)
                                            : link_program(step.generation, result, errors);
@@ -114,10 +121,10 @@ static enum build_status take_cached(const struct toolchain *toolchain, struct s
     struct bytes key = {0}, errors = {0};
     bytes_put_text(&key, step.action);
     bytes_put_u32(&key, step.generation);
+    bytes_put_u32(&key, step.keeps_atomics);
     cache_key_add_tool(&key, compiler_path().text);
     cache_key_add_tool(&key, LIBCLC_PATH);
-    bool is_done =
-        step.generation == NOT_VORTEX || linker_has_its_files(step.generation, &key, log);
+    bool is_done = !links(step) || linker_has_its_files(step.generation, &key, log);
     bytes_append(&key, step.input->data, step.input->size);
 
     if (is_done && !cache_get(toolchain->cache.text, &key, result)) {
@@ -138,7 +145,8 @@ enum build_status toolchain_lower(const struct toolchain *toolchain, enum genera
 {
     /* On Vortex, the simulator tests every branch that was taken to be uniform. */
     bool verifies = toolchain->verify_divergence && generation == NOT_VORTEX;
-    struct step step = {verifies ? "lower-verified" : "lower", generation, bitcode};
+    struct step step = {verifies ? "lower-verified" : "lower", generation, bitcode,
+                        toolchain->keeps_atomics};
     struct bytes encoded = {0};
     enum build_status status = take_cached(toolchain, step, source, &encoded, log);
 
@@ -149,6 +157,29 @@ enum build_status toolchain_lower(const struct toolchain *toolchain, enum genera
         status = BUILD_FAILED;
     }
     bytes_free(&encoded);
+    return status;
+}
+
+enum build_status toolchain_analyze(const struct toolchain *toolchain,
+                                    const struct compilation *compilation, struct bytes *json,
+                                    struct bytes *log)
+{
+    struct compilation literal = *compilation;
+    literal.is_literal = true;
+    struct bytes bitcode[2] = {0}, input = {0}, repeated = {0};
+    enum build_status status = toolchain_compile(toolchain, compilation, &bitcode[0], log);
+    if (status == BUILD_DONE &&
+        (status = toolchain_compile(toolchain, &literal, &bitcode[1], &repeated)) != BUILD_DONE)
+        bytes_append_text(log, bytes_text(&repeated));
+    for (size_t i = 0; i < COUNT_OF(bitcode); i++) {
+        bytes_put_blob(&input, bitcode[i].data, bitcode[i].size);
+        bytes_free(&bitcode[i]);
+    }
+    struct step step = {"analyze", compilation->generation, &input, toolchain->keeps_atomics};
+    if (status == BUILD_DONE)
+        status = take_cached(toolchain, step, &compilation->source, json, log);
+    bytes_free(&input);
+    bytes_free(&repeated);
     return status;
 }
 

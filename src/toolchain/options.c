@@ -33,6 +33,14 @@ static bool next_word(const char **rest, struct bytes *word)
     return true;
 }
 
+void options_append_quoted(struct bytes *options, const char *word)
+{
+    bytes_append_text(options, " \"");
+    for (const char *c = word; *c; c++)
+        bytes_printf(options, *c == '"' || *c == '\\' ? "\\%c" : "%c", *c);
+    bytes_append_text(options, "\"");
+}
+
 enum treatment { PASS_ON, IGNORE, DISABLE_OPTIMIZER };
 
 /* Those that the linker takes too only permit things, so there they are ignored. */

@@ -16,6 +16,9 @@ void words_add(struct words *words, const char *word);
     for (const char *word = (words).text.data; \
          (word) && (word) < (words).text.data + (words).text.size; (word) += strlen(word) + 1)
 
+/* Appends a word to a string of options, so that it stays one word. */
+void options_append_quoted(struct bytes *options, const char *word);
+
 /* Checks compiler options and turns them into arguments of clang. Also lists the folders of -I.
  * What is wrong goes to `log`. */
 bool options_for_clang(const char *options, struct words *arguments, struct words *folders,

@@ -15,12 +15,19 @@
     X(cl_khr_global_int32_base_atomics) X(cl_khr_global_int32_extended_atomics) \
     X(cl_khr_local_int32_base_atomics)  X(cl_khr_local_int32_extended_atomics)
 #define WIDE_EXTENSIONS(X) X(cl_khr_fp64) X(cl_khr_int64_base_atomics) X(cl_khr_int64_extended_atomics)
+/* Those of machines with wave operations. */
+#define WAVE_EXTENSIONS(X)                                                                   \
+    X(cl_khr_subgroups) X(cl_khr_subgroup_extended_types) X(cl_khr_subgroup_ballot)          \
+    X(cl_khr_subgroup_non_uniform_vote) X(cl_khr_subgroup_non_uniform_arithmetic)            \
+    X(cl_khr_subgroup_shuffle) X(cl_khr_subgroup_shuffle_relative) X(cl_khr_subgroup_rotate) \
+    X(cl_khr_subgroup_clustered_reduce)
 /* clang-format on */
 
 struct toolchain {
     struct path clang;
     struct path cache; /* empty for none */
     bool verify_divergence;
+    bool keeps_atomics; /* leaves the atomic optimizer out */
 };
 
 /* Text under the name by which messages call it. The name need not be that of a file. */
@@ -38,6 +45,7 @@ struct compilation {
     const struct source *headers;
     size_t header_count;
     enum generation generation; /* selects the extensions */
+    bool is_literal;            /* names variables, and has no branch that the source does not */
 };
 
 enum build_status { BUILD_DONE, BUILD_FAILED, BUILD_BAD_OPTIONS };
@@ -53,6 +61,10 @@ enum build_status toolchain_link(const struct bytes *objects, struct bytes *bitc
 enum build_status toolchain_lower(const struct toolchain *toolchain, enum generation generation,
                                   const struct bytes *bitcode, const struct source *source,
                                   struct module *module, struct bytes *log);
+/* From source to a JSON array, with what compiler/facts/facts.h says of each kernel. */
+enum build_status toolchain_analyze(const struct toolchain *toolchain,
+                                    const struct compilation *compilation, struct bytes *json,
+                                    struct bytes *log);
 
 /* C and C++, for Vortex only. The source must be a file, in `folder`, and its name tells the
  * language. `image` gets an ELF file. */

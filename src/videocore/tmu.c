@@ -77,6 +77,7 @@ static void update(struct qpu *qpu, const struct request *request)
     uint32_t *words = push(tmu);
     EACH_LANE (lane, request->lanes) {
         uint32_t *host = (void *)reach(qpu, request->addresses[lane] & ~3U, 4, lane, ACCESS_WRITE);
+        qpu->turn.atomic_operations += host != NULL;
         if (host && !tmu->data_count)
             words[lane] =
                 access_atomically(host, request->op == OP_XOR ? LIR_ATOMIC_xor : LIR_ATOMIC_add,

@@ -96,7 +96,7 @@ uint32_t v3d_start(struct v3d *v3d, const uint32_t config[V3D_CONFIG_WORDS])
         for (struct qpu *qpu = v3d->qpus; qpu < v3d->qpus + v3d->qpu_count; qpu++) {
             qpu->thread = qpu->threads;
             qpu->is_between_threads = false;
-            qpu->executed = 0;
+            qpu->executed = qpu->turn.atomic_operations = 0;
             qpu->tmu_room = TMU_WORDS * v3d->job.slot_step / V3D_SLOTS;
             qpu->threads[slot].state = SLOT_FREE;
             if (slot % v3d->job.slot_step == 0)
@@ -242,6 +242,14 @@ uint64_t v3d_instructions(const struct v3d *v3d)
     uint64_t sum = 0;
     for (uint32_t i = 0; i < v3d->qpu_count; i++)
         sum += v3d->qpus[i].executed;
+    return sum;
+}
+
+uint64_t v3d_atomic_operations(const struct v3d *v3d)
+{
+    uint64_t sum = 0;
+    for (uint32_t i = 0; i < v3d->qpu_count; i++)
+        sum += v3d->qpus[i].turn.atomic_operations;
     return sum;
 }
 

@@ -58,6 +58,7 @@ enum v3d_state { V3D_RUNNING, V3D_DONE, V3D_HUNG };
 enum v3d_state v3d_run(struct v3d *v3d, uint64_t until);
 
 uint64_t v3d_instructions(const struct v3d *v3d);
+uint64_t v3d_atomic_operations(const struct v3d *v3d);
 
 enum { V3D_SLOTS = 4 };
 

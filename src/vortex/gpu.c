@@ -121,7 +121,8 @@ const struct gpu_fault *gpu_fault(const struct gpu *gpu)
 
 struct counters gpu_counters(const struct gpu *gpu, uint32_t core)
 {
-    return (struct counters){gpu->cores[core].executed, gpu->cores[core].turn.lane_instructions};
+    return (struct counters){gpu->cores[core].executed, gpu->cores[core].turn.lane_instructions,
+                             gpu->cores[core].turn.atomic_operations};
 }
 
 bool gpu_find_warp(const struct gpu *gpu, uint32_t core, uint32_t warp, struct gpu_place *place)

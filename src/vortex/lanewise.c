@@ -80,6 +80,7 @@ bool lanewise_atomic(struct core *core)
         if (!host)
             return false;
         put_result(core, lane, update_word(core, lane, address, host));
+        core->turn.atomic_operations += core->inst->op != RV_lr; /* its sc stands for the pair */
     }
     return true;
 }

@@ -88,7 +88,7 @@ static enum lir_op any_op(const struct maker *m)
         LIR_shl_i32,    LIR_mov_i64,    LIR_add_f32,           LIR_mul_f32,   LIR_div_f32,
         LIR_lt_f32,     LIR_eq_f32,     LIR_signaling_fma_f32, LIR_add_f64,   LIR_lt_i32,
         LIR_select_i32, LIR_merge_i32,  LIR_merge_i64,         LIR_first_i32, LIR_shuffle_i32,
-        LIR_xor_mask,   LIR_merge_mask, LIR_f32_from_i32};
+        LIR_xor_mask,   LIR_merge_mask, LIR_f32_from_i32,      LIR_ballot};
     return m->program.keeps_flags || random_below(3) ? COMMON[random_below(COUNT_OF(COMMON))]
                                                      : random_below(LIR_load_8);
 }
@@ -97,13 +97,14 @@ static void add_computing(struct maker *m)
 {
     struct lir_inst inst = {(uint16_t)any_op(m)};
     const struct lir_op_info *info = &lir_ops[inst.op];
-    bool vector = info->kind == LIR_KIND_COMPUTE ? random_below(5) : info->kind != LIR_KIND_FIRST;
+    bool gives_scalar = info->kind == LIR_KIND_FIRST || info->kind == LIR_KIND_BALLOT;
+    bool vector = info->kind == LIR_KIND_COMPUTE ? random_below(5) : !gives_scalar;
     inst.result = any_result(m, info->result, vector);
     for (unsigned i = 0; i < 3; i++)
         inst.operand[i] = any_operand(m, info->operand[i], vector);
     if (info->kind == LIR_KIND_FIRST || info->kind == LIR_KIND_SHUFFLE)
         inst.operand[0] = any_result(m, info->operand[0], true);
-    inst.invert = info->kind == LIR_KIND_MERGE && random_below(2);
+    inst.invert = (info->kind == LIR_KIND_MERGE || inst.op == LIR_ballot) && random_below(2);
     if (info->kind == LIR_KIND_COMPUTE && info->operand[0] == LIR_MASK)
         emit_merged(m, inst);
     else

@@ -1,28 +1,5 @@
 #include "backend/vortex/build.h"
 
-#include <llvm-c/DebugInfo.h>
-
-value_list instructions_of(LLVMValueRef function)
-{
-    value_list list = {0};
-    EACH_BLOCK (block, function)
-        EACH_INSTRUCTION (inst, block)
-            PUSH(list, inst);
-    return list;
-}
-
-void build_before(LLVMBuilderRef builder, LLVMValueRef inst)
-{
-    LLVMPositionBuilderBefore(builder, inst);
-    LLVMSetCurrentDebugLocation2(builder, LLVMInstructionGetDebugLoc(inst));
-}
-
-void replace_instruction(LLVMValueRef inst, LLVMValueRef value)
-{
-    LLVMReplaceAllUsesWith(inst, value);
-    LLVMInstructionEraseFromParent(inst);
-}
-
 LLVMValueRef add_slot(LLVMValueRef function, LLVMTypeRef type)
 {
     LLVMBuilderRef builder = LLVMCreateBuilderInContext(context_of(function));

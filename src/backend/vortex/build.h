@@ -1,28 +1,13 @@
-/* Making and moving instructions, inline assembly above all. */
+/* Making and reading inline assembly, stack slots and calls. */
 #pragma once
 
-#include "compiler/ir.h"
+#include "compiler/edit.h"
 
 /* The comments that runtime/include/vx_intrinsics.h explains. */
 #define SAYS_UNIFORM " # uniform"
 #define SAYS_NO_NEW_LANES " # no new lanes"
 /* And one for our own use: the result varies only if an operand does. */
 #define SAYS_AS_OPERANDS " # as its operands"
-
-typedef ARRAY(LLVMValueRef) value_list;
-
-static inline LLVMContextRef context_of(LLVMValueRef value)
-{
-    return LLVMGetTypeContext(LLVMTypeOf(value));
-}
-
-/* A copy of the list, to walk while the function changes. */
-value_list instructions_of(LLVMValueRef function);
-
-/* What it builds gets the position of `inst`. */
-void build_before(LLVMBuilderRef builder, LLVMValueRef inst);
-
-void replace_instruction(LLVMValueRef inst, LLVMValueRef value);
 
 /* A stack slot in the function's entry block. */
 LLVMValueRef add_slot(LLVMValueRef function, LLVMTypeRef type);

@@ -199,6 +199,12 @@ static LLVMValueRef lower_call(struct lowering *l, LLVMValueRef call)
     case PRIMITIVE_FENCE:
         return LLVMBuildFence(l->builder, LLVMAtomicOrderingSequentiallyConsistent, false, "");
     case PRIMITIVE_PRINTF: return lower_printf(l, call);
+    case PRIMITIVE_LANE:
+    case PRIMITIVE_WARP:
+    case PRIMITIVE_LANES:
+    case PRIMITIVE_BALLOT:
+    case PRIMITIVE_SHUFFLE:
+    case PRIMITIVE_BROADCAST: return lower_wave_operation(l->builder, call, l->generation);
     case PRIMITIVE_NONE:
     case PRIMITIVE_COUNT: break;
     }

@@ -9,6 +9,10 @@
 void lower_kernel_interface(LLVMValueRef function, struct kernel_info *kernel,
                             enum generation generation);
 
+/* wave.c: the instructions for a call of one of those primitives. */
+LLVMValueRef lower_wave_operation(LLVMBuilderRef builder, LLVMValueRef call,
+                                  enum generation generation);
+
 /* parallel.c: the functions that more than one lane may be active in. The others need no care. */
 struct parallel_function {
     LLVMValueRef function;

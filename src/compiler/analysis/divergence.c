@@ -44,6 +44,12 @@ static struct affine fact_in_lane_ir(const void *context, LLVMValueRef inst)
 
     switch (primitive_of(inst)) {
     case PRIMITIVE_LOCAL_ID: return affine_local_id(axis_of(inst));
+    case PRIMITIVE_LANE: return (struct affine){AFFINE, {false, true, true}, {1}};
+    case PRIMITIVE_SHUFFLE: return (struct affine){NOT_YET_SEEN};
+    case PRIMITIVE_WARP:
+    case PRIMITIVE_LANES:
+    case PRIMITIVE_BALLOT:
+    case PRIMITIVE_BROADCAST:
     case PRIMITIVE_GROUP_ID:
     case PRIMITIVE_GROUP_ORIGIN:
     case PRIMITIVE_BARRIER:
@@ -147,6 +153,11 @@ static struct affine fact_of_arithmetic(const struct analysis *analysis, LLVMVal
         return LLVMIsAConstantInt(right) && LLVMConstIntGetSExtValue(right) == -1
                    ? difference(b, a, bits)
                    : DIVERGENT_VALUE;
+    case LLVMCall:
+        return primitive_of(inst) == PRIMITIVE_SHUFFLE &&
+                       (affine_is_uniform(a) || affine_is_uniform(b))
+                   ? UNIFORM_VALUE
+                   : DIVERGENT_VALUE;
     case LLVMICmp: return fact_of_comparison(inst, a, b);
     case LLVMGetElementPtr: return fact_of_address(analysis, inst);
     case LLVMSelect:
@@ -213,6 +224,9 @@ static void update(struct analysis *analysis, LLVMValueRef inst)
     struct affine weaker = affine_meet(*fact, evaluate(analysis, inst));
     if (affine_equal(*fact, weaker))
         return;
+    bool has_varied = fact->variation != NOT_YET_SEEN && !affine_is_uniform(*fact);
+    if (!has_varied && !affine_is_uniform(weaker))
+        PUSH(analysis->result.varying, inst);
     *fact = weaker;
     EACH_USE (use, inst)
         enqueue(analysis, LLVMGetUser(use));
@@ -243,6 +257,7 @@ struct divergence divergence_analyze_with(const struct cfg *cfg, LLVMTargetDataR
 
     for (uint32_t next = 0; next < analysis.work.count; next++)
         update(&analysis, analysis.work.at[next]);
+    analysis.result.steps = analysis.work.count + analysis.joins.steps;
     ARRAY_FREE(analysis.work);
     free(analysis.is_queued);
     return analysis.result;

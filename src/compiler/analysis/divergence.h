@@ -13,6 +13,9 @@ struct divergence {
     struct map index; /* of each parameter and instruction, in the order of the cfg, from 1 */
     struct affine *facts;
     const struct meeting *meetings; /* by block */
+    /* The values that are not uniform. Each comes after what first made it so. */
+    ARRAY(LLVMValueRef) varying;
+    uint64_t steps; /* the work that it took */
 };
 
 /* A machine's sources of divergence, and its overrides: the fact about a parameter or an

@@ -12,6 +12,8 @@ struct meeting {
     bool is_join;
     /* The outermost loop from whose different iterations lanes can arrive together, or NULL. */
     const struct loop *staggering_loop;
+    /* The first blocks whose branches were found to do those two things. */
+    uint32_t parted_by, staggered_by;
 };
 
 struct joins {
@@ -19,6 +21,7 @@ struct joins {
     struct meeting *meetings; /* by block */
     ARRAY(uint32_t) changed;  /* blocks whose phis need another look; the caller empties it */
     uint32_t *labels;
+    uint64_t steps; /* blocks looked at */
 };
 
 struct joins joins_start(const struct cfg *cfg);

@@ -30,3 +30,5 @@
 #include "compiler/builtins/math.cl"
 #include "compiler/builtins/rounding.cl"
 #include "compiler/builtins/work_item.cl"
+
+#include "compiler/builtins/sub_group.cl"

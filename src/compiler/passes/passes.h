@@ -7,6 +7,9 @@
 /* Brings in the functions of a bitcode library that the module lacks. */
 void link_needed(LLVMModuleRef module, LLVMMemoryBufferRef library);
 
+/* Replaces calls of the sub-group reductions and scans by ballots and shuffles. */
+void expand_folds(LLVMModuleRef module);
+
 /* Defines the builtin functions that the module uses. */
 void link_builtins(LLVMModuleRef module);
 
@@ -22,6 +25,16 @@ void unguard_divisions(LLVMModuleRef module);
 
 /* Replaces memcpy, memmove and memset by loads and stores. */
 void expand_copies(LLVMModuleRef module);
+
+/* Replaces each switch by branches that have its position. */
+void lower_switches(LLVMModuleRef module);
+
+/* Makes one atomic for a warp of those that its lanes do at one address. The lanes get the values
+ * that they would have got by going in order. The function must be fit for the analysis, and stays
+ * so. */
+void optimize_atomics(LLVMValueRef function);
+/* Whether it combines that kind of atomic, given a uniform address. */
+bool can_combine_atomic(LLVMValueRef atomic);
 
 /* Fills in what occupancy depends on: the kernel's registers, and whether it has a barrier. */
 void estimate_resources(LLVMValueRef function, struct kernel_info *kernel);

@@ -18,6 +18,14 @@ static bool has_doubles(void)
     return gpu_machine()->generation == NOT_VORTEX;
 }
 
+static const char *extensions(void)
+{
+    if (has_doubles())
+        return EXTENSIONS WIDE_EXTENSIONS(AS_WORD) WAVE_EXTENSIONS(AS_WORD);
+    return has_wave_operations(gpu_machine()->generation) ? EXTENSIONS WAVE_EXTENSIONS(AS_WORD)
+                                                          : EXTENSIONS;
+}
+
 /* Each of these returns CL_INVALID_VALUE for a name that is another's. */
 
 static cl_int answer_identity(cl_device_info name, struct query query)
@@ -32,8 +40,7 @@ static cl_int answer_identity(cl_device_info name, struct query query)
     case CL_DEVICE_VERSION: return answer_text(query, OPENCL_VERSION);
     case CL_DEVICE_OPENCL_C_VERSION: return answer_text(query, "OpenCL C 1.2 " PLATFORM_NAME);
     case CL_DRIVER_VERSION: return answer_text(query, HEDDLE_VERSION);
-    case CL_DEVICE_EXTENSIONS:
-        return answer_text(query, has_doubles() ? EXTENSIONS WIDE_EXTENSIONS(AS_WORD) : EXTENSIONS);
+    case CL_DEVICE_EXTENSIONS: return answer_text(query, extensions());
     case CL_DEVICE_BUILT_IN_KERNELS: return answer_text(query, "");
     case CL_DEVICE_REFERENCE_COUNT: return ANSWER(query, cl_uint, 1);
     case CL_DEVICE_PARENT_DEVICE: return ANSWER(query, cl_device_id, NULL);

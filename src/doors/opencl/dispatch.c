@@ -11,6 +11,8 @@ void *clGetExtensionFunctionAddress(const char *name)
 {
     if (name && same_text(name, "clIcdGetPlatformIDsKHR"))
         return (void *)clIcdGetPlatformIDsKHR;
+    if (name && same_text(name, "clGetKernelSubGroupInfoKHR"))
+        return (void *)clGetKernelSubGroupInfo;
     return name && same_text(name, "clGetPlatformInfo") ? (void *)clGetPlatformInfo : NULL;
 }
 

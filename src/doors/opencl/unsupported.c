@@ -119,8 +119,6 @@ FAILS(NO_QUEUE_HAS_IT, clEnqueueSVMMigrateMem, QUEUE, cl_uint count, const void 
       const size_t *sizes, cl_mem_migration_flags flags, EVENTS)
 FAILS(CL_INVALID_OPERATION, clSetKernelArgSVMPointer, cl_kernel kernel, cl_uint index, const void *value)
 FAILS(CL_INVALID_OPERATION, clSetKernelExecInfo, cl_kernel kernel, cl_uint name, size_t size, const void *value)
-FAILS(CL_INVALID_OPERATION, clGetKernelSubGroupInfo, cl_kernel kernel, cl_device_id device, cl_uint name,
-      size_t input_size, const void *input, size_t room, void *value, size_t *size)
 FAILS(CL_INVALID_OPERATION, clGetDeviceAndHostTimer, cl_device_id device, cl_ulong *first, cl_ulong *second)
 FAILS(CL_INVALID_OPERATION, clGetHostTimer, cl_device_id device, cl_ulong *time)
 FAILS(NO_CONTEXT_HAS_IT, clSetDefaultDeviceCommandQueue, CONTEXT, cl_device_id device, QUEUE)

@@ -37,6 +37,12 @@ HANDLER(run_first_i64)
     NEXT;
 }
 
+HANDLER(run_ballot)
+{
+    put_scalar(frame, step->result, chosen_lanes(step, frame, mask));
+    NEXT;
+}
+
 HANDLER(run_atomic_32)
 {
     turn->deferred = mask;
@@ -154,7 +160,7 @@ HANDLER(run_exit)
 /* clang-format off */
 #define CONTROL_OPS(X)                                                                      \
     X(mov_mask) X(and_mask) X(or_mask) X(xor_mask) X(merge_mask) X(first_i32) X(first_i64)  \
-    X(atomic_32) X(atomic_64) X(fence) X(call)                                              \
+    X(ballot) X(atomic_32) X(atomic_64) X(fence) X(call)                                    \
     X(jump) X(branch) X(split) X(park) X(join) X(barrier) X(exit)
 /* clang-format on */
 #define CONTROL_ENTRY(name) .by_shape[LIR_##name][0] = run_##name,

@@ -243,6 +243,7 @@ unsigned print_op(struct printer *p, const struct lir_inst *inst)
     case LIR_KIND_MASK: print_mask_op(p, inst); break;
     case LIR_KIND_MERGE: print_merge(p, inst); break;
     case LIR_KIND_SHUFFLE: print_shuffle(p, inst); break;
+    case LIR_KIND_BALLOT: set_base(p, inst->result, chosen_lanes(p, inst)); break;
     case LIR_KIND_FIRST:
         set_base(p, inst->result,
                  text_of(p, "(%s)[__builtin_ctzll(mask)]", reg_lanes(p, inst->operand[0]).at));

@@ -27,6 +27,24 @@ static void lower_barrier(struct lowering *l)
     start_block(l, after);
 }
 
+static lir_reg lower_ballot(struct lowering *l, LLVMValueRef call)
+{
+    struct lir_inst ballot = {LIR_ballot, .operand = {operand_part(l, call, 0, 0)}};
+    ballot.result = new_reg(l, LIR_SCALAR64);
+    append(l, ballot);
+    return ballot.result;
+}
+
+static lir_reg lower_shuffle(struct lowering *l, LLVMValueRef call)
+{
+    lir_reg value = operand_part(l, call, 0, 0), lane = operand_part(l, call, 1, 0);
+    if (!lir_is_vector(l->program, value))
+        return value;
+    lir_reg moved = new_reg(l, LIR_VECTOR32);
+    append(l, (struct lir_inst){LIR_shuffle_i32, .result = moved, .operand = {value, lane}});
+    return l->is_uniform ? emit1(l, LIR_mov_i32, moved) : moved;
+}
+
 void lower_call(struct lowering *l, LLVMValueRef call, lir_reg *result)
 {
     switch (primitive_of(call)) {
@@ -42,6 +60,12 @@ void lower_call(struct lowering *l, LLVMValueRef call, lir_reg *result)
     case PRIMITIVE_BARRIER: lower_barrier(l); break;
     case PRIMITIVE_FENCE: append(l, (struct lir_inst){LIR_fence}); break;
     case PRIMITIVE_PRINTF: lower_printf(l, call, result); break;
+    case PRIMITIVE_LANE: *result = input_reg(l, LIR_LANE, LIR_VECTOR32, 0); break;
+    case PRIMITIVE_WARP: *result = input_reg(l, LIR_WARP, LIR_SCALAR32, 0); break;
+    case PRIMITIVE_LANES: *result = input_reg(l, LIR_LANES, LIR_SCALAR32, 0); break;
+    case PRIMITIVE_BALLOT: *result = lower_ballot(l, call); break;
+    case PRIMITIVE_SHUFFLE:
+    case PRIMITIVE_BROADCAST: *result = lower_shuffle(l, call); break;
     case PRIMITIVE_NONE:
     case PRIMITIVE_COUNT:
         if (!LLVMIsAIntrinsicInst(call))

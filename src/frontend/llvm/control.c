@@ -1,5 +1,7 @@
 #include "frontend/llvm/control.h"
 
+#include "compiler/edit.h"
+
 static void define_phi(struct lowering *l, LLVMValueRef phi)
 {
     start_instruction(l, phi);
@@ -228,6 +230,7 @@ void control_leave(struct control *control, uint32_t block)
     const struct cfg_block *info = &l->cfg->blocks.at[block];
     LLVMValueRef terminator = cfg_terminator(l->cfg, block);
     start_instruction(l, terminator);
+    l->is_counted = !has_mark(terminator, ADDED_BRANCH);
     if (LLVMIsAUnreachableInst(terminator))
         emit_call(l, HELPER_UNREACHABLE, NULL, 0);
 

@@ -4,7 +4,7 @@ static bool is_pure(const struct lir_inst *inst)
 {
     enum lir_kind kind = lir_kind_of(inst);
     return kind == LIR_KIND_COMPUTE || kind == LIR_KIND_MASK || kind == LIR_KIND_FIRST ||
-           kind == LIR_KIND_MERGE;
+           kind == LIR_KIND_SHUFFLE || kind == LIR_KIND_BALLOT || kind == LIR_KIND_MERGE;
 }
 
 static bool changes_nothing(const struct lir_inst *inst)

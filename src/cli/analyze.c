@@ -1,0 +1,131 @@
+/* heddle analyze: what can be said of kernels without running them. */
+#include "cli/analyze.h"
+
+#include "base/text.h"
+#include "cli/cli.h"
+#include "report/analysis.h"
+#include "report/terminal.h"
+
+static bool read_source(const char *path, struct bytes *text, struct diag *diag)
+{
+    if (!file_read(path, text))
+        return FAIL(diag, "cannot read %s: %m", path);
+    return strlen(bytes_text(text)) == text->size ||
+           FAIL(diag, "%s is not text; analyze takes OpenCL C, in UTF-8", path);
+}
+
+/* NULL if it does not compile. The compiler's messages go to stderr. */
+static json_t *compile(const struct analyze_request *request, struct source source)
+{
+    struct path folder = path_folder(source.name);
+    struct compilation compilation = {source, bytes_text(&request->build_options), folder.text,
+                                      .generation = request->settings.machine.generation};
+    struct bytes text = {0}, log = {0};
+    json_t *kernels = NULL;
+    if (toolchain_analyze(&request->settings.toolchain, &compilation, &text, &log) == BUILD_DONE &&
+        !(kernels = json_loads(bytes_text(&text), 0, NULL)))
+        bytes_append_text(&log, "error: the compiler's answer is damaged\n");
+    terminal_print(stderr, &log);
+    bytes_free(&text);
+    return kernels;
+}
+
+static bool choose_kernels(const struct analyze_request *request, json_t *kernels,
+                           struct diag *diag)
+{
+    if (!json_array_size(kernels))
+        return FAIL(diag, "%s has no kernel", request->path);
+    struct spelling spelling = {.word = request->kernel};
+    for (size_t i = json_array_size(kernels); request->kernel && i-- > 0;) {
+        const char *name = json_text_at(json_array_get(kernels, i), "kernel");
+        if (!same_text(name, request->kernel)) {
+            spelling_offer(&spelling, name);
+            json_array_remove(kernels, i);
+        }
+    }
+    return json_array_size(kernels) ||
+           FAIL(diag, "%s has no kernel '%s'%s", request->path, request->kernel, spelling.hint);
+}
+
+/* A kernel that does not fit is reported without an occupancy. */
+static int fit_kernels(const struct analyze_request *request, json_t *kernels)
+{
+    int status = EXIT_FINE;
+    for (size_t i = 0; i < json_array_size(kernels); i++) {
+        json_t *kernel = json_array_get(kernels, i), *place = json_object_get(kernel, "location");
+        struct diag diag;
+        if (analyze_occupancy(request, kernel, &diag))
+            continue;
+        status = place ? complain("%s:%lld: kernel '%s': %s", json_text_at(place, "file"),
+                                  json_integer_at(place, "line"), json_text_at(kernel, "kernel"),
+                                  diag.message)
+                       : complain("%s", diag.message);
+    }
+    return status;
+}
+
+static int write_json(const char *path, const json_t *analysis)
+{
+    struct bytes content = {0};
+    char *text = json_dumps(analysis, JSON_INDENT(1) | JSON_REAL_PRECISION(12));
+    bytes_printf(&content, "%s\n", text ? text : "");
+    int status = !text || content.failed       ? complain("out of host memory")
+                 : !write_file(path, &content) ? complain("cannot write %s: %m", path)
+                                               : EXIT_FINE;
+    free(text);
+    bytes_free(&content);
+    return status;
+}
+
+static int report(const struct analyze_request *request, json_t *kernels, struct source source)
+{
+    int status = fit_kernels(request, kernels);
+    if (status != EXIT_FINE && !request->path)
+        return status;
+    json_t *analysis = json_pack("{si so sO}", "format", 1, "machine",
+                                 analyze_machine(&request->settings.machine), "kernels", kernels);
+    if (!request->quiet) {
+        struct bytes text = {0};
+        analysis_describe(analysis, source.name, source.text, &text);
+        terminal_print(stdout, &text);
+        fflush(stdout);
+    }
+    if (request->json_path && write_json(request->json_path, analysis) != EXIT_FINE)
+        status = EXIT_USAGE;
+    json_decref(analysis);
+    return status;
+}
+
+static int fulfil(const struct analyze_request *request)
+{
+    struct bytes text = {0};
+    struct diag diag;
+    if (request->path && !read_source(request->path, &text, &diag)) {
+        bytes_free(&text);
+        return complain("%s", diag.message);
+    }
+    struct source source = {request->path, bytes_text(&text)};
+    json_t *kernels = request->path ? compile(request, source)
+                                    : json_pack("[{ss s[]}]", "kernel", "", "branches");
+    int status = !kernels                                   ? EXIT_USAGE
+                 : !choose_kernels(request, kernels, &diag) ? complain("%s", diag.message)
+                                                            : report(request, kernels, source);
+    json_decref(kernels);
+    bytes_free(&text);
+    return status;
+}
+
+int command_analyze(char **argv)
+{
+    struct analyze_request request;
+    struct diag diag;
+    int status = EXIT_FINE;
+    if (!analyze_parse(&request, argv, &diag))
+        status = complain("%s", diag.message);
+    else if (request.wants_help)
+        fputs(ANALYZE_HELP, stdout);
+    else
+        status = fulfil(&request);
+    bytes_free(&request.build_options);
+    return status;
+}

@@ -1,0 +1,208 @@
+#include "compiler/facts/facts.h"
+
+#include "compiler/analysis/pressure.h"
+#include "compiler/facts/survey.h"
+#include "compiler/passes/passes.h"
+
+struct facts facts_start(LLVMModuleRef llvm)
+{
+    struct facts facts = {llvm};
+    note_builtins(&facts.names, llvm);
+    lower_switches(llvm);
+    EACH_FUNCTION (function, llvm)
+        EACH_BLOCK (block, function)
+            set_mark(LLVMGetBasicBlockTerminator(block), SOURCE_BRANCH);
+    expand_folds(llvm);
+    link_builtins(llvm);
+    inline_calls(llvm);
+    EACH_FUNCTION (function, llvm)
+        if (is_kernel(function))
+            bind_arguments(function);
+    run_passes(llvm, "function(sroa,lower-constant-intrinsics)");
+    expand_copies(llvm);
+    run_passes(llvm, "function(sccp," NORMALIZE_LOOPS ",instsimplify,lcssa)");
+    note_variables(&facts.names, llvm);
+    return facts;
+}
+
+/* One kernel in both builds. */
+struct views {
+    struct facts *facts;
+    struct survey literal, compiled;
+};
+
+/* One place in both builds. Either may lack it. */
+struct pair {
+    uint64_t key;
+    const struct site *literal, *compiled;
+};
+
+static bool varies(const struct site *site)
+{
+    return site && !affine_is_uniform(site->fact);
+}
+
+static void set_flag(json_t *json, const char *key, bool value)
+{
+    json_object_set_new(json, key, json_boolean(value));
+}
+
+static void add_reasons(const struct views *views, struct pair pair, json_t *json)
+{
+    json_object_set_new(json, "why",
+                        varies(pair.literal)
+                            ? reasons_for(&views->literal.reasons, pair.literal->subject)
+                            : reasons_for(&views->compiled.reasons, pair.compiled->subject));
+}
+
+static json_t *branch_to_json(const struct views *views, struct pair pair)
+{
+    bool diverges = varies(pair.compiled ? pair.compiled : pair.literal);
+    bool is_as_written = pair.literal && (varies(pair.literal) || !diverges);
+    struct position position = (is_as_written ? pair.literal : pair.compiled)->position;
+    const char *builtin = is_as_written ? NULL : builtin_at(&views->facts->names, position);
+    json_t *json = json_from_position(position);
+    set_flag(json, "divergent", diverges);
+    json_set_text(json, "origin", is_as_written ? "source" : builtin ? "builtin" : "optimizer");
+    json_set_text(json, "builtin", builtin);
+    set_flag(json, "removed", !pair.compiled);
+    if (diverges)
+        add_reasons(views, pair, json);
+    return json;
+}
+
+static const char *space_name(LLVMValueRef address)
+{
+    unsigned space = space_of(address);
+    return space == SPACE_PRIVATE    ? "private"
+           : space == SPACE_LOCAL    ? "local"
+           : space == SPACE_CONSTANT ? "constant"
+                                     : "global";
+}
+
+static json_t *strides_to_json(struct affine fact)
+{
+    json_t *strides = json_array();
+    for (unsigned axis = 0; axis < 3; axis++)
+        json_array_append_new(strides, fact.unknown[axis]
+                                           ? json_null()
+                                           : json_integer(sign_extend(fact.stride[axis], 32)));
+    return strides;
+}
+
+static json_t *access_to_json(const struct views *views, struct pair pair)
+{
+    const struct site *site = pair.literal;
+    struct affine fact = site->fact;
+    if (pair.compiled && fact.variation == DIVERGENT)
+        fact = pair.compiled->fact;
+    LLVMValueRef moved = site->kind == SITE_LOAD ? site->inst : operand_of(site->inst, 0);
+    uint64_t bytes =
+        LLVMStoreSizeOfType(LLVMGetModuleDataLayout(views->facts->literal), LLVMTypeOf(moved));
+    json_t *json = json_from_position(site->position);
+    json_set_text(json, "kind", site->kind == SITE_LOAD ? "load" : "store");
+    json_set_text(json, "space", space_name(site->subject));
+    json_object_set_new(json, "bytes", json_integer((json_int_t)bytes));
+    json_set_text(json, "pattern",
+                  fact.variation == DIVERGENT ? "scattered"
+                  : affine_is_uniform(fact)   ? "uniform"
+                                              : "affine");
+    if (fact.variation == DIVERGENT)
+        add_reasons(views, pair, json);
+    else
+        json_object_set_new(json, "stride", strides_to_json(fact));
+    return json;
+}
+
+static json_t *atomic_to_json(const struct views *views, struct pair pair)
+{
+    const struct site *site = pair.compiled;
+    const char *reason = !can_combine_atomic(site->inst) ? "operation"
+                         : site->kind == SITE_ATOMIC     ? "address"
+                                                         : views->facts->why_atomics_stay;
+    json_t *json = json_from_position(site->position);
+    json_set_text(json, "builtin", builtin_at(&views->facts->names, site->position));
+    json_set_text(json, "space", space_name(site->subject));
+    set_flag(json, "rewritten", !reason);
+    json_set_text(json, "reason", reason);
+    set_flag(json, "uniform_operand",
+             is_uniform(&views->compiled.divergence, operand_of(site->inst, 1)));
+    if (site->kind == SITE_ATOMIC)
+        add_reasons(views, pair, json);
+    return json;
+}
+
+/* The optimizer moves and merges accesses, so those are listed as written. But a private array that
+ * it has turned into registers is no memory. */
+static void add_pair(const struct views *views, struct pair pair, json_t *kernel)
+{
+    const struct site *site = pair.literal ? pair.literal : pair.compiled;
+    if (site->kind == SITE_BRANCH)
+        json_array_append_new(json_object_get(kernel, "branches"), branch_to_json(views, pair));
+    else if (site->kind >= SITE_ATOMIC && pair.compiled)
+        json_array_append_new(json_object_get(kernel, "atomics"), atomic_to_json(views, pair));
+    else if (site->kind < SITE_ATOMIC && pair.literal &&
+             (pair.compiled || space_of(site->subject) != SPACE_PRIVATE))
+        json_array_append_new(json_object_get(kernel, "accesses"), access_to_json(views, pair));
+}
+
+static int by_key(const void *a, const void *b)
+{
+    uint64_t left = ((const struct pair *)a)->key, right = ((const struct pair *)b)->key;
+    return (left > right) - (left < right);
+}
+
+json_t *facts_of_code(struct facts *facts, LLVMValueRef function)
+{
+    struct views views = {facts};
+    LLVMValueRef literal = LLVMGetNamedFunction(facts->literal, name_of(function));
+    if (!literal)
+        reject(function, "the source has changed while it was being read");
+    survey_take(&views.literal, literal, &facts->names, true);
+    survey_take(&views.compiled, function, &facts->names, false);
+
+    ARRAY(struct pair) pairs = {0};
+    EACH (site, views.literal.sites)
+        PUSH(pairs, (struct pair){site->key, site, survey_find(&views.compiled, site->key)});
+    EACH (site, views.compiled.sites)
+        if (!survey_find(&views.literal, site->key))
+            PUSH(pairs, (struct pair){site->key, NULL, site});
+    if (pairs.count)
+        qsort(pairs.at, pairs.count, sizeof *pairs.at, by_key);
+
+    json_t *kernel =
+        json_pack("{so so s[] s[] s[] sI}", "kernel", json_from_text(name_of(function)), "location",
+                  json_from_position(position_of(function)), "branches", "accesses", "atomics",
+                  "analysis_steps",
+                  (json_int_t)(views.literal.divergence.steps + views.compiled.divergence.steps));
+    EACH (pair, pairs)
+        add_pair(&views, *pair, kernel);
+    ARRAY_FREE(pairs);
+    return kernel;
+}
+
+static bool has_local_arguments(const struct kernel_info *kernel)
+{
+    EACH (argument, kernel->arguments)
+        if (argument->kind == ARGUMENT_LOCAL)
+            return true;
+    return false;
+}
+
+void facts_add_resources(LLVMValueRef function, const struct kernel_info *kernel, json_t *json)
+{
+    LLVMTargetDataRef layout = LLVMGetModuleDataLayout(LLVMGetGlobalParent(function));
+    struct cfg cfg = cfg_build(function);
+    struct divergence divergence = divergence_analyze(&cfg, layout);
+    struct pressure pressure = pressure_of(&cfg, &divergence, layout);
+    json_object_update_new(
+        json,
+        json_pack("{sI sI so* sI sb sI sb so*}", "registers", (json_int_t)kernel->registers,
+                  "uniform_registers", (json_int_t)pressure.uniform, "register_peak",
+                  pressure.peak ? json_from_position(likely_position_of(pressure.peak)) : NULL,
+                  "local_bytes", (json_int_t)kernel->local_size, "has_local_arguments",
+                  has_local_arguments(kernel), "private_bytes",
+                  (json_int_t)kernel->program.private_size, "has_barrier", kernel->has_barrier,
+                  "required_group_size",
+                  kernel->required_size[0] ? json_from_point(kernel->required_size) : NULL));
+}
