@@ -41,11 +41,6 @@ class Bench:
                               text=True, cwd=self.scratch)
         return Run(done.stdout, time.perf_counter() - start)
 
-    def best_seconds(self, *commands: list[str]) -> list[float]:
-        """Of each command, as they take turns. The first round only warms the cache."""
-        rounds = [[self.run(command).seconds for command in commands] for _ in range(ROUNDS + 1)]
-        return [min(times) for times in zip(*rounds[1:])]
-
     def peak_bytes(self, command: list[str]) -> int:
         """The largest resident size among the command's processes."""
         figure = self.scratch / "peak"

@@ -45,9 +45,10 @@ def compare_threads(bench: Bench) -> None:
     image = compile_image(bench, "sgemm", 768)
     cells = []
     for engine in ENGINES:
-        one, two = bench.best_seconds(
-            *([*bench.heddle("--set", "cores=2", engine=engine, threads=threads), image]
-              for threads in (1, 2)))
+        runners = [bench.heddle("--set", "cores=2", engine=engine, threads=threads)
+                   for threads in (1, 2)]
+        rounds = [[seconds(bench, runner, image) for runner in runners] for _ in range(ROUNDS + 1)]
+        one, two = (min(times[i] for times in rounds) for i in range(2))
         cells.append(f"{one / two:.2f}")
     print_row("two threads, one = 1", cells)
 

@@ -1,6 +1,9 @@
 /* C = A B for SIZE x SIZE floats, with a task for each element. The elements are small whole
  * numbers, so the sums are exact and the result can be checked as C x = A (B x). */
+#include <limits.h>
+#include <stdbool.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <vx_spawn.h>
 
 #ifndef SIZE
@@ -33,19 +36,28 @@ static float times(const float *matrix, int row, const float *vector)
     return sum;
 }
 
-int main(void)
+static void check(void)
 {
     static float x[SIZE], bx[SIZE];
-    vx_spawn_tasks(SIZE * SIZE, fill, NULL);
-    vx_spawn_tasks(SIZE * SIZE, multiply, &(int){SIZE});
-
     for (int i = 0; i < SIZE; i++)
         x[i] = (float)(i % 3 + 1);
     for (int i = 0; i < SIZE; i++)
         bx[i] = times(b, i, x);
+    bool is_right = true;
     for (int i = 0; i < SIZE; i++)
-        if (times(c, i, x) != times(a, i, bx))
-            return 1;
-    puts("right");
+        is_right &= times(c, i, x) == times(a, i, bx);
+    puts(is_right ? "right" : "wrong");
+}
+
+/* Every core runs this. Exit handlers run once, when all the cores have done their shares. */
+int main(void)
+{
+    enum { ACROSS_CORES = INT_MIN };
+    if (vx_core_id() == 0)
+        atexit(check);
+    vx_spawn_tasks(SIZE * SIZE, fill, NULL);
+    if (vx_num_cores() > 1)
+        vx_barrier(ACROSS_CORES, vx_num_cores());
+    vx_spawn_tasks(SIZE * SIZE, multiply, &(int){SIZE});
     return 0;
 }

@@ -9,7 +9,13 @@
 #include <stdarg.h>
 #include <stdio.h>
 
-enum { CAREFUL_ROUNDS = 256, CAREFUL_QUANTUM = 256, MOST_QUANTUM = 1 << 16, MOST_REPORTS = 1000 };
+enum {
+    CAREFUL_ROUNDS = 256,
+    CAREFUL_QUANTUM = 256,
+    THREADED_QUANTUM = 1 << 12,
+    MOST_QUANTUM = 1 << 18
+};
+enum { MOST_REPORTS = 1000 };
 
 static bool open_frames(struct v3d *v3d, struct qpu *qpu)
 {
@@ -216,7 +222,7 @@ static bool run_epoch(struct v3d *v3d)
     for (uint32_t i = 0; i < v3d->qpu_count; i++)
         busy += qpu_can_run(&v3d->qpus[i]);
     pool_run(v3d->setup.pool,
-             v3d->quantum < MOST_QUANTUM / 16 ? 1 : MIN(busy, v3d->setup.pool->threads), run_qpus,
+             v3d->quantum < THREADED_QUANTUM ? 1 : MIN(busy, v3d->setup.pool->threads), run_qpus,
              &(struct epoch){v3d});
     v3d->quantum =
         v3d->quantum < CAREFUL_ROUNDS ? v3d->quantum + 1 : MIN(v3d->quantum * 2, MOST_QUANTUM);

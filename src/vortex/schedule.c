@@ -3,7 +3,7 @@
  * Real programs count on cores going at the same pace: each clears .bss, and then writes to it. So
  * cores with just one thread at work go side by side, an instruction at a time, and a core yields
  * the moment that it becomes such. The others run a quantum at a time, which grows while none does.
- */
+ * So do these after a long stretch, which is longer until start-up is seen to be over. */
 #include "vortex/state.h"
 
 #include <fenv.h>
@@ -11,6 +11,8 @@
 enum {
     TURN_FUEL = 2048,
     LOCKSTEP_ROUNDS = 4096,
+    FIRST_LOCKSTEP = 1 << 26, /* instructions */
+    LATER_LOCKSTEP = 1 << 15,
     FIRST_QUANTUM = 4096,
     THREADED_QUANTUM = 1 << 14,
     EPOCH = 1 << 20, /* instructions of all cores between looks at the clock, for each thread */
@@ -57,6 +59,12 @@ static void run_in_lockstep(struct gpu *gpu, struct core **cores, uint32_t count
     gpu->quantum = FIRST_QUANTUM;
 }
 
+static bool needs_lockstep(const struct core *core)
+{
+    uint64_t stretch = core->has_worked ? LATER_LOCKSTEP : FIRST_LOCKSTEP;
+    return core_is_serial(core) && core->executed - core->changed_at < stretch;
+}
+
 /* False if no core can run. */
 static bool run_epoch(struct gpu *gpu)
 {
@@ -66,7 +74,7 @@ static bool run_epoch(struct gpu *gpu)
     sync_open_global_barriers(gpu);
     for (struct core *core = gpu->cores; core < gpu->cores + gpu->core_count; core++)
         if (core_can_run(core))
-            *(core_is_serial(core) ? &serial[serial_count++] : &others[other_count++]) = core;
+            *(needs_lockstep(core) ? &serial[serial_count++] : &others[other_count++]) = core;
     if (serial_count == 1)
         others[other_count++] = serial[0];
     gpu->quantum = MAX(gpu->quantum, FIRST_QUANTUM);

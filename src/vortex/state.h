@@ -39,6 +39,8 @@ struct core {
     struct vx_warp *warps;
     uint32_t active; /* the warps that are not STOPPED */
     uint64_t executed;
+    uint64_t changed_at; /* what that was when it last became serial, or ceased to be */
+    bool has_worked;     /* for a long stretch with several threads */
 
     /* While a warp has its turn. */
     struct vx_warp *warp;

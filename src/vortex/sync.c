@@ -3,6 +3,9 @@
 
 static const uint32_t GLOBAL_BARRIER = UINT32_C(1) << 31;
 
+/* More instructions than start-up code runs with all threads. */
+enum { REAL_WORK = 1 << 18 };
+
 void warp_set_lanes(struct core *core, struct vx_warp *warp, uint32_t lanes)
 {
     bool was_serial = core_is_serial(core);
@@ -10,7 +13,11 @@ void warp_set_lanes(struct core *core, struct vx_warp *warp, uint32_t lanes)
     warp->engine.mask = lanes & low_bits(core->gpu->lanes);
     warp->activity = warp->engine.mask ? RUNNING : STOPPED;
     core->active = warp->engine.mask ? core->active | bit : core->active & ~bit;
-    core->yields |= core->gpu->core_count > 1 && !was_serial && core_is_serial(core);
+    if (was_serial == core_is_serial(core))
+        return;
+    core->yields |= core->gpu->core_count > 1 && !was_serial;
+    core->has_worked |= !was_serial && core->executed - core->changed_at >= REAL_WORK;
+    core->changed_at = core->executed;
 }
 
 static void wait_at(struct core *core, enum activity activity, uint32_t first, uint32_t second)
