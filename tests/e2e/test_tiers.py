@@ -74,7 +74,7 @@ VORTEX_FORMS = {
 
 def vortex_instruction(rng):
     form, name = rng.choice([(form, name) for form, names in VORTEX_FORMS.items()
-                              for name in names.split()])
+                             for name in names.split()])
     choices = {"x": X + ["zero"], "X": X * 3 + ["zero"], "f": F, "F": F, "i": range(-40, 40),
                "u": [0, 1, 0x7f800, 0x7fa00, 0x3f800], "o": range(0, 60)}
     operands = [str(rng.choice(choices[word[0]])) + word[1:] if word[0] in choices else word
