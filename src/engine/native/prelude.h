@@ -49,16 +49,7 @@
             goto fault;        \
     } while (0)
 
-/* Around a plain call, the compiler would keep vectors in memory even where it is not made. */
-__attribute__((noinline, preserve_all)) static bool
-interpret_rarely(struct turn *turn, step_function *interpret, uint32_t inst, uint64_t mask)
-{
-    return interpret(turn, inst, mask);
-}
-
-#define INTERPRET(inst)                              \
-    OR_FAULT(WIDTH > 8 ? interpret(turn, inst, mask) \
-                       : interpret_rarely(turn, interpret, inst, mask))
+#define INTERPRET(inst) OR_FAULT(interpret(turn, inst, mask))
 #define CALL(inst, call) OR_FAULT(turn_call(turn, inst, call, mask))
 
 /* A value that the compiler must produce just here, and then knows nothing of. */
