@@ -16,6 +16,9 @@ endfunction()
 
 cmocka_tests(unit device)
 target_compile_definitions(unit_native PRIVATE CLANG_PATH="${HEDDLE_LLVM}/bin/clang")
+add_library(prelude_user OBJECT unit/prelude_user.c)
+target_link_libraries(prelude_user base)
+target_compile_options(prelude_user PRIVATE -Wno-psabi)
 cmocka_tests(api base)
 
 host_program(tests run_kernel hosts/run_kernel.c)

@@ -34,7 +34,8 @@ static bool is_rv64_only(uint32_t word)
 {
     enum { LOAD = 0x03, STORE = 0x23, IMMEDIATE_32 = 0x1b, REGISTER_32 = 0x3b, DOUBLEWORD = 3 };
     uint32_t opcode = word & 0x7f;
-    return opcode == IMMEDIATE_32 || opcode == REGISTER_32 ||
+    bool is_long_shift = (word & 0xbe00307f) == 0x02001013;
+    return is_long_shift || opcode == IMMEDIATE_32 || opcode == REGISTER_32 ||
            ((opcode == LOAD || opcode == STORE) && (word >> 12 & 7) == DOUBLEWORD);
 }
 

@@ -122,9 +122,8 @@ TEST(old_entries_and_drafts_go_when_the_folder_is_too_large)
                          path_format("%s/notes", folder.text)};
     for (size_t i = 0; i < COUNT_OF(old); i++) {
         int file = open(old[i].text, O_WRONLY | O_CREAT, 0600);
-        assert_int_equal(ftruncate(file, 1 << 30), 0);
-        futimens(file, (struct timespec[]){{1}, {1}});
-        close(file);
+        assert_true(file >= 0 && ftruncate(file, 1 << 30) == 0 && close(file) == 0);
+        utimensat(AT_FDCWD, old[i].text, (struct timespec[]){{1}, {1}}, 0);
     }
     for (unsigned number = 1; number < 1000; number++)
         put(number);

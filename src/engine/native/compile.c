@@ -14,11 +14,13 @@ static const char *const ISA_FLAGS[ISA_COUNT][2] = {
     [ISA_AVX512] = {"-march=x86-64-v4", "-mprefer-vector-width=512"},
 };
 
-/* The code is vectors already, and the optimizer is slow to find that out. */
+/* The code is vectors already, and the optimizer is slow to find that out. It may run on a thread
+ * of the host program, so its stack is bounded. */
 #define FLAGS                                                                                \
     "-O2", "-fno-vectorize", "-fno-slp-vectorize", "-fno-unroll-loops", "-ffp-contract=off", \
         "-fno-math-errno", "-fno-strict-aliasing", "-fPIE", "-fno-stack-protector",          \
-        "-fno-asynchronous-unwind-tables", "-ffunction-sections", "-w", "-D_GNU_SOURCE", "-xc"
+        "-fno-asynchronous-unwind-tables", "-ffunction-sections", "-Wno-everything",         \
+        "-Wframe-larger-than=131072", "-Werror=frame-larger-than", "-D_GNU_SOURCE", "-xc"
 
 static bool add_tools(const struct native_tools *tools, struct bytes *stamps, struct diag *diag)
 {

@@ -111,8 +111,9 @@ INLINE bool load_affine(struct transfer t, struct affine at, void *to)
 #pragma unroll
         for (uint32_t lane = 0; lane < WIDTH; lane += ROW) {
             uint64_t value = read_one(host + distance(at, lane), t.size);
-            wide = CONVERT(u64v, lane_numbers()) >= lane ? (u64v)value : wide;
-            narrow = lane_numbers() >= lane ? (u32v)(uint32_t)value : narrow;
+            lanemask from_here = (lanemask)(UINT64_MAX << lane);
+            wide = op_select_i64(from_here, (u64v)value, wide);
+            narrow = op_select_i32(from_here, (u32v)(uint32_t)value, narrow);
         }
     } else {
 #pragma unroll
@@ -211,11 +212,11 @@ INLINE bool reach_any(struct transfer t, u32v addresses, enum access access, str
 /* Four lanes fit two of the host's scalars, where it takes little to see that they lie evenly. */
 INLINE bool load_evenly(struct transfer t, u32v addresses, void *to)
 {
+    if (WIDTH > 4 || t.space == LIR_PRIVATE)
+        return false;
     uint64_t pairs[2];
     memcpy(pairs, &addresses, sizeof pairs);
     uint32_t first = (uint32_t)pairs[0], size = t.size;
-    if (WIDTH > 4 || t.space == LIR_PRIVATE)
-        return false;
     if (pairs[0] == pairs[1] && pairs[0] >> 32 == first)
         return load_one(t, first, to);
     return pairs[0] >> 32 == (uint64_t)first + size && pairs[1] - pairs[0] == size * 0x200000002 &&

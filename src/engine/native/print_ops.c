@@ -205,7 +205,7 @@ static void print_mask_op(struct printer *p, const struct lir_inst *inst)
         return;
     }
     struct text a = reg_term(p, inst->operand[0], BASE), b = reg_term(p, inst->operand[1], BASE);
-    char sign = inst->op == LIR_and_mask ? '&' : inst->op == LIR_or_mask ? '|' : '^';
+    int sign = inst->op == LIR_and_mask ? '&' : inst->op == LIR_or_mask ? '|' : '^';
     set_base(p, inst->result, text_of(p, "%s %c %s", a.at, sign, b.at));
 }
 
