@@ -113,6 +113,25 @@ TEST(forked_child_can_launch)
     OK(clReleaseKernel(kernel));
 }
 
+TEST(sub_groups_are_warps)
+{
+    enum { LARGEST = 0x2033, COUNT = 0x2034 }; /* OpenCL 1.2's header lacks the names */
+    cl_int (*ask)(cl_kernel, cl_device_id, cl_uint, size_t, const void *, size_t, void *, size_t *);
+    cl_platform_id platform;
+    OK(clGetPlatformIDs(1, &platform, NULL));
+    *(void **)&ask =
+        clGetExtensionFunctionAddressForPlatform(platform, "clGetKernelSubGroupInfoKHR");
+    assert_non_null(ask);
+    cl_kernel kernel = kernel_of(ADD_ONE);
+    size_t group[] = {10, 7}, answer;
+    OK(ask(kernel, device, LARGEST, sizeof group, group, sizeof answer, &answer, NULL));
+    assert_int_equal(answer, 32);
+    OK(ask(kernel, NULL, COUNT, sizeof group, group, sizeof answer, &answer, NULL));
+    assert_int_equal(answer, 3);
+    EXPECT(CL_INVALID_VALUE, ask(kernel, device, COUNT, 3, group, sizeof answer, &answer, NULL));
+    OK(clReleaseKernel(kernel));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -121,6 +140,7 @@ int main(void)
         cmocka_unit_test(wild_access_fails_one_launch_and_nothing_else),
         cmocka_unit_test(hosts_floating_point_mode_neither_matters_nor_changes),
         cmocka_unit_test(forked_child_can_launch),
+        cmocka_unit_test(sub_groups_are_warps),
     };
     return RUN_TESTS(tests);
 }

@@ -60,6 +60,11 @@ class Tools:
         result = self.heddle("run", "--json", "report.json", *arguments, **how)
         return result, json.loads(Path("report.json").read_text())
 
+    def analyze(self, *arguments, **how):
+        """The JSON of `heddle analyze`."""
+        self.heddle("analyze", "--json", "analysis.json", *arguments, **how)
+        return json.loads(Path("analysis.json").read_text())
+
     def under(self, *options):
         return [self.command, "run", "--quiet", *options, "--"]
 
