@@ -143,11 +143,14 @@ static struct module simplify(LLVMModuleRef llvm, bool for_vortex)
             if (for_vortex)
                 vortex_prepare_kernel(function);
         }
+    branch_places places = note_branch_places(llvm);
     optimize(llvm, optimizes);
     expand_copies(llvm);
     lower_switches(llvm);
     run_passes(llvm, "function(scalarizer,early-cse,adce," NORMALIZE_LOOPS ",instsimplify,lcssa)");
     unguard_divisions(llvm);
+    EACH (kernel, module.kernels)
+        place_merged_branches(LLVMGetNamedFunction(llvm, kernel->name), &places);
     return module;
 }
 

@@ -23,6 +23,12 @@ struct kernel_info bind_arguments(LLVMValueRef function);
 void guard_divisions(LLVMModuleRef module);
 void unguard_divisions(LLVMModuleRef module);
 
+/* Before and after the optimizer, so that a uniform and a divergent branch that it merges have the
+ * position of the divergent one. The second needs a function that is fit for the analysis. */
+typedef ARRAY(LLVMMetadataRef) branch_places;
+branch_places note_branch_places(LLVMModuleRef module);
+void place_merged_branches(LLVMValueRef function, const branch_places *places);
+
 /* Replaces memcpy, memmove and memset by loads and stores. */
 void expand_copies(LLVMModuleRef module);
 
