@@ -42,8 +42,10 @@ static LLVMContextRef start_llvm(void)
         "heddle-compile",
         "-replexitval=never",  /* a loop's closed form can need integers of over 64 bits */
         "-switch-to-lookup=0", /* the tables would be in no OpenCL address space */
-        "-unroll-runtime=0",   /* these two add branches that the source does not have */
+        "-unroll-runtime=0",   /* these four add branches that the source does not have */
         "-unroll-allow-partial=0",
+        "-runtime-check-per-loop-load-elim=0",
+        "-loop-load-elimination-scev-check-threshold=0",
         "-sink-common-insts=0", /* these two merge accesses of different lines into one of none */
         "-hoist-common-insts=0",
         "-vectorize-loops=0", /* a lane has no vector unit */

@@ -72,7 +72,7 @@ class Tools:
         return [self.host, write("k.cl", source), options, output_bytes, *grid, *group]
 
     def prepared_llvm(self, path):
-        """The LLVM IR that the compiler analyses."""
+        """The LLVM IR that the compiler analyses. Leaves clang's own in k.bc."""
         write("clang", f'#!/bin/sh\nclang-19 "$@" > "{Path.cwd()}/k.bc" && cat k.bc\n').chmod(0o755)
         self.heddle("run", write("names.sim", f"{path}\n"), status=2,
                     env={"HEDDLE_CLANG": "./clang", "HEDDLE_CACHE": "off"})

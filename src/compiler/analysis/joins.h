@@ -21,6 +21,8 @@ struct joins {
     struct meeting *meetings; /* by block */
     ARRAY(uint32_t) changed;  /* blocks whose phis need another look; the caller empties it */
     uint32_t *labels;
+    ARRAY(uint32_t) open;   /* a heap of the labelled blocks that the walk has yet to visit */
+    struct situation *seen; /* by block: that of the last walk to visit it */
     uint64_t steps; /* blocks looked at */
 };
 

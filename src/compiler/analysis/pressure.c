@@ -16,6 +16,7 @@ struct walk {
     uint32_t *block_start;     /* positions are those of divergence->index */
     struct stretch *stretches; /* by block */
     ARRAY(uint32_t) reached;   /* the blocks in which the value lives */
+    struct map sources;        /* by a phi's operand: the block that it comes from, plus one */
     uint32_t *words;           /* by position: the registers of that value */
     int64_t *change[2];        /* by position, for varying and for uniform values */
 };
@@ -77,9 +78,8 @@ static void live_until(struct walk *walk, LLVMValueRef value, uint32_t block, ui
     stretch->end = MAX(stretch->end, end);
 }
 
-static void live_through(struct walk *walk, LLVMValueRef value, LLVMBasicBlockRef from)
+static void live_through(struct walk *walk, LLVMValueRef value, uint32_t block)
 {
-    uint32_t block = cfg_index(walk->cfg, from);
     if (block != NO_BLOCK)
         live_until(walk, value, block, walk->block_start[block + 1]);
 }
@@ -92,11 +92,10 @@ static void note_uses(struct walk *walk, LLVMValueRef value, LLVMValueRef guise)
             continue;
         if (is_alias(user))
             note_uses(walk, value, user);
-        else if (!LLVMIsAPHINode(user))
+        else if (LLVMIsAPHINode(user))
+            live_through(walk, value, map_get(&walk->sources, key_of(use)) - 1);
+        else
             live_until(walk, value, block_of(walk, user), place_of(walk, user));
-        for (unsigned i = 0; LLVMIsAPHINode(user) && i < LLVMCountIncoming(user); i++)
-            if (LLVMGetOperandUse(user, i) == use)
-                live_through(walk, value, LLVMGetIncomingBlock(user, i));
     }
 }
 
@@ -111,13 +110,21 @@ static void follow(struct walk *walk, LLVMValueRef value)
     for (uint32_t i = 0; i < walk->reached.count; i++)
         if (walk->reached.at[i] != home)
             EACH_USE (edge, LLVMBasicBlockAsValue(walk->cfg->blocks.at[walk->reached.at[i]].block))
-                live_through(walk, value, LLVMGetInstructionParent(LLVMGetUser(edge)));
+                live_through(walk, value, block_of(walk, LLVMGetUser(edge)));
 
     int64_t *change = walk->change[is_uniform(walk->divergence, value)];
     EACH (block, walk->reached) {
         change[*block == home ? birth : walk->block_start[*block]] += words;
         change[walk->stretches[*block].end] -= words;
     }
+}
+
+static void note_sources(struct walk *walk, LLVMBasicBlockRef block)
+{
+    EACH_PHI (phi, block)
+        for (unsigned i = 0; i < LLVMCountIncoming(phi); i++)
+            map_set(&walk->sources, key_of(LLVMGetOperandUse(phi, i)),
+                    cfg_index(walk->cfg, LLVMGetIncomingBlock(phi, i)) + 1);
 }
 
 struct pressure pressure_of(const struct cfg *cfg, const struct divergence *divergence,
@@ -134,6 +141,8 @@ struct pressure pressure_of(const struct cfg *cfg, const struct divergence *dive
     for (uint32_t i = 0; i < blocks; i++)
         walk.block_start[i] = place_of(&walk, LLVMGetFirstInstruction(cfg->blocks.at[i].block));
     walk.block_start[blocks] = end;
+    EACH (block, cfg->blocks)
+        note_sources(&walk, block->block);
     EACH (block, cfg->blocks)
         EACH_INSTRUCTION (inst, block->block)
             follow(&walk, inst);

@@ -4,14 +4,31 @@
 #include "compiler/facts/survey.h"
 #include "compiler/passes/passes.h"
 
+/* clang gives each `break` a block of its own. As exits of a loop, each would get a phi for each
+ * value that leaves it. */
+static void skip_empty_blocks(LLVMValueRef branch)
+{
+    for (unsigned i = 0; LLVMGetNumSuccessors(branch) == 2 && i < 2; i++) {
+        LLVMValueRef jump = LLVMGetFirstInstruction(LLVMGetSuccessor(branch, i));
+        if (!LLVMIsABranchInst(jump) || LLVMIsConditional(jump))
+            continue;
+        LLVMBasicBlockRef target = LLVMGetSuccessor(jump, 0);
+        if (target != LLVMGetSuccessor(branch, !i) &&
+            !LLVMIsAPHINode(LLVMGetFirstInstruction(target)))
+            LLVMSetSuccessor(branch, i, target);
+    }
+}
+
 struct facts facts_start(LLVMModuleRef llvm)
 {
     struct facts facts = {llvm};
     note_builtins(&facts.names, llvm);
     lower_switches(llvm);
     EACH_FUNCTION (function, llvm)
-        EACH_BLOCK (block, function)
+        EACH_BLOCK (block, function) {
             set_mark(LLVMGetBasicBlockTerminator(block), SOURCE_BRANCH);
+            skip_empty_blocks(LLVMGetBasicBlockTerminator(block));
+        }
     expand_folds(llvm);
     link_builtins(llvm);
     inline_calls(llvm);
@@ -137,6 +154,8 @@ static json_t *atomic_to_json(const struct views *views, struct pair pair)
 static void add_pair(const struct views *views, struct pair pair, json_t *kernel)
 {
     const struct site *site = pair.literal ? pair.literal : pair.compiled;
+    if (site->kind == SITE_BRANCH && !site->position.line)
+        return; /* it was made of others, which the literal build has */
     if (site->kind == SITE_BRANCH)
         json_array_append_new(json_object_get(kernel, "branches"), branch_to_json(views, pair));
     else if (site->kind >= SITE_ATOMIC && pair.compiled)

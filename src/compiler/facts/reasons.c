@@ -118,12 +118,22 @@ static bool repeats_a_name(const struct reasons *reasons, const struct step *ste
     return next && same_text(next, variable_of(reasons->names, step->value));
 }
 
+/* As in `int i = get_global_id(0)`, where the variable is a sum inside the builtin. */
+static bool only_names_the_source(const struct reasons *reasons, const struct step *step)
+{
+    return step->kind == VARIABLE && step->next == step->source &&
+           !name_in_source(reasons->names, step->source->value) &&
+           place_key(reasons->names, likely_position_of(step->place)) ==
+               place_key(reasons->names, likely_position_of(step->source->place));
+}
+
 json_t *reasons_for(const struct reasons *reasons, LLVMValueRef value)
 {
     enum { MOST_TOLD = 6, MOST_SEEN = 64 };
     json_t *chain = json_array();
     const struct step *step = worth_telling(step_of(reasons, value));
-    for (unsigned seen = 0; step->kind != SOURCE; step = step->next) {
+    for (unsigned seen = 0; step->kind != SOURCE && !only_names_the_source(reasons, step);
+         step = step->next) {
         if (json_array_size(chain) == MOST_TOLD || ++seen == MOST_SEEN) {
             json_array_append_new(chain, json_pack("{ss}", "kind", "more"));
             break;
@@ -131,6 +141,9 @@ json_t *reasons_for(const struct reasons *reasons, LLVMValueRef value)
         if (!repeats_a_name(reasons, step))
             json_array_append_new(chain, step_to_json(reasons, step));
     }
-    json_array_append_new(chain, step_to_json(reasons, step->source));
+    json_t *source = step_to_json(reasons, step->source);
+    if (only_names_the_source(reasons, step))
+        json_set_text(source, "variable", variable_of(reasons->names, step->value));
+    json_array_append_new(chain, source);
     return chain;
 }
