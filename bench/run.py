@@ -5,6 +5,7 @@ import sys
 import tempfile
 from pathlib import Path
 
+from analyze import compare_analyze
 from cold import compare_cold
 from harness import Bench
 from opencl import compare_opencl
@@ -12,7 +13,7 @@ from videocore import compare_videocore
 from vortex import compare_vortex
 
 PARTS = {"opencl": compare_opencl, "vortex": compare_vortex, "videocore": compare_videocore,
-         "cold": compare_cold}
+         "cold": compare_cold, "analyze": compare_analyze}
 
 
 def main() -> None:

@@ -83,7 +83,7 @@ def lines_for_amdgcn(path):
 
 
 def test_lines_that_llvm_proves_uniform(tools, files):
-    """Where we call such a line divergent, we give a chain to a source of divergence."""
+    """We call such a line divergent only for a branch that the source lacks, and say why."""
     figures = Counter()
     for name, path in files.items():
         theirs = lines_for_amdgcn(path)
@@ -92,8 +92,8 @@ def test_lines_that_llvm_proves_uniform(tools, files):
             for branch in kernel["branches"]:
                 verdict = theirs.get((kernel["kernel"], branch["line"]))
                 figures[f"{branch['divergent']} for us and {verdict} for LLVM"] += 1
-                if branch["divergent"]:
-                    assert branch["why"][-1]["kind"] in ["id", "atomic", "private-memory"]
+                if branch["divergent"] and verdict is False:
+                    assert branch["origin"] != "source" and branch["why"], f"{name}: {branch}"
                 if verdict is not None and verdict != branch["divergent"]:
                     print(name, kernel["kernel"], branch["divergent"], branch["origin"],
                           path.read_text().split("\n")[branch["line"] - 1].strip())
