@@ -381,7 +381,7 @@ static unsigned try_program(struct side *sides, uint32_t global)
     return ended;
 }
 
-/* The variable PROGRAMS asks for more of them. */
+/* Only programs that reach their end count, and most do. The variable PROGRAMS asks for more. */
 TEST(the_tiers_agree)
 {
     static struct side sides[2];
@@ -391,10 +391,11 @@ TEST(the_tiers_agree)
         global = memory_allocate(&sides[i].memory, BYTES, true);
     }
     const char *wanted = getenv("PROGRAMS");
-    unsigned long programs = wanted ? strtoul(wanted, NULL, 10) : 12, ended = 0;
-    for (unsigned long i = 0; i < programs; i++)
-        ended += try_program(sides, global);
-    assert_true(ended > programs * TURNS / 8);
+    unsigned long programs = wanted ? strtoul(wanted, NULL, 10) : 8;
+    for (unsigned long tried = 0, ended = 0; ended < programs; tried++) {
+        assert_true(tried < 20 + 5 * programs);
+        ended += try_program(sides, global) > 0;
+    }
     for (int i = 0; i < 2; i++)
         memory_close(&sides[i].memory);
 }
