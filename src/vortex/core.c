@@ -80,6 +80,9 @@ static void run_region(struct core *core)
         control_execute(core);
         core->inst = NULL;
     }
+    /* Start-up code that counts on the pace of other cores has no fence. */
+    if (UNLIKELY(core->single_steps))
+        core->is_past_start |= translation->insts.at->op == RV_fence;
 }
 
 /* The region is one instruction. */

@@ -92,7 +92,7 @@ static void reset_core(struct core *core, struct gpu_start start)
         .pages = core->pages, .helper = core_help, .miss = bus_access, .helper_context = core};
     core->active = 0;
     core->executed = core->changed_at = 0;
-    core->has_worked = false;
+    core->is_past_start = false;
     core->has_fault = false;
     core->scratch = start.arguments;
     core->texture_unit = 0;

@@ -61,7 +61,7 @@ static void run_in_lockstep(struct gpu *gpu, struct core **cores, uint32_t count
 
 static bool needs_lockstep(const struct core *core)
 {
-    uint64_t stretch = core->has_worked ? LATER_LOCKSTEP : FIRST_LOCKSTEP;
+    uint64_t stretch = core->is_past_start ? LATER_LOCKSTEP : FIRST_LOCKSTEP;
     return core_is_serial(core) && core->executed - core->changed_at < stretch;
 }
 

@@ -40,7 +40,7 @@ struct core {
     uint32_t active; /* the warps that are not STOPPED */
     uint64_t executed;
     uint64_t changed_at; /* what that was when it last became serial, or ceased to be */
-    bool has_worked;     /* for a long stretch with several threads */
+    bool is_past_start;  /* it has worked for long with several threads, or minds its own order */
 
     /* While a warp has its turn. */
     struct vx_warp *warp;

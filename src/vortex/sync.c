@@ -16,7 +16,7 @@ void warp_set_lanes(struct core *core, struct vx_warp *warp, uint32_t lanes)
     if (was_serial == core_is_serial(core))
         return;
     core->yields |= core->gpu->core_count > 1 && !was_serial;
-    core->has_worked |= !was_serial && core->executed - core->changed_at >= REAL_WORK;
+    core->is_past_start |= !was_serial && core->executed - core->changed_at >= REAL_WORK;
     core->changed_at = core->executed;
 }
 

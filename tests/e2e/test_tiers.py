@@ -20,7 +20,7 @@ pytestmark = pytest.mark.filterwarnings("ignore::RuntimeWarning")
 
 @pytest.fixture
 def rng(seed, full, monkeypatch):
-    if seed >= 3 and not full:
+    if seed not in (0, 1, 27) and not full:  # in the last, a constant is a signaling NaN
         pytest.skip("only with --full")
     rng = random.Random(seed)
     monkeypatch.setenv("HEDDLE_ISA", rng.choice(HOST_ISAS + HOST_ISAS[-1:]))

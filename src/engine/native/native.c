@@ -3,6 +3,7 @@
 #include "engine/native/print.h"
 #include "engine/pool.h"
 
+#include <fenv.h>
 #include <unistd.h>
 
 /* Guest instructions to interpret, in all and for each op of the program. The first pair takes some
@@ -155,7 +156,11 @@ static bool find(struct tier *tier, struct diag *diag)
     if (layout->program->insts.count > MOST_OPS)
         return FAIL(diag, "it has more than %d operations", MOST_OPS);
     struct bytes key = {0};
+    /* The printer looks at constants as reals, in a turn whose flags may be the guest's. */
+    fexcept_t flags;
+    fegetexceptflag(&flags, FE_ALL_EXCEPT);
     key.failed |= !native_print(layout, tier->row, native->tools.isa, &key);
+    fesetexceptflag(&flags, FE_ALL_EXCEPT);
     if (!native_make_key(&native->tools, &key, diag)) {
         bytes_free(&key);
         return false;
