@@ -97,7 +97,7 @@ TEST(forked_child_can_launch)
     cl_mem buffer = counting_buffer(1024);
     OK(launch(queue, kernel, buffer, 1024, NULL));
     OK(clFinish(queue));
-    for (int i = 0; i < 20; i++) {
+    for (int i = 0; i < 100; i++) {
         pid_t child = fork();
         if (child == 0) {
             alarm(20);

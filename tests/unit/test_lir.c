@@ -83,6 +83,8 @@ static bool stop_at_once(void *context, const struct progress *progress)
 
 static void run_somehow(const struct lir_program *program, struct memory *memory)
 {
+    if (program->private_size > LIR_LOCAL_BASE - LIR_PRIVATE_BASE)
+        return; /* no machine has that much, so no launch gets this far */
     EACH (inst, program->insts)
         inst->guest = 1; /* so that a loop ends its turn */
     struct code code;

@@ -1,7 +1,5 @@
 #include "doors/opencl/command.h"
 
-#include <unistd.h>
-
 static struct {
     pthread_mutex_t lock;
     pthread_cond_t has_work;    /* for the device's thread */
@@ -10,7 +8,7 @@ static struct {
     bool is_busy;
     uint64_t submitted; /* commands so far */
     uint64_t nap_end;   /* until then, the device's thread needs no waking */
-    pid_t thread_owner; /* a forked child has to start its own */
+    bool has_thread;
 } schedule = {PTHREAD_ADAPTIVE_MUTEX_INITIALIZER_NP, PTHREAD_COND_INITIALIZER,
               PTHREAD_COND_INITIALIZER};
 
@@ -22,6 +20,32 @@ static void lock(void)
 static void unlock(void)
 {
     pthread_mutex_unlock(&schedule.lock);
+}
+
+/* The device's thread wakes by itself, so a fork could otherwise find the lock taken for good. */
+static void lock_for_fork(void)
+{
+    lock();
+    objects_lock();
+}
+
+static void unlock_after_fork(void)
+{
+    objects_unlock();
+    unlock();
+}
+
+static void start_child(void)
+{
+    schedule.has_work = schedule.has_changed = (pthread_cond_t)PTHREAD_COND_INITIALIZER;
+    schedule.nap_end = 0;
+    schedule.has_thread = false;
+    unlock_after_fork();
+}
+
+__attribute__((constructor)) static void watch_forks(void)
+{
+    pthread_atfork(lock_for_fork, unlock_after_fork, start_child);
 }
 
 static bool has_ended(cl_event event)
@@ -193,8 +217,8 @@ static void wake_device(void)
     if (!schedule.first_ready || schedule.is_busy || now() < schedule.nap_end)
         return;
     pthread_t thread;
-    if (schedule.thread_owner != getpid() && thread_start(&thread, run_device, NULL)) {
-        schedule.thread_owner = getpid();
+    if (!schedule.has_thread && thread_start(&thread, run_device, NULL)) {
+        schedule.has_thread = true;
         pthread_detach(thread);
     }
     pthread_cond_signal(&schedule.has_work);

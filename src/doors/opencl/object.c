@@ -6,6 +6,16 @@
 static pthread_mutex_t registry_lock = PTHREAD_MUTEX_INITIALIZER;
 static void *registry; /* a tree of all live objects */
 
+void objects_lock(void)
+{
+    pthread_mutex_lock(&registry_lock);
+}
+
+void objects_unlock(void)
+{
+    pthread_mutex_unlock(&registry_lock);
+}
+
 static int by_address(const void *a, const void *b)
 {
     return ((uintptr_t)a > (uintptr_t)b) - ((uintptr_t)a < (uintptr_t)b);
@@ -17,9 +27,9 @@ void *object_create(enum object_type type, size_t size, void (*destroy)(void *ob
     if (!object)
         return NULL;
     *object = (struct object){&dispatch_table, type, 1, 1, destroy};
-    pthread_mutex_lock(&registry_lock);
+    objects_lock();
     bool registered = tsearch(object, &registry, by_address) != NULL;
-    pthread_mutex_unlock(&registry_lock);
+    objects_unlock();
     if (registered)
         return object;
     free(object);
@@ -33,9 +43,9 @@ static bool is_registered(const struct object *object, enum object_type type)
 
 bool is_a(const void *handle, enum object_type type)
 {
-    pthread_mutex_lock(&registry_lock);
+    objects_lock();
     bool found = is_registered(handle, type);
-    pthread_mutex_unlock(&registry_lock);
+    objects_unlock();
     return found;
 }
 
@@ -58,9 +68,9 @@ static bool step_unless_zero(atomic_uint *count, int step)
 void *hold_if_a(void *handle, enum object_type type)
 {
     struct object *object = handle;
-    pthread_mutex_lock(&registry_lock);
+    objects_lock();
     bool held = is_registered(object, type) && step_unless_zero(&object->holds, 1);
-    pthread_mutex_unlock(&registry_lock);
+    objects_unlock();
     return held ? object : NULL;
 }
 
@@ -69,9 +79,9 @@ void drop(void *object)
     struct object *dying = object;
     if (!dying || --dying->holds)
         return;
-    pthread_mutex_lock(&registry_lock);
+    objects_lock();
     tdelete(dying, &registry, by_address);
-    pthread_mutex_unlock(&registry_lock);
+    objects_unlock();
     dying->destroy(dying);
     free(dying);
 }

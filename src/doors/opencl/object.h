@@ -31,6 +31,10 @@ struct object {
 /* A zeroed object with one reference, or NULL. */
 void *object_create(enum object_type type, size_t size, void (*destroy)(void *object));
 
+/* Between these, no object comes or goes. No other lock may be taken there. */
+void objects_lock(void);
+void objects_unlock(void);
+
 /* Safe for any pointer: handles are looked up, not followed. */
 bool is_a(const void *handle, enum object_type type);
 

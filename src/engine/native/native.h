@@ -35,8 +35,9 @@ void tier_close(struct tier *tier);
 /* Moves the turn's warmth to the tier. */
 void tier_warm(struct tier *tier, struct turn *turn);
 
-/* As interp_run, for a turn that has entered the tier's code. */
-INLINE void tier_run(struct tier *tier, struct turn *turn)
+/* As interp_run, for a turn that has entered the tier's code. The sanitizer would look for a type
+ * before the start of native code. */
+__attribute__((no_sanitize("function"))) INLINE void tier_run(struct tier *tier, struct turn *turn)
 {
     /* The program that crosses this mark gets all the warmth, as in a sampling profiler. */
     enum { SAMPLE = 1 << 13 };
