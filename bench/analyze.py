@@ -14,6 +14,6 @@ def compare_analyze(bench: Bench) -> None:
         seconds = []
         for parts in PARTS:
             (bench.scratch / "long.cl").write_text(long_kernel(shape, parts))
-            seconds.append(min(bench.run([bench.command, "analyze", "long.cl"], next(caches)).seconds
-                               for _ in range(ROUNDS)))
+            command = [bench.command, "analyze", "long.cl"]
+            seconds.append(min(bench.run(command, next(caches)).seconds for _ in range(ROUNDS)))
         print_row(shape, [f"{figure:.2f}" for figure in [*seconds, seconds[1] / seconds[0]]])

@@ -172,6 +172,7 @@ def test_wrap_around_does_diverge(tools):
     source = """kernel void test(global const uint *in, global uint *out) {
         if (get_global_id(0) + in[0] < get_global_id(0) + in[1]) out[get_global_id(0)] = 1; }"""
     command = tools.kernel_command(source, 32, (8, 1), (8, 1))
-    output = run(*tools.under(), *command, stdin=numpy.uint32([0, 2**32 - 4]).tobytes(), binary=True)
+    given = numpy.uint32([0, 2**32 - 4]).tobytes()
+    output = run(*tools.under(), *command, stdin=given, binary=True)
     assert numpy.frombuffer(output.stdout, "u4").tolist() == [1] * 4 + [0] * 4
     assert tools.analyze("k.cl")["kernels"][0]["branches"][0]["divergent"]

@@ -118,7 +118,8 @@ def test_the_variable_turns_it_off(tools):
 
 @pytest.mark.parametrize("machine, atomics", [("vortex-1.x", 4096), ("vortex-2.3", 4096 // 16)])
 def test_vortex_needs_votes_and_shuffles(tools, machine, atomics):
-    assert count(tools, "atomic_inc(n)", "--machine", machine, "--set", "lanes=16") == (4096, atomics)
+    options = ["--machine", machine, "--set", "lanes=16"]
+    assert count(tools, "atomic_inc(n)", *options) == (4096, atomics)
 
 
 @pytest.mark.parametrize("statement, result", [
@@ -152,5 +153,6 @@ def test_compaction_hands_out_each_slot_once(tools, machine, lanes):
                         "--threads", 4, "--json", "report.json")
     out = numpy.frombuffer(run(*under, *command, stdin=wanted.tobytes(), binary=True).stdout, "u4")
     assert out[0] == 2 * wanted.sum()
-    numpy.testing.assert_array_equal(numpy.sort(out[1:]), numpy.arange(1, items + 1).repeat(2 * wanted))
+    numpy.testing.assert_array_equal(numpy.sort(out[1:]),
+                                     numpy.arange(1, items + 1).repeat(2 * wanted))
     assert atomics_done() <= 4 * 200 * -(-60 // lanes)

@@ -57,3 +57,20 @@ def test_a_warp_can_wait_for_a_later_one(tools, threads, group):
     }""", f"64 1 1 {group} 1 1 <size=8 fill=0 dump>")
     result = tools.heddle("run", "--threads", threads, "--timeout", 60, sim)
     assert dumped(result.stdout) == ["7", "7"]
+
+
+@pytest.mark.parametrize("machine", ["warp32", "vortex-2.3"])
+def test_a_loop_with_two_entries_of_which_one_jumps_to_itself(tools, machine):
+    command = tools.kernel_command("""kernel void test(global uint *in, global uint *out) {
+            uint id = get_global_id(0), n = 0, sum = 0;
+            if (id & 1) goto inner;
+        outer:
+            sum += 20;
+        inner:
+            sum += id;
+            if (++n % 4) goto inner;
+            if (n < 12) goto outer;
+            out[id] = sum;
+        }""", 16, (4, 1), (4, 1), "-cl-opt-disable")
+    output = run(*tools.under("--machine", machine, "--timeout", 20), *command, binary=True).stdout
+    assert list(output[::4]) == [60, 52, 84, 76]

@@ -60,7 +60,8 @@ def test_peak_of_gt7600(tools, mhz, single, half):
     machine = tools.analyze(*options)["machine"]
     assert (machine["fp32_gflops"], machine["fp16_gflops"]) == (single, half)
     assert file["cores"] * file["flops_per_clock"] * mhz / 1000 == single
-    assert f"{single:.1f} FP32 or {half:.1f} FP16 GFLOPS" in tools.heddle("analyze", *options).stdout
+    text = tools.heddle("analyze", *options).stdout
+    assert f"{single:.1f} FP32 or {half:.1f} FP16 GFLOPS" in text
 
 
 def test_an_edited_file_changes_the_figures(tools):
@@ -121,7 +122,8 @@ def test_a_vortex_core_holds_one_group(tools):
 
 
 def test_a_launch_is_dealt_to_the_cores(tools):
-    launch = calculate(tools, "rogue-gt7600", 8, "--group-size", 40, "--global-size", 4000)["launch"]
+    launch = calculate(tools, "rogue-gt7600", 8, "--group-size", 40,
+                       "--global-size", 4000)["launch"]
     assert launch == {"groups": 100, "tasks": 200, "busy_cores": 6, "most_tasks_on_a_core": 34,
                       "rounds": 3}
     launch = calculate(tools, "rogue-gt7600", 8, "--group-size", 512, "--global-size", 1024,
@@ -161,6 +163,6 @@ def test_the_text_names_the_threshold(tools):
 
 def test_pressure_changes_no_result(tools):
     sim = write_sim("kernel void test(global uint *out) {"
-                    "    out[get_global_id(0)] = get_sub_group_size() + sub_group_reduce_add(100); }",
+                    "out[get_global_id(0)] = get_sub_group_size() + sub_group_reduce_add(100); }",
                     "64 1 1 64 1 1 <size=256 fill=0 dump>")
     assert dumped(tools.heddle("run", "--set", "register_file=64", sim).stdout) == ["3232"] * 64

@@ -169,14 +169,15 @@ def calls_seen(setup, given, dtype):
 def compare(tools, setup, type_name, calls):
     dtype = numpy.dtype(TYPES[type_name])
     given = make_input(setup, dtype)
-    body = "\n".join(f"*(global {type_name} *)&result[{i}] = {call};" for i, call in enumerate(calls))
+    body = "\n".join(f"*(global {type_name} *)&result[{i}] = {call};"
+                     for i, call in enumerate(calls))
     body = body.replace("TYPE", type_name).replace("VOTES", "sub_group_ballot(pick & 1)")
     command = tools.kernel_command(
         KERNEL.format(turns=TURNS, count=len(calls), type=type_name, body=body),
         8 * len(given) * TURNS * len(calls), (GROUPS * setup.group[0], setup.group[1]), setup.group,
         setup.options)
-    output = run(*tools.under("--machine", setup.machine, "--set", f"lanes={setup.lanes}"), *command,
-                 stdin=given.tobytes(), binary=True, env=setup.env).stdout
+    output = run(*tools.under("--machine", setup.machine, "--set", f"lanes={setup.lanes}"),
+                 *command, stdin=given.tobytes(), binary=True, env=setup.env).stdout
     found = numpy.frombuffer(output, dtype)[::8 // dtype.itemsize].reshape(-1, TURNS, len(calls))
     modulus = 1 << 8 * dtype.itemsize
     seen = list(calls_seen(setup, given, dtype))

@@ -23,7 +23,7 @@ struct joins {
     uint32_t *labels;
     ARRAY(uint32_t) open;   /* a heap of the labelled blocks that the walk has yet to visit */
     struct situation *seen; /* by block: that of the last walk to visit it */
-    uint64_t steps; /* blocks looked at */
+    uint64_t steps;         /* blocks looked at */
 };
 
 struct joins joins_start(const struct cfg *cfg);

@@ -45,5 +45,6 @@ bool can_combine_atomic(LLVMValueRef atomic);
 /* Fills in what occupancy depends on: the kernel's registers, and whether it has a barrier. */
 void estimate_resources(LLVMValueRef function, struct kernel_info *kernel);
 
-/* LLVM's passes that bring control flow into the form that analysis/cfg.h needs. */
-#define NORMALIZE_LOOPS "lower-switch,fix-irreducible,loop-simplify"
+/* LLVM's passes that bring control flow into the form that analysis/cfg.h needs. The first
+ * loop-simplify is for fix-irreducible, which breaks the phis of an entry that jumps to itself. */
+#define NORMALIZE_LOOPS "lower-switch,loop-simplify,fix-irreducible,loop-simplify"
