@@ -54,7 +54,7 @@ def test_report_covers_child_processes_in_order(tools):
     per_item = first["counters"]["warp_instructions"]
     assert first["counters"]["lane_instructions"] == 8 * per_item > 0
     assert second["counters"] == {"warp_instructions": 2 * per_item,
-                                  "lane_instructions": 40 * per_item}
+                                  "lane_instructions": 40 * per_item, "atomic_operations": 0}
 
 
 def test_counters_do_not_depend_on_threads_and_lanes_see_the_same_work(tools):

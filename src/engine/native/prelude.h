@@ -107,6 +107,16 @@ INLINE u32v shuffle(u32v lanes, u32v from)
     high.lo = (half)__builtin_ia32_permvarsi256(a.hi, at.lo);
     high.hi = (half)__builtin_ia32_permvarsi256(a.hi, at.hi);
     return BITS_AS(u32v, at << 28 < 0 ? high : low);
+#elif WIDTH > 8
+    /* The compiler would copy the vector to the stack once for each lane. */
+    union {
+        u32v whole;
+        uint32_t lane[WIDTH];
+    } given = {lanes}, at = {from % WIDTH}, moved;
+#pragma unroll 8
+    for (unsigned lane = 0; lane < WIDTH; lane++)
+        moved.lane[lane] = given.lane[at.lane[lane]];
+    return moved.whole;
 #else
     return __builtin_shufflevector(lanes, from);
 #endif
