@@ -101,7 +101,7 @@ bool analyze_occupancy(const struct analyze_request *request, json_t *kernel, st
     if (occupancy_next(machine, demand, &smaller))
         json_object_set_new(occupancy, "next", threshold_to_json(machine, smaller));
     json_object_set_new(kernel, "occupancy", occupancy);
-    if (request->global_size)
+    if (request->global_size && demand.group_size)
         json_object_set_new(kernel, "launch", deal_to_json(machine, demand, request->global_size));
     return true;
 }

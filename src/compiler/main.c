@@ -311,7 +311,7 @@ static void act_for_vortex(const char *action, struct target target, LLVMContext
 int main(int argc, char **argv)
 {
     struct target target = {.keeps_atomics =
-                                argv[1] && same_text(argv[1], "--no-atomic-optimizer")};
+                                argc > 1 && same_text(argv[1], "--no-atomic-optimizer")};
     argc -= target.keeps_atomics;
     argv += target.keeps_atomics;
     if (argc < 2 || argc > 3 || argv[1][0] == '-') {

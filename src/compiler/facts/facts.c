@@ -4,6 +4,8 @@
 #include "compiler/facts/survey.h"
 #include "compiler/passes/passes.h"
 
+#include <assert.h>
+
 /* clang gives each `break` a block of its own. As exits of a loop, each would get a phi for each
  * value that leaves it. */
 static void skip_empty_blocks(LLVMValueRef branch)
@@ -66,6 +68,7 @@ static void set_flag(json_t *json, const char *key, bool value)
 
 static void add_reasons(const struct views *views, struct pair pair, json_t *json)
 {
+    assert(varies(pair.literal) || pair.compiled);
     json_object_set_new(json, "why",
                         varies(pair.literal)
                             ? reasons_for(&views->literal.reasons, pair.literal->subject)
@@ -74,6 +77,7 @@ static void add_reasons(const struct views *views, struct pair pair, json_t *jso
 
 static json_t *branch_to_json(const struct views *views, struct pair pair)
 {
+    assert(pair.literal || pair.compiled);
     bool diverges = varies(pair.compiled ? pair.compiled : pair.literal);
     bool is_as_written = pair.literal && (varies(pair.literal) || !diverges);
     struct position position = (is_as_written ? pair.literal : pair.compiled)->position;
@@ -189,11 +193,11 @@ json_t *facts_of_code(struct facts *facts, LLVMValueRef function)
     if (pairs.count)
         qsort(pairs.at, pairs.count, sizeof *pairs.at, by_key);
 
+    uint64_t steps = views.literal.divergence.steps + views.compiled.divergence.steps;
     json_t *kernel =
         json_pack("{so so s[] s[] s[] sI}", "kernel", json_from_text(name_of(function)), "location",
                   json_from_position(position_of(function)), "branches", "accesses", "atomics",
-                  "analysis_steps",
-                  (json_int_t)(views.literal.divergence.steps + views.compiled.divergence.steps));
+                  "analysis_steps", (json_int_t)steps);
     EACH (pair, pairs)
         add_pair(&views, *pair, kernel);
     ARRAY_FREE(pairs);

@@ -2,6 +2,8 @@
  * before it, so a chain cannot go in circles. */
 #include "compiler/facts/reasons.h"
 
+#include <assert.h>
+
 enum kind { ARITHMETIC, VARIABLE, LOAD, CHOICE, LOOP_EXIT, SOURCE };
 
 struct step {
@@ -75,6 +77,7 @@ struct reasons reasons_find(const struct cfg *cfg, const struct divergence *dive
                               .steps = NEW(struct step, divergence->varying.count)};
     for (uint32_t i = 0; i < divergence->varying.count; i++) {
         struct step *step = &reasons.steps[i];
+        assert(step);
         *step = explain(&reasons, divergence->varying.at[i]);
         step->source = step->source ? step->source : step;
         map_set(&reasons.index, key_of(step->value), i + 1);

@@ -1,5 +1,7 @@
 #include "compiler/facts/survey.h"
 
+#include <assert.h>
+
 static bool reads_parameters(LLVMValueRef address)
 {
     while (LLVMIsAGetElementPtrInst(address) || LLVMIsAConstantExpr(address))
@@ -24,6 +26,7 @@ static void add_site(struct survey *survey, enum site_kind kind, LLVMValueRef in
         map_set(&survey->index, site.key, survey->sites.count);
         return;
     }
+    assert(survey->sites.at);
     struct site *known = &survey->sites.at[index - 1];
     struct affine both = affine_meet(known->fact, site.fact);
     if (affine_is_uniform(known->fact) ? !affine_is_uniform(both)
