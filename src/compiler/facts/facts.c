@@ -68,19 +68,20 @@ static void set_flag(json_t *json, const char *key, bool value)
 
 static void add_reasons(const struct views *views, struct pair pair, json_t *json)
 {
-    assert(varies(pair.literal) || pair.compiled);
-    json_object_set_new(json, "why",
-                        varies(pair.literal)
-                            ? reasons_for(&views->literal.reasons, pair.literal->subject)
-                            : reasons_for(&views->compiled.reasons, pair.compiled->subject));
+    bool is_literal = varies(pair.literal);
+    const struct site *site = is_literal ? pair.literal : pair.compiled;
+    const struct survey *survey = is_literal ? &views->literal : &views->compiled;
+    assert(site);
+    json_object_set_new(json, "why", reasons_for(&survey->reasons, site->subject));
 }
 
 static json_t *branch_to_json(const struct views *views, struct pair pair)
 {
-    assert(pair.literal || pair.compiled);
     bool diverges = varies(pair.compiled ? pair.compiled : pair.literal);
     bool is_as_written = pair.literal && (varies(pair.literal) || !diverges);
-    struct position position = (is_as_written ? pair.literal : pair.compiled)->position;
+    const struct site *site = is_as_written ? pair.literal : pair.compiled;
+    assert(site);
+    struct position position = site->position;
     const char *builtin = is_as_written ? NULL : builtin_at(&views->facts->names, position);
     json_t *json = json_from_position(position);
     set_flag(json, "divergent", diverges);
