@@ -23,6 +23,31 @@ void replace_instruction(LLVMValueRef inst, LLVMValueRef value)
     LLVMInstructionEraseFromParent(inst);
 }
 
+void move_to_end(LLVMBuilderRef builder, LLVMValueRef inst, LLVMBasicBlockRef block)
+{
+    LLVMPositionBuilderAtEnd(builder, block);
+    LLVMSetCurrentDebugLocation2(builder, LLVMInstructionGetDebugLoc(inst));
+    LLVMInstructionRemoveFromParent(inst);
+    LLVMInsertIntoBuilder(builder, inst);
+}
+
+LLVMBasicBlockRef split_before(LLVMBuilderRef builder, LLVMValueRef inst)
+{
+    LLVMBasicBlockRef block = LLVMGetInstructionParent(inst);
+    LLVMBasicBlockRef head = LLVMInsertBasicBlockInContext(context_of(inst), block, "");
+    for (LLVMUseRef use; (use = LLVMGetFirstUse(LLVMBasicBlockAsValue(block)));) {
+        LLVMValueRef jump = LLVMGetUser(use);
+        if (!LLVMIsAInstruction(jump))
+            reject(inst, "jumps to a computed address are not supported");
+        for (unsigned i = 0; i < LLVMGetNumSuccessors(jump); i++)
+            if (LLVMGetSuccessor(jump, i) == block)
+                LLVMSetSuccessor(jump, i, head);
+    }
+    while (LLVMGetFirstInstruction(block) != inst)
+        move_to_end(builder, LLVMGetFirstInstruction(block), head);
+    return head;
+}
+
 static unsigned kind_of(LLVMValueRef inst, const char *mark)
 {
     return LLVMGetMDKindIDInContext(context_of(inst), mark, (unsigned)strlen(mark));

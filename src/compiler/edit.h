@@ -18,6 +18,12 @@ void build_before(LLVMBuilderRef builder, LLVMValueRef inst);
 
 void replace_instruction(LLVMValueRef inst, LLVMValueRef value);
 
+void move_to_end(LLVMBuilderRef builder, LLVMValueRef inst, LLVMBasicBlockRef block);
+
+/* Moves all that precedes an instruction into a new block, which takes over the edges that come
+ * in. The phis of successors stay right. */
+LLVMBasicBlockRef split_before(LLVMBuilderRef builder, LLVMValueRef inst);
+
 /* A mark stays on an instruction and its copies, until the optimizer rewrites them. */
 void set_mark(LLVMValueRef inst, const char *mark);
 bool has_mark(LLVMValueRef inst, const char *mark);

@@ -159,6 +159,13 @@ void add_attribute(LLVMValueRef function, const char *name)
                             LLVMCreateEnumAttribute(context, attribute_kind(name), 0));
 }
 
+unsigned argument_alignment(LLVMValueRef call, unsigned index)
+{
+    LLVMAttributeRef attribute =
+        LLVMGetCallSiteEnumAttribute(call, index + 1, attribute_kind("align"));
+    return attribute ? (unsigned)LLVMGetEnumAttributeValue(attribute) : 1;
+}
+
 bool is_kernel(LLVMValueRef function)
 {
     return !LLVMIsDeclaration(function) &&

@@ -112,6 +112,9 @@ void add_attribute(LLVMValueRef function, const char *name);
 
 bool is_kernel(LLVMValueRef function);
 
+/* That a call states for one of its pointers. */
+unsigned argument_alignment(LLVMValueRef call, unsigned index);
+
 /* For a call that is left after inlining, and is of no intrinsic or primitive. */
 _Noreturn void reject_undefined(LLVMValueRef call);
 

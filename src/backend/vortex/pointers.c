@@ -8,8 +8,6 @@
 #include "backend/vortex/stages.h"
 #include "module/vortex_thread.h"
 
-#include <llvm-c/DebugInfo.h>
-
 #define TEXT_OF(number) #number
 #define OFFSET(field) TEXT_OF(field)
 
@@ -23,32 +21,6 @@ static LLVMValueRef build_choice(LLVMBuilderRef builder, LLVMValueRef pointer)
     /* clang-format on */
     return build_assembly(builder,
                           (struct assembly){TEXT, "=&r,r", LLVMTypeOf(pointer), {pointer}});
-}
-
-static void move_to_end(LLVMBuilderRef builder, LLVMValueRef inst, LLVMBasicBlockRef block)
-{
-    LLVMPositionBuilderAtEnd(builder, block);
-    LLVMSetCurrentDebugLocation2(builder, LLVMInstructionGetDebugLoc(inst));
-    LLVMInstructionRemoveFromParent(inst);
-    LLVMInsertIntoBuilder(builder, inst);
-}
-
-/* Moves what precedes `inst` to a new block, which takes over the ways in and has no end yet. */
-static LLVMBasicBlockRef split_before(LLVMBuilderRef builder, LLVMValueRef inst)
-{
-    LLVMBasicBlockRef block = LLVMGetInstructionParent(inst);
-    LLVMBasicBlockRef head = LLVMInsertBasicBlockInContext(context_of(inst), block, "");
-    for (LLVMUseRef use; (use = LLVMGetFirstUse(LLVMBasicBlockAsValue(block)));) {
-        LLVMValueRef jump = LLVMGetUser(use);
-        if (!LLVMIsAInstruction(jump))
-            reject(inst, "jumps to a computed address are not supported");
-        for (unsigned i = 0; i < LLVMGetNumSuccessors(jump); i++)
-            if (LLVMGetSuccessor(jump, i) == block)
-                LLVMSetSuccessor(jump, i, head);
-    }
-    while (LLVMGetFirstInstruction(block) != inst)
-        move_to_end(builder, LLVMGetFirstInstruction(block), head);
-    return head;
 }
 
 static void loop_around(LLVMBuilderRef builder, LLVMValueRef call)

@@ -46,31 +46,6 @@ static LLVMValueRef repeat(const struct wave *wave, enum fold fold, LLVMValueRef
                            fold_identity(fold, type), "");
 }
 
-static void move_to_end(LLVMBuilderRef builder, LLVMValueRef inst, LLVMBasicBlockRef block)
-{
-    LLVMInstructionRemoveFromParent(inst);
-    LLVMPositionBuilderAtEnd(builder, block);
-    LLVMSetCurrentDebugLocation2(builder, NULL); /* it keeps its own */
-    LLVMInsertIntoBuilder(builder, inst);
-}
-
-/* Moves all that precedes an instruction into a new block, which takes over the edges that come
- * in. The phis of successors stay right. */
-static LLVMBasicBlockRef split_before(LLVMBuilderRef builder, LLVMValueRef inst)
-{
-    LLVMBasicBlockRef block = LLVMGetInstructionParent(inst);
-    LLVMBasicBlockRef head = LLVMInsertBasicBlockInContext(context_of(inst), block, "");
-    for (LLVMUseRef edge; (edge = LLVMGetFirstUse(LLVMBasicBlockAsValue(block)));) {
-        LLVMValueRef branch = LLVMGetUser(edge);
-        for (unsigned i = 0; i < LLVMGetNumSuccessors(branch); i++)
-            if (LLVMGetSuccessor(branch, i) == block)
-                LLVMSetSuccessor(branch, i, head);
-    }
-    while (LLVMGetFirstInstruction(block) != inst)
-        move_to_end(builder, LLVMGetFirstInstruction(block), head);
-    return head;
-}
-
 /* Puts the atomic under a condition. Returns a phi, to be given its value, and builds on after it.
  */
 static LLVMValueRef guard(LLVMBuilderRef builder, LLVMValueRef atomic, LLVMValueRef condition)
