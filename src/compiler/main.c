@@ -142,6 +142,8 @@ static struct module simplify(LLVMModuleRef llvm, bool for_vortex)
     EACH_FUNCTION (function, llvm)
         if (is_kernel(function)) {
             PUSH(module.kernels, bind_arguments(function));
+            if (optimizes)
+                read_in_place(function);
             if (for_vortex)
                 vortex_prepare_kernel(function);
         }

@@ -69,3 +69,20 @@ kernel void waves(global int *out, int n)
     if (get_sub_group_local_id() > n) // divergent: id 69
         out[6] = 1;
 }
+
+typedef struct {
+    int count, limits[4];
+} settings;
+
+int limit(settings given, int i) { return given.limits[i]; }
+
+kernel void copies(global int *out, settings fixed, settings changed, int n)
+{
+    int primes[] = {2, 3, 5, 7};
+    changed.limits[n] = get_local_id(0);
+    for (int i = 0; i < fixed.count; i++) // uniform
+        if (limit(fixed, i) > primes[n]) // uniform
+            out[i] = 1;
+    if (changed.limits[1] > 0) // divergent: private-memory 86
+        out[9] = 1;
+}

@@ -41,7 +41,7 @@ def test_builtins(tools, family):
 
 
 @pytest.mark.parametrize("machine", MACHINES)
-@pytest.mark.parametrize("name", ["control", "geometry", "local_memory", "structs"])
+@pytest.mark.parametrize("name", ["control", "copies", "geometry", "local_memory", "structs"])
 def test_language(tools, machine, name):
     source = (TESTS / f"kernels/{name}.cl").read_text()
     sim = write_sim(source, source.splitlines()[0].removeprefix("//").replace("  ", "\n"))

@@ -35,8 +35,10 @@ struct facts facts_start(LLVMModuleRef llvm)
     link_builtins(llvm);
     inline_calls(llvm);
     EACH_FUNCTION (function, llvm)
-        if (is_kernel(function))
+        if (is_kernel(function)) {
             bind_arguments(function);
+            read_in_place(function);
+        }
     run_passes(llvm, "function(sroa,lower-constant-intrinsics)");
     expand_copies(llvm);
     run_passes(llvm, "function(sccp," NORMALIZE_LOOPS ",instsimplify,lcssa)");

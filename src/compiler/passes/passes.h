@@ -19,6 +19,9 @@ void inline_calls(LLVMModuleRef module);
 /* Describes a kernel and its arguments, and makes it read them from PARAMETERS_NAME. */
 struct kernel_info bind_arguments(LLVMValueRef function);
 
+/* Removes private copies of constant memory that never change, such as most struct arguments. */
+void read_in_place(LLVMValueRef function);
+
 /* Before and after all that simplifies, so that dividing by zero gives a value and does no more. */
 void guard_divisions(LLVMModuleRef module);
 void unguard_divisions(LLVMModuleRef module);
