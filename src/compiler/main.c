@@ -135,6 +135,7 @@ static struct module simplify(LLVMModuleRef llvm, bool for_vortex)
 {
     struct module module = {0};
     bool optimizes = wants_optimization(llvm);
+    hold_in_loops(llvm);
     guard_divisions(llvm);
     expand_folds(llvm);
     link_builtins(llvm);

@@ -206,6 +206,40 @@ def test_votes_and_masks(tools, name):
     compare(tools, SETUPS[name], "ulong", VOTES)
 
 
+PEERS = "*out = sub_group_ballot(1).x;"
+IS_TURN = "key == sub_group_broadcast_first(key)"
+LEAVING = [
+    f"for (;;) if ({IS_TURN}) {{ {PEERS} break; }}",
+    f"while (1) {{ int mine = {IS_TURN}; if (mine) {{ {PEERS} break; }} }}",
+    f"for (;;) {{ if (!({IS_TURN})) continue; if (key > 9) *out = 0; {PEERS} break; }}",
+    f"for (;;) {{ int mine = {IS_TURN}; if (!mine) continue; {PEERS} break; }}",
+    f"again: if ({IS_TURN}) {{ {PEERS} goto done; }} goto again; done:;",
+    "int i = 0; do if (key == i) { *out = key < 9 ? peers() : 0; break; } while (++i < 9);",
+    f"for (int i = 0; i < 2; i++) for (int j = 0; j < 2; j++) if (key == 2 * i + j) "
+    f"{{ {PEERS} goto left; }} left:;",
+    f"for (int i = 0; i < 9; i++) if (key == i) {{ for (int j = -1; j < i; j++) {PEERS} return; }}"]
+
+
+@pytest.mark.parametrize("name", ["rogue", "odd", "native", "vortex"])
+def test_lanes_that_leave_a_loop_are_among_themselves(tools, name):
+    """Up to the `break`, a lane is with those of its own iteration."""
+    setup, keys = SETUPS[name], numpy.array([2, 0, 1, 0, 3, 2, 0], numpy.uint32)
+    body = "".join(f"void form{i}(uint key, global uint *out) {{\n{form} }}\n"
+                   for i, form in enumerate(LEAVING))
+    calls = "".join(f"form{i}(in[lane], out + {i * len(keys)} + lane);"
+                    for i in range(len(LEAVING)))
+    command = tools.kernel_command(
+        f"""uint peers(void) {{ return sub_group_ballot(1).x; }}\n{body}
+        kernel void test(global uint *in, global uint *out) {{
+            uint lane = get_local_id(0); {calls} }}""",
+        keys.nbytes * len(LEAVING), (len(keys), 1), (len(keys), 1), setup.options)
+    output = run(*tools.under("--machine", setup.machine, "--set", f"lanes={setup.lanes}"),
+                 *command, stdin=keys.tobytes(), binary=True, env=setup.env).stdout
+    expected = (keys[:, None] == keys) @ (1 << numpy.arange(len(keys)))
+    assert numpy.frombuffer(output, "u4").reshape(-1, len(keys)).tolist() == [
+        expected.tolist()] * len(LEAVING)
+
+
 @pytest.mark.parametrize("machine", ["warp32", "vortex-1.x", "vortex-2.3"])
 def test_ids_and_sizes(tools, machine):
     sim = write_sim("""kernel void test(global uint *out) {

@@ -58,7 +58,8 @@ void survey_take(struct survey *survey, LLVMValueRef function, struct names *nam
         EACH_INSTRUCTION (inst, block->block)
             add_access(survey, inst);
         LLVMValueRef branch = LLVMGetBasicBlockTerminator(block->block);
-        if (block->successor_count == 2 && (!is_literal || has_mark(branch, SOURCE_BRANCH)))
+        if (block->successor_count == 2 &&
+            (is_literal ? has_mark(branch, SOURCE_BRANCH) : !has_mark(branch, ADDED_BRANCH)))
             add_site(survey, SITE_BRANCH, branch, branch);
     }
 }

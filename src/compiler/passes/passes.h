@@ -7,6 +7,10 @@
 /* Brings in the functions of a bitcode library that the module lacks. */
 void link_needed(LLVMModuleRef module, LLVMMemoryBufferRef library);
 
+/* Keeps a sub-group function that precedes a `break` or `return` in its iteration of the loop.
+ * Needs the blocks as clang made them. */
+void hold_in_loops(LLVMModuleRef module);
+
 /* Replaces calls of the sub-group reductions and scans by ballots and shuffles. */
 void expand_folds(LLVMModuleRef module);
 
