@@ -152,7 +152,9 @@ static struct module simplify(LLVMModuleRef llvm, bool for_vortex)
     optimize(llvm, optimizes);
     expand_copies(llvm);
     lower_switches(llvm);
-    run_passes(llvm, "function(scalarizer,early-cse,adce," NORMALIZE_LOOPS ",instsimplify,lcssa)");
+    run_passes(llvm, "function(scalarizer,early-cse,adce," NORMALIZE_LOOPS ")");
+    merge_increments(llvm);
+    run_passes(llvm, "function(instsimplify,lcssa)");
     unguard_divisions(llvm);
     EACH (kernel, module.kernels)
         place_merged_branches(LLVMGetNamedFunction(llvm, kernel->name), &places);

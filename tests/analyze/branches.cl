@@ -86,3 +86,22 @@ kernel void copies(global int *out, settings fixed, settings changed, int n)
     if (changed.limits[1] > 0) // divergent: private-memory 86
         out[9] = 1;
 }
+
+kernel void leaving(global int *out, int n)
+{
+    for (int i = 0; i < n; i++) // uniform
+        if (i == get_local_id(0)) { // divergent: id 93
+            out[i] = sub_group_reduce_add(n);
+            break;
+        }
+}
+
+kernel void counting(global int *out, int n)
+{
+    for (int i = 0; i < n; i++) // uniform
+        if (i > get_local_id(0)) { // divergent: id 102
+            out[i] = 1;
+            if (out[n]) // uniform
+                break;
+        }
+}

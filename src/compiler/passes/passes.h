@@ -42,6 +42,9 @@ void expand_copies(LLVMModuleRef module);
 /* Replaces each switch by branches that have its position. */
 void lower_switches(LLVMModuleRef module);
 
+/* Replaces a phi of copies of one sum by the sum. Needs loops with one latch, and breaks LCSSA. */
+void merge_increments(LLVMModuleRef module);
+
 /* Makes one atomic for a warp of those that its lanes do at one address. The lanes get the values
  * that they would have got by going in order. The function must be fit for the analysis, and stays
  * so. */
