@@ -1,14 +1,17 @@
 # heddle-compile and what it embeds. Included by the file above.
-add_custom_command(OUTPUT builtins.bc DEPFILE builtins.d
-  COMMAND ${HEDDLE_LLVM}/bin/clang --target=nvptx -cl-std=CL1.2 -cl-no-stdinc -O2 -Wall -Werror -Wno-atomic-alignment
-    -Xclang -disable-llvm-passes -fno-strict-aliasing -I ${CMAKE_CURRENT_SOURCE_DIR} -MD -MF builtins.d
-    -emit-llvm -c ${CMAKE_CURRENT_SOURCE_DIR}/compiler/builtins/builtins.cl -o builtins.bc
-  VERBATIM)
+foreach(library builtins optional)
+  add_custom_command(OUTPUT ${library}.bc DEPFILE ${library}.d
+    COMMAND ${HEDDLE_LLVM}/bin/clang --target=nvptx -cl-std=CL1.2 -cl-no-stdinc -O2 -Wall -Werror -Wno-atomic-alignment
+      -Xclang -cl-ext=+cl_khr_fp16,+cl_khr_3d_image_writes -Xclang -disable-llvm-passes -fno-strict-aliasing
+      -I ${CMAKE_CURRENT_SOURCE_DIR} -MD -MF ${library}.d
+      -emit-llvm -c ${CMAKE_CURRENT_SOURCE_DIR}/compiler/builtins/${library}.cl -o ${library}.bc
+    VERBATIM)
+  set_property(SOURCE compiler/passes/link_builtins.c APPEND PROPERTY
+    OBJECT_DEPENDS ${CMAKE_CURRENT_BINARY_DIR}/${library}.bc)
+endforeach()
 
 sources_in(files compiler compiler/analysis compiler/facts compiler/passes frontend/llvm backend/vortex)
-add_executable(heddle-compile ${files} builtins.bc)
-set_source_files_properties(compiler/passes/link_builtins.c PROPERTIES
-  OBJECT_DEPENDS ${CMAKE_CURRENT_BINARY_DIR}/builtins.bc)
+add_executable(heddle-compile ${files} builtins.bc optional.bc)
 set_target_properties(heddle-compile PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/libexec)
 target_compile_options(heddle-compile PRIVATE --embed-dir=${CMAKE_CURRENT_BINARY_DIR})
 target_include_directories(heddle-compile SYSTEM PRIVATE ${HEDDLE_LLVM}/include)

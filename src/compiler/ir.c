@@ -10,6 +10,9 @@ const char *const primitive_names[PRIMITIVE_COUNT] = {
     [PRIMITIVE_BARRIER] = "__heddle_barrier",
     [PRIMITIVE_FENCE] = "__heddle_fence",
     [PRIMITIVE_PRINTF] = "printf",
+    [PRIMITIVE_READ_IMAGE] = "__heddle_read_image",
+    [PRIMITIVE_WRITE_IMAGE] = "__heddle_write_image",
+    [PRIMITIVE_QUERY_IMAGE] = "__heddle_query_image",
     [PRIMITIVE_LANE] = "__heddle_lane",
     [PRIMITIVE_WARP] = "__heddle_warp",
     [PRIMITIVE_LANES] = "__heddle_lanes",
@@ -177,10 +180,7 @@ void reject_undefined(LLVMValueRef call)
     LLVMValueRef callee = LLVMIsAFunction(LLVMGetCalledValue(call));
     if (!callee)
         reject(call, "inline assembly and calls through pointers are not supported");
-    const char *name = source_name_of(callee);
-    if (strstr(name_of(callee), "ocl_image") || same_text(name, "__translate_sampler_initializer"))
-        reject(call, "this device has no image support");
-    reject(call, "function '%s' is declared but never defined", name);
+    reject(call, "function '%s' is declared but never defined", source_name_of(callee));
 }
 
 LLVMValueRef declare_memory(LLVMModuleRef module, const char *name, unsigned space)

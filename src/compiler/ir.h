@@ -21,6 +21,9 @@ enum primitive {
     PRIMITIVE_BARRIER,
     PRIMITIVE_FENCE,
     PRIMITIVE_PRINTF,
+    PRIMITIVE_READ_IMAGE,
+    PRIMITIVE_WRITE_IMAGE,
+    PRIMITIVE_QUERY_IMAGE,
     /* Wave operations. builtins/sub_group.cl declares them, and says what they mean. */
     PRIMITIVE_LANE,
     PRIMITIVE_WARP,

@@ -4,6 +4,7 @@
 
 #include "device/vortex.h"
 #include "engine/launch.h"
+#include "texture/call.h"
 
 /* That of the largest type, a vector of 16 doubles. */
 enum { DEVICE_ALIGNMENT = 128 };
@@ -69,8 +70,10 @@ struct dispatch {
     const struct kernel_info *kernel;
     uint32_t dimensions;
     uint32_t global_size[3], group_size[3], offset[3];
-    /* Each argument at its offset: a value, a buffer's address, or the size of local memory. */
+    /* Each argument at its offset: a value, a buffer's address, an image's number, a sampler's
+     * bits, or the size of local memory. */
     const uint8_t *arguments;
+    struct bound_textures textures;
     uint32_t largest_constant; /* bytes in the largest buffer that is a constant argument */
 };
 

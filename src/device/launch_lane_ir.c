@@ -29,11 +29,15 @@ static bool expect_uniform(const struct lir_call *call, struct turn *turn)
 static bool help(void *context, const struct lir_call *call, struct turn *turn)
 {
     struct running *running = context;
-    if (call->helper == HELPER_PRINTF)
-        return printer_call(&running->printer, call, turn);
-    if (call->helper == HELPER_EXPECT_UNIFORM)
-        return expect_uniform(call, turn);
-    return turn_fail(turn, FAULT_HELPER, (unsigned)__builtin_ctzll(turn->warp->mask), 0);
+    struct bound_textures textures = running->dispatch->textures;
+    switch (call->helper) {
+    case HELPER_PRINTF: return printer_call(&running->printer, call, turn);
+    case HELPER_EXPECT_UNIFORM: return expect_uniform(call, turn);
+    case HELPER_READ_IMAGE: return texture_call_read(textures, call, turn);
+    case HELPER_WRITE_IMAGE: return texture_call_write(textures, call, turn);
+    case HELPER_QUERY_IMAGE: return texture_call_query(textures, call, turn);
+    default: return turn_fail(turn, FAULT_HELPER, (unsigned)__builtin_ctzll(turn->warp->mask), 0);
+    }
 }
 
 static json_t *explain(void *context, enum finding_kind why, uint64_t elapsed)

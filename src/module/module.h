@@ -19,6 +19,10 @@ enum helper {
     HELPER_UNREACHABLE,
     /* Faults unless the register that it reads is the same in all active lanes. */
     HELPER_EXPECT_UNIFORM,
+    /* See image_call.h. */
+    HELPER_READ_IMAGE,
+    HELPER_WRITE_IMAGE,
+    HELPER_QUERY_IMAGE,
 };
 
 enum argument_kind {

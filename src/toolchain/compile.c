@@ -11,6 +11,10 @@
 #define AS_ENABLED(extension) ",+" #extension
 #define AS_MACRO(extension) ("-D" #extension),
 
+static const char *const WIDE_ARGUMENTS[] = {
+    ("-cl-ext=-all" COMMON_EXTENSIONS(AS_ENABLED) WIDE_EXTENSIONS(AS_ENABLED)),
+    "-D__IMAGE_SUPPORT__"};
+
 /* To clang these need OpenCL C 2.0, but it declares their functions once it sees the macros. */
 static const char *const WAVE_ARGUMENTS[] = {WAVE_EXTENSIONS(AS_MACRO)};
 
@@ -191,7 +195,7 @@ static enum build_status compile_in(struct job *job, const struct compilation *c
     ADD_ARGUMENTS(job, OPENCL_ARGUMENTS);
     ADD_ARGUMENTS(job, COMMON_ARGUMENTS);
     if (!compilation->generation)
-        words_add(&job->arguments, "-cl-ext=-cl_khr_fp16" WIDE_EXTENSIONS(AS_ENABLED));
+        ADD_ARGUMENTS(job, WIDE_ARGUMENTS);
     if (has_wave_operations(compilation->generation))
         ADD_ARGUMENTS(job, WAVE_ARGUMENTS);
     else /* so that the back end can say what the machine lacks */

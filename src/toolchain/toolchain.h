@@ -14,7 +14,9 @@
     X(cl_khr_byte_addressable_store)                                            \
     X(cl_khr_global_int32_base_atomics) X(cl_khr_global_int32_extended_atomics) \
     X(cl_khr_local_int32_base_atomics)  X(cl_khr_local_int32_extended_atomics)
-#define WIDE_EXTENSIONS(X) X(cl_khr_fp64) X(cl_khr_int64_base_atomics) X(cl_khr_int64_extended_atomics)
+#define WIDE_EXTENSIONS(X)                                    \
+    X(cl_khr_fp16) X(cl_khr_fp64) X(cl_khr_3d_image_writes) \
+    X(cl_khr_int64_base_atomics) X(cl_khr_int64_extended_atomics)
 /* Those of machines with wave operations. */
 #define WAVE_EXTENSIONS(X)                                                                   \
     X(cl_khr_subgroups) X(cl_khr_subgroup_extended_types) X(cl_khr_subgroup_ballot)          \

@@ -160,15 +160,6 @@ TEST(destructors_run_last_first_once_the_buffer_is_idle)
     OK(clReleaseEvent(gate));
 }
 
-TEST(there_are_no_images)
-{
-    cl_bool has_images = CL_TRUE;
-    OK(clGetDeviceInfo(device, CL_DEVICE_IMAGE_SUPPORT, sizeof has_images, &has_images, NULL));
-    assert_false(has_images);
-    REFUSED(CL_INVALID_OPERATION, clCreateImage, context, 0, &(cl_image_format){CL_RGBA, CL_FLOAT},
-            &(cl_image_desc){CL_MEM_OBJECT_IMAGE2D, 1, 1}, NULL);
-}
-
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -181,7 +172,6 @@ int main(void)
         cmocka_unit_test(fill_and_copy),
         cmocka_unit_test(rectangles),
         cmocka_unit_test(destructors_run_last_first_once_the_buffer_is_idle),
-        cmocka_unit_test(there_are_no_images),
     };
     return RUN_TESTS(tests);
 }

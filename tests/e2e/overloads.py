@@ -8,9 +8,10 @@ import numpy
 from tools import run
 
 ELEMENTS = {"char": "i1", "uchar": "u1", "short": "i2", "ushort": "u2", "int": "i4", "uint": "u4",
-            "long": "i8", "ulong": "u8", "float": "f4", "double": "f8"}
-EXTENSIONS = ["fp64"] + [f"{kind}_{level}_atomics" for level in ("base", "extended")
-                         for kind in ("int64", "global_int32", "local_int32")]
+            "long": "i8", "ulong": "u8", "half": "f2", "float": "f4", "double": "f8"}
+EXTENSIONS = ["fp16", "fp64"] + [f"{kind}_{level}_atomics" for level in ("base", "extended")
+                                 for kind in ("int64", "global_int32", "local_int32")]
+HALVES = "#ifdef cl_khr_fp16\n#pragma OPENCL EXTENSION cl_khr_fp16 : enable\n#endif\n"
 SLOT = 128  # bytes for one value of any type
 
 Overload = namedtuple("Overload", "result name parameters")
@@ -21,8 +22,9 @@ def without_name(parameter):
 
 
 @functools.cache
-def families():
-    """Lists of overloads by name, without the width and the modes that some names end in."""
+def families(of_halves=False):
+    """Lists of overloads by name, without the width and the modes that some names end in. They are
+    either those that need cl_khr_fp16, or the others."""
     header = run("clang-19", "--target=spir", "-x", "cl", "-cl-std=CL1.2", "-cl-no-stdinc",
                  "-Xclang", "-cl-ext=-all" + "".join(f",+cl_khr_{name}" for name in EXTENSIONS),
                  "-include", "opencl-c.h", "-E", "-P", "-").stdout
@@ -30,6 +32,9 @@ def families():
     found = defaultdict(list)
     for result, name, listed in re.findall(r"^(\w+) +(\w+) ?\((.*)\);", header, re.MULTILINE):
         if re.search(r"image|^(intel|amd|arm)_|printf", name + listed):
+            continue
+        if of_halves != bool(re.search(r"\bhalf\d*\b(?! ?\*)", f"{result} {listed}")
+                             or re.match("async|prefetch|vstore\\d", name) and "half" in listed):
             continue
         has_suffix = re.match("convert_|vload|vstore", name)
         family = re.sub(r"\d*(_sat)?(_rt.)?$", "", name) if has_suffix else name
@@ -76,8 +81,8 @@ class Calls:
 
     def __init__(self, overloads, items, rng):
         self.items, self.rng = items, rng
-        self.inputs, self.results = [], []
-        self.source = "\n".join(["kernel void test(global char *in, global char *out) {",
+        self.inputs, self.input_types, self.results = [], [], []
+        self.source = "\n".join([HALVES, "kernel void test(global char *in, global char *out) {",
                                  "int i = get_global_id(0);", *map(self.call, overloads), "}"])
 
     def slot(self, kind, buffer, row):
@@ -92,6 +97,7 @@ class Calls:
             texts.append(self.slot(kind, "in", len(self.inputs)))
             values = random_values(self.rng, dtype, self.items * SLOT // dtype.itemsize, tame)
             self.inputs.append(values.tobytes())
+            self.input_types.append(dtype)
             arguments.append(values.reshape(self.items, -1)[:, :width])
 
         def store(kind, value):

@@ -25,8 +25,6 @@ def test_error_has_file_line_and_caret(tools):
     ("int f(int n) { return n < 2 ? n : f(n - 1) + f(n - 2); }\n"
      "kernel void test(global int *a) { *a = f(*a); }", "'f' is recursive"),
     ("int absent(int);\nkernel void test(global int *a) { *a = absent(*a); }", "k.cl:2:40: error"),
-    ("kernel void test(global float4 *a, read_only image2d_t i) { *a = read_imagef(i, (int2)0); }",
-     "image"),
     ('kernel void test(global int *a) { __asm__("nop"); }', "k.cl:1:35: error"),
 ])
 def test_what_cannot_run_says_so(tools, source, message):

@@ -6,7 +6,7 @@ import re
 import numpy
 import pytest
 
-from overloads import Calls, families, is_pure, random_values, split_type
+from overloads import HALVES, Calls, families, is_pure, random_values, split_type
 from tools import POCL, dumped, run, write_sim
 
 LIBM = ctypes.CDLL("libm.so.6")
@@ -29,12 +29,13 @@ FLUSHING = ["fmod", "remainder", "pown", "rootn"]
 SCALAR_ONLY = ["sincos"]
 
 
-def test_every_overload_is_defined(tools):
+@pytest.mark.parametrize("of_halves, count", [(False, 9000), (True, 1600)])
+def test_every_overload_is_defined(tools, of_halves, count):
     calls = [f"{overload.name}({', '.join(f'({kind})0' for kind in overload.parameters)});"
-             for family in families().values() for overload in family]
-    assert len(calls) > 9000
-    source = ["kernel void test(global int *in, global int *out) { if (get_work_dim() == 3) {",
-              *calls, "}}"]
+             for family in families(of_halves).values() for overload in family]
+    assert len(calls) > count
+    source = [HALVES, "kernel void test(global int *in, global int *out) {",
+              "if (get_work_dim() == 3) {", *calls, "}}"]
     run(*tools.under(), *tools.kernel_command("\n".join(source), options="-w"))
 
 

@@ -205,6 +205,9 @@ static LLVMValueRef lower_call(struct lowering *l, LLVMValueRef call)
     case PRIMITIVE_BALLOT:
     case PRIMITIVE_SHUFFLE:
     case PRIMITIVE_BROADCAST: return lower_wave_operation(l->builder, call, l->generation);
+    case PRIMITIVE_READ_IMAGE:
+    case PRIMITIVE_WRITE_IMAGE:
+    case PRIMITIVE_QUERY_IMAGE: reject(call, "images are not supported on Vortex");
     case PRIMITIVE_NONE:
     case PRIMITIVE_COUNT: break;
     }

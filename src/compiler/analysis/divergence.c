@@ -45,6 +45,9 @@ static struct affine fact_in_lane_ir(const void *context, LLVMValueRef inst)
     switch (primitive_of(inst)) {
     case PRIMITIVE_LOCAL_ID: return affine_local_id(axis_of(inst));
     case PRIMITIVE_LANE: return (struct affine){AFFINE, {false, true, true}, {1}};
+    case PRIMITIVE_READ_IMAGE:
+    case PRIMITIVE_WRITE_IMAGE:
+    case PRIMITIVE_QUERY_IMAGE:
     case PRIMITIVE_SHUFFLE: return (struct affine){NOT_YET_SEEN};
     case PRIMITIVE_WARP:
     case PRIMITIVE_LANES:

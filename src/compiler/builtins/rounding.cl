@@ -5,7 +5,6 @@
 #define AWAY_rtz(is_negative) false
 #define AWAY_rtp(is_negative) !(is_negative)
 #define AWAY_rtn(is_negative) (is_negative)
-#define DIRECTED(X, ...) X(rtz, __VA_ARGS__) X(rtp, __VA_ARGS__) X(rtn, __VA_ARGS__)
 
 /* What to add to the bits of the nearest value, given how its magnitude compares to the true one.
  */
@@ -13,15 +12,6 @@ static int correction(bool is_larger, bool is_smaller, bool goes_away)
 {
     return goes_away ? is_smaller : -is_larger;
 }
-
-#define CONVERT_VECTOR(n, mode, to, from)             \
-    BUILTIN to##n convert_##to##n##_##mode(from##n x) \
-    {                                                 \
-        to##n result;                                 \
-        EACH_ELEMENT (i, n)                           \
-            result[i] = convert_##to##_##mode(x[i]);  \
-        return result;                                \
-    }
 
 /* `bits` is an integer of the size of `to`, and `size` the unsigned twin of `from`. */
 #define CONVERT(mode, to, bits, from, size)                                                        \

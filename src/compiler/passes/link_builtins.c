@@ -1,5 +1,5 @@
 /* The builtin library is libclc, behind our own (builtins/), which fills its gaps and overrides it.
- * Both are read lazily: parsing all of libclc would take a second. */
+ * All are read lazily: parsing all of libclc would take a second. */
 #include "compiler/passes/passes.h"
 
 #include <llvm-c/BitReader.h>
@@ -9,6 +9,10 @@
 
 _Alignas(8) static const unsigned char OWN_LIBRARY[] = {
 #embed "builtins.bc"
+};
+
+_Alignas(8) static const unsigned char OPTIONAL_LIBRARY[] = {
+#embed "optional.bc"
 };
 
 /* A builtin of ours may wrap libclc's, which it then calls by a name with this prefix. */
@@ -44,12 +48,19 @@ void link_needed(LLVMModuleRef module, LLVMMemoryBufferRef library)
     link_library(module, library, false);
 }
 
-static void link_own_library(LLVMModuleRef module)
+#define LINK_EMBEDDED(module, library)                                                 \
+    link_needed(module, LLVMCreateMemoryBufferWithMemoryRange((const char *)(library), \
+                                                              sizeof(library), #library, false))
+
+/* "Dh" is the mangling of a half. */
+static bool may_need_optional(LLVMModuleRef module)
 {
-    link_library(module,
-                 LLVMCreateMemoryBufferWithMemoryRange((const char *)OWN_LIBRARY,
-                                                       sizeof OWN_LIBRARY, "builtins", false),
-                 false);
+    static const char *const SIGNS[] = {"Dh", "convert_half", "_Z3nan", "image", "sampler"};
+    EACH_FUNCTION (function, module)
+        for (size_t i = 0; LLVMIsDeclaration(function) && i < COUNT_OF(SIGNS); i++)
+            if (strstr(name_of(function), SIGNS[i]))
+                return true;
+    return false;
 }
 
 static bool lacks_builtins(LLVMModuleRef module)
@@ -63,7 +74,9 @@ static bool lacks_builtins(LLVMModuleRef module)
 
 void link_builtins(LLVMModuleRef module)
 {
-    link_own_library(module);
+    if (may_need_optional(module))
+        LINK_EMBEDDED(module, OPTIONAL_LIBRARY);
+    LINK_EMBEDDED(module, OWN_LIBRARY);
     if (!lacks_builtins(module))
         return;
 
@@ -73,5 +86,5 @@ void link_builtins(LLVMModuleRef module)
         reject(NULL, "cannot read the builtin library " LIBCLC_PATH ": %s; install libclc-19",
                message);
     link_library(module, libclc, true);
-    link_own_library(module); /* libclc calls the work-item functions */
+    LINK_EMBEDDED(module, OWN_LIBRARY); /* libclc calls the work-item functions */
 }

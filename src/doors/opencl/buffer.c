@@ -1,17 +1,25 @@
 #include "doors/opencl/buffer.h"
 
+#include "doors/opencl/image.h"
+
 static const cl_mem_flags DEVICE_ACCESS = CL_MEM_READ_WRITE | CL_MEM_WRITE_ONLY | CL_MEM_READ_ONLY;
 static const cl_mem_flags HOST_ACCESS =
     CL_MEM_HOST_WRITE_ONLY | CL_MEM_HOST_READ_ONLY | CL_MEM_HOST_NO_ACCESS;
 static const cl_mem_flags PLACEMENT =
     CL_MEM_USE_HOST_PTR | CL_MEM_ALLOC_HOST_PTR | CL_MEM_COPY_HOST_PTR;
 
-cl_int check_buffer_for(const struct order *order, cl_mem buffer)
+cl_int check_memory_for(const struct order *order, cl_mem object)
 {
     TRY(order_check(order));
-    if (!is_a(buffer, TYPE_BUFFER))
+    if (!is_a(object, TYPE_BUFFER))
         return CL_INVALID_MEM_OBJECT;
-    return buffer->context == order->queue->context ? CL_SUCCESS : CL_INVALID_CONTEXT;
+    return object->context == order->queue->context ? CL_SUCCESS : CL_INVALID_CONTEXT;
+}
+
+cl_int check_buffer_for(const struct order *order, cl_mem buffer)
+{
+    TRY(check_memory_for(order, buffer));
+    return buffer->shape ? CL_INVALID_MEM_OBJECT : CL_SUCCESS;
 }
 
 void buffer_before_launch(cl_mem buffer)
@@ -60,12 +68,34 @@ static cl_mem new_buffer(cl_context context, cl_mem_flags flags, size_t size)
     return buffer;
 }
 
-static bool flags_are_valid(cl_mem_flags flags)
+bool flags_are_valid(cl_mem_flags flags)
 {
     return !(flags & ~(DEVICE_ACCESS | HOST_ACCESS | PLACEMENT)) &&
            __builtin_popcountll(flags & DEVICE_ACCESS) <= 1 &&
            __builtin_popcountll(flags & HOST_ACCESS) <= 1 &&
            (!(flags & CL_MEM_USE_HOST_PTR) || (flags & PLACEMENT) == CL_MEM_USE_HOST_PTR);
+}
+
+cl_int check_host_pointer(cl_mem_flags flags, const void *host)
+{
+    bool needs_one = flags & (CL_MEM_USE_HOST_PTR | CL_MEM_COPY_HOST_PTR);
+    return needs_one == (host != NULL) ? CL_SUCCESS : CL_INVALID_HOST_PTR;
+}
+
+cl_int create_memory(cl_context context, cl_mem_flags flags, size_t size, void *host,
+                     cl_mem *result)
+{
+    cl_mem buffer = new_buffer(context, flags ? flags : CL_MEM_READ_WRITE, size);
+    if (!buffer)
+        return CL_OUT_OF_HOST_MEMORY;
+    buffer->address = device_allocate(gpu(), (uint32_t)size);
+    if (!buffer->address) {
+        drop(buffer);
+        return CL_MEM_OBJECT_ALLOCATION_FAILURE;
+    }
+    buffer->content = flags & CL_MEM_USE_HOST_PTR ? host : device_pointer(gpu(), buffer->address);
+    *result = buffer;
+    return CL_SUCCESS;
 }
 
 static cl_int create_buffer(cl_context context, cl_mem_flags flags, size_t size, void *host,
@@ -77,21 +107,10 @@ static cl_int create_buffer(cl_context context, cl_mem_flags flags, size_t size,
         return CL_INVALID_VALUE;
     if (!size || size > largest_buffer(gpu_machine()))
         return CL_INVALID_BUFFER_SIZE;
-    if (!host != !(flags & (CL_MEM_USE_HOST_PTR | CL_MEM_COPY_HOST_PTR)))
-        return CL_INVALID_HOST_PTR;
-
-    cl_mem buffer = new_buffer(context, flags ? flags : CL_MEM_READ_WRITE, size);
-    if (!buffer)
-        return CL_OUT_OF_HOST_MEMORY;
-    buffer->address = device_allocate(gpu(), (uint32_t)size);
-    if (!buffer->address) {
-        drop(buffer);
-        return CL_MEM_OBJECT_ALLOCATION_FAILURE;
-    }
-    buffer->content = flags & CL_MEM_USE_HOST_PTR ? host : device_pointer(gpu(), buffer->address);
+    TRY(check_host_pointer(flags, host));
+    TRY(create_memory(context, flags, size, host, result));
     if (host && flags & CL_MEM_COPY_HOST_PTR)
-        memcpy(buffer->content, host, size);
-    *result = buffer;
+        memcpy((*result)->content, host, size);
     return CL_SUCCESS;
 }
 
@@ -103,8 +122,7 @@ cl_mem clCreateBuffer(cl_context context, cl_mem_flags flags, size_t size, void 
     return conclude(buffer, error, error_out);
 }
 
-/* A sub-buffer may allow less than its parent, but not more. */
-static bool inherit_flags(cl_mem_flags parent, cl_mem_flags *flags)
+bool inherit_flags(cl_mem_flags parent, cl_mem_flags *flags)
 {
     cl_mem_flags device = *flags & DEVICE_ACCESS, host = *flags & HOST_ACCESS;
     if (!flags_are_valid(*flags) || *flags & PLACEMENT)
@@ -117,10 +135,23 @@ static bool inherit_flags(cl_mem_flags parent, cl_mem_flags *flags)
     return true;
 }
 
+cl_int create_view(cl_mem parent, cl_mem_flags flags, size_t origin, size_t size, cl_mem *result)
+{
+    cl_mem view = new_buffer(parent->context, flags, size);
+    if (!view)
+        return CL_OUT_OF_HOST_MEMORY;
+    view->parent = hold(parent);
+    view->origin = origin;
+    view->address = parent->address + (uint32_t)origin;
+    view->content = parent->content + origin;
+    *result = view;
+    return CL_SUCCESS;
+}
+
 static cl_int create_sub_buffer(cl_mem parent, cl_mem_flags flags, cl_buffer_create_type type,
                                 const cl_buffer_region *region, cl_mem *result)
 {
-    if (!is_a(parent, TYPE_BUFFER) || parent->parent)
+    if (!is_buffer(parent) || parent->parent)
         return CL_INVALID_MEM_OBJECT;
     if (!inherit_flags(parent->flags, &flags) || type != CL_BUFFER_CREATE_TYPE_REGION || !region ||
         !buffer_holds(parent, region->origin, region->size))
@@ -129,16 +160,7 @@ static cl_int create_sub_buffer(cl_mem parent, cl_mem_flags flags, cl_buffer_cre
         return CL_INVALID_BUFFER_SIZE;
     if (region->origin % DEVICE_ALIGNMENT)
         return CL_MISALIGNED_SUB_BUFFER_OFFSET;
-
-    cl_mem buffer = new_buffer(parent->context, flags, region->size);
-    if (!buffer)
-        return CL_OUT_OF_HOST_MEMORY;
-    buffer->parent = hold(parent);
-    buffer->origin = region->origin;
-    buffer->address = parent->address + (uint32_t)region->origin;
-    buffer->content = parent->content + region->origin;
-    *result = buffer;
-    return CL_SUCCESS;
+    return create_view(parent, flags, region->origin, region->size, result);
 }
 
 cl_mem clCreateSubBuffer(cl_mem parent, cl_mem_flags flags, cl_buffer_create_type type,
@@ -185,7 +207,9 @@ cl_int clGetMemObjectInfo(cl_mem buffer, cl_mem_info name, size_t room, void *va
     if (!is_a(buffer, TYPE_BUFFER))
         return CL_INVALID_MEM_OBJECT;
     switch (name) {
-    case CL_MEM_TYPE: return ANSWER(query, cl_mem_object_type, CL_MEM_OBJECT_BUFFER);
+    case CL_MEM_TYPE:
+        return ANSWER(query, cl_mem_object_type,
+                      buffer->shape ? buffer->shape->code : CL_MEM_OBJECT_BUFFER);
     case CL_MEM_FLAGS: return ANSWER(query, cl_mem_flags, buffer->flags);
     case CL_MEM_SIZE: return ANSWER(query, size_t, buffer->size);
     case CL_MEM_HOST_PTR:

@@ -20,12 +20,31 @@ struct _cl_mem {
     uint32_t address;
     uint8_t *content; /* what the host reads, writes and maps */
 
+    const struct image_shape *shape; /* NULL for a buffer */
+    struct texture texture;
+
     pthread_mutex_t lock; /* for the two below */
     ARRAY(void *) mappings;
     ARRAY(struct destructor) destructors;
 };
 
-/* Also checks the order. */
+static inline bool is_buffer(cl_mem object)
+{
+    return is_a(object, TYPE_BUFFER) && !object->shape;
+}
+
+bool flags_are_valid(cl_mem_flags flags);
+/* A sub-buffer or an image may allow less than its parent, but not more. */
+bool inherit_flags(cl_mem_flags parent, cl_mem_flags *flags);
+cl_int check_host_pointer(cl_mem_flags flags, const void *host);
+
+/* From arguments that were checked. The content is not copied. */
+cl_int create_memory(cl_context context, cl_mem_flags flags, size_t size, void *host,
+                     cl_mem *result);
+cl_int create_view(cl_mem parent, cl_mem_flags flags, size_t origin, size_t size, cl_mem *result);
+
+/* Both also check the order. The first takes an image too. */
+cl_int check_memory_for(const struct order *order, cl_mem object);
 cl_int check_buffer_for(const struct order *order, cl_mem buffer);
 
 static inline bool buffer_holds(cl_mem buffer, size_t offset, size_t size)

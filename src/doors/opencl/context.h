@@ -12,5 +12,12 @@ struct _cl_context {
     void *user_data;
 };
 
+static inline cl_int check_has_images(cl_context context)
+{
+    if (!is_a(context, TYPE_CONTEXT))
+        return CL_INVALID_CONTEXT;
+    return has_images() ? CL_SUCCESS : CL_INVALID_OPERATION;
+}
+
 /* Tells the host program of an error, if it asked to be told. */
 void context_notify(cl_context context, const char *message);

@@ -1,6 +1,6 @@
 /* What the device says about itself. Its limits come from the machine. */
 #include "device/printf.h"
-#include "doors/opencl/command.h"
+#include "doors/opencl/image.h"
 #include "doors/opencl/platform.h"
 
 #define AS_WORD(extension) " " #extension
@@ -13,6 +13,10 @@ static const cl_device_fp_config DOUBLE_CONFIG = CL_FP_INF_NAN | CL_FP_ROUND_TO_
                                                  CL_FP_ROUND_TO_ZERO | CL_FP_ROUND_TO_INF |
                                                  CL_FP_FMA | CL_FP_DENORM;
 
+static const cl_device_fp_config HALF_CONFIG =
+    CL_FP_INF_NAN | CL_FP_ROUND_TO_NEAREST | CL_FP_FMA | CL_FP_DENORM;
+
+/* And halves. */
 static bool has_doubles(void)
 {
     return gpu_machine()->generation == NOT_VORTEX;
@@ -92,6 +96,8 @@ static cl_int answer_ability(cl_device_info name, struct query query)
     case CL_DEVICE_SINGLE_FP_CONFIG: return ANSWER(query, cl_device_fp_config, FLOAT_CONFIG);
     case CL_DEVICE_DOUBLE_FP_CONFIG:
         return ANSWER(query, cl_device_fp_config, has_doubles() ? DOUBLE_CONFIG : 0);
+    case CL_DEVICE_HALF_FP_CONFIG:
+        return ANSWER(query, cl_device_fp_config, has_doubles() ? HALF_CONFIG : 0);
     case CL_DEVICE_EXECUTION_CAPABILITIES:
         return ANSWER(query, cl_device_exec_capabilities, CL_EXEC_KERNEL);
     case CL_DEVICE_QUEUE_PROPERTIES:
@@ -107,31 +113,38 @@ static cl_int answer_ability(cl_device_info name, struct query query)
     case CL_DEVICE_NATIVE_VECTOR_WIDTH_LONG:
     case CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT: return ANSWER(query, cl_uint, 1);
     case CL_DEVICE_PREFERRED_VECTOR_WIDTH_DOUBLE:
+    case CL_DEVICE_PREFERRED_VECTOR_WIDTH_HALF:
+    case CL_DEVICE_NATIVE_VECTOR_WIDTH_HALF:
     case CL_DEVICE_NATIVE_VECTOR_WIDTH_DOUBLE: return ANSWER(query, cl_uint, has_doubles());
     default: return CL_INVALID_VALUE;
     }
 }
 
-/* Images, halves and partitioning. */
+static cl_int answer_images(cl_device_info name, struct query query)
+{
+    cl_uint any = has_images();
+    switch (name) {
+    case CL_DEVICE_IMAGE_SUPPORT: return ANSWER(query, cl_bool, any);
+    case CL_DEVICE_MAX_READ_IMAGE_ARGS:
+    case CL_DEVICE_MAX_WRITE_IMAGE_ARGS:
+    case CL_DEVICE_MAX_SAMPLERS: return ANSWER(query, cl_uint, any ? 128 : 0);
+    case CL_DEVICE_IMAGE2D_MAX_WIDTH:
+    case CL_DEVICE_IMAGE2D_MAX_HEIGHT: return ANSWER(query, size_t, any ? MOST_IMAGE_WIDTH : 0);
+    case CL_DEVICE_IMAGE3D_MAX_WIDTH:
+    case CL_DEVICE_IMAGE3D_MAX_HEIGHT:
+    case CL_DEVICE_IMAGE3D_MAX_DEPTH: return ANSWER(query, size_t, any ? MOST_VOLUME_WIDTH : 0);
+    case CL_DEVICE_IMAGE_MAX_BUFFER_SIZE:
+        return ANSWER(query, size_t, any ? MOST_BUFFER_TEXELS : 0);
+    case CL_DEVICE_IMAGE_MAX_ARRAY_SIZE: return ANSWER(query, size_t, any ? MOST_IMAGE_LAYERS : 0);
+    default: return CL_INVALID_VALUE;
+    }
+}
+
 static cl_int answer_absence(cl_device_info name, struct query query)
 {
     switch (name) {
-    case CL_DEVICE_IMAGE_SUPPORT:
     case CL_DEVICE_ERROR_CORRECTION_SUPPORT: return ANSWER(query, cl_bool, CL_FALSE);
-    case CL_DEVICE_MAX_READ_IMAGE_ARGS:
-    case CL_DEVICE_MAX_WRITE_IMAGE_ARGS:
-    case CL_DEVICE_MAX_SAMPLERS:
-    case CL_DEVICE_PREFERRED_VECTOR_WIDTH_HALF:
-    case CL_DEVICE_NATIVE_VECTOR_WIDTH_HALF:
     case CL_DEVICE_PARTITION_MAX_SUB_DEVICES: return ANSWER(query, cl_uint, 0);
-    case CL_DEVICE_IMAGE2D_MAX_WIDTH:
-    case CL_DEVICE_IMAGE2D_MAX_HEIGHT:
-    case CL_DEVICE_IMAGE3D_MAX_WIDTH:
-    case CL_DEVICE_IMAGE3D_MAX_HEIGHT:
-    case CL_DEVICE_IMAGE3D_MAX_DEPTH:
-    case CL_DEVICE_IMAGE_MAX_BUFFER_SIZE:
-    case CL_DEVICE_IMAGE_MAX_ARRAY_SIZE: return ANSWER(query, size_t, 0);
-    case CL_DEVICE_HALF_FP_CONFIG:
     case CL_DEVICE_PARTITION_AFFINITY_DOMAIN: return ANSWER(query, cl_bitfield, 0);
     case CL_DEVICE_PARTITION_PROPERTIES:
     case CL_DEVICE_PARTITION_TYPE: return ANSWER(query, cl_device_partition_property, 0);
@@ -146,6 +159,7 @@ cl_int clGetDeviceInfo(cl_device_id device, cl_device_info name, size_t room, vo
     TRY(check_devices(1, &device));
     bool answered =
         answer_identity(name, query) == CL_SUCCESS || answer_limit(name, query) == CL_SUCCESS ||
-        answer_ability(name, query) == CL_SUCCESS || answer_absence(name, query) == CL_SUCCESS;
+        answer_ability(name, query) == CL_SUCCESS || answer_images(name, query) == CL_SUCCESS ||
+        answer_absence(name, query) == CL_SUCCESS;
     return answered ? CL_SUCCESS : CL_INVALID_VALUE;
 }

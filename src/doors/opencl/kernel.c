@@ -1,7 +1,8 @@
 /* Creating and querying kernels, and setting their arguments. */
 #include "doors/opencl/kernel.h"
 
-#include "doors/opencl/buffer.h"
+#include "doors/opencl/image.h"
+#include "doors/opencl/sampler.h"
 
 /* While it is counted, the program cannot be built again. */
 static bool count_kernels(cl_program program, int step)
@@ -106,9 +107,31 @@ static cl_int set_buffer(cl_kernel kernel, cl_uint index, size_t size, const voi
         return CL_INVALID_ARG_SIZE;
     if (value)
         memcpy((void *)&buffer, value, sizeof(cl_mem));
-    if (buffer && (!is_a(buffer, TYPE_BUFFER) || buffer->context != kernel->program->context))
+    if (buffer && (!is_buffer(buffer) || buffer->context != kernel->program->context))
         return CL_INVALID_MEM_OBJECT;
     kernel->bindings[index].buffer = buffer;
+    return CL_SUCCESS;
+}
+
+static cl_int set_image(cl_kernel kernel, cl_uint index, cl_mem image)
+{
+    const struct argument *argument = &kernel->info->arguments.at[index];
+    if (!is_image(image) || image->context != kernel->program->context)
+        return CL_INVALID_MEM_OBJECT;
+    const struct image_shape *shape = shape_of_type(argument->type);
+    cl_mem_flags forbidden =
+        same_text(argument->access, "read_only") ? CL_MEM_WRITE_ONLY : CL_MEM_READ_ONLY;
+    if ((shape && shape != image->shape) || image->flags & forbidden)
+        return CL_INVALID_ARG_VALUE;
+    kernel->bindings[index].buffer = image;
+    return CL_SUCCESS;
+}
+
+static cl_int set_sampler(cl_kernel kernel, uint8_t *slot, cl_sampler sampler)
+{
+    if (!is_a(sampler, TYPE_SAMPLER) || sampler->context != kernel->program->context)
+        return CL_INVALID_SAMPLER;
+    memcpy(slot, &(uint32_t){sampler_bits(sampler)}, sizeof(uint32_t));
     return CL_SUCCESS;
 }
 
@@ -133,10 +156,12 @@ static cl_int set_argument(cl_kernel kernel, cl_uint index, size_t size, const v
     case ARGUMENT_SAMPLER:
     case ARGUMENT_KIND_COUNT: break;
     }
-    /* No image or sampler can exist. */
-    if (!value || size != sizeof(void *))
+    void *handle;
+    if (!value || size != sizeof handle)
         return !value ? CL_INVALID_ARG_VALUE : CL_INVALID_ARG_SIZE;
-    return argument->kind == ARGUMENT_IMAGE ? CL_INVALID_MEM_OBJECT : CL_INVALID_SAMPLER;
+    memcpy((void *)&handle, value, sizeof handle);
+    return argument->kind == ARGUMENT_IMAGE ? set_image(kernel, index, handle)
+                                            : set_sampler(kernel, slot, handle);
 }
 
 cl_int clSetKernelArg(cl_kernel kernel, cl_uint index, size_t size, const void *value)

@@ -6,7 +6,8 @@
 struct kernel_launch {
     struct action action;
     cl_kernel kernel;
-    ARRAY(cl_mem) buffers;
+    ARRAY(cl_mem) buffers; /* and images */
+    ARRAY(const struct texture *) textures;
     struct dispatch dispatch;
     uint8_t arguments[];
 };
@@ -31,7 +32,19 @@ static void release_launch(struct action *action)
     EACH (buffer, launch->buffers)
         drop(*buffer);
     ARRAY_FREE(launch->buffers);
+    ARRAY_FREE(launch->textures);
     drop(launch->kernel);
+}
+
+static cl_int take_image(struct kernel_launch *launch, const struct argument *argument,
+                         cl_mem image)
+{
+    if (!ARRAY_PUSH(launch->textures, &image->texture))
+        return CL_OUT_OF_HOST_MEMORY;
+    uint32_t handle = launch->textures.count;
+    memcpy(launch->arguments + argument->offset, &handle, sizeof handle);
+    launch->dispatch.textures = (struct bound_textures){launch->textures.at, handle};
+    return CL_SUCCESS;
 }
 
 static cl_int take_buffer(struct kernel_launch *launch, const struct argument *argument,
@@ -43,6 +56,11 @@ static cl_int take_buffer(struct kernel_launch *launch, const struct argument *a
     if (!buffer)
         return CL_INVALID_MEM_OBJECT;
     launch->buffers.at[launch->buffers.count++] = buffer;
+    /* Another object may have come to lie where a released one was. */
+    if ((argument->kind == ARGUMENT_IMAGE) != (buffer->shape != NULL))
+        return CL_INVALID_MEM_OBJECT;
+    if (buffer->shape)
+        return take_image(launch, argument, buffer);
     memcpy(launch->arguments + argument->offset, &buffer->address, sizeof buffer->address);
     if (argument->kind == ARGUMENT_CONSTANT)
         launch->dispatch.largest_constant =

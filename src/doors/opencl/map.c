@@ -1,6 +1,6 @@
 /* Mapping and migrating buffers. Their content is always in the host's reach, so these commands
  * only take their place in the queue. */
-#include "doors/opencl/buffer.h"
+#include "doors/opencl/transfer.h"
 
 static bool add_mapping(cl_mem buffer, void *pointer)
 {
@@ -23,24 +23,30 @@ static bool remove_mapping(cl_mem buffer, const void *pointer)
     return found;
 }
 
-static cl_int map(const struct order *order, cl_mem buffer, cl_map_flags flags, size_t offset,
-                  size_t size)
+cl_int enqueue_map(const struct order *order, cl_mem buffer, cl_map_flags flags, void *start)
 {
     const cl_map_flags writes = CL_MAP_WRITE | CL_MAP_WRITE_INVALIDATE_REGION;
-    TRY(check_buffer_for(order, buffer));
-    if (!size || !buffer_holds(buffer, offset, size) ||
-        (flags != CL_MAP_WRITE_INVALIDATE_REGION &&
-         flags & ~(cl_map_flags)(CL_MAP_READ | CL_MAP_WRITE)))
+    if (flags != CL_MAP_WRITE_INVALIDATE_REGION &&
+        flags & ~(cl_map_flags)(CL_MAP_READ | CL_MAP_WRITE))
         return CL_INVALID_VALUE;
     if ((flags & CL_MAP_READ && !host_may_read(buffer)) ||
         (flags & writes && !host_may_write(buffer)))
         return CL_INVALID_OPERATION;
-    if (!add_mapping(buffer, buffer->content + offset))
+    if (!add_mapping(buffer, start))
         return CL_OUT_OF_HOST_MEMORY;
     cl_int error = order_submit(order, NULL);
     if (error)
-        remove_mapping(buffer, buffer->content + offset);
+        remove_mapping(buffer, start);
     return error;
+}
+
+static cl_int map(const struct order *order, cl_mem buffer, cl_map_flags flags, size_t offset,
+                  size_t size)
+{
+    TRY(check_buffer_for(order, buffer));
+    if (!size || !buffer_holds(buffer, offset, size))
+        return CL_INVALID_VALUE;
+    return enqueue_map(order, buffer, flags, buffer->content + offset);
 }
 
 void *clEnqueueMapBuffer(cl_command_queue queue, cl_mem buffer, cl_bool blocks, cl_map_flags flags,
@@ -56,7 +62,7 @@ cl_int clEnqueueUnmapMemObject(cl_command_queue queue, cl_mem buffer, void *poin
                                cl_uint wait_count, const cl_event *wait_list, cl_event *event)
 {
     struct order order = {queue, CL_COMMAND_UNMAP_MEM_OBJECT, wait_count, wait_list, event};
-    TRY(check_buffer_for(&order, buffer));
+    TRY(check_memory_for(&order, buffer));
     return remove_mapping(buffer, pointer) ? order_submit(&order, NULL) : CL_INVALID_VALUE;
 }
 
@@ -71,6 +77,6 @@ cl_int clEnqueueMigrateMemObjects(cl_command_queue queue, cl_uint count, const c
     if (!count || !buffers || flags & ~known)
         return CL_INVALID_VALUE;
     for (cl_uint i = 0; i < count; i++)
-        TRY(check_buffer_for(&order, buffers[i]));
+        TRY(check_memory_for(&order, buffers[i]));
     return order_submit(&order, NULL);
 }

@@ -17,7 +17,15 @@
 
 extern const cl_icd_dispatch dispatch_table;
 
-enum object_type { TYPE_CONTEXT, TYPE_QUEUE, TYPE_BUFFER, TYPE_PROGRAM, TYPE_KERNEL, TYPE_EVENT };
+enum object_type {
+    TYPE_CONTEXT,
+    TYPE_QUEUE,
+    TYPE_BUFFER /* or an image */,
+    TYPE_SAMPLER,
+    TYPE_PROGRAM,
+    TYPE_KERNEL,
+    TYPE_EVENT
+};
 
 /* The first member of every object. */
 struct object {

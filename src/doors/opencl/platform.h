@@ -26,5 +26,10 @@ static inline const struct machine *gpu_machine(void)
     return &gpu()->settings.machine;
 }
 
+static inline bool has_images(void)
+{
+    return gpu_machine()->generation == NOT_VORTEX;
+}
+
 /* A list of devices that may be empty. */
 cl_int check_devices(cl_uint count, const cl_device_id *devices);

@@ -1,14 +1,5 @@
 /* Reading, writing, copying and filling buffers. A plain transfer is a rectangle of one row. */
-#include "doors/opencl/buffer.h"
-
-/* One end of a transfer, as the caller gives it: in a buffer, or else in the host's memory. */
-struct end {
-    cl_mem buffer;
-    const void *host;
-    const size_t *origin;
-    size_t row_pitch, slice_pitch;
-    uint8_t *start; /* set by locate */
-};
+#include "doors/opencl/transfer.h"
 
 struct transfer {
     struct action action;
@@ -53,8 +44,7 @@ static bool locate(struct end *end, const size_t region[3])
     end->row_pitch = end->row_pitch ? end->row_pitch : region[0];
     size_t least_slice = offset_of(end, 0, region[1], 0);
     end->slice_pitch = end->slice_pitch ? end->slice_pitch : least_slice;
-    if (end->row_pitch < region[0] || end->slice_pitch < least_slice ||
-        end->slice_pitch % end->row_pitch)
+    if (end->row_pitch < region[0] || end->slice_pitch < least_slice)
         return false;
 
     size_t start = offset_of(end, end->origin[0], end->origin[1], end->origin[2]);
@@ -85,7 +75,7 @@ static bool overlaps(const struct transfer *t)
 
 static cl_mem root_of(cl_mem buffer)
 {
-    return buffer->parent ? buffer->parent : buffer;
+    return buffer->parent ? root_of(buffer->parent) : buffer;
 }
 
 static cl_int check_access(const struct transfer *t)
@@ -101,9 +91,8 @@ static cl_int check_access(const struct transfer *t)
     return share_memory && overlaps(t) ? CL_MEM_COPY_OVERLAP : CL_SUCCESS;
 }
 
-/* The buffers have been checked. */
-static cl_int enqueue_transfer(const struct order *order, struct end from, struct end to,
-                               const size_t *region)
+cl_int enqueue_transfer(const struct order *order, struct end from, struct end to,
+                        const size_t *region)
 {
     if (!region || !region[0] || !region[1] || !region[2] || !locate(&from, region) ||
         !locate(&to, region))
@@ -120,7 +109,18 @@ static cl_int enqueue_transfer(const struct order *order, struct end from, struc
     return order_submit(order, &action->action);
 }
 
-#define AT(offset) ((const size_t[]){offset, 0, 0})
+static bool has_whole_rows(struct end end, const size_t region[3])
+{
+    return end.slice_pitch % MAX(end.row_pitch ? end.row_pitch : region[0], 1U) == 0;
+}
+
+static cl_int enqueue_rectangle(const struct order *order, struct end from, struct end to,
+                                const size_t *region)
+{
+    bool is_valid = region && has_whole_rows(from, region) && has_whole_rows(to, region);
+    return is_valid ? enqueue_transfer(order, from, to, region) : CL_INVALID_VALUE;
+}
+
 #define ROW(size) ((const size_t[]){size, 1, 1})
 
 cl_int clEnqueueReadBuffer(cl_command_queue queue, cl_mem buffer, cl_bool blocks, size_t offset,
@@ -162,9 +162,9 @@ cl_int clEnqueueReadBufferRect(cl_command_queue queue, cl_mem buffer, cl_bool bl
 {
     struct order order = {queue, CL_COMMAND_READ_BUFFER_RECT, wait_count, wait_list, event, blocks};
     TRY(check_buffer_for(&order, buffer));
-    return enqueue_transfer(&order, (struct end){buffer, NULL, origin, row_pitch, slice_pitch},
-                            (struct end){NULL, host, host_origin, host_row_pitch, host_slice_pitch},
-                            region);
+    return enqueue_rectangle(
+        &order, (struct end){buffer, NULL, origin, row_pitch, slice_pitch},
+        (struct end){NULL, host, host_origin, host_row_pitch, host_slice_pitch}, region);
 }
 
 cl_int clEnqueueWriteBufferRect(cl_command_queue queue, cl_mem buffer, cl_bool blocks,
@@ -176,9 +176,9 @@ cl_int clEnqueueWriteBufferRect(cl_command_queue queue, cl_mem buffer, cl_bool b
     struct order order = {queue, CL_COMMAND_WRITE_BUFFER_RECT, wait_count, wait_list, event,
                           blocks};
     TRY(check_buffer_for(&order, buffer));
-    return enqueue_transfer(&order,
-                            (struct end){NULL, host, host_origin, host_row_pitch, host_slice_pitch},
-                            (struct end){buffer, NULL, origin, row_pitch, slice_pitch}, region);
+    return enqueue_rectangle(
+        &order, (struct end){NULL, host, host_origin, host_row_pitch, host_slice_pitch},
+        (struct end){buffer, NULL, origin, row_pitch, slice_pitch}, region);
 }
 
 cl_int clEnqueueCopyBufferRect(cl_command_queue queue, cl_mem from, cl_mem to,
@@ -190,32 +190,47 @@ cl_int clEnqueueCopyBufferRect(cl_command_queue queue, cl_mem from, cl_mem to,
     struct order order = {queue, CL_COMMAND_COPY_BUFFER_RECT, wait_count, wait_list, event};
     TRY(check_buffer_for(&order, from));
     TRY(check_buffer_for(&order, to));
-    return enqueue_transfer(
+    return enqueue_rectangle(
         &order, (struct end){from, NULL, from_origin, from_row_pitch, from_slice_pitch},
         (struct end){to, NULL, to_origin, to_row_pitch, to_slice_pitch}, region);
 }
 
 struct fill {
     struct action action;
-    cl_mem buffer;
-    size_t offset, size;
+    struct end to;
+    size_t region[3];
     uint8_t pattern[DEVICE_ALIGNMENT]; /* repeated to fill this */
 };
 
 static cl_int run_fill(struct action *action)
 {
     const struct fill *fill = (struct fill *)action;
-    uint8_t *to = fill->buffer->content + fill->offset;
-    size_t done = 0;
-    for (; done + sizeof fill->pattern <= fill->size; done += sizeof fill->pattern)
-        memcpy(to + done, fill->pattern, sizeof fill->pattern);
-    memcpy(to + done, fill->pattern, fill->size - done);
+    for (size_t row = 0; row < fill->region[1] * fill->region[2]; row++) {
+        uint8_t *to = row_of(&fill->to, fill->region, row);
+        size_t done = 0;
+        for (; done + sizeof fill->pattern <= fill->region[0]; done += sizeof fill->pattern)
+            memcpy(to + done, fill->pattern, sizeof fill->pattern);
+        memcpy(to + done, fill->pattern, fill->region[0] - done);
+    }
     return CL_COMPLETE;
 }
 
 static void release_fill(struct action *action)
 {
-    drop(((struct fill *)action)->buffer);
+    drop(((struct fill *)action)->to.buffer);
+}
+
+cl_int enqueue_fill(const struct order *order, struct end to, const size_t region[3],
+                    const void *pattern, size_t pattern_size)
+{
+    struct fill *fill = malloc(sizeof *fill);
+    if (!fill)
+        return CL_OUT_OF_HOST_MEMORY;
+    *fill = (struct fill){{run_fill, release_fill}, to, {region[0], region[1], region[2]}};
+    hold(to.buffer);
+    for (size_t i = 0; i < sizeof fill->pattern; i += pattern_size)
+        memcpy(fill->pattern + i, pattern, pattern_size);
+    return order_submit(order, &fill->action);
 }
 
 cl_int clEnqueueFillBuffer(cl_command_queue queue, cl_mem buffer, const void *pattern,
@@ -227,11 +242,6 @@ cl_int clEnqueueFillBuffer(cl_command_queue queue, cl_mem buffer, const void *pa
     if (!pattern || !pattern_size || DEVICE_ALIGNMENT % pattern_size || offset % pattern_size ||
         size % pattern_size || !buffer_holds(buffer, offset, size))
         return CL_INVALID_VALUE;
-    struct fill *fill = malloc(sizeof *fill);
-    if (!fill)
-        return CL_OUT_OF_HOST_MEMORY;
-    *fill = (struct fill){{run_fill, release_fill}, hold(buffer), offset, size};
-    for (size_t i = 0; i < sizeof fill->pattern; i += pattern_size)
-        memcpy(fill->pattern + i, pattern, pattern_size);
-    return order_submit(&order, &fill->action);
+    return enqueue_fill(&order, (struct end){buffer, .start = buffer->content + offset}, ROW(size),
+                        pattern, pattern_size);
 }

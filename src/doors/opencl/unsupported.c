@@ -25,44 +25,10 @@
 #define QUEUE cl_command_queue queue
 #define EVENTS cl_uint wait_count, const cl_event *wait_list, cl_event *event
 #define QUERY cl_uint name, size_t room, void *value, size_t *size
-#define BOX const size_t *origin, const size_t *region
 
 /* clang-format off */
 
-/* Images and samplers. */
-cl_int clGetSupportedImageFormats(CONTEXT, cl_mem_flags flags, cl_mem_object_type type, cl_uint room,
-                                  cl_image_format *formats, cl_uint *count)
-{
-    if (count)
-        *count = 0;
-    return IN_CONTEXT(formats && !room ? CL_INVALID_VALUE : CL_SUCCESS);
-}
-
-CREATES_NOTHING(NO_CONTEXT_HAS_IT, cl_mem, clCreateImage, CONTEXT, cl_mem_flags flags,
-                const cl_image_format *format, const cl_image_desc *shape, void *host)
-CREATES_NOTHING(NO_CONTEXT_HAS_IT, cl_mem, clCreateImage2D, CONTEXT, cl_mem_flags flags,
-                const cl_image_format *format, size_t width, size_t height, size_t pitch, void *host)
-CREATES_NOTHING(NO_CONTEXT_HAS_IT, cl_mem, clCreateImage3D, CONTEXT, cl_mem_flags flags,
-                const cl_image_format *format, size_t width, size_t height, size_t depth,
-                size_t row_pitch, size_t slice_pitch, void *host)
-CREATES_NOTHING(NO_CONTEXT_HAS_IT, cl_sampler, clCreateSampler, CONTEXT, cl_bool normalized,
-                cl_addressing_mode addressing, cl_filter_mode filter)
-CREATES_NOTHING(NO_QUEUE_HAS_IT, void *, clEnqueueMapImage, QUEUE, cl_mem image, cl_bool blocks,
-                cl_map_flags flags, BOX, size_t *row_pitch, size_t *slice_pitch, EVENTS)
-FAILS(CL_INVALID_MEM_OBJECT, clGetImageInfo, cl_mem image, QUERY)
-FAILS(CL_INVALID_SAMPLER, clGetSamplerInfo, cl_sampler sampler, QUERY)
-FAILS(CL_INVALID_SAMPLER, clRetainSampler, cl_sampler sampler)
-FAILS(CL_INVALID_SAMPLER, clReleaseSampler, cl_sampler sampler)
-FAILS(NO_QUEUE_HAS_IT, clEnqueueReadImage, QUEUE, cl_mem image, cl_bool blocks, BOX,
-      size_t row_pitch, size_t slice_pitch, void *host, EVENTS)
-FAILS(NO_QUEUE_HAS_IT, clEnqueueWriteImage, QUEUE, cl_mem image, cl_bool blocks, BOX,
-      size_t row_pitch, size_t slice_pitch, const void *host, EVENTS)
-FAILS(NO_QUEUE_HAS_IT, clEnqueueFillImage, QUEUE, cl_mem image, const void *colour, BOX, EVENTS)
-FAILS(NO_QUEUE_HAS_IT, clEnqueueCopyImage, QUEUE, cl_mem from, cl_mem to, const size_t *start, BOX, EVENTS)
-FAILS(NO_QUEUE_HAS_IT, clEnqueueCopyImageToBuffer, QUEUE, cl_mem from, cl_mem to, BOX, size_t offset, EVENTS)
-FAILS(NO_QUEUE_HAS_IT, clEnqueueCopyBufferToImage, QUEUE, cl_mem from, cl_mem to, size_t offset, BOX, EVENTS)
-
-/* Other optional parts of OpenCL 1.2. */
+/* Optional parts of OpenCL 1.2. */
 FAILS(device == &the_device ? CL_INVALID_VALUE : CL_INVALID_DEVICE, clCreateSubDevices,
       cl_device_id device, const cl_device_partition_property *properties, cl_uint room,
       cl_device_id *devices, cl_uint *count)

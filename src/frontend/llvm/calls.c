@@ -15,9 +15,23 @@ static void lower_printf(struct lowering *l, LLVMValueRef call, lir_reg *result)
         }
         ARRAY_FREE(shape.parts);
     }
-    emit_call(l, HELPER_PRINTF, operands.at, operands.count);
+    emit_call(l, HELPER_PRINTF, operands.at, operands.count, 0);
     ARRAY_FREE(operands);
     *result = constant(l, 32, 0);
+}
+
+static void lower_image_call(struct lowering *l, LLVMValueRef call, enum helper helper,
+                             lir_reg *result)
+{
+    ARRAY(lir_reg) operands = {0};
+    for (unsigned i = 0; i < LLVMGetNumArgOperands(call); i++)
+        for (unsigned part = 0; part < part_count(LLVMTypeOf(operand_of(call, i))); part++)
+            PUSH(operands, operand_part(l, call, i, part));
+    unsigned reads = operands.count, writes = part_count(LLVMTypeOf(call));
+    for (unsigned i = 0; i < writes; i++)
+        PUSH(operands, result[i] = new_reg(l, class_for(32, !l->is_uniform)));
+    emit_call(l, helper, operands.at, reads, writes);
+    ARRAY_FREE(operands);
 }
 
 static void lower_barrier(struct lowering *l)
@@ -60,6 +74,9 @@ void lower_call(struct lowering *l, LLVMValueRef call, lir_reg *result)
     case PRIMITIVE_BARRIER: lower_barrier(l); break;
     case PRIMITIVE_FENCE: append(l, (struct lir_inst){LIR_fence}); break;
     case PRIMITIVE_PRINTF: lower_printf(l, call, result); break;
+    case PRIMITIVE_READ_IMAGE: lower_image_call(l, call, HELPER_READ_IMAGE, result); break;
+    case PRIMITIVE_WRITE_IMAGE: lower_image_call(l, call, HELPER_WRITE_IMAGE, result); break;
+    case PRIMITIVE_QUERY_IMAGE: lower_image_call(l, call, HELPER_QUERY_IMAGE, result); break;
     case PRIMITIVE_LANE: *result = input_reg(l, LIR_LANE, LIR_VECTOR32, 0); break;
     case PRIMITIVE_WARP: *result = input_reg(l, LIR_WARP, LIR_SCALAR32, 0); break;
     case PRIMITIVE_LANES: *result = input_reg(l, LIR_LANES, LIR_SCALAR32, 0); break;

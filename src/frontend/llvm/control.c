@@ -232,7 +232,7 @@ void control_leave(struct control *control, uint32_t block)
     start_instruction(l, terminator);
     l->is_counted = !has_mark(terminator, ADDED_BRANCH);
     if (LLVMIsAUnreachableInst(terminator))
-        emit_call(l, HELPER_UNREACHABLE, NULL, 0);
+        emit_call(l, HELPER_UNREACHABLE, NULL, 0, 0);
 
     if (info->successor_count == 0) {
         go(control, block, control->schedule.exit);

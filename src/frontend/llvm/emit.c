@@ -102,11 +102,12 @@ lir_reg emit3(struct lowering *l, enum lir_op op, lir_reg a, lir_reg b, lir_reg 
     return inst.result;
 }
 
-void emit_call(struct lowering *l, enum helper helper, const lir_reg *operands, unsigned count)
+void emit_call(struct lowering *l, enum helper helper, const lir_reg *operands, unsigned reads,
+               unsigned writes)
 {
     struct lir_program *program = l->program;
-    PUSH(program->calls, (struct lir_call){helper, program->call_operands.count, .reads = count});
-    for (unsigned i = 0; i < count; i++)
+    PUSH(program->calls, (struct lir_call){helper, program->call_operands.count, reads, writes});
+    for (unsigned i = 0; i < reads + writes; i++)
         PUSH(program->call_operands, operands[i]);
     append(l, (struct lir_inst){LIR_call, .imm = program->calls.count - 1});
 }

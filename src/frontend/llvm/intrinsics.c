@@ -240,7 +240,7 @@ void lower_intrinsic(struct lowering *l, LLVMValueRef call, lir_reg *result)
 {
     const char *name = callee_name(call) + strlen("llvm.");
     if (same_text(name, "trap")) {
-        emit_call(l, HELPER_UNREACHABLE, NULL, 0);
+        emit_call(l, HELPER_UNREACHABLE, NULL, 0, 0);
         return;
     }
     const struct intrinsic *intrinsic = find_intrinsic(name);

@@ -40,7 +40,7 @@ static void check_fact(struct lowering *l, LLVMValueRef inst)
         lir_reg rest =
             without_strides(l, parts_of(l, inst)[i], integer_bits(LLVMTypeOf(inst)), fact);
         if (lir_is_vector(l->program, rest) || l->program->regs.at[rest].class == LIR_MASK_REG)
-            emit_call(l, HELPER_EXPECT_UNIFORM, &rest, 1);
+            emit_call(l, HELPER_EXPECT_UNIFORM, &rest, 1, 0);
     }
 }
 

@@ -46,7 +46,9 @@ void append(struct lowering *l, struct lir_inst inst);
 lir_reg emit3(struct lowering *l, enum lir_op op, lir_reg a, lir_reg b, lir_reg c);
 #define emit2(l, op, a, b) emit3(l, op, a, b, 0)
 #define emit1(l, op, a) emit3(l, op, a, 0, 0)
-void emit_call(struct lowering *l, enum helper helper, const lir_reg *operands, unsigned count);
+/* The operands are those that it reads, and then those that it writes. */
+void emit_call(struct lowering *l, enum helper helper, const lir_reg *operands, unsigned reads,
+               unsigned writes);
 
 typedef uint32_t label;
 label new_label(struct lowering *l);

@@ -1,5 +1,5 @@
-/* Halves are for storage, but the optimizer narrows arithmetic to them where that is exact. A float
- * has enough bits that computing in it and rounding again gives the same result. */
+/* Halves are computed in floats, which have so many more bits that rounding twice does no harm. For
+ * a fused multiply-add it would, so that takes doubles. */
 #include "frontend/llvm/lowering.h"
 
 lir_reg real_resize(struct lowering *l, lir_reg a, unsigned from, unsigned to)
@@ -16,11 +16,11 @@ lir_reg real_resize(struct lowering *l, lir_reg a, unsigned from, unsigned to)
 lir_reg real_arithmetic(struct lowering *l, enum lir_op op, unsigned bits, lir_reg a, lir_reg b,
                         lir_reg c)
 {
-    unsigned working = MAX(bits, 32U);
+    unsigned working = bits != 16 ? bits : op == LIR_fma_f32 ? 64 : 32;
     a = real_resize(l, a, bits, working);
     b = real_resize(l, b, bits, working);
     c = real_resize(l, c, bits, working);
-    lir_reg result = emit3(l, real_op(op, bits), a, b, c);
+    lir_reg result = emit3(l, real_op(op, working), a, b, c);
     return lir_ops[op].result == LIR_MASK ? result : real_resize(l, result, working, bits);
 }
 
