@@ -2,6 +2,7 @@
  *
  *   measure kernels FILE.cl   seconds for one launch of each workload, after checking its result
  *   measure others FILE.cl    the same for the other workloads
+ *   measure image FILE.cl     the same for the image kernel of the blur example
  *   measure build             seconds to build a small kernel, and until its first launch has ended
  *   measure launch            seconds for a launch of an empty kernel, in a queue and waited for
  *   measure memory ITEMS      the most bytes resident beyond the buffer, over a grid of that size
@@ -106,15 +107,19 @@ static double time_launches(const struct bench *bench, cl_kernel kernel,
     return (seconds() - start) / count;
 }
 
-/* After a first launch, whose result is checked: the best batch of about 20 ms within a second. */
-static void measure_workload(struct bench *bench, cl_program program,
-                             const struct workload *workload)
+/* After a first launch, whose result is checked: the best batch of about 20 ms within a second.
+ * `image` is NULL, or takes the result in place of the third buffer. */
+static void measure_workload(struct bench *bench, cl_kernel kernel, const struct workload *workload,
+                             cl_mem image)
 {
-    cl_kernel kernel = prepare(bench, program, workload);
     memset(bench->c, 0, sizeof bench->c);
     check(clEnqueueWriteBuffer(bench->queue, bench->buffers[2], CL_TRUE, 0, sizeof bench->c,
                                bench->c, 0, NULL, NULL));
     double best = time_launches(bench, kernel, workload, 1);
+    if (image)
+        check(clEnqueueCopyImageToBuffer(bench->queue, image, bench->buffers[2], (size_t[3]){0},
+                                         (size_t[]){workload->grid[0], workload->grid[1], 1}, 0, 0,
+                                         NULL, NULL));
     check(clEnqueueReadBuffer(bench->queue, bench->buffers[2], CL_TRUE, 0, sizeof bench->c,
                               bench->c, 0, NULL, NULL));
     if (!workload->is_right(bench->a, bench->b, bench->c, workload->n)) {
@@ -128,7 +133,7 @@ static void measure_workload(struct bench *bench, cl_program program,
     printf("%s %g\n", workload->name, best);
 }
 
-static void measure_kernels(struct bench *bench, const char *path, const struct workload *workloads)
+static cl_program build_file(const struct bench *bench, const char *path)
 {
     static char source[1 << 16];
     FILE *file = fopen(path, "r");
@@ -137,9 +142,31 @@ static void measure_kernels(struct bench *bench, const char *path, const struct 
         exit(1);
     }
     fclose(file);
-    cl_program program = build(bench, source);
+    return build(bench, source);
+}
+
+static void measure_kernels(struct bench *bench, const char *path, const struct workload *workloads)
+{
+    cl_program program = build_file(bench, path);
     for (const struct workload *workload = workloads; workload->name; workload++)
-        measure_workload(bench, program, workload);
+        measure_workload(bench, prepare(bench, program, workload), workload, NULL);
+}
+
+static void measure_image(struct bench *bench, const char *path, const struct workload *workload)
+{
+    cl_int error;
+    cl_kernel kernel = clCreateKernel(build_file(bench, path), workload->name, &error);
+    check(error);
+    cl_mem image = NULL;
+    for (cl_uint i = 0; i < 2; i++) {
+        image = clCreateImage(
+            bench->context, CL_MEM_COPY_HOST_PTR, &(cl_image_format){CL_RGBA, CL_UNORM_INT8},
+            &(cl_image_desc){CL_MEM_OBJECT_IMAGE2D, workload->grid[0], workload->grid[1]}, bench->a,
+            &error);
+        check(error);
+        check(clSetKernelArg(kernel, i, sizeof(cl_mem), (const void *)&image));
+    }
+    measure_workload(bench, kernel, workload, image);
 }
 
 static void measure_build(const struct bench *bench)
@@ -187,6 +214,8 @@ int main(int argc, char **argv)
         measure_kernels(&bench, argv[2], WORKLOADS);
     else if (argc == 3 && strcmp(argv[1], "others") == 0)
         measure_kernels(&bench, argv[2], OTHER_WORKLOADS);
+    else if (argc == 3 && strcmp(argv[1], "image") == 0)
+        measure_image(&bench, argv[2], &IMAGE_WORKLOAD);
     else if (argc == 2 && strcmp(argv[1], "build") == 0)
         measure_build(&bench);
     else if (argc == 2 && strcmp(argv[1], "launch") == 0)
@@ -194,7 +223,7 @@ int main(int argc, char **argv)
     else if (argc == 3 && strcmp(argv[1], "memory") == 0)
         measure_memory(&bench, strtoul(argv[2], NULL, 10));
     else
-        return fputs("usage: measure kernels FILE.cl | others FILE.cl | build | launch | memory "
+        return fputs("usage: measure (kernels|others|image) FILE.cl | build | launch | memory "
                      "ITEMS\n",
                      stderr),
                2;

@@ -54,6 +54,16 @@ def compare_speed(bench: Bench) -> None:
     print()
 
 
+def compare_images(bench: Bench) -> None:
+    runners = {"native": heddle(bench, "native"), "interpreter": heddle(bench, "interpreter"),
+               "PoCL": POCL}
+    times = best_of(bench, runners, "image", str(HERE.parent / "examples/blur.cl"))
+    print_row("blur.cl, ms for a launch", [*runners, "native / PoCL"])
+    print_row("blur_image", [f"{figures['blur_image'] * 1e3:.3f}" for figures in times.values()] +
+              [f"{mean_ratio(times['native'], times['PoCL']):.2f}"])
+    print()
+
+
 def compare_launches(bench: Bench) -> None:
     times = best_of(bench, {"heddle": heddle(bench), "PoCL": POCL}, "launch")
     print_row("us for an empty kernel", [*times, "ratio"])
@@ -88,6 +98,7 @@ def compare_memory(bench: Bench) -> None:
 
 def compare_opencl(bench: Bench) -> None:
     compare_speed(bench)
+    compare_images(bench)
     compare_launches(bench)
     compare_builds(bench)
     compare_memory(bench)

@@ -1,5 +1,7 @@
-/* The kernels of others.cl. */
+/* The kernels of others.cl, and one of the blur example. */
 #include "workloads.h"
+
+#include "../examples/blur.h"
 
 #include <complex.h>
 #include <math.h>
@@ -108,3 +110,11 @@ const struct workload OTHER_WORKLOADS[] = {
     {"enlarge", 512, {512, 512}, {16, 8}, enlarge},
     {NULL},
 };
+
+static bool blur(const float *a, const float *b, const union word *c, int n)
+{
+    (void)b;
+    return is_blurred((const uint8_t *)a, (const uint8_t *)c, n);
+}
+
+const struct workload IMAGE_WORKLOAD = {"blur_image", 512, {512, 512}, {8, 8}, blur};

@@ -22,3 +22,5 @@ struct workload {
 
 /* Those of kernels.cl and of others.cl. Each list ends with a NULL name. */
 extern const struct workload WORKLOADS[], OTHER_WORKLOADS[];
+/* It reads `a` and writes `c` as pictures of four bytes a pixel. */
+extern const struct workload IMAGE_WORKLOAD;

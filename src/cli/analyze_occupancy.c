@@ -38,8 +38,9 @@ static bool find_demand(const struct analyze_request *request, const json_t *ker
                     local, machine->name, machine->local_memory);
     if (!group && (local || has_barrier || request->global_size))
         group = usual_group(machine);
+    const char *estimate = packs_halves(machine) ? "packed_registers" : "registers";
     uint64_t registers =
-        request->registers ? request->registers : (uint64_t)json_integer_at(kernel, "registers");
+        request->registers ? request->registers : (uint64_t)json_integer_at(kernel, estimate);
     *demand = (struct demand){(uint32_t)registers, (uint32_t)group, (uint32_t)local, has_barrier};
     return true;
 }
@@ -88,6 +89,7 @@ bool analyze_occupancy(const struct analyze_request *request, json_t *kernel, st
     struct demand demand, smaller;
     if (!find_demand(request, kernel, &demand, diag))
         return false;
+    json_object_del(kernel, "packed_registers");
     set_number(kernel, "registers", demand.registers);
     json_object_set_new(kernel, "registers_estimated", json_boolean(!request->registers));
     set_number(kernel, "local_bytes", demand.local_bytes);

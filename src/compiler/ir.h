@@ -92,6 +92,13 @@ static inline unsigned space_of(LLVMValueRef pointer)
 /* The width of an integer or a pointer; 0 for any other type. */
 unsigned integer_bits(LLVMTypeRef type);
 
+/* Of a vector's elements, or of any other type itself. */
+static inline LLVMTypeKind element_kind(LLVMTypeRef type)
+{
+    LLVMTypeKind kind = LLVMGetTypeKind(type);
+    return kind == LLVMVectorTypeKind ? LLVMGetTypeKind(LLVMGetElementType(type)) : kind;
+}
+
 /* The input of a phi along the edge from `block`. */
 LLVMValueRef incoming_from(LLVMValueRef phi, LLVMBasicBlockRef block);
 

@@ -32,6 +32,7 @@
     X(local_store, 0, 64 << 20)   \
     X(local_granule, 0, 64 << 10) \
     X(barrier_bytes, 0, 64 << 10) \
+    X(halves_per_register, 0, 2)  \
     X(half_flops_per_clock, 0, 1 << 20)
 
 /* Those that a file may leave out, for 0. */

@@ -50,6 +50,11 @@ struct deal {
 /* The demand must have a group size. */
 struct deal occupancy_deal(const struct machine *machine, struct demand demand, uint64_t groups);
 
+static inline bool packs_halves(const struct machine *machine)
+{
+    return machine->halves_per_register == 2;
+}
+
 /* `flops` is one core's in a clock. */
 static inline double peak_gflops(const struct machine *machine, uint32_t flops)
 {

@@ -8,6 +8,7 @@ static void write_kernel(const struct kernel_info *kernel, struct bytes *out)
         bytes_put_u32(out, kernel->required_size[axis]);
     bytes_put_u32(out, kernel->local_size);
     bytes_put_u32(out, kernel->registers);
+    bytes_put_u32(out, kernel->packed_registers);
     bytes_put_u32(out, kernel->has_barrier);
     lir_write(&kernel->program, out);
     bytes_put_u32(out, kernel->arguments.count);
@@ -57,6 +58,7 @@ static bool read_kernel(struct kernel_info *kernel, struct reader *in)
         kernel->required_size[axis] = reader_u32(in);
     kernel->local_size = reader_u32(in);
     kernel->registers = reader_u32(in);
+    kernel->packed_registers = reader_u32(in);
     kernel->has_barrier = reader_u32(in);
     if (!lir_read(&kernel->program, in) || kernel->program.parameter_size > MAX_PARAMETER_BYTES)
         return false;

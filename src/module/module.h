@@ -47,6 +47,7 @@ struct kernel_info {
     uint32_t required_size[3]; /* zeros if any will do */
     uint32_t local_size;       /* bytes of the kernel's own local variables */
     uint32_t registers;        /* an estimate: the 32-bit words that a thread holds at once */
+    uint32_t packed_registers; /* the same, where two halves share one */
     bool has_barrier;
     ARRAY(struct argument) arguments;
     struct lir_program program;

@@ -23,6 +23,11 @@ static void describe_code(const json_t *kernel, struct bytes *out)
     if (json_array_size(atomics))
         bytes_printf(out, "  atomics    %lld of %zu rewritten\n", count_set(atomics, "rewritten"),
                      json_array_size(atomics));
+    if (json_integer_at(kernel, "real_operations"))
+        bytes_printf(
+            out, "  16-bit     %lld of %lld floating-point operations in the code (%.0f%%)\n",
+            json_integer_at(kernel, "half_operations"), json_integer_at(kernel, "real_operations"),
+            100 * json_real_value(json_object_get(kernel, "half_share")));
 }
 
 static void describe_registers(const json_t *kernel, struct bytes *out)

@@ -1,12 +1,14 @@
 """cl_khr_fp16: arithmetic and conversions are exact, and builtins as good as the C library's."""
+import json
 import re
+from pathlib import Path
 
 import numpy
 import pytest
 
 from overloads import HALVES, Calls, families, is_pure
 from test_builtins import BOUNDS, UNBOUNDED, assert_within, from_libm
-from tools import run
+from tools import run, write
 
 pytestmark = pytest.mark.filterwarnings("ignore::RuntimeWarning")
 EVERY_HALF = numpy.arange(1 << 16, dtype="u2").view("f2")
@@ -152,3 +154,33 @@ def test_what_depends_on_the_format(tools):
     assert_same(normal, numpy.isfinite(EVERY_HALF) & (abs(EVERY_HALF) >= 2. ** -14))
     assert numpy.nanmax(fraction) == 1 - 2. ** -11
     assert_same(picked, numpy.where(numpy.signbit(EVERY_HALF), EVERY_HALF, 1))
+
+
+def test_sub_groups(tools):
+    values = (numpy.arange(64) % 7 - 2).astype("f2")
+    sums, least, swapped, fifth = evaluate(tools, [
+        "sub_group_scan_inclusive_add(a)", "sub_group_clustered_reduce_min(a, 4)",
+        "sub_group_shuffle_xor(a, 1)", "sub_group_broadcast((half3)a, 5).z"],
+        "f2", values, engines=["auto"])
+    assert_same(sums, values.reshape(2, 32).cumsum(1).ravel())
+    assert_same(least, values.reshape(-1, 4).min(1).repeat(4))
+    assert_same(swapped, values[numpy.arange(64) ^ 1])
+    assert_same(fifth, values[5::32].repeat(32))
+
+
+def test_analyze_counts_halves_and_their_registers(tools):
+    source = write("k.cl", HALVES + """kernel void test(global half16 *a, global float *b) {
+        int i = get_global_id(0);
+        half16 x = a[i], y = a[i + 1];
+        barrier(CLK_GLOBAL_MEM_FENCE);
+        a[i] = x * y;
+        for (int k = 0; k < 4; k++) b[4 * i + k] *= 3;
+    }""")
+    registers = {}
+    for packing in 1, 2:
+        text = tools.heddle("analyze", "--set", f"halves_per_register={packing}", "--json", "a.json",
+                            source).stdout
+        kernel = json.loads(Path("a.json").read_text())["kernels"][0]
+        assert kernel["half_share"] == .8 and "16 of 20 floating-point operations" in text
+        registers[packing] = kernel["registers"]
+    assert registers[1] - registers[2] == 16 and 16 < registers[2] < 22

@@ -13,11 +13,12 @@ struct walk {
     const struct cfg *cfg;
     const struct divergence *divergence;
     LLVMTargetDataRef layout;
+    bool packs_halves;
     uint32_t *block_start;     /* positions are those of divergence->index */
     struct stretch *stretches; /* by block */
     ARRAY(uint32_t) reached;   /* the blocks in which the value lives */
     struct map sources;        /* by a phi's operand: the block that it comes from, plus one */
-    uint32_t *words;           /* by position: the registers of that value */
+    uint32_t *sizes;           /* by position: its size, in halves of a register */
     int64_t *change[2];        /* by position, for varying and for uniform values */
 };
 
@@ -45,6 +46,11 @@ static bool is_alias(LLVMValueRef value)
     return true;
 }
 
+static bool is_of_halves(LLVMTypeRef type)
+{
+    return element_kind(type) == LLVMHalfTypeKind;
+}
+
 static bool is_only_taken_apart(LLVMValueRef vector)
 {
     EACH_USE (use, vector)
@@ -55,17 +61,20 @@ static bool is_only_taken_apart(LLVMValueRef vector)
 
 /* A condition is a bit of a mask. A vector is the registers of its elements, which are counted as
  * they go in or come out. */
-static uint32_t words_of(const struct walk *walk, LLVMValueRef inst)
+static uint32_t size_of(const struct walk *walk, LLVMValueRef inst)
 {
     LLVMTypeRef type = LLVMTypeOf(inst);
     if (!LLVMTypeIsSized(type) || integer_bits(type) == 1 || LLVMIsAAllocaInst(inst) ||
         is_alias(inst) || is_only_taken_apart(inst))
         return 0;
-    uint32_t whole = (uint32_t)divide_up(LLVMSizeOfTypeInBits(walk->layout, type), 32);
+    uint32_t whole = (uint32_t)divide_up(LLVMSizeOfTypeInBits(walk->layout, type), 32) * 2;
+    if (is_of_halves(type))
+        whole = (uint32_t)LLVMSizeOfTypeInBits(walk->layout, type) / (walk->packs_halves ? 16 : 8);
     if (!LLVMIsAInsertElementInst(inst))
         return whole;
-    uint32_t so_far = walk->words[place_of(walk, operand_of(inst, 0))];
-    return MIN(whole, so_far + (uint32_t)divide_up(whole, LLVMGetVectorSize(type)));
+    uint32_t so_far = walk->sizes[place_of(walk, operand_of(inst, 0))];
+    return MIN(whole, so_far + (uint32_t)round_up(divide_up(whole, LLVMGetVectorSize(type)),
+                                                  is_of_halves(type) ? 1 : 2));
 }
 
 static void live_until(struct walk *walk, LLVMValueRef value, uint32_t block, uint32_t end)
@@ -102,8 +111,8 @@ static void note_uses(struct walk *walk, LLVMValueRef value, LLVMValueRef guise)
 static void follow(struct walk *walk, LLVMValueRef value)
 {
     uint32_t home = block_of(walk, value), birth = place_of(walk, value);
-    int64_t words = walk->words[birth] = words_of(walk, value);
-    if (!words)
+    int64_t size = walk->sizes[birth] = size_of(walk, value);
+    if (!size)
         return;
     walk->reached.count = 0;
     note_uses(walk, value, value);
@@ -114,8 +123,8 @@ static void follow(struct walk *walk, LLVMValueRef value)
 
     int64_t *change = walk->change[is_uniform(walk->divergence, value)];
     EACH (block, walk->reached) {
-        change[*block == home ? birth : walk->block_start[*block]] += words;
-        change[walk->stretches[*block].end] -= words;
+        change[*block == home ? birth : walk->block_start[*block]] += size;
+        change[walk->stretches[*block].end] -= size;
     }
 }
 
@@ -128,15 +137,16 @@ static void note_sources(struct walk *walk, LLVMBasicBlockRef block)
 }
 
 struct pressure pressure_of(const struct cfg *cfg, const struct divergence *divergence,
-                            LLVMTargetDataRef layout)
+                            LLVMTargetDataRef layout, bool packs_halves)
 {
     uint32_t blocks = cfg->blocks.count, end = (uint32_t)divergence->index.count + 1;
     struct walk walk = {cfg,
                         divergence,
                         layout,
+                        packs_halves,
                         NEW(uint32_t, blocks + 1),
                         NEW(struct stretch, blocks),
-                        .words = NEW(uint32_t, end),
+                        .sizes = NEW(uint32_t, end),
                         {NEW(int64_t, end + 1), NEW(int64_t, end + 1)}};
     for (uint32_t i = 0; i < blocks; i++)
         walk.block_start[i] = place_of(&walk, LLVMGetFirstInstruction(cfg->blocks.at[i].block));
@@ -157,5 +167,5 @@ struct pressure pressure_of(const struct cfg *cfg, const struct divergence *dive
                 pressure = (struct pressure){(uint32_t)varying, pressure.uniform, inst};
             pressure.uniform = MAX(pressure.uniform, (uint32_t)uniform);
         }
-    return pressure;
+    return (struct pressure){(pressure.varying + 1) / 2, (pressure.uniform + 1) / 2, pressure.peak};
 }

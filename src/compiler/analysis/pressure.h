@@ -12,5 +12,6 @@ struct pressure {
     LLVMValueRef peak; /* an instruction at which `varying` is reached, or NULL if that is 0 */
 };
 
+/* With `packs_halves`, any two values of type half share a word. */
 struct pressure pressure_of(const struct cfg *cfg, const struct divergence *divergence,
-                            LLVMTargetDataRef layout);
+                            LLVMTargetDataRef layout, bool packs_halves);

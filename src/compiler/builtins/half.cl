@@ -191,4 +191,19 @@ SHUFFLES(2) SHUFFLES(4) SHUFFLES(8) SHUFFLES(16)
     BUILTIN void prefetch(const global half##n *from, size_t count) {}
 SCALAR_AND_VECTORS(ASYNC, )
 
+/* Sub-group functions. Reductions and scans are in passes/expand_folds.c. */
+#define MOVE(n, name, parameters, arguments)            \
+    BUILTIN short##n name(short##n a LIST parameters);  \
+    BUILTIN half##n name(half##n a LIST parameters) { return as_half##n(name(as_short##n(a) LIST arguments)); }
+#define LIST(...) __VA_ARGS__
+#define BY_LANE(n, name) MOVE(n, sub_group_##name, (, uint lane), (, lane))
+SCALAR_AND_VECTORS(BY_LANE, broadcast)
+SCALAR_AND_VECTORS(BY_LANE, non_uniform_broadcast)
+BY_LANE(, shuffle) BY_LANE(, shuffle_xor) BY_LANE(, shuffle_up) BY_LANE(, shuffle_down)
+MOVE(, sub_group_broadcast_first, (), ())
+MOVE(, sub_group_rotate, (, int steps), (, steps))
+MOVE(, sub_group_clustered_rotate, (, int steps, uint size), (, steps, size))
+BUILTIN int sub_group_non_uniform_all_equal(float a);
+BUILTIN int sub_group_non_uniform_all_equal(half a) { return sub_group_non_uniform_all_equal((float)a); }
+
 /* clang-format on */

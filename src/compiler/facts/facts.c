@@ -215,12 +215,37 @@ static bool has_local_arguments(const struct kernel_info *kernel)
     return false;
 }
 
+static bool is_arithmetic(LLVMValueRef inst)
+{
+    LLVMOpcode opcode = opcode_of(inst);
+    return opcode == LLVMFAdd || opcode == LLVMFSub || opcode == LLVMFMul || opcode == LLVMFDiv ||
+           opcode == LLVMFCmp || LLVMIsAIntrinsicInst(inst);
+}
+
+static void add_half_share(LLVMValueRef function, json_t *json)
+{
+    json_int_t reals = 0, halves = 0;
+    EACH_BLOCK (block, function)
+        EACH_INSTRUCTION (inst, block) {
+            LLVMTypeKind kind = is_arithmetic(inst) ? element_kind(LLVMTypeOf(operand_of(inst, 0)))
+                                                    : LLVMVoidTypeKind;
+            halves += kind == LLVMHalfTypeKind;
+            reals +=
+                kind == LLVMHalfTypeKind || kind == LLVMFloatTypeKind || kind == LLVMDoubleTypeKind;
+        }
+    json_object_update_new(json,
+                           json_pack("{sI sI sf}", "real_operations", reals, "half_operations",
+                                     halves, "half_share", (double)halves / (double)MAX(reals, 1)));
+}
+
 void facts_add_resources(LLVMValueRef function, const struct kernel_info *kernel, json_t *json)
 {
     LLVMTargetDataRef layout = LLVMGetModuleDataLayout(LLVMGetGlobalParent(function));
     struct cfg cfg = cfg_build(function);
     struct divergence divergence = divergence_analyze(&cfg, layout);
-    struct pressure pressure = pressure_of(&cfg, &divergence, layout);
+    struct pressure pressure = pressure_of(&cfg, &divergence, layout, false);
+    add_half_share(function, json);
+    json_object_set_new(json, "packed_registers", json_integer(kernel->packed_registers));
     json_object_update_new(
         json,
         json_pack("{sI sI so* sI sb sI sb so*}", "registers", (json_int_t)kernel->registers,

@@ -48,6 +48,7 @@ static bool understand(LLVMValueRef function, struct meaning *meaning)
     if (form == COUNT_OF(FORMS) || fold == COUNT_OF(FOLDS) || !rest[0])
         return false;
 
+    rest = skip(&rest, "Dh") ? (rest[0] ? "fj" : "f") : rest; /* a half goes as a float */
     bool is_bitwise = fold >= FOLD_AND && fold <= FOLD_XOR;
     const char *types = is_logical ? "i" : is_bitwise ? "csilhtjm" : "csilhtjmfd";
     if (fold >= FOLD_MIN && strchr("htjm", rest[0]))
@@ -60,6 +61,10 @@ static void expand(LLVMBuilderRef builder, LLVMValueRef call, struct meaning mea
 {
     struct wave wave = wave_before(builder, call);
     LLVMValueRef value = operand_of(call, 0);
+    bool is_half = element_kind(LLVMTypeOf(value)) == LLVMHalfTypeKind;
+    if (is_half)
+        value = LLVMBuildFPExt(builder, value,
+                               LLVMFloatTypeInContext(LLVMGetTypeContext(LLVMTypeOf(value))), "");
     if (meaning.is_logical)
         value = LLVMBuildIsNotNull(builder, value, "");
     if (meaning.form == CLUSTERED_REDUCE)
@@ -69,7 +74,8 @@ static void expand(LLVMBuilderRef builder, LLVMValueRef call, struct meaning mea
         value = wave_previous(&wave, value, fold_identity(meaning.fold, LLVMTypeOf(value)));
     else if (meaning.form != INCLUSIVE_SCAN)
         value = wave_last(&wave, value);
-    replace_instruction(call, LLVMBuildZExtOrBitCast(builder, value, LLVMTypeOf(call), ""));
+    replace_instruction(call, (is_half ? LLVMBuildFPTrunc : LLVMBuildZExtOrBitCast)(
+                                  builder, value, LLVMTypeOf(call), ""));
 }
 
 /* A program may declare such a name itself, with any result. */
