@@ -241,7 +241,7 @@ static void run_groups(struct worker *worker)
     }
 }
 
-static struct turn first_turn(const struct launch *launch)
+struct turn launch_turn(const struct launch *launch)
 {
     struct turn turn = {
         .pages = launch->memory->pages,
@@ -260,7 +260,7 @@ static void work(void *context, unsigned number)
     struct worker worker = {
         .run = run,
         .number = number,
-        .turn = first_turn(run->launch),
+        .turn = launch_turn(run->launch),
         .next_publish = now() + WATCH_PERIOD / 2,
     };
     fenv_t environment;

@@ -54,6 +54,9 @@ struct outcome {
 /* What native_print calls `row`, for groups of that size: 0, or a power of two up to the width. */
 unsigned row_length(const struct layout *layout, const uint32_t group_size[3]);
 
+/* What a thread that works on the launch starts with. */
+struct turn launch_turn(const struct launch *launch);
+
 /* The grid must not be empty. Leaves the caller's floating-point environment as it was. */
 struct outcome launch_run(const struct launch *launch, struct pool *pool);
 

@@ -201,6 +201,8 @@ void lir_free(struct lir_program *program);
 bool lir_verify(const struct lir_program *program, struct diag *diag);
 
 void lir_print(const struct lir_program *program, struct bytes *out);
+void lir_print_inst(const struct lir_program *program, const struct lir_block *block,
+                    const struct lir_inst *inst, struct bytes *out);
 
 /* For pipes and caches of one build; this is no stable format. */
 void lir_write(const struct lir_program *program, struct bytes *out);

@@ -64,7 +64,7 @@ static void print_operands(const struct lir_program *program, const struct lir_i
     }
 }
 
-static void print_inst(const struct lir_program *program, const struct lir_block *block,
+void lir_print_inst(const struct lir_program *program, const struct lir_block *block,
                        const struct lir_inst *inst, struct bytes *out)
 {
 #define AS_NAME(name) #name,
@@ -94,7 +94,7 @@ void lir_print(const struct lir_program *program, struct bytes *out)
             const struct lir_inst *inst = &program->insts.at[i];
             size_t start = out->size;
             bytes_append_text(out, "    ");
-            print_inst(program, block, inst, out);
+            lir_print_inst(program, block, inst, out);
             if (inst->guest && inst->guest != last_guest) {
                 const struct lir_guest *guest = &program->guests.at[inst->guest];
                 int width = (int)(out->size - start);

@@ -12,17 +12,19 @@ struct key {
     size_t offset;
     enum { NUMBER, TEXT, ISA, POLICY } type;
     uint32_t least, greatest;
-    bool is_optional;
+    bool is_optional, is_inherited;
 };
 
 #define AS_KEY(key, least, greatest) {#key, offsetof(struct machine, key), NUMBER, least, greatest},
 #define AS_OPTIONAL_KEY(key, least, greatest) \
     {#key, offsetof(struct machine, key), NUMBER, least, greatest, true},
+#define AS_TIMING_KEY(key, least, greatest) \
+    {#key, offsetof(struct machine, key), NUMBER, least, greatest, true, true},
 static const struct key KEYS[] = {{"name", offsetof(struct machine, name), TEXT},
                                   {"description", offsetof(struct machine, description), TEXT},
                                   {"isa", .type = ISA, .is_optional = true},
                                   {"register_policy", .type = POLICY, .is_optional = true},
-                                  MACHINE_NUMBERS(AS_KEY) OPTIONAL_NUMBERS(AS_OPTIONAL_KEY)};
+                                  MACHINE_NUMBERS(AS_KEY) OPTIONAL_NUMBERS(AS_OPTIONAL_KEY) TIMING_NUMBERS(AS_TIMING_KEY)};
 
 static const struct key *find_key(const char *name, struct diag *diag)
 {
@@ -156,6 +158,33 @@ static int on_pair(void *context, const char *section, const char *name, const c
     return !parser->failed_line;
 }
 
+/* The built-in machine of the same name, or else the one that has all timing keys for its kind. */
+static const struct builtin_machine *most_like(const struct machine *machine, const char *text)
+{
+    const struct builtin_machine *namesake = machine_find_builtin(machine->name);
+    if (namesake && namesake->file != text)
+        return namesake;
+    enum generation generation = machine->generation > VORTEX_1 ? VORTEX_2_3 : VORTEX_1;
+    return machine_find_builtin(machine->generation     ? generations[generation].name
+                                : machine->is_videocore ? DEFAULT_VIDEOCORE
+                                                        : DEFAULT_MACHINE);
+}
+
+static bool inherit_timing(const struct parser *parser, const char *text)
+{
+    const struct builtin_machine *builtin = most_like(parser->machine, text);
+    struct machine model = {0};
+    for (size_t i = 0; i < COUNT_OF(KEYS) && builtin->file != text; i++) {
+        if (!KEYS[i].is_inherited || parser->line_of_key[i])
+            continue;
+        if (!model.cores && !machine_load(&model, builtin->name, parser->diag))
+            return false;
+        memcpy((char *)parser->machine + KEYS[i].offset, (char *)&model + KEYS[i].offset,
+               sizeof(uint32_t));
+    }
+    return true;
+}
+
 static bool parse(struct machine *machine, const char *path, const char *text, struct diag *diag)
 {
     struct parser parser = {.machine = machine, .diag = diag, .rest = text_skip_bom(text)};
@@ -171,7 +200,7 @@ static bool parse(struct machine *machine, const char *path, const char *text, s
                         "%s: key '%s' is missing; `heddle machines " DEFAULT_MACHINE
                         "` prints a whole file to start from",
                         path, KEYS[i].name);
-    return true;
+    return inherit_timing(&parser, text);
 }
 
 static void explain_unreadable(const char *name, struct diag *diag)
@@ -206,9 +235,18 @@ bool machine_load(struct machine *machine, const char *name, struct diag *diag)
     return loaded;
 }
 
+static bool check_power_of_two(const char *key, uint32_t value, struct diag *diag)
+{
+    return !(value & (value - 1)) || FAIL(diag, "%s must be a power of two, not %u", key, value);
+}
+
 bool machine_check(const struct machine *machine, struct diag *diag)
 {
     enum { MOST_THREADS = 1 << 16, MOST_LOCAL = 16 << 10, MOST_STACKS = 1 << 30 };
+#define IS_POWER_OF_TWO(key) check_power_of_two(#key, machine->key, diag)
+    if (!IS_POWER_OF_TWO(local_banks) || !IS_POWER_OF_TWO(local_bank_bytes) ||
+        !IS_POWER_OF_TWO(segment_bytes) || !IS_POWER_OF_TWO(cache_banks))
+        return false;
     if (machine->is_videocore && (machine->lanes != 16 || machine->warps != 4))
         return FAIL(diag,
                     "a QPU has 4 thread slots of 16 lanes; only their number, `cores`, can change");
@@ -241,4 +279,5 @@ void machine_print(const struct machine *machine, struct bytes *out)
 #define AS_LINE(key, least, greatest) bytes_printf(out, #key " = %u\n", machine->key);
     MACHINE_NUMBERS(AS_LINE)
     OPTIONAL_NUMBERS(AS_LINE)
+    TIMING_NUMBERS(AS_LINE)
 }

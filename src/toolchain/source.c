@@ -16,16 +16,21 @@ static bool append_line(const char *text, uint32_t line, struct bytes *out)
     return true;
 }
 
-bool source_line(const struct source *source, const char *file, uint32_t line, struct bytes *out)
+bool source_text(const struct source *source, const char *file, struct bytes *out)
 {
-    if (source->text && same_text(file, source->name))
-        return append_line(source->text, line, out);
-
+    if (source->text && same_text(file, source->name)) {
+        bytes_append_text(out, source->text);
+        return true;
+    }
     /* A #line directive can name anything, and reading a pipe would never end. */
     struct stat status;
+    return stat(file, &status) == 0 && S_ISREG(status.st_mode) && file_read(file, out);
+}
+
+bool source_line(const struct source *source, const char *file, uint32_t line, struct bytes *out)
+{
     struct bytes content = {0};
-    bool found = stat(file, &status) == 0 && S_ISREG(status.st_mode) && file_read(file, &content) &&
-                 append_line(bytes_text(&content), line, out);
+    bool found = source_text(source, file, &content) && append_line(bytes_text(&content), line, out);
     bytes_free(&content);
     return found;
 }

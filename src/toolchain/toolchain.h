@@ -28,7 +28,9 @@ struct source {
     const char *name, *text;
 };
 
-/* Appends a line, without its ending, from `source` if it has that name or else from the file. */
+/* Appends a text, from `source` if it has that name or else from the file; or one line of it,
+ * without its ending. */
+bool source_text(const struct source *source, const char *file, struct bytes *out);
 bool source_line(const struct source *source, const char *file, uint32_t line, struct bytes *out);
 
 struct compilation {

@@ -76,6 +76,14 @@ struct report_key {
     uint64_t word;
 };
 
+/* An access that the TMU has carried out, for the current instruction of a QPU's current thread. */
+struct tmu_event {
+    enum { TMU_LOAD, TMU_STORE, TMU_ATOMIC, TMU_PREFETCH } kind;
+    const uint32_t *addresses;
+    uint32_t lanes, bytes;
+    uint32_t results; /* that it has queued */
+};
+
 struct v3d {
     struct v3d_setup setup;
     uint32_t qpu_count;
@@ -83,6 +91,9 @@ struct v3d {
     struct qpu_regions regions;
     struct lir_program registers;
     struct layout layout;
+
+    /* Gets the context of the turn's observer. It misses what quick.c does by itself. */
+    void (*tmu_observer)(void *context, const struct tmu_event *event);
 
     struct job job;
     atomic_uint_fast64_t next_batch;
@@ -144,6 +155,11 @@ bool qpu_problem(struct qpu *qpu, struct problem_at at, const char *format, ...)
     qpu_problem(qpu, (struct problem_at){kind, V3D_HANG, inst_address(qpu)}, __VA_ARGS__)
 #define HAZARD(qpu, ...) \
     qpu_problem(qpu, (struct problem_at){V3D_HAZARD, V3D_ERROR, inst_address(qpu)}, __VA_ARGS__)
+
+/* Lets the threads go on whose whole supergroup is at a barrier. */
+void open_barriers(struct v3d *v3d);
+/* Drops all regions, while no QPU runs. */
+void make_room_for_code(struct v3d *v3d);
 
 /* dispatch.c */
 struct job job_of(const uint32_t config[V3D_CONFIG_WORDS]);

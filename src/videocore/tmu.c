@@ -103,6 +103,20 @@ static bool carry_out(struct qpu *qpu, const struct request *request)
     return true;
 }
 
+static void tell_observer(const struct qpu *qpu, const struct request *request, uint32_t results)
+{
+    enum { OP_PREFETCH = 0 };
+    bool has_data = qpu->thread->tmu.data_count;
+    struct tmu_event event = {request->op == OP_PLAIN ? (has_data ? TMU_STORE : TMU_LOAD)
+                              : results               ? TMU_ATOMIC
+                                                      : TMU_PREFETCH,
+                              request->addresses, request->lanes,
+                              request->op == OP_PLAIN ? request->components * request->size : 4,
+                              results};
+    if (event.kind != TMU_PREFETCH || request->op == OP_PREFETCH)
+        qpu->v3d->tmu_observer(qpu->turn.observer_context, &event);
+}
+
 static bool start_access(struct qpu *qpu, const uint32_t *addresses, uint32_t lanes)
 {
     static const uint8_t COMPONENTS[] = {1, 1, 2, 3, 4, 1, 1, 1},
@@ -125,6 +139,8 @@ static bool start_access(struct qpu *qpu, const uint32_t *addresses, uint32_t la
                     "the access takes %u writes to the TMU, and Mesa counts on room for %u",
                     tmu->data_count + 1, room);
     bool is_done = carry_out(qpu, &request);
+    if (qpu->v3d->tmu_observer && is_done)
+        tell_observer(qpu, &request, tmu->count - before);
     tmu->data_count = 0;
     if (tmu->count > room && before <= room)
         HAZARD(qpu, "the TMU's queue overruns: %u results are unread, and a thread has room for %u",

@@ -162,7 +162,7 @@ static uint32_t visit_barrier(struct v3d *v3d, uint32_t supergroup, bool opens)
     return count;
 }
 
-static void open_barriers(struct v3d *v3d)
+void open_barriers(struct v3d *v3d)
 {
     for (uint32_t i = 0; i < v3d->qpu_count * V3D_SLOTS; i++) {
         const struct thread *thread = thread_number(v3d, i);
@@ -205,7 +205,7 @@ static void run_qpus(void *context, unsigned host_thread)
         qpu_run(&v3d->qpus[i], is_careful ? CAREFUL_QUANTUM : v3d->quantum, is_careful);
 }
 
-static void make_room_for_code(struct v3d *v3d)
+void make_room_for_code(struct v3d *v3d)
 {
     qpu_regions_clear(&v3d->regions);
     for (uint32_t i = 0; i < v3d->qpu_count * V3D_SLOTS; i++)

@@ -18,12 +18,14 @@ static void put_results(const struct core *core, uint32_t value)
         put_result(core, lane, value);
 }
 
-/* The active lanes in whose first operand any of `bits` is set, or with `negate` none. */
-static uint32_t true_lanes(const struct core *core, uint32_t bits, bool negate)
+uint32_t control_condition(const struct core *core, const struct rv_inst *inst)
 {
-    uint32_t lanes = 0;
+    bool tests_all_bits = core->gpu->generation == VORTEX_1 ||
+                          (core->gpu->generation == VORTEX_2_0 && inst->op == RV_split);
+    bool negate = inst->op == RV_split_n || inst->op == RV_pred_n;
+    uint32_t bits = tests_all_bits ? UINT32_MAX : 1, lanes = 0;
     EACH_LANE (lane, active_lanes(core))
-        lanes |= (uint32_t)(((operand(core, 0)[lane] & bits) != 0) != negate) << lane;
+        lanes |= (uint32_t)(((row(core, inst->rs[0])[lane] & bits) != 0) != negate) << lane;
     return lanes;
 }
 
@@ -93,8 +95,7 @@ static bool split(struct core *core)
 {
     enum generation generation = core->gpu->generation;
     uint32_t all = active_lanes(core);
-    uint32_t yes = true_lanes(core, generation <= VORTEX_2_0 ? UINT32_MAX : 1,
-                              core->inst->op == RV_split_n),
+    uint32_t yes = control_condition(core, core->inst),
              no = all & ~yes;
     put_results(core, generation == VORTEX_2_0 ? yes && no : core->warp->splits.count);
     if (!yes || !no)
@@ -132,7 +133,7 @@ static bool join(struct core *core)
 static void predicate(struct core *core)
 {
     bool is_old = core->inst->op == RV_pred_1;
-    uint32_t lanes = true_lanes(core, is_old ? UINT32_MAX : 1, core->inst->op == RV_pred_n);
+    uint32_t lanes = control_condition(core, core->inst);
     if (lanes)
         core->warp->engine.mask = lanes;
     else if (!is_old)

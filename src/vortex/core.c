@@ -116,6 +116,19 @@ static void take_turn(struct core *core, struct region_cache *cache, struct vx_w
     core->region = NULL;
 }
 
+const struct rv_inst *core_peek(struct core *core, struct vx_warp *warp)
+{
+    core->warp = warp;
+    core->single_steps = true;
+    return enter_region(core, core->gpu->caches) ? core->region->translation.insts.at : NULL;
+}
+
+void core_step(struct core *core)
+{
+    core->yields = false;
+    take_turn(core, core->gpu->caches, core->warp, 1);
+}
+
 bool core_can_run(const struct core *core)
 {
     uint64_t halt_after = atomic_load_explicit(&core->gpu->halt_after, memory_order_relaxed);

@@ -7,7 +7,7 @@ enum { CSR_TEXTURE_UNIT = 0xfd0, CSR_TEXTURE_STATE };
 static uint32_t read_counter(const struct core *core, uint32_t csr)
 {
     uint32_t low = csr & ~(uint32_t)(CSR_mcycleh - CSR_mcycle);
-    uint64_t count = low == CSR_mcycle     ? core->executed
+    uint64_t count = low == CSR_mcycle     ? gpu_cycles(core->gpu, core->number)
                      : low == CSR_minstret ? core->turn.lane_instructions
                                            : 0;
     return (uint32_t)(csr == low ? count : count >> 32);

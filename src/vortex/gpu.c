@@ -91,7 +91,7 @@ static void reset_core(struct core *core, struct gpu_start start)
     core->turn = (struct turn){
         .pages = core->pages, .helper = core_help, .miss = bus_access, .helper_context = core};
     core->active = 0;
-    core->executed = core->changed_at = 0;
+    core->executed = core->changed_at = core->clock = 0;
     core->has_worked = false;
     core->has_fault = false;
     core->scratch = start.arguments;
@@ -123,6 +123,11 @@ const struct gpu_fault *gpu_fault(const struct gpu *gpu)
 struct counters gpu_counters(const struct gpu *gpu, uint32_t core)
 {
     return (struct counters){gpu->cores[core].executed, gpu->cores[core].turn.lane_instructions};
+}
+
+uint64_t gpu_cycles(const struct gpu *gpu, uint32_t core)
+{
+    return gpu->cores[core].clock ? gpu->cores[core].clock : gpu->cores[core].executed;
 }
 
 bool gpu_find_warp(const struct gpu *gpu, uint32_t core, uint32_t warp, struct gpu_place *place)

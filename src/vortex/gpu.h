@@ -1,7 +1,8 @@
 /* A Vortex GPU: cores that run machine code, without timing. One thread may use it at a time.
  *
  * Where it knowingly differs from the hardware:
- *   - A core's cycle counter counts its warp instructions, and the other event counters stay 0.
+ *   - Without a timing model, a core's cycle counter counts its warp instructions. The other event
+ *     counters stay 0.
  *   - Accesses may be misaligned, and divergence stacks are deep.
  *   - In 2.0 and 2.1 the lowest active lane decides for the warp, as in simx; in the RTL, the
  * highest. */
@@ -87,6 +88,7 @@ void gpu_flush_console(struct gpu *gpu);
 
 const struct gpu_fault *gpu_fault(const struct gpu *gpu);
 struct counters gpu_counters(const struct gpu *gpu, uint32_t core);
+uint64_t gpu_cycles(const struct gpu *gpu, uint32_t core);
 
 /* False if that warp is not active. */
 bool gpu_find_warp(const struct gpu *gpu, uint32_t core, uint32_t warp, struct gpu_place *place);

@@ -39,6 +39,7 @@ struct core {
     struct vx_warp *warps;
     uint32_t active; /* the warps that are not STOPPED */
     uint64_t executed;
+    uint64_t clock; /* in cycles, if a timing model sets it */
     uint64_t changed_at; /* what that was when it last became serial, or ceased to be */
     bool has_worked;     /* for a long stretch with several threads */
 
@@ -121,6 +122,10 @@ helper_function core_help;
  * executed `total` or cannot go on. */
 void core_run(struct core *core, struct region_cache *cache, int64_t fuel, int64_t total);
 bool core_can_run(const struct core *core);
+/* For another scheduler: makes a running warp the current one, and decodes its next instruction,
+ * which is NULL after a fault. Then the second executes just that. */
+const struct rv_inst *core_peek(struct core *core, struct vx_warp *warp);
+void core_step(struct core *core);
 
 /* Just one thread is at work, as in start-up code and in main. */
 static inline bool core_is_serial(const struct core *core)
@@ -130,6 +135,8 @@ static inline bool core_is_serial(const struct core *core)
 
 /* control.c: what a region hands over. */
 bool control_execute(struct core *core);
+/* The active lanes for which the condition of a split or pred holds. */
+uint32_t control_condition(const struct core *core, const struct rv_inst *inst);
 
 /* sync.c: instructions at which a warp waits. */
 void warp_set_lanes(struct core *core, struct vx_warp *warp, uint32_t lanes);

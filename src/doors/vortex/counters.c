@@ -17,7 +17,7 @@ uint64_t board_counter(struct board *board, uint32_t csr, uint32_t core)
     if (high != VORTEX_UNWRITTEN)
         return high << 32 | low;
     struct counters counters = gpu_counters(board->vortex.gpu, core);
-    return csr == CSR_mcycle     ? counters.warp_instructions
+    return csr == CSR_mcycle     ? gpu_cycles(board->vortex.gpu, core)
            : csr == CSR_minstret ? counters.lane_instructions
                                  : 0;
 }

@@ -86,6 +86,11 @@ OUTLINE void end_turn(const struct step *step, const struct step *next, uint64_t
     warp_stop(turn->warp, stop, (uint32_t)(step - steps), (uint32_t)(next - steps), mask);
 }
 
+HANDLER(run_pause)
+{
+    end_turn(step, step, mask, turn, STOP_FUEL);
+}
+
 /* Each use is a jump of its own, which the host predicts far better than a shared one. */
 #define GO_TO(which)                                      \
     do {                                                  \
@@ -158,4 +163,4 @@ HANDLER(run_exit)
     X(jump) X(branch) X(split) X(park) X(join) X(barrier) X(exit)
 /* clang-format on */
 #define CONTROL_ENTRY(name) .by_shape[LIR_##name][0] = run_##name,
-#define CONTROL_ENTRIES CONTROL_OPS(CONTROL_ENTRY).observe = run_observer,
+#define CONTROL_ENTRIES CONTROL_OPS(CONTROL_ENTRY).observe = run_observer, .pause = run_pause,

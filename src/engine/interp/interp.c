@@ -119,6 +119,11 @@ bool interp_observe(struct code *code, unsigned kinds)
     return true;
 }
 
+void interp_pause_at(struct code *code, uint32_t inst)
+{
+    code->steps[inst].run = HANDLERS[code->isa][0]->pause;
+}
+
 void interp_free(struct code *code)
 {
     layout_free(&code->layout);
@@ -131,6 +136,13 @@ void interp_run(struct turn *turn)
     const struct warp *warp = turn->warp;
     const struct step *step = &turn->steps[warp->next_inst];
     step->run(step, warp->frame, warp->mask, turn);
+}
+
+void interp_resume(struct turn *turn)
+{
+    const struct warp *warp = turn->warp;
+    replaced_handlers(turn->steps, turn->layout)[warp->next_inst](&turn->steps[warp->next_inst],
+                                                                  warp->frame, warp->mask, turn);
 }
 
 static void come_back(STEP_PARAMETERS)

@@ -27,6 +27,9 @@ bool interp_decode(struct code *code, const struct lir_program *program, unsigne
 /* Has the turn's observer see each op whose kind is a bit of `kinds`. Such code must stay in the
  * interpreter. At most once for a code; false if memory runs out. */
 bool interp_observe(struct code *code, unsigned kinds);
+/* Ends a warp's turn, as if for lack of fuel, whenever it comes to that op. The code must have been
+ * observed, if only with no kinds, and its turns must go through interp_resume. */
+void interp_pause_at(struct code *code, uint32_t inst);
 void interp_free(struct code *code);
 
 static inline void turn_enter(struct turn *turn, const struct code *code)
@@ -37,6 +40,9 @@ static inline void turn_enter(struct turn *turn, const struct code *code)
 
 /* Gives turn->warp its turn, and leaves in the warp where and why it stopped. */
 void interp_run(struct turn *turn);
+
+/* The same, but it passes a pause or an observer at the warp's next op by. */
+void interp_resume(struct turn *turn);
 
 /* Executes one op that does not end a block, for another tier. False after a fault. */
 bool interp_step(struct turn *turn, uint32_t inst, uint64_t mask);

@@ -1,0 +1,136 @@
+#include "tools/profile/coalesce.h"
+
+#define EACH_ACTIVE(lane, lanes) \
+    for (uint64_t left = (lanes), lane; left && ((lane) = (uint64_t)__builtin_ctzll(left), true); left &= left - 1)
+
+static uint32_t log2_down(uint32_t value)
+{
+    return 31 - (uint32_t)__builtin_clz(value);
+}
+
+/* Vortex 1.x only merges a load or store whose lanes all have one address (VX_lsu_unit). Later
+ * ones have a coalescer before the cache, and nothing before local memory (VX_mem_unit). */
+struct memory_shape memory_shape_of(const struct machine *machine)
+{
+    uint32_t lanes_up = 1U << log2_down(2 * machine->lanes - 1);
+    uint32_t segment = machine->segment_bytes ? machine->segment_bytes
+                                              : MIN(4 * lanes_up, machine->cache_line);
+    bool is_old = machine->generation == VORTEX_1;
+    return (struct memory_shape){
+        .lanes = machine->lanes,
+        .lanes_per_pass = issue_lanes_of(machine),
+        .banks = machine->local_banks ? machine->local_banks : lanes_up,
+        .bank_shift = log2_down(machine->local_bank_bytes),
+        .segment_shift = log2_down(segment),
+        .local_sharing = is_old                ? SHARES_IF_ALL_EQUAL
+                         : machine->generation ? SHARES_NOTHING
+                                               : SHARES_ROWS,
+        .global_sharing = is_old ? SHARES_IF_ALL_EQUAL : SHARES_ROWS,
+    };
+}
+
+static bool is_among(uint32_t piece, const uint32_t *pieces, uint32_t count)
+{
+    while (count)
+        if (pieces[--count] == piece)
+            return true;
+    return false;
+}
+
+/* Lists the distinct aligned pieces of 2^shift bytes that those lanes touch. Addresses mostly rise
+ * from lane to lane, and then nothing is searched. */
+static uint32_t list_pieces(const struct warp_access *access, uint64_t lanes, unsigned shift,
+                            uint32_t *pieces)
+{
+    uint32_t count = 0, bytes = access->bytes;
+    int64_t highest = -1, last = -1;
+    EACH_ACTIVE (lane, lanes) {
+        int64_t address = access->addresses[lane], end = (address + bytes - 1) >> shift;
+        for (int64_t piece = address >> shift; piece <= end; last = piece++) {
+            if (piece > highest)
+                highest = piece;
+            else if (piece == last || is_among((uint32_t)piece, pieces, count))
+                continue;
+            pieces[count++] = (uint32_t)piece;
+        }
+    }
+    return count;
+}
+
+/* A row for each word of each lane, however many are the same. */
+static uint32_t list_words(const struct warp_access *access, uint64_t lanes, unsigned shift,
+                           uint32_t *rows)
+{
+    uint32_t count = 0;
+    EACH_ACTIVE (lane, lanes)
+        for (uint32_t offset = 0; offset < access->bytes; offset += 4)
+            rows[count++] = (access->addresses[lane] + offset) >> shift;
+    return count;
+}
+
+bool access_is_uniform(const struct warp_access *access)
+{
+    uint32_t first = access->addresses[__builtin_ctzll(access->lanes)];
+    EACH_ACTIVE (lane, access->lanes)
+        if (access->addresses[lane] != first)
+            return false;
+    return true;
+}
+
+struct cost coalesce_local(const struct memory_shape *shape, const struct warp_access *access)
+{
+    uint64_t lanes = access->lanes;
+    if (shape->local_sharing == SHARES_IF_ALL_EQUAL && lanes & 1 && access_is_uniform(access))
+        lanes = 1;
+    struct cost cost = {0};
+    for (uint32_t first = 0; first < shape->lanes; first += shape->lanes_per_pass) {
+        uint64_t these = lanes & low_bits(shape->lanes_per_pass) << first;
+        uint32_t rows[MOST_PIECES], most = 0;
+        uint16_t wanted[MOST_BANKS] = {0};
+        uint32_t count = shape->local_sharing == SHARES_ROWS
+                             ? list_pieces(access, these, shape->bank_shift, rows)
+                             : list_words(access, these, shape->bank_shift, rows);
+        for (uint32_t i = 0; i < count; i++) {
+            uint32_t turns = ++wanted[rows[i] & (shape->banks - 1)];
+            most = MAX(most, turns);
+        }
+        cost.actual += most;
+        cost.least += (count + shape->banks - 1) >> log2_down(shape->banks);
+    }
+    return cost;
+}
+
+struct cost coalesce_global(const struct memory_shape *shape, const struct warp_access *access,
+                            uint32_t *segments)
+{
+    uint32_t count = list_pieces(access, access->lanes, shape->segment_shift, segments);
+    uint32_t bytes = (uint32_t)__builtin_popcountll(access->lanes) * access->bytes;
+    return (struct cost){count, MIN(count, ((bytes - 1) >> shape->segment_shift) + 1)};
+}
+
+struct cost coalesce_atomic(const struct warp_access *access)
+{
+    uint32_t places[2 * MOST_LANES];
+    uint32_t lanes = (uint32_t)__builtin_popcountll(access->lanes),
+             distinct = list_pieces(access, access->lanes, log2_down(access->bytes), places);
+    return (struct cost){lanes, MIN(lanes, distinct)};
+}
+
+int32_t access_stride(const struct warp_access *access)
+{
+    uint32_t steps[MOST_LANES], count = 0, best = 0, most = 0;
+    uint32_t last = access->lanes ? access->addresses[__builtin_ctzll(access->lanes)] : 0;
+    EACH_ACTIVE (lane, access->lanes) {
+        if (access->addresses[lane] != last)
+            steps[count++] = access->addresses[lane] - last;
+        last = access->addresses[lane];
+    }
+    for (uint32_t i = 0; i < count; i++) {
+        uint32_t votes = 0;
+        for (uint32_t j = i; j < count; j++)
+            votes += steps[j] == steps[i];
+        best = votes > most ? steps[i] : best;
+        most = MAX(most, votes);
+    }
+    return (int32_t)best;
+}

@@ -1,0 +1,29 @@
+/* A launch's profile on its way from a guest's process to the heddle command. Descriptions and
+ * source text go only with the first parcel that needs them. For one build; this is no stable
+ * format. */
+#pragma once
+
+#include "tools/profile/profile.h"
+
+/* Packs what the profile has gathered since the last call, and clears that. */
+void parcel_pack(struct profile *profile, struct bytes *out);
+
+/* The id of the profile that a parcel belongs to. */
+uint64_t parcel_id(struct reader parcel);
+
+/* What one launch adds to an instruction, which is given by its index. */
+struct share_of_launch {
+    uint32_t instruction;
+    struct tally tally;
+};
+
+struct unpacked_launch {
+    struct usage usage;
+    struct residency residency;
+    struct timeline timeline; /* may have no rows */
+    ARRAY(struct share_of_launch) shares;
+};
+
+/* Adds all that concerns instructions to `profile`, which is zeroed if the id is new, and replaces
+ * `launch`. False if the parcel is damaged or memory runs out. */
+bool parcel_unpack(struct reader parcel, struct profile *profile, struct unpacked_launch *launch);

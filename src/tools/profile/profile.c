@@ -1,0 +1,136 @@
+#include "tools/profile/profile.h"
+
+void tally_add(struct tally *sum, const struct tally *part)
+{
+    for (unsigned i = 0; i < STATE_COUNT; i++)
+        sum->cycles[i] += part->cycles[i];
+    for (unsigned i = 0; i < COUNTER_COUNT; i++)
+        sum->count[i] += part->count[i];
+}
+
+uint64_t tally_warp_cycles(const struct tally *tally)
+{
+    uint64_t sum = 0;
+    for (unsigned i = 0; i < STATE_COUNT; i++)
+        sum += tally->cycles[i];
+    return sum;
+}
+
+static bool grow_index(struct profile *profile)
+{
+    uint32_t size = MAX(profile->index_size * 2, 64U), *index = calloc(size, sizeof *index);
+    if (!index)
+        return false;
+    free(profile->index);
+    profile->index = index;
+    profile->index_size = size;
+    for (uint32_t i = 0; i < profile->instructions.count; i++)
+        *profile_slot(profile, profile->instructions.at[i].key) = i + 1;
+    return true;
+}
+
+bool profile_open(struct profile *profile, const char *name, enum code_kind code,
+                  const struct machine *machine)
+{
+    *profile = (struct profile){strdup(name), code, *machine};
+    return profile->name && grow_index(profile);
+}
+
+void profile_close(struct profile *profile)
+{
+    EACH (instruction, profile->instructions) {
+        free(instruction->text);
+        free(instruction->function);
+        free(instruction->worst);
+    }
+    EACH (file, profile->files) {
+        free(file->name);
+        free(file->text);
+    }
+    ARRAY_FREE(profile->instructions);
+    ARRAY_FREE(profile->files);
+    bytes_free(&profile->timeline.rows);
+    free(profile->index);
+    free(profile->name);
+}
+
+struct profile_file *profile_file(struct profile *profile, const char *name)
+{
+    EACH (file, profile->files)
+        if (same_text(file->name, name))
+            return file;
+    char *copy = strdup(name);
+    if (copy && ARRAY_PUSH(profile->files, (struct profile_file){copy}))
+        return &profile->files.at[profile->files.count - 1];
+    free(copy);
+    profile->has_failed = true;
+    return NULL;
+}
+
+void profile_set_text(struct profile *profile, struct profile_file *file, const char *text)
+{
+    free(file->text);
+    file->text = strdup(text);
+    file->is_sent = false;
+    profile->has_failed |= !file->text;
+}
+
+struct instruction *profile_add(struct profile *profile, const struct description *description)
+{
+    const struct profile_file *file = profile_file(profile, description->file);
+    struct instruction instruction = {
+        .key = description->key,
+        .address = description->address,
+        .file = file ? (uint32_t)(file - profile->files.at) : 0,
+        .line = description->line,
+        .mix = description->mix,
+        .text = strdup(description->text),
+        .function = strdup(description->function ? description->function : ""),
+    };
+    if (file && instruction.text && instruction.function &&
+        (profile->instructions.count < profile->index_size / 2 || grow_index(profile)) &&
+        ARRAY_PUSH(profile->instructions, instruction)) {
+        *profile_slot(profile, instruction.key) = profile->instructions.count;
+        return &profile->instructions.at[profile->instructions.count - 1];
+    }
+    free(instruction.text);
+    free(instruction.function);
+    profile->has_failed = true;
+    return NULL;
+}
+
+/* A new way wears down the rarest until it can take its place, so counts are never too high. */
+void instruction_add_way(struct instruction *instruction, struct way way)
+{
+    struct way *rarest = instruction->ways;
+    for (struct way *known = instruction->ways; known < instruction->ways + MOST_WAYS; known++) {
+        if (known->active == way.active && known->taken == way.taken) {
+            known->count += way.count;
+            return;
+        }
+        rarest = known->count < rarest->count ? known : rarest;
+    }
+    if (rarest->count > way.count)
+        rarest->count -= way.count;
+    else
+        *rarest = way;
+}
+
+void instruction_offer(struct instruction *instruction, const struct warp_access *access,
+                       struct cost cost)
+{
+    struct sample *worst = instruction->worst;
+    if (cost.actual - cost.least <= (worst ? worst->cost.actual - worst->cost.least : 0))
+        return;
+    if (!worst && !(worst = instruction->worst = malloc(sizeof *worst)))
+        return;
+    memset(worst, 0, sizeof *worst);
+    worst->cost = cost;
+    worst->access.lanes = access->lanes;
+    worst->access.bytes = access->bytes;
+    worst->access.is_local = access->is_local;
+    for (unsigned lane = 0; lane < MOST_LANES; lane++)
+        if (access->lanes >> lane & 1)
+            worst->access.addresses[lane] = access->addresses[lane];
+    instruction->is_worst_sent = false;
+}

@@ -1,0 +1,181 @@
+/* The profile of one kernel: what each of its instructions did, and where its cycles went.
+ *
+ * A guest's process fills one in during a launch, and then sends it to the heddle command, which
+ * adds it to its own. Its size depends on the code alone. */
+#pragma once
+
+#include "base/array.h"
+#include "machine/occupancy.h"
+
+/* clang-format off */
+/* docs/reports.md says what those of the first two lists mean. */
+#define STANDING_COUNTERS(X)                                                                   \
+    X(warp_instructions) X(lane_instructions) X(branches) X(divergent_branches)                \
+    X(atomic_operations) X(global_load_requests) X(global_load_segments)                       \
+    X(global_store_requests) X(global_store_segments) X(local_load_requests)                   \
+    X(local_load_passes) X(local_store_requests) X(local_store_passes)
+#define FURTHER_COUNTERS(X)                                                                    \
+    X(excess_segments) X(excess_passes) X(private_requests) X(cache_hits) X(cache_misses)      \
+    X(memory_bytes) X(flops)
+/* For advice: instructions that lanes sat out because of this branch, lanes of an atomic that had
+ * another's address, and warp cycles spent on misses of the instruction cache. */
+#define INNER_COUNTERS(X) X(idle_lanes) X(atomic_repeats) X(fetch_miss_cycles)
+
+#define WARP_STATES(X)                                                                         \
+    X(issue) X(fetch) X(branch) X(dependency) X(unit) X(local_memory) X(global_memory)         \
+    X(barrier) X(other_warps)
+#define UNITS(X) X(issue) X(integer) X(float) X(special) X(local_memory) X(cache) X(memory)
+#define MIXES(X) X(integer) X(float) X(special) X(memory) X(control)
+/* clang-format on */
+
+#define AS_COUNTER(name) COUNT_##name,
+#define AS_STATE(name) STATE_##name,
+#define AS_UNIT(name) UNIT_##name,
+#define AS_MIX(name) MIX_##name,
+enum counter {
+    STANDING_COUNTERS(AS_COUNTER) FURTHER_COUNTERS(AS_COUNTER) INNER_COUNTERS(AS_COUNTER)
+        COUNTER_COUNT
+};
+enum warp_state { WARP_STATES(AS_STATE) STATE_COUNT };
+enum unit { UNITS(AS_UNIT) UNIT_COUNT };
+enum mix { MIXES(AS_MIX) MIX_COUNT };
+#undef AS_COUNTER
+#undef AS_STATE
+#undef AS_UNIT
+#undef AS_MIX
+
+struct tally {
+    uint64_t cycles[STATE_COUNT]; /* of warps */
+    uint64_t count[COUNTER_COUNT];
+};
+
+void tally_add(struct tally *sum, const struct tally *part);
+uint64_t tally_warp_cycles(const struct tally *tally);
+
+/* One way in which a branch has diverged. */
+struct way {
+    uint64_t active, taken, count;
+};
+
+enum { MOST_WAYS = 4, MOST_LANES = 64 };
+
+/* What the lanes of a warp touch with one instruction. */
+struct warp_access {
+    uint64_t lanes;
+    uint32_t bytes; /* for each lane */
+    bool is_local;  /* then addresses count from the start of local memory */
+    uint32_t addresses[MOST_LANES];
+};
+
+/* In passes, segments, or turns of an atomic: what an access takes, and what it would at best. */
+struct cost {
+    uint32_t actual, least;
+};
+
+struct sample {
+    struct cost cost;
+    struct warp_access access;
+};
+
+struct instruction {
+    struct tally tally;
+    uint64_t key; /* unique in its profile, and rising through the code */
+    uint32_t address, file, line;
+    enum mix mix;
+    char *text, *function; /* the second may be empty */
+    struct way ways[MOST_WAYS];
+    struct sample *worst; /* the access with the greatest excess, if any had one */
+    bool is_sent, is_worst_sent;
+};
+
+struct profile_file {
+    char *name, *text; /* the text is NULL if it is not at hand */
+    bool is_sent;
+};
+
+/* How busy the machine was. */
+struct usage {
+    uint64_t cycles;
+    uint64_t core_cycles;      /* summed over the cores that had work, each until it ended */
+    uint64_t busy[UNIT_COUNT]; /* out of core_cycles; for UNIT_memory, out of cycles */
+};
+
+/* How a launch of lane IR fills the machine. Zeros for machine code. */
+struct residency {
+    uint64_t groups;
+    struct demand demand;
+};
+
+enum { TIMELINE_LAUNCHES = 16, TIMELINE_WARPS = 64, TIMELINE_STEPS = 256 };
+
+/* Each row is a warp slot, with a character for each step: a state's digit, or '.'. */
+struct timeline {
+    uint64_t cycles, cycles_per_step;
+    struct bytes rows; /* each ends in a newline */
+};
+
+enum code_kind { CODE_LANE_IR, CODE_VORTEX, CODE_QPU };
+
+struct profile {
+    char *name;
+    enum code_kind code;
+    struct machine machine;
+    uint64_t id; /* a hash of what its first launch has told; 0 until then */
+    uint64_t launches;
+
+    ARRAY(struct instruction) instructions;
+    ARRAY(struct profile_file) files;
+    uint32_t *index, index_size; /* instructions by key, plus one; the size is a power of two */
+
+    struct usage usage;
+    struct residency residency;
+    struct timeline timeline;
+    bool has_failed; /* memory has run out, so something is missing */
+};
+
+/* Free it even if this is false, when memory has run out. */
+bool profile_open(struct profile *profile, const char *name, enum code_kind code,
+                  const struct machine *machine);
+void profile_close(struct profile *profile);
+
+static inline uint32_t *profile_slot(const struct profile *profile, uint64_t key)
+{
+    uint32_t at = (uint32_t)(key * UINT64_C(0x9e3779b97f4a7c15) >> 32), *slot;
+    do
+        slot = &profile->index[at++ & (profile->index_size - 1)];
+    while (*slot && profile->instructions.at[*slot - 1].key != key);
+    return slot;
+}
+
+/* NULL if there is none. Adding an instruction may move the others. */
+static inline struct instruction *profile_find(const struct profile *profile, uint64_t key)
+{
+    uint32_t slot = *profile_slot(profile, key);
+    return slot ? &profile->instructions.at[slot - 1] : NULL;
+}
+
+struct description {
+    uint64_t key;
+    uint32_t address, line;
+    enum mix mix;
+    const char *file, *text, *function;
+};
+
+/* Copies the texts. The key must be new. NULL if memory runs out. */
+struct instruction *profile_add(struct profile *profile, const struct description *description);
+
+/* Finds or adds a file. NULL if memory runs out. */
+struct profile_file *profile_file(struct profile *profile, const char *name);
+void profile_set_text(struct profile *profile, struct profile_file *file, const char *text);
+
+void instruction_add_way(struct instruction *instruction, struct way way);
+
+/* Keeps the access if none so far had a greater excess. */
+void instruction_offer(struct instruction *instruction, const struct warp_access *access,
+                       struct cost cost);
+
+/* Whether no RTL has checked the machine's latencies. */
+static inline bool profile_is_estimate(const struct profile *profile)
+{
+    return profile->machine.generation != VORTEX_1 && profile->machine.generation != VORTEX_2_3;
+}

@@ -1,0 +1,219 @@
+#include "tools/timed/kernel.h"
+
+#define BOTH(name) \
+    LIR_##name##32 : case LIR_##name##64
+
+static enum op_class class_of_computation(enum lir_op op)
+{
+    const struct lir_op_info *info = &lir_ops[op];
+    bool reads_float = info->operand[0] == LIR_F32 || info->operand[0] == LIR_F64;
+    bool gives_float = info->result == LIR_F32 || info->result == LIR_F64;
+    switch (op) {
+    case BOTH(mul_i):
+    case BOTH(mad_i): return CLASS_MULTIPLY;
+    case BOTH(div_i):
+    case BOTH(udiv_i):
+    case BOTH(rem_i):
+    case BOTH(urem_i): return CLASS_DIVIDE;
+    case BOTH(div_f): return CLASS_FLOAT_DIVIDE;
+    case BOTH(sqrt_f): return CLASS_ROOT;
+    case BOTH(min_f):
+    case BOTH(max_f): return CLASS_COMPARE;
+    default:
+        return !reads_float && !gives_float ? CLASS_INTEGER
+               : info->result == LIR_MASK   ? CLASS_COMPARE
+               : info->operand[1]           ? CLASS_FLOAT
+                                            : CLASS_CONVERT;
+    }
+}
+
+/* Compilers divide by a constant with a multiplication. */
+static enum op_class class_of(const struct lir_program *program, const struct lir_inst *inst)
+{
+    enum lir_kind kind = lir_kind_of(inst);
+    if (!inst->guest)
+        return CLASS_FORWARD;
+    if (kind == LIR_KIND_COMPUTE) {
+        enum op_class class = class_of_computation(inst->op);
+        return class == CLASS_DIVIDE && program->regs.at[inst->operand[1]].input == LIR_CONSTANT
+                   ? CLASS_MULTIPLY
+                   : class;
+    }
+    if (kind == LIR_KIND_LOAD || kind == LIR_KIND_STORE)
+        return inst->space == LIR_PRIVATE ? CLASS_PRIVATE
+               : kind == LIR_KIND_LOAD    ? CLASS_LOAD
+                                          : CLASS_STORE;
+    if (kind == LIR_KIND_CONTROL)
+        return inst->op == LIR_barrier ? CLASS_BARRIER
+               : inst->op == LIR_exit  ? CLASS_JOIN
+                                       : CLASS_BRANCH;
+    return kind == LIR_KIND_ATOMIC  ? CLASS_ATOMIC
+           : kind == LIR_KIND_FENCE ? CLASS_FENCE
+                                    : CLASS_INTEGER;
+}
+
+static struct timed_op op_for(const struct lir_program *program, const struct lir_inst *inst)
+{
+    enum op_class class = class_of(program, inst);
+    bool does_flops = class == CLASS_FLOAT || class == CLASS_FLOAT_DIVIDE || class == CLASS_ROOT;
+    return (struct timed_op){
+        .result = lir_kind_of(inst) == LIR_KIND_CONTROL ? 0 : inst->result,
+        .operands = {inst->operand[0], inst->operand[1], inst->operand[2],
+                     lir_kind_of(inst) == LIR_KIND_MERGE ? inst->result : 0},
+        .class = (uint8_t)class,
+        .flops = (uint8_t)(does_flops ? 1 + (lir_ops[inst->op].operand[2] != LIR_NONE) : 0),
+    };
+}
+
+static bool is_access(const struct timed_op *op)
+{
+    return op->class >= CLASS_LOAD && op->class <= CLASS_ATOMIC;
+}
+
+/* The first op after `first` that is not part of the same access. */
+static uint32_t access_end(const struct lir_program *program, uint32_t first)
+{
+    const struct lir_inst *insts = program->insts.at, *head = &insts[first];
+    uint32_t end = first + 1;
+    while (lir_kind_of(head) != LIR_KIND_ATOMIC && insts[end].guest == head->guest &&
+           lir_kind_of(&insts[end]) == lir_kind_of(head) &&
+           insts[end].operand[0] == head->operand[0] &&
+           insts[end].imm - head->imm + UINT64_C(8) <= LONGEST_ACCESS)
+        end++;
+    return end;
+}
+
+/* The parts of a vector are one access. Its first op stands for it, and the others only pass its
+ * result on; so a store waits for its first part alone. */
+static uint32_t gather_access(struct timed_kernel *kernel, uint32_t first)
+{
+    const struct lir_inst *insts = kernel->info->program.insts.at;
+    uint32_t end = access_end(&kernel->info->program, first);
+    struct leg *leg = &kernel->legs[first];
+    leg->offset = lir_kind_of(&insts[first]) == LIR_KIND_ATOMIC ? 0 : insts[first].imm;
+    leg->bytes = insts[end - 1].imm - insts[first].imm + lir_access_size(insts[end - 1].op);
+    for (struct timed_op *op = kernel->ops + first + 1; op < kernel->ops + end; op++)
+        *op = (struct timed_op){
+            op->instruction, op->result, {kernel->ops[first].result}, CLASS_FORWARD};
+    return end;
+}
+
+/* As lir_block_cost counts them. */
+static bool starts_guest(const struct lir_inst *inst, uint32_t *last_guest)
+{
+    bool starts = inst->guest && inst->guest != *last_guest;
+    *last_guest = starts ? inst->guest : *last_guest;
+    return starts;
+}
+
+static void cut_block(struct timed_kernel *kernel, const struct lir_block *block)
+{
+    const struct lir_program *program = &kernel->info->program;
+    uint32_t last_guest = 0, gathered = 0;
+    struct leg *leg = &kernel->legs[block->first];
+    interp_pause_at(&kernel->code, block->first);
+    for (uint32_t i = block->first; i < block->first + block->count; i++) {
+        if (i >= gathered && is_access(&kernel->ops[i])) {
+            leg = &kernel->legs[i];
+            gathered = gather_access(kernel, i);
+            interp_pause_at(&kernel->code, i);
+        }
+        leg->guests += starts_guest(&program->insts.at[i], &last_guest);
+        leg->end = i + 1;
+    }
+    const struct lir_inst *last = lir_terminator(program, block);
+    leg->ends_in_branch = last->guest && (last->op == LIR_branch || last->op == LIR_split);
+}
+
+/* An instruction counts as the slowest kind among its ops. */
+static void describe_guest(struct timed_kernel *kernel, const struct lir_block *block,
+                           uint32_t first, const struct source *source)
+{
+    const struct lir_program *program = &kernel->info->program;
+    const struct lir_inst *insts = program->insts.at;
+    const struct lir_guest *place = lir_position(program, first);
+    struct description description = {first, .line = place->line,
+                                      .file = program->strings.at + place->file};
+    struct bytes text = {0};
+    uint32_t last_guest = insts[first].guest;
+    for (uint32_t i = first;
+         i < block->first + block->count && !starts_guest(&insts[i], &last_guest); i++) {
+        kernel->ops[i].instruction = kernel->profile.instructions.count;
+        if (!insts[i].guest)
+            continue;
+        bytes_append_text(&text, text.size ? "\n" : "");
+        lir_print_inst(program, block, &insts[i], &text);
+        description.mix = MAX(description.mix, class_mixes[kernel->ops[i].class]);
+    }
+    description.text = bytes_text(&text);
+    attach_source(&kernel->profile, description.file, source);
+    profile_add(&kernel->profile, &description);
+    bytes_free(&text);
+}
+
+static bool prepare(struct timed_kernel *kernel, const struct source *source)
+{
+    const struct lir_program *program = &kernel->info->program;
+    for (uint32_t i = 0; i < program->insts.count; i++)
+        kernel->ops[i] = op_for(program, &program->insts.at[i]);
+    EACH (block, program->blocks) {
+        uint32_t last_guest = 0;
+        for (uint32_t i = block->first; i < block->first + block->count; i++)
+            if (starts_guest(&program->insts.at[i], &last_guest))
+                describe_guest(kernel, block, i, source);
+        cut_block(kernel, block);
+    }
+    return !kernel->profile.has_failed;
+}
+
+struct timed_kernel *timed_kernel_open(const struct kernel_info *info, const struct source *source,
+                                       const struct machine *machine, enum host_isa isa)
+{
+    const struct lir_program *program = &info->program;
+    struct timed_kernel *kernel = calloc(1, sizeof *kernel);
+    if (!kernel)
+        return NULL;
+    kernel->info = info;
+    kernel->ops = calloc(program->insts.count, sizeof *kernel->ops);
+    kernel->legs = calloc(program->insts.count, sizeof *kernel->legs);
+    if (kernel->ops && kernel->legs &&
+        profile_open(&kernel->profile, info->name, CODE_LANE_IR, machine) &&
+        interp_decode(&kernel->code, program, machine->lanes, isa) &&
+        interp_observe(&kernel->code, 0) && prepare(kernel, source))
+        return kernel;
+    timed_kernel_close(kernel);
+    return NULL;
+}
+
+void timed_kernel_close(struct timed_kernel *kernel)
+{
+    if (!kernel)
+        return;
+    profile_close(&kernel->profile);
+    interp_free(&kernel->code);
+    free(kernel->ops);
+    free(kernel->legs);
+    free(kernel);
+}
+
+void timed_kernel_count(struct timed_kernel *kernel)
+{
+    const struct lir_program *program = &kernel->info->program;
+    struct leg *leg = kernel->legs;
+    for (uint32_t i = 0; i < program->insts.count; i++) {
+        const struct timed_op *op = &kernel->ops[i];
+        leg = i == leg->end ? &kernel->legs[i] : leg;
+        if (leg->runs && program->insts.at[i].guest) {
+            struct instruction *instruction = &kernel->profile.instructions.at[op->instruction];
+            uint64_t *count = instruction->tally.count;
+            count[COUNT_flops] += leg->lanes * op->flops;
+            if (instruction->key == i) {
+                count[COUNT_warp_instructions] += leg->runs;
+                count[COUNT_lane_instructions] += leg->lanes;
+                count[COUNT_private_requests] += op->class == CLASS_PRIVATE ? leg->runs : 0;
+            }
+        }
+        if (i + 1 == leg->end)
+            leg->runs = leg->lanes = 0;
+    }
+}

@@ -1,0 +1,28 @@
+/* A kernel of lane IR, cut into legs for the timing model.
+ *
+ * The interpreter pauses where a block starts, and at each access. So a warp executes a leg at a
+ * time, just before it issues that, and the addresses of an access are still in its registers. */
+#pragma once
+
+#include "tools/timed/feeder.h"
+
+struct leg {
+    uint32_t end;    /* the op after it */
+    uint32_t guests; /* that start in it */
+    /* If its first op stands for an access: the parts of a vector lie side by side. */
+    uint32_t offset, bytes;
+    bool ends_in_branch;
+    uint64_t runs, lanes; /* in this launch */
+};
+
+struct timed_kernel {
+    const struct kernel_info *info;
+    struct profile profile;
+    struct code code;
+    /* By op; a leg is at its first. */
+    struct timed_op *ops;
+    struct leg *legs;
+};
+
+/* Moves the legs' counts to the profile. */
+void timed_kernel_count(struct timed_kernel *kernel);

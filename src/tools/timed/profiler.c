@@ -1,0 +1,110 @@
+#include "tools/profile/parcel.h"
+#include "tools/timed/feeder.h"
+
+#include <fenv.h>
+
+struct profiler *profiler_open(const struct machine *machine)
+{
+    struct profiler *profiler = calloc(1, sizeof *profiler);
+    if (!profiler || timing_open(&profiler->timing, machine))
+        return profiler;
+    profiler_close(profiler);
+    return NULL;
+}
+
+static void free_program(struct machine_code *code)
+{
+    profile_close(&code->profile);
+    ARRAY_FREE(code->ops);
+    free(code);
+}
+
+void profiler_close(struct profiler *profiler)
+{
+    if (!profiler)
+        return;
+    if (profiler->feeder)
+        profiler->free_feeder(profiler->feeder);
+    EACH (code, profiler->programs)
+        free_program(*code);
+    ARRAY_FREE(profiler->programs);
+    bytes_free(&profiler->parcel);
+    timing_close(&profiler->timing);
+    free(profiler);
+}
+
+bool profiler_begin(struct profiler *profiler, const struct timed_launch *launch)
+{
+    return profiler->is_running = timing_begin(&profiler->timing, launch);
+}
+
+bool profiler_advance(struct profiler *profiler, uint64_t until)
+{
+    fenv_t environment;
+    fegetenv(&environment);
+    fesetenv(FE_DFL_ENV);
+    bool goes_on = profiler->is_running;
+    while (goes_on && (goes_on = timing_advance(&profiler->timing)) && now() < until)
+        continue;
+    fesetenv(&environment);
+    return goes_on;
+}
+
+const struct bytes *profiler_finish(struct profiler *profiler)
+{
+    bytes_clear(&profiler->parcel);
+    if (profiler->is_running) {
+        timing_end(&profiler->timing);
+        parcel_pack(profiler->timing.launch.profile, &profiler->parcel);
+    }
+    profiler->is_running = false;
+    return &profiler->parcel;
+}
+
+void attach_source(struct profile *profile, const char *file, const struct source *source)
+{
+    uint32_t known = profile->files.count;
+    struct profile_file *entry = profile_file(profile, file);
+    struct bytes text = {0};
+    if (profile->files.count > known && source_text(source, file, &text))
+        profile_set_text(profile, entry, bytes_text(&text));
+    bytes_free(&text);
+}
+
+static bool is_in_memory(const struct profile *profile, key_function *key_at, void *context)
+{
+    EACH (instruction, profile->instructions)
+        if (key_at(context, instruction->address) != instruction->key)
+            return false;
+    return true;
+}
+
+struct machine_code *profiler_program(struct profiler *profiler, const char *name,
+                                      enum code_kind kind, uint64_t origin, key_function *key_at,
+                                      void *context)
+{
+    EACH (known, profiler->programs)
+        if ((*known)->origin == origin && same_text((*known)->profile.name, name) &&
+            is_in_memory(&(*known)->profile, key_at, context))
+            return *known;
+    struct machine_code *code = calloc(1, sizeof *code);
+    if (!code)
+        return NULL;
+    code->origin = origin;
+    if (profile_open(&code->profile, name, kind, profiler->timing.machine) &&
+        ARRAY_PUSH(profiler->programs, code))
+        return code;
+    free_program(code);
+    return NULL;
+}
+
+const struct timed_op *machine_code_add(struct machine_code *code,
+                                        const struct description *description, struct timed_op op)
+{
+    op.instruction = code->ops.count;
+    code->profile.has_failed |= !ARRAY_RESERVE(code->ops, op.instruction + 1ULL);
+    if (code->profile.has_failed || !profile_add(&code->profile, description))
+        return NULL;
+    code->ops.at[code->ops.count++] = op;
+    return &code->ops.at[op.instruction];
+}

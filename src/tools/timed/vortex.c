@@ -1,0 +1,281 @@
+/* Feeds the timing model the instructions of a Vortex GPU. Each is executed as it is fetched. */
+#include "base/cache.h"
+#include "tools/timed/feeder.h"
+#include "vortex/state.h"
+
+struct slot {
+    bool is_asleep, was_stopped;
+    bool may_have_woken; /* others, by its last instruction */
+    /* A split or pred has counted for the branch that follows it, which runs once for each side. */
+    bool has_decided;
+    struct partings partings;
+};
+
+struct feeder {
+    struct profiler *profiler;
+    struct gpu *gpu;
+    struct machine_code *code;
+    const char *name;
+    const struct symbols *symbols;
+    const struct source *source;
+    struct slot slots[]; /* by core, and then by warp */
+};
+
+static enum op_class class_of_real(enum rv_op op)
+{
+    return op == RV_fdiv                                ? CLASS_FLOAT_DIVIDE
+           : op == RV_fsqrt                             ? CLASS_ROOT
+           : op >= RV_fmadd && op <= RV_fmul            ? CLASS_FLOAT
+           : op >= RV_fcvt_w && op <= RV_fcvt_d_s ? CLASS_CONVERT
+                                                        : CLASS_COMPARE;
+}
+
+static enum op_class class_of_control(enum rv_op op)
+{
+    return op == RV_join || op == RV_join_1 ? CLASS_JOIN
+           : op == RV_bar || op == RV_bar_1 ? CLASS_BARRIER
+                                            : CLASS_BRANCH;
+}
+
+static enum op_class class_of(const struct rv_inst *inst)
+{
+    switch (rv_kind_of(inst)) {
+    case RV_ALU:
+        return inst->op == RV_mul                                  ? CLASS_MULTIPLY
+               : inst->op == RV_fmv_x_w || inst->op == RV_fmv_w_x ? CLASS_COMPARE
+                                                                   : CLASS_INTEGER;
+    case RV_MULTIPLY_HIGH: return CLASS_MULTIPLY;
+    case RV_DIVIDE: return CLASS_DIVIDE;
+    case RV_SIGN:
+    case RV_REAL: return class_of_real(inst->op);
+    case RV_LOAD: return CLASS_LOAD;
+    case RV_STORE: return CLASS_STORE;
+    case RV_ATOMIC: return CLASS_ATOMIC;
+    case RV_FENCE: return CLASS_FENCE;
+    case RV_NOTHING: return inst->op == RV_mret ? CLASS_INTEGER : CLASS_LOAD;
+    case RV_TEXTURE:
+    case RV_CSR: return CLASS_STATUS;
+    case RV_BRANCH:
+    case RV_JUMP:
+    case RV_CONTROL: return class_of_control(inst->op);
+    default: return CLASS_INTEGER;
+    }
+}
+
+/* Each bank of the register file gives one operand in a cycle, even if two are the same. */
+static uint8_t bank_conflicts(const struct rv_inst *inst, uint32_t banks)
+{
+    uint8_t most = 0;
+    for (unsigned i = 0; banks && i < COUNT_OF(inst->rs); i++) {
+        uint8_t later = 0;
+        for (unsigned j = i + 1; inst->rs[i] && j < COUNT_OF(inst->rs); j++)
+            later += inst->rs[j] && inst->rs[j] % banks == inst->rs[i] % banks;
+        most = MAX(most, later);
+    }
+    return most;
+}
+
+static uint64_t key_of(uint32_t pc, uint32_t word)
+{
+    return (uint64_t)pc << 32 | word;
+}
+
+static uint64_t key_at(void *gpu, uint32_t pc)
+{
+    return key_of(pc, bus_fetch(gpu, pc));
+}
+
+/* The scoreboard also waits for the register that an instruction is about to write. */
+static const struct timed_op *describe(struct feeder *feeder, const struct rv_inst *inst)
+{
+    enum op_class class = class_of(inst);
+    bool does_flops = class == CLASS_FLOAT || class == CLASS_FLOAT_DIVIDE || class == CLASS_ROOT;
+    struct timed_op op = {
+        .result = inst->rd,
+        .operands = {inst->rs[0], inst->rs[1], inst->rs[2], inst->rd},
+        .class = (uint8_t)class,
+        .extra_cycles = bank_conflicts(inst, feeder->profiler->timing.pipeline.register_banks),
+        .flops = (uint8_t)(does_flops ? 1 + (inst->rs[2] != 0) : 0),
+    };
+    struct source_place place = symbols_locate(feeder->symbols, inst->pc);
+    if (place.file && place.line)
+        attach_source(&feeder->code->profile, place.file, feeder->source);
+    struct bytes text = {0};
+    rv_disassemble(inst, &text);
+    struct description description = {key_of(inst->pc, inst->word),
+                                      inst->pc,
+                                      place.line,
+                                      class_mixes[class],
+                                      place.file ? place.file : feeder->name,
+                                      bytes_text(&text),
+                                      place.function};
+    const struct timed_op *added = machine_code_add(feeder->code, &description, op);
+    bytes_free(&text);
+    return added;
+}
+
+/* The lanes of one instruction may go to local memory and to the cache. */
+static void measure_access(struct feeder *feeder, const struct core *core,
+                           const struct rv_inst *inst, struct stretch *stretch)
+{
+    const struct gpu *gpu = core->gpu;
+    enum rv_kind kind = rv_kind_of(inst);
+    const uint32_t *bases = row(core, inst->rs[0]);
+    uint32_t offset = kind == RV_LOAD || kind == RV_STORE ? inst->imm : 0, local_lanes = 0;
+    struct warp_access access;
+    access.bytes = kind == RV_LOAD || kind == RV_STORE ? 1U << rv_funct3(inst) % 4 : 4;
+    for (uint32_t lane = 0; lane < gpu->lanes; lane++) {
+        uint32_t address = bases[lane] + offset;
+        bool is_local = address - gpu->local_start < gpu->local_size;
+        access.addresses[lane] = is_local ? address - gpu->local_start : address;
+        local_lanes |= (uint32_t)is_local << lane;
+    }
+    request_clear(&stretch->request);
+    for (int is_local = 0; is_local <= 1; is_local++) {
+        access.is_local = is_local;
+        access.lanes = active_lanes(core) & (is_local ? local_lanes : ~local_lanes);
+        profiler_access(feeder->profiler, stretch->op, &access, kind != RV_NOTHING,
+                        &stretch->request);
+    }
+}
+
+static struct slot *slot_of(struct feeder *feeder, const struct timed_warp *warp)
+{
+    return &feeder->slots[warp->core->number * feeder->gpu->warp_count + warp->slot];
+}
+
+static void wake_core(struct feeder *feeder, struct core *core, uint64_t cycle)
+{
+    struct timed_warp *warps = feeder->profiler->timing.cores[core->number].warps;
+    for (uint32_t i = 0; i < core->gpu->warp_count; i++)
+        if (sync_can_spawn(core, &core->warps[i]))
+            sync_finish_spawn(core, &core->warps[i]);
+    EACH_LANE (i, core->active) {
+        struct slot *slot = slot_of(feeder, &warps[i]);
+        if (!slot->is_asleep || core->warps[i].activity != RUNNING)
+            continue;
+        if (slot->was_stopped) {
+            *slot = (struct slot){0};
+            timing_admit(&warps[i], cycle);
+        } else {
+            slot->is_asleep = false;
+            timing_wake(&warps[i], cycle, STATE_barrier);
+        }
+    }
+}
+
+/* Now that a warp's wspawn, barrier or end has taken effect. */
+static void wake_others(struct feeder *feeder, struct core *core, uint64_t cycle)
+{
+    struct gpu *gpu = feeder->gpu;
+    bool is_global = false;
+    EACH_LANE (i, core->active)
+        is_global |= core->warps[i].activity == AT_GLOBAL_BARRIER;
+    if (is_global)
+        sync_open_global_barriers(gpu);
+    for (uint32_t i = 0; is_global && i < gpu->core_count; i++)
+        wake_core(feeder, &gpu->cores[i], cycle);
+    wake_core(feeder, core, cycle);
+}
+
+static bool parts_lanes(enum rv_op op)
+{
+    return op == RV_split_1 || op == RV_split || op == RV_split_n || op == RV_pred_1 ||
+           op == RV_pred || op == RV_pred_n;
+}
+
+/* Before the instruction, which may overwrite its own condition. */
+static void count_control(struct profile *profile, const struct core *core,
+                          const struct rv_inst *inst, uint32_t instruction, struct slot *slot)
+{
+    struct way way = {active_lanes(core), 0, 1};
+    if (parts_lanes(inst->op)) {
+        way.taken = control_condition(core, inst);
+        count_branch(profile, instruction, way, &slot->partings);
+        slot->has_decided = true;
+    } else if (rv_kind_of(inst) == RV_BRANCH) {
+        if (!slot->has_decided)
+            count_branch(profile, instruction, way, &slot->partings);
+        slot->has_decided = false;
+    }
+}
+
+static void step(struct feeder *feeder, struct core *core, const struct rv_inst *inst,
+                 struct slot *slot, struct stretch *stretch)
+{
+    struct profile *profile = &feeder->code->profile;
+    const struct timed_op *op = stretch->op;
+    uint32_t mask = active_lanes(core);
+    count_execution(&profile->instructions.at[op->instruction], op,
+                    (uint64_t)__builtin_popcount(mask));
+    if (slot->partings.depth)
+        count_idle_lanes(profile, &slot->partings, mask, 1);
+    if (op->class >= CLASS_LOAD && op->class <= CLASS_ATOMIC)
+        measure_access(feeder, core, inst, stretch);
+    else if (op->class == CLASS_BRANCH)
+        count_control(profile, core, inst, op->instruction, slot);
+    stretch->address = inst->pc;
+    core_step(core);
+    if (op->class == CLASS_JOIN)
+        slot->has_decided = core->warp->pc != stretch->address + 4;
+    slot->may_have_woken = op->class == CLASS_BARRIER || core->warp->activity != RUNNING;
+}
+
+static bool feed(void *context, struct timed_warp *timed, struct stretch *stretch)
+{
+    struct feeder *feeder = context;
+    struct gpu *gpu = feeder->gpu;
+    struct timing *timing = &feeder->profiler->timing;
+    struct core *core = &gpu->cores[timed->core->number];
+    struct vx_warp *warp = &core->warps[timed->slot];
+    struct slot *slot = slot_of(feeder, timed);
+    core->clock = timed->core->now - timing->start;
+    if (slot->may_have_woken)
+        wake_others(feeder, core, timed->core->now);
+    slot->may_have_woken = false;
+    if (warp->activity != RUNNING || (gpu->halt_after && !core_can_run(core))) {
+        slot->is_asleep = true;
+        slot->was_stopped = warp->activity == STOPPED;
+        return false;
+    }
+    const struct rv_inst *inst = core_peek(core, warp);
+    const struct timed_op *op = NULL;
+    if (inst && !(op = machine_code_find(feeder->code, key_of(inst->pc, inst->word))))
+        op = describe(feeder, inst);
+    if (op) {
+        stretch->room = *op;
+        stretch->op = &stretch->room;
+        step(feeder, core, inst, slot, stretch);
+    }
+    timing->is_stopped = !op || core->has_fault || gpu->has_exited;
+    return !timing->is_stopped;
+}
+
+/* Without a model, which takes memory, the launch runs as under `heddle run` and has no profile. */
+void timed_vortex_start(struct profiler *profiler, struct gpu *gpu, const char *name,
+                        const struct symbols *symbols, const struct source *source)
+{
+    size_t slots = (size_t)gpu->core_count * gpu->warp_count;
+    uint64_t origin = digest_of(symbols->file.data, symbols->file.size).low;
+    struct machine_code *code = profiler_program(profiler, name, CODE_VORTEX, origin, key_at, gpu);
+    if (!profiler->feeder)
+        profiler->feeder = malloc(sizeof(struct feeder) + slots * sizeof(struct slot));
+    profiler->free_feeder = free;
+    struct feeder *feeder = profiler->feeder;
+    if (!code || !feeder ||
+        !profiler_begin(profiler, &(struct timed_launch){&code->profile, gpu->core_count,
+                                                         gpu->warp_count, RV_REGISTERS, feed,
+                                                         feeder}))
+        return;
+    *feeder = (struct feeder){profiler, gpu, code, name, symbols, source};
+    for (size_t i = 0; i < slots; i++)
+        feeder->slots[i] = (struct slot){.is_asleep = true, .was_stopped = true};
+    for (uint32_t i = 0; i < gpu->core_count; i++)
+        wake_core(feeder, &gpu->cores[i], timing_first_cycle(&profiler->timing));
+}
+
+/* When no warp can go on, the GPU's own scheduler says why. */
+enum gpu_state timed_vortex_run(struct profiler *profiler, struct gpu *gpu, uint64_t until)
+{
+    return profiler_advance(profiler, until) ? GPU_RUNNING : gpu_run(gpu, until);
+}

@@ -1,0 +1,102 @@
+/* A core's load-store unit. An access goes through the dispatch queue, takes a place in the load
+ * queue if it reads, and waits in the access queue for the banks of local memory or of the cache. */
+#include "tools/timing/stages.h"
+
+struct outcome_at_banks {
+    uint64_t leaves, done;
+};
+
+static struct outcome_at_banks access_local(struct timed_core *core, uint32_t passes,
+                                            uint64_t cycle)
+{
+    struct timing *timing = core->timing;
+    core->local_free = MAX(cycle, core->local_free) + passes;
+    timing->launch.profile->usage.busy[UNIT_local_memory] += passes;
+    return (struct outcome_at_banks){core->local_free,
+                                     core->local_free - 1 + timing->machine->local_latency};
+}
+
+/* Each of these two moves `cycle` on to when the bank takes the segment, and returns when it is
+ * done. */
+static uint64_t load_segment(struct timed_core *core, struct cache_bank *bank, uint32_t address,
+                             struct tally *tally, uint64_t *cycle)
+{
+    struct timing *timing = core->timing;
+    uint64_t *place = queue_place(&bank->queue);
+    *cycle = MAX(*cycle, *place);
+    struct lookup lookup = cache_read(core->data_cache, &timing->dram, address, *cycle);
+    tally->count[lookup.has_missed ? COUNT_cache_misses : COUNT_cache_hits]++;
+    uint64_t done = lookup.arrives + timing->machine->cache_latency;
+    *place = done - timing->pipeline.outside_bank;
+    return done;
+}
+
+/* Caches write through, and a store brings no line in. */
+static uint64_t store_segment(struct timing *timing, uint32_t address, uint64_t *cycle)
+{
+    uint64_t taken = dram_write(&timing->dram, address, timing->machine->store_bytes, *cycle);
+    if (!timing->pipeline.posts_stores)
+        *cycle = taken;
+    return *cycle + timing->machine->cache_latency;
+}
+
+static struct outcome_at_banks access_global(struct timed_core *core, const struct timed_op *op,
+                                             const struct memory_request *request, uint64_t cycle)
+{
+    struct timing *timing = core->timing;
+    const struct pipeline *pipeline = &timing->pipeline;
+    struct tally *tally = tally_at(timing, op->instruction);
+    uint64_t start = MAX(cycle, core->cache_free), traffic = timing->dram.traffic;
+    uint32_t each = timing->machine->segment_cycles, most = 0, turns[MOST_BANKS];
+    memset(turns, 0, pipeline->cache_banks * sizeof *turns);
+    struct outcome_at_banks outcome = {start, start};
+    EACH (segment, request->segments) {
+        uint32_t address = *segment << pipeline->shape.segment_shift;
+        uint32_t number = *segment & (pipeline->cache_banks - 1);
+        struct cache_bank *bank = &core->banks[number];
+        uint64_t at = MAX(start, bank->free_at);
+        uint64_t done = op->class == CLASS_STORE ? store_segment(timing, address, &at)
+                                                 : load_segment(core, bank, address, tally, &at);
+        bank->free_at = at + each;
+        turns[number] += each;
+        most = MAX(most, turns[number]);
+        outcome.leaves = MAX(outcome.leaves, bank->free_at);
+        outcome.done = MAX(outcome.done, done);
+    }
+    core->cache_free = outcome.leaves;
+    timing->launch.profile->usage.busy[UNIT_cache] += most;
+    tally->count[COUNT_memory_bytes] += timing->dram.traffic - traffic;
+    return outcome;
+}
+
+static struct outcome_at_banks access_banks(struct timed_core *core, const struct timed_op *op,
+                                            const struct memory_request *request, uint64_t cycle)
+{
+    struct outcome_at_banks local = {cycle, cycle}, global = local;
+    if (request->passes)
+        local = access_local(core, request->passes, cycle);
+    if (request->segments.count)
+        global = access_global(core, op, request, cycle);
+    return (struct outcome_at_banks){MAX(local.leaves, global.leaves), MAX(local.done, global.done)};
+}
+
+struct passage access_memory(struct timed_core *core, const struct timed_op *op,
+                             const struct memory_request *request, uint64_t cycle)
+{
+    uint64_t *dispatched = queue_place(&core->memory_dispatch), *queued = queue_place(&core->accesses);
+    uint64_t *loading = op->class == CLASS_STORE ? &(uint64_t){0} : queue_place(&core->loads);
+    struct passage passage = {MAX(cycle, *dispatched), .state = STATE_global_memory};
+    uint64_t enters = MAX(MAX(passage.accepted, core->memory_free), MAX(*queued, *loading));
+    if (op->class == CLASS_FENCE) {
+        passage.done = enters = MAX(enters, core->loads_done);
+    } else {
+        struct outcome_at_banks outcome = access_banks(core, op, request, enters);
+        passage.done = outcome.done;
+        passage.state = request->segments.count ? STATE_global_memory : STATE_local_memory;
+        *queued = outcome.leaves;
+        *loading = outcome.done - core->timing->pipeline.outside_unit;
+        core->loads_done = MAX(core->loads_done, op->class == CLASS_STORE ? 0 : *loading);
+    }
+    *dispatched = core->memory_free = enters + 1;
+    return passage;
+}

@@ -1,0 +1,45 @@
+/* When each of a core's warps is next due: a tournament tree, so that a change costs a few
+ * comparisons and no branch. Of two that are due at once, the lower slot comes first. */
+#pragma once
+
+#include "base/util.h"
+
+/* Later than any cycle. An entry has a cycle above a slot's number. */
+#define NEVER (UINT64_MAX >> SLOT_BITS)
+enum { SLOT_BITS = 13 };
+
+struct agenda {
+    uint64_t *entries; /* 2 * leaves of them; entry i is the earlier of 2i and 2i + 1 */
+    uint32_t leaves;   /* a power of two */
+};
+
+static inline void agenda_clear(struct agenda *agenda)
+{
+    memset(agenda->entries, 0xff, 2 * sizeof *agenda->entries * agenda->leaves);
+}
+
+static inline void agenda_set(struct agenda *agenda, uint32_t slot, uint64_t cycle)
+{
+    uint64_t *entries = agenda->entries, entry = cycle << SLOT_BITS | slot;
+    size_t at = agenda->leaves + slot;
+    for (; at > 1; at /= 2) {
+        entries[at] = entry;
+        entry = MIN(entry, entries[at ^ 1]);
+    }
+    entries[at] = entry;
+}
+
+static inline uint64_t agenda_cycle_of(const struct agenda *agenda, uint32_t slot)
+{
+    return agenda->entries[agenda->leaves + slot] >> SLOT_BITS;
+}
+
+static inline uint64_t agenda_first_cycle(const struct agenda *agenda)
+{
+    return agenda->entries[1] >> SLOT_BITS;
+}
+
+static inline uint32_t agenda_first_slot(const struct agenda *agenda)
+{
+    return (uint32_t)(agenda->entries[1] & low_bits(SLOT_BITS));
+}

@@ -1,0 +1,78 @@
+#include "tools/timing/pipeline.h"
+
+#define AS_MIX(name, mix, key) [CLASS_##name] = MIX_##mix,
+const enum mix class_mixes[CLASS_COUNT] = {OP_CLASSES(AS_MIX)};
+
+/* The comments name parameters and modules of upstream's RTL. */
+static struct pipeline vortex_1(const struct machine *machine)
+{
+    return (struct pipeline){
+        .buffer_depth = 3, /* IBUF_SIZE, and an output register */
+        .buffer_latency = 1,
+        .rotates = true,     /* VX_ibuffer */
+        .dispatch_queue = 2, /* VX_dispatch */
+        .float_queue = 8,    /* FPUQ_SIZE */
+        .load_queue = 2 * machine->warps, /* LSUQ_SIZE */
+        .access_queue = 3,                /* VX_lsu_unit's register, and VX_smem_arb's buffer */
+        .bank_queue = 2 * machine->warps, /* DCACHE_MSHR_SIZE */
+        .outside_unit = 4,
+        .outside_bank = 9,
+        .posts_stores = true,
+        .quantum = 8,
+    };
+}
+
+static struct pipeline vortex_2(const struct machine *machine)
+{
+    return (struct pipeline){
+        .buffer_depth = 5, /* IBUF_SIZE, and VX_scoreboard's staging buffer */
+        .buffer_latency = 2,
+        .register_banks = 4, /* NUM_GPR_BANKS */
+        .blocks = true,      /* all units are behind one VX_operands */
+        .dispatch_queue = 2, /* VX_dispatch */
+        .float_queue = 2,    /* FPUQ_SIZE */
+        .load_queue = 2,     /* LSUQ_IN_SIZE */
+        .access_queue = 3,   /* VX_mem_scheduler's queue, and VX_lmem_switch's buffer */
+        .bank_queue = MAX(2U, MIN(machine->lanes, 16U)), /* LSUQ_OUT_SIZE */
+        .outside_unit = 7,
+        .outside_bank = 12,
+        .posts_stores = true,
+        .quantum = 8,
+    };
+}
+
+/* Nothing is published of these queues, so they are our choice. */
+static struct pipeline generic(const struct machine *machine)
+{
+    return (struct pipeline){
+        .dispatch_queue = 2, .access_queue = 2, .quantum = machine->is_videocore ? 32 : 256};
+}
+
+static void time_classes(struct class_timing *classes, const struct machine *machine)
+{
+    uint32_t passes = (uint32_t)divide_up(machine->lanes, issue_lanes_of(machine));
+#define AS_TIMING(name, mix, key) \
+    classes[CLASS_##name] = (struct class_timing){passes, .latency = machine->key};
+    OP_CLASSES(AS_TIMING)
+    if (machine->flops_per_clock)
+        classes[CLASS_FLOAT].issue =
+            (uint32_t)divide_up(UINT64_C(2) * machine->lanes, machine->flops_per_clock);
+    classes[CLASS_DIVIDE].special = passes * machine->divide_cycles;
+    classes[CLASS_FLOAT_DIVIDE].special = classes[CLASS_ROOT].special =
+        passes * machine->special_cycles;
+    for (enum op_class class = 0; class < CLASS_FORWARD; class++) {
+        classes[class].unit = class_mixes[class] == MIX_float ? UNIT_float : UNIT_integer;
+        classes[class].uses_float_queue = class >= CLASS_FLOAT && class <= CLASS_ROOT;
+    }
+}
+
+struct pipeline pipeline_of(const struct machine *machine)
+{
+    struct pipeline pipeline = machine->generation == VORTEX_1 ? vortex_1(machine)
+                               : machine->generation           ? vortex_2(machine)
+                                                               : generic(machine);
+    pipeline.shape = memory_shape_of(machine);
+    pipeline.cache_banks = machine->cache_banks ? machine->cache_banks : pipeline.shape.banks;
+    time_classes(pipeline.classes, machine);
+    return pipeline;
+}

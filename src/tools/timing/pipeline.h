@@ -1,0 +1,66 @@
+/* What the core model needs to know of a machine, worked out from its keys. */
+#pragma once
+
+#include "tools/profile/coalesce.h"
+
+/* Name, what it counts as, and the key that has its latency. */
+#define OP_CLASSES(X)                                     \
+    X(INTEGER, integer, integer_latency)                  \
+    X(MULTIPLY, integer, multiply_latency)                \
+    X(DIVIDE, special, divide_latency)                    \
+    X(FLOAT, float, float_latency)                        \
+    X(COMPARE, float, compare_latency)                    \
+    X(CONVERT, float, convert_latency)                    \
+    X(FLOAT_DIVIDE, special, float_divide_latency)        \
+    X(ROOT, special, root_latency)                        \
+    X(STATUS, integer, status_latency)                    \
+    X(PRIVATE, memory, local_latency)                     \
+    X(LOAD, memory, cache_latency)                        \
+    X(STORE, memory, cache_latency)                       \
+    X(ATOMIC, memory, cache_latency)                      \
+    X(FENCE, memory, cache_latency)                       \
+    /* The warp fetches nothing until these take effect. */ \
+    X(BRANCH, control, branch_latency)                    \
+    X(JOIN, control, join_latency)                        \
+    X(BARRIER, control, barrier_latency)
+
+#define AS_CLASS(name, ...) CLASS_##name,
+/* A FORWARD takes no time: its result is there as soon as its operands are. */
+enum op_class { OP_CLASSES(AS_CLASS) CLASS_FORWARD, CLASS_COUNT };
+#undef AS_CLASS
+
+extern const enum mix class_mixes[CLASS_COUNT];
+
+struct class_timing {
+    uint32_t issue;   /* cycles for which it holds the issue port */
+    uint32_t special; /* and the unit for division and roots */
+    uint32_t latency; /* from its issue until that of one which needs it */
+    enum unit unit;
+    bool uses_float_queue;
+};
+
+/* A queue of depth 0 has no limit. */
+struct pipeline {
+    struct class_timing classes[CLASS_COUNT];
+    struct memory_shape shape;
+
+    /* With a buffer of depth 0 there is no fetch stage, and a warp's next op is always at hand. */
+    uint32_t buffer_depth, buffer_latency;
+    uint32_t register_banks;
+    /* One warp with a decoded instruction is offered each cycle, in turn, ready or not. Otherwise
+     * the one that has been ready longest issues. */
+    bool rotates;
+    /* An op that finds its unit's dispatch queue full holds up all warps, and not just its own. */
+    bool blocks;
+    uint32_t dispatch_queue, float_queue, load_queue;
+    uint32_t access_queue; /* between the load queue and the banks */
+    uint32_t cache_banks, bank_queue;
+    /* Cycles of an op's latency that it spends outside its unit's queue, and outside a bank's. */
+    uint32_t outside_unit, outside_bank;
+    /* Stores never wait for memory, and a launch does not wait for them. */
+    bool posts_stores;
+    /* Cores run this many cycles at a time. */
+    uint32_t quantum;
+};
+
+struct pipeline pipeline_of(const struct machine *machine);

@@ -1,0 +1,47 @@
+/* What the parts of the core model offer one another. */
+#pragma once
+
+#include "tools/timing/timing.h"
+
+static inline struct tally *tally_at(const struct timing *timing, uint32_t instruction)
+{
+    return &timing->launch.profile->instructions.at[instruction].tally;
+}
+
+/* Accounts for the warp's cycles up to `until`, if they are not yet. */
+INLINE void charge(const struct timing *timing, struct timed_warp *warp, uint64_t until,
+                   uint32_t instruction, enum warp_state state)
+{
+    until = MAX(until, warp->since);
+    tally_at(timing, instruction)->cycles[state] += until - warp->since;
+    if (warp->recorder)
+        recorder_add(warp->recorder, warp->slot, warp->since - timing->start, until - timing->start,
+                     state);
+    warp->since = until;
+}
+
+/* The place that comes free first, for the caller to wait for and then to hold. A queue without a
+ * limit has one place, which is always free. */
+static inline uint64_t *queue_place(const struct queue *queue)
+{
+    uint64_t *place = queue->free_at;
+    if (!queue->depth)
+        *place = 0;
+    for (uint32_t i = 1; i < queue->depth; i++)
+        place = queue->free_at[i] < *place ? &queue->free_at[i] : place;
+    return place;
+}
+
+/* How an op fares after its issue. */
+struct passage {
+    uint64_t accepted; /* by its unit's dispatch queue */
+    uint64_t done;
+    enum warp_state state; /* of a warp that waits for either */
+};
+
+/* access.c */
+struct passage access_memory(struct timed_core *core, const struct timed_op *op,
+                             const struct memory_request *request, uint64_t cycle);
+
+/* core.c: runs up to that cycle, and returns the next at which it has something to do. */
+uint64_t stages_run(struct timed_core *core, uint64_t horizon);

@@ -1,0 +1,179 @@
+/* Setting the model up, and running its cores side by side. */
+#include "tools/timing/stages.h"
+
+enum {
+    /* Between launches, for all that is still under way to die down. */
+    LAUNCH_GAP = 1 << 20,
+    OPS_AT_ONCE = 1 << 15,
+    LONE_QUANTUM = 1 << 14,
+    /* Vortex's instruction cache has ICACHE_SIZE bytes, and its data cache's ways and lines. */
+    CODE_CACHE_SIZE = 16 << 10,
+};
+
+static struct queue carve_queue(uint64_t **places, uint32_t depth)
+{
+    struct queue queue = {*places, depth};
+    *places += MAX(depth, 1U);
+    return queue;
+}
+
+static bool open_core(struct timing *timing, uint32_t number)
+{
+    enum { QUEUES = 6 };
+    const struct pipeline *pipeline = &timing->pipeline;
+    struct timed_core *core = &timing->cores[number];
+    struct cache *caches = timing->caches + (size_t)2 * (number / timing->machine->cache_cores);
+    *core = (struct timed_core){timing, number, .data_cache = caches, .code_cache = caches + 1};
+    core->banks = calloc(pipeline->cache_banks, sizeof *core->banks);
+    uint64_t *places = core->places =
+        calloc(QUEUES + 3 * pipeline->dispatch_queue + pipeline->float_queue + pipeline->load_queue +
+                   pipeline->access_queue + pipeline->cache_banks * (pipeline->bank_queue + 1),
+               sizeof *places);
+    if (!core->banks || !places)
+        return false;
+    core->special_dispatch = carve_queue(&places, pipeline->dispatch_queue);
+    core->float_dispatch = carve_queue(&places, pipeline->dispatch_queue);
+    core->memory_dispatch = carve_queue(&places, pipeline->dispatch_queue);
+    core->floats = carve_queue(&places, pipeline->float_queue);
+    core->loads = carve_queue(&places, pipeline->load_queue);
+    core->accesses = carve_queue(&places, pipeline->access_queue);
+    for (uint32_t i = 0; i < pipeline->cache_banks; i++)
+        core->banks[i].queue = carve_queue(&places, pipeline->bank_queue);
+    return true;
+}
+
+bool timing_open(struct timing *timing, const struct machine *machine)
+{
+    *timing = (struct timing){machine, pipeline_of(machine), .start = LAUNCH_GAP};
+    timing->cache_count = 2 * (uint32_t)divide_up(machine->cores, machine->cache_cores);
+    timing->cores = calloc(machine->cores, sizeof *timing->cores);
+    timing->caches = calloc(timing->cache_count, sizeof *timing->caches);
+    uint32_t sizes[] = {machine->cache_size, timing->pipeline.buffer_depth ? CODE_CACHE_SIZE : 0};
+    bool opened = timing->cores && timing->caches;
+    for (uint32_t i = 0; opened && i < timing->cache_count; i++)
+        opened =
+            cache_open(&timing->caches[i], sizes[i % 2], machine->cache_ways, machine->cache_line);
+    for (uint32_t i = 0; opened && i < machine->cores; i++)
+        opened = open_core(timing, i);
+    return opened;
+}
+
+void timing_close(struct timing *timing)
+{
+    for (uint32_t i = 0; timing->cores && i < timing->machine->cores; i++) {
+        free(timing->cores[i].banks);
+        free(timing->cores[i].places);
+    }
+    for (uint32_t i = 0; timing->caches && i < timing->cache_count; i++)
+        cache_close(&timing->caches[i]);
+    EACH (stretch, timing->stretches)
+        ARRAY_FREE(stretch->request.segments);
+    recorder_close(&timing->recorder);
+    free(timing->cores);
+    free(timing->caches);
+    ARRAY_FREE(timing->warps);
+    ARRAY_FREE(timing->stretches);
+    ARRAY_FREE(timing->results);
+    ARRAY_FREE(timing->agendas);
+}
+
+/* Grows an array to at least that many elements, of which the new ones are zeroed. */
+#define ARRAY_COVER(array, wanted)                                                            \
+    ((wanted) <= (array).count ||                                                             \
+     (ARRAY_RESERVE(array, wanted) &&                                                         \
+      (memset((array).at + (array).count, 0, ((wanted) - (array).count) * sizeof *(array).at), \
+       (array).count = (uint32_t)(wanted))))
+
+static void begin_core(struct timing *timing, struct timed_core *core, uint32_t leaves, size_t ring)
+{
+    const struct timed_launch *launch = &timing->launch;
+    size_t first = (size_t)core->number * launch->slots;
+    core->now = core->issue_free = timing->start;
+    core->warps = timing->warps.at + first;
+    core->agenda = (struct agenda){timing->agendas.at + (size_t)2 * leaves * core->number, leaves};
+    agenda_clear(&core->agenda);
+    core->fetch = (struct fetch_stage){.first_due = NEVER};
+    for (uint32_t slot = 0; slot < VORTEX_MAX_WARPS; slot++)
+        core->fetch.due[slot] = NEVER;
+    for (uint32_t slot = 0; slot < launch->slots; slot++) {
+        struct timed_warp *warp = &core->warps[slot];
+        *warp = (struct timed_warp){
+            .since = timing_first_cycle(timing),
+            .results = timing->results.at + (first + slot) * launch->registers,
+            .buffer = timing->stretches.at + (first + slot) * ring,
+            .slot = slot,
+            .core = core,
+            .recorder = !core->number && slot < timing->recorder.warps ? &timing->recorder : NULL,
+        };
+        warp->buffer->op = warp->buffer->end;
+    }
+}
+
+bool timing_begin(struct timing *timing, const struct timed_launch *launch)
+{
+    uint64_t warps = (uint64_t)launch->cores * launch->slots;
+    uint64_t ring = timing->pipeline.buffer_depth ? BUFFER_RING : 1;
+    uint32_t leaves = 1;
+    while (leaves < launch->slots)
+        leaves *= 2;
+    recorder_close(&timing->recorder);
+    timing->results.count = 0; /* they name instructions of another profile */
+    if (!ARRAY_COVER(timing->warps, warps) || !ARRAY_COVER(timing->stretches, warps * ring) ||
+        !ARRAY_COVER(timing->results, warps * launch->registers) ||
+        !ARRAY_COVER(timing->agendas, UINT64_C(2) * leaves * launch->cores) ||
+        (launch->profile->launches < TIMELINE_LAUNCHES &&
+         !recorder_open(&timing->recorder, MIN(launch->slots, (uint32_t)TIMELINE_WARPS))))
+        return false;
+
+    timing->launch = *launch;
+    timing->is_stopped = false;
+    timing->dram = dram_of(timing->machine, launch->cores > 1 ? timing->pipeline.quantum : 0);
+    launch->profile->usage = (struct usage){0};
+    for (uint32_t i = 0; i < timing->cache_count; i++)
+        timing->caches[i].since = timing->start;
+    for (uint32_t i = 0; i < launch->cores; i++)
+        begin_core(timing, &timing->cores[i], leaves, ring);
+    timing->next_cycle = timing_first_cycle(timing);
+    return true;
+}
+
+bool timing_advance(struct timing *timing)
+{
+    uint32_t cores = timing->launch.cores;
+    for (uint64_t end = timing->issued + OPS_AT_ONCE; timing->issued < end;) {
+        uint64_t horizon =
+            timing->next_cycle + (cores > 1 ? timing->pipeline.quantum : LONE_QUANTUM);
+        uint64_t next = NEVER;
+        timing->has_woken = false;
+        for (uint32_t i = 0; i < cores; i++) {
+            uint64_t due = stages_run(&timing->cores[i], horizon);
+            next = MIN(next, due);
+        }
+        timing->next_cycle = timing->has_woken ? horizon : next;
+        if (timing->next_cycle == NEVER || timing->is_stopped)
+            return false;
+    }
+    return true;
+}
+
+void timing_end(struct timing *timing)
+{
+    struct profile *profile = timing->launch.profile;
+    struct usage *usage = &profile->usage;
+    uint64_t drained = MAX(dram_idle_at(&timing->dram), timing->start) - timing->start;
+    usage->cycles = timing->pipeline.posts_stores ? 0 : drained;
+    for (const struct timed_core *core = timing->cores; core < timing->cores + timing->launch.cores;
+         core++) {
+        uint64_t end = MAX(core->local_free, core->cache_free);
+        end = MAX(end, MAX(core->special_free, timing->start));
+        for (uint32_t slot = 0; slot < timing->launch.slots; slot++)
+            end = MAX(end, core->warps[slot].since);
+        usage->core_cycles += end - timing->start;
+        usage->cycles = MAX(usage->cycles, end - timing->start);
+    }
+    usage->busy[UNIT_memory] = MIN(timing->dram.traffic / timing->dram.bytes_per_cycle, usage->cycles);
+    if (timing->recorder.warps)
+        recorder_draw(&timing->recorder, usage->cycles, &profile->timeline);
+    profile->launches++;
+    timing->start += MAX(usage->cycles, drained) + LAUNCH_GAP;
+}

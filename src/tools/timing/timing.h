@@ -1,0 +1,147 @@
+/* The cycle-level model of a GPU, for every kind of code. It decides which warp goes next, and has
+ * a feeder execute that warp's next instructions and say what they cost. docs/profile.md lists what
+ * it leaves out.
+ *
+ * Only fetch and issue are simulated cycle by cycle. All that follows issue is in order, so it is
+ * worked out at once, from the cycles at which units and queues come free.
+ *
+ * Every cycle of a resident warp is charged to one state and one instruction. The clock runs on
+ * from launch to launch, so that whatever a launch leaves behind lies in the past. */
+#pragma once
+
+#include "tools/timing/agenda.h"
+#include "tools/timing/memory.h"
+#include "tools/timing/pipeline.h"
+#include "tools/timing/recorder.h"
+
+/* Registers are the feeder's to number, with 0 for none. */
+struct timed_op {
+    uint32_t instruction; /* its index in the profile */
+    uint32_t result, operands[4];
+    uint8_t class;        /* enum op_class */
+    uint8_t extra_cycles; /* to read its operands */
+    uint8_t flops;        /* for each lane */
+};
+
+/* What a load, store or atomic asks of the banks and of the cache. */
+struct memory_request {
+    uint32_t passes;
+    ARRAY(uint32_t) segments;
+};
+
+/* Ops that a warp has executed, and has yet to issue. Only the first may have a request. With a
+ * fetch stage there is just one, which was fetched from `address`. */
+struct stretch {
+    const struct timed_op *op, *end;
+    struct memory_request request;
+    struct timed_op room; /* for an op that the feeder has no lasting place for */
+    uint32_t address;
+    uint64_t arrives; /* at decode, and then at issue */
+};
+
+struct result {
+    uint64_t ready;
+    uint32_t instruction;
+    enum warp_state state; /* of a warp that waits for it */
+};
+
+struct timed_warp {
+    uint64_t since;         /* its cycles before this one have been charged */
+    struct result *results; /* by register */
+    struct stretch *buffer; /* a ring, or without a fetch stage just one */
+    uint32_t first, count;
+    uint32_t slot, last_instruction;
+    bool is_woken; /* since it was last on the agenda */
+    struct timed_core *core;
+    struct recorder *recorder; /* if it is on the timeline */
+};
+
+/* Places that are held until some cycle. */
+struct queue {
+    uint64_t *free_at;
+    uint32_t depth;
+};
+
+enum { BUFFER_RING = 8 };
+
+struct fetch_stage {
+    uint64_t due[VORTEX_MAX_WARPS], first_due;
+    uint8_t on_the_way[VORTEX_MAX_WARPS]; /* a ring of slots */
+    uint32_t first, count;
+    uint32_t decoded, missed; /* slots whose buffers hold something, and that wait for a line */
+    uint32_t offered, next_offered;
+};
+
+struct timed_core {
+    struct timing *timing;
+    uint32_t number;
+    uint64_t now, issue_free;
+    struct agenda agenda;
+    struct timed_warp *warps;
+    struct fetch_stage fetch;
+
+    uint64_t special_free, float_free, memory_free, local_free, cache_free, loads_done;
+    struct queue special_dispatch, float_dispatch, memory_dispatch, floats, loads, accesses;
+    struct cache_bank {
+        uint64_t free_at;
+        struct queue queue;
+    } *banks;
+    struct cache *data_cache, *code_cache;
+    uint64_t *places; /* of all its queues */
+};
+
+/* Executes what the warp does next, and fills in `stretch`. If the warp has ended or must wait,
+ * this is false, and is not called again until timing_wake. */
+typedef bool feed_function(void *context, struct timed_warp *warp, struct stretch *stretch);
+
+struct timed_launch {
+    struct profile *profile;
+    uint32_t cores, slots, registers; /* those that it uses; the last for each warp */
+    feed_function *feed;
+    void *context;
+};
+
+struct timing {
+    const struct machine *machine;
+    struct pipeline pipeline;
+    struct timed_core *cores;
+    struct cache *caches; /* for data and for code, in turn */
+    uint32_t cache_count;
+    struct dram dram;
+
+    struct timed_launch launch;
+    uint64_t start, next_cycle, issued;
+    bool is_stopped; /* for the feeder to set */
+    bool has_woken;  /* a warp, in this round of the cores */
+    struct recorder recorder;
+    /* Room for all warps, which only grows. */
+    ARRAY(struct timed_warp) warps;
+    ARRAY(struct stretch) stretches;
+    ARRAY(struct result) results;
+    ARRAY(uint64_t) agendas;
+};
+
+/* False if memory runs out; it must be closed either way. The machine must outlive it. */
+bool timing_open(struct timing *timing, const struct machine *machine);
+void timing_close(struct timing *timing);
+
+/* Empties the caches and the slots. False if memory runs out. */
+bool timing_begin(struct timing *timing, const struct timed_launch *launch);
+
+/* Puts a warp into an empty slot. */
+void timing_admit(struct timed_warp *warp, uint64_t cycle);
+
+/* Lets a warp go on that was waiting in that state, at its last instruction. */
+void timing_wake(struct timed_warp *warp, uint64_t cycle, enum warp_state state);
+
+/* Runs for a millisecond or so. False once no warp can go on, or the feeder has stopped it. */
+bool timing_advance(struct timing *timing);
+
+/* Leaves the launch's usage and timeline in its profile. */
+void timing_end(struct timing *timing);
+
+/* The cycle at which the launch's first warps may start. */
+static inline uint64_t timing_first_cycle(const struct timing *timing)
+{
+    return timing->start + timing->machine->launch_cycles;
+}
