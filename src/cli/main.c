@@ -10,6 +10,7 @@ static const char HELP[] =
     "usage: heddle run [options] -- COMMAND...  run an unmodified OpenCL, Vortex or Pi 4 program\n"
     "       heddle run [options] FILE.sim       run one kernel, from Oclgrind's launch format\n"
     "       heddle run [options] IMAGE          run a Vortex ELF, .bin, .hex or .vxbin\n"
+    "       heddle profile [options] ...        as run, and report where time and lanes go\n"
     "       heddle cc [options] FILE... -o F    compile C or OpenCL C for Vortex; see cc --help\n"
     "       heddle check [options] -- COMMAND   as run, and report what a VideoCore keeps quiet\n"
     "       heddle as FILE [-o OUTPUT]          assemble QPU code, to raw words or a hex list\n"
@@ -17,7 +18,7 @@ static const char HELP[] =
     "       heddle machines [NAME]              list the machines, or print one as a file\n"
     "       heddle --help | --version\n"
     "\n"
-    "options of run:\n"
+    "options of run, check and profile:\n"
     "  --machine NAME|FILE    the GPU to simulate (default: rogue-gt7600, or an image's own)\n"
     "  --set KEY=VALUE        override a key of the machine, such as lanes; may be repeated\n"
     "  --threads N            host threads (default: all)\n"
@@ -60,7 +61,7 @@ int complain(const char *format, ...)
 
 static int reject_command(const char *name)
 {
-    static const char *const RESERVED[] = {"profile", "analyze", "diff", "demo"};
+    static const char *const RESERVED[] = {"analyze", "diff", "demo"};
     for (size_t i = 0; i < COUNT_OF(RESERVED); i++)
         if (same_text(name, RESERVED[i]))
             return complain("'%s' is not in this release; see `heddle --help`", name);
@@ -69,13 +70,14 @@ static int reject_command(const char *name)
     spelling_offer(&spelling, "machines");
     spelling_offer(&spelling, "dis");
     spelling_offer(&spelling, "check");
+    spelling_offer(&spelling, "profile");
     return complain("unknown command '%s'%s; see `heddle --help`", name, spelling.hint);
 }
 
 static int run_command(char **argv)
 {
     const char *name = argv[0];
-    if (same_text(name, "run") || same_text(name, "check"))
+    if (same_text(name, "run") || same_text(name, "check") || same_text(name, "profile"))
         return command_run(argv);
     if (same_text(name, "cc"))
         return command_cc(argv);

@@ -1,4 +1,4 @@
-/* heddle run and heddle check. */
+/* heddle run, check and profile. */
 #include "cli/cli.h"
 #include "cli/options.h"
 #include "cli/supervise.h"
@@ -6,10 +6,12 @@
 #include "doors/image/run_image.h"
 #include "doors/sim/sim.h"
 #include "doors/v3d/driver.h"
+#include "report/profile/screen.h"
 #include "report/terminal.h"
 
 #include <errno.h>
 #include <fcntl.h>
+#include <inttypes.h>
 #include <signal.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
@@ -168,7 +170,12 @@ static bool has_unchecked_launches(const struct report *report)
 static int conclude(const struct options *options, struct report *report, int child_status)
 {
     terminal_print_unread_logs(report->unread_logs);
-    if (!options->quiet && (child_status == 0 || json_object_size(report->totals)))
+    if (report->profiles.lost)
+        complain("warning: memory ran out, so %" PRIu64 " launches have no profile",
+                 report->profiles.lost);
+    if (!options->quiet && report->profiles.kernels.count)
+        screen_print(report->profile);
+    else if (!options->quiet && (child_status == 0 || json_object_size(report->totals)))
         terminal_print_summary(options->settings.machine.name, report->totals);
     int status =
         options->settings.checks && has_unchecked_launches(report) ? refuse_check() : EXIT_FINE;
@@ -182,6 +189,8 @@ int command_run(char **argv)
     struct options options;
     struct diag diag;
     if (same_text(argv[0], "check") && setenv(CHECK_VARIABLE, "1", true) != 0)
+        return complain("out of memory");
+    if (same_text(argv[0], "profile") && setenv(PROFILE_VARIABLE, "1", true) != 0)
         return complain("out of memory");
     if (!options_parse(&options, argv, &diag))
         return complain("%s", diag.message);
@@ -198,6 +207,7 @@ int command_run(char **argv)
     if (!report_open(&report, options.json_path != NULL))
         return complain("cannot create a temporary folder: %m; check TMPDIR");
     options.settings.journal.folder = report.folder;
+    report.takes_profiles = options.settings.profiles;
     int child_status = supervise(&report, !options.quiet && isatty(STDERR_FILENO),
                                  options.path ? run_file : run_command, &options);
     int status = child_status < 0 ? complain("cannot start a process: %m")

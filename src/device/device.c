@@ -131,6 +131,7 @@ void program_unload(struct program *program, struct device *device)
         struct kernel_code *kernel = &program->codes[i];
         for (size_t row = 0; row < COUNT_OF(kernel->tiers); row++)
             tier_close(&kernel->tiers[row]);
+        timed_kernel_close(kernel->timed);
         interp_free(&kernel->code);
     }
     free(program->codes);

@@ -41,7 +41,8 @@ static inline uint8_t *device_pointer(const struct device *device, uint32_t addr
 /* A kernel as lane IR. It has a tier for each row length that it was launched with. */
 struct kernel_code {
     struct code code;
-    struct tier tiers[7]; /* by the row length's base-2 logarithm; 0 stands for 0 */
+    struct tier tiers[7];       /* by the row length's base-2 logarithm; 0 stands for 0 */
+    struct timed_kernel *timed; /* once it has been profiled */
 };
 
 /* A module that is ready to launch. */

@@ -61,10 +61,15 @@ static struct tier *tier_for(struct device *device, struct kernel_code *kernel,
     return tier;
 }
 
+static struct kernel_code *code_of(const struct dispatch *dispatch)
+{
+    return &dispatch->program->codes[dispatch->kernel - dispatch->program->module.kernels.at];
+}
+
 static struct launch plan(struct device *device, const struct dispatch *dispatch, void *context)
 {
     const struct program *program = dispatch->program;
-    struct kernel_code *kernel = &program->codes[dispatch->kernel - program->module.kernels.at];
+    struct kernel_code *kernel = code_of(dispatch);
     struct launch launch = {
         .code = &kernel->code,
         .tier = tier_for(device, kernel, dispatch->group_size),
@@ -85,6 +90,19 @@ static struct launch plan(struct device *device, const struct dispatch *dispatch
     launch.local_size =
         (uint32_t)round_up(write_parameters(device, dispatch, LIR_LOCAL_BASE), GUEST_PAGE);
     return launch;
+}
+
+static struct outcome run(struct device *device, const struct running *running)
+{
+    const struct dispatch *dispatch = running->dispatch;
+    struct kernel_code *kernel = code_of(dispatch);
+    if (device->watch.profiler && !kernel->timed)
+        kernel->timed = timed_kernel_open(dispatch->kernel, &dispatch->program->source,
+                                          &device->settings.machine, device->settings.isa);
+    if (!kernel->timed)
+        return launch_run(&running->launch, &device->pool);
+    return timed_launch_run(device->watch.profiler, kernel->timed, &running->launch,
+                            (uint32_t)local_memory_used(dispatch->kernel, dispatch->arguments));
 }
 
 /* NULL if all went well. */
@@ -112,7 +130,7 @@ bool launch_as_lane_ir(struct device *device, const struct dispatch *dispatch, s
         .watch = &device->watch,
     };
     watch_start(running.watch);
-    struct outcome outcome = launch_run(&running.launch, &device->pool);
+    struct outcome outcome = run(device, &running);
     printer_flush(&running.printer);
 
     struct launch_record record = {

@@ -111,6 +111,11 @@ static bool set_trace(struct settings *settings, const char *value, struct diag 
     return trace_parse(&settings->trace, value, diag);
 }
 
+static bool set_profile(struct settings *settings, const char *value, struct diag *diag)
+{
+    return set_switch(&settings->profiles, value, diag);
+}
+
 static bool set_journal(struct settings *settings, const char *value, struct diag *diag)
 {
     (void)diag;
@@ -128,6 +133,7 @@ static const struct variable {
     {TRACE_VARIABLE, set_trace},     {CHECK_VARIABLE, set_check},
     {"HEDDLE_ISA", set_isa},         {"HEDDLE_CLANG", set_clang},
     {"HEDDLE_CACHE", set_cache},     {"HEDDLE_VERIFY_DIVERGENCE", set_verify},
+    {PROFILE_VARIABLE, set_profile},
 };
 
 bool settings_apply(struct settings *settings, const char *variable, const char *value,
@@ -186,7 +192,8 @@ static void warn_of_interpreting(const char *why)
 struct native *settings_open_native(const struct settings *settings)
 {
     struct native_tools tools = native_tools(settings);
-    return native_open(settings->engine, &tools, warn_of_interpreting);
+    return native_open(settings->profiles ? ENGINE_INTERPRETER : settings->engine, &tools,
+                       warn_of_interpreting);
 }
 
 bool settings_check(const struct settings *settings, struct diag *diag)
@@ -197,5 +204,8 @@ bool settings_check(const struct settings *settings, struct diag *diag)
     if (settings->trace.is_on && !settings->machine.generation)
         return FAIL(diag, "only a Vortex machine can be traced, and %s is none",
                     settings->machine.name);
+    if (settings->profiles && settings->checks)
+        return FAIL(diag, "a run is either checked or profiled; unset " CHECK_VARIABLE
+                          " or " PROFILE_VARIABLE);
     return machine_check(&settings->machine, diag);
 }

@@ -15,6 +15,7 @@
 #define TRACE_VARIABLE "HEDDLE_TRACE"
 #define CHECK_VARIABLE "HEDDLE_CHECK"
 #define JOURNAL_VARIABLE "HEDDLE_JOURNAL"
+#define PROFILE_VARIABLE "HEDDLE_PROFILE"
 
 struct settings {
     struct machine machine;
@@ -26,6 +27,7 @@ struct settings {
     struct trace_filter trace;
     struct toolchain toolchain;
     struct journal journal;
+    bool profiles;
 };
 
 /* From the environment. An empty variable counts as unset. */

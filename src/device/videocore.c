@@ -109,17 +109,33 @@ bool videocore_open(struct videocore *videocore, const struct settings *settings
     return videocore->v3d || FAIL_NO_MEMORY(diag);
 }
 
+static void warn_of_watchdog(const struct videocore *videocore, const char *name)
+{
+    struct finding finding = {
+        FINDING_WATCHDOG, name, {name}, .seconds = timed_v3d_reset_time(videocore->watch.profiler)};
+    json_t *json = finding.seconds > 0 ? conclude(videocore, &finding, false) : NULL;
+    if (json)
+        journal_finding(&videocore->settings->journal, json);
+    json_decref(json);
+}
+
 bool videocore_run(struct videocore *videocore, const uint32_t config[V3D_CONFIG_WORDS])
 {
     struct watch *watch = &videocore->watch;
     watch_start(watch);
     videocore->code = v3d_start(videocore->v3d, config);
+    struct path name = name_of(videocore);
+    if (watch->profiler)
+        timed_v3d_start(watch->profiler, videocore->v3d, name.text);
     enum v3d_state state;
     do
-        state = v3d_run(videocore->v3d, now() + WATCH_PERIOD);
+        state = watch->profiler
+                    ? timed_v3d_run(watch->profiler, videocore->v3d, now() + WATCH_PERIOD)
+                    : v3d_run(videocore->v3d, now() + WATCH_PERIOD);
     while (state == V3D_RUNNING && watch_allows(watch, explain_stop, videocore));
+    if (watch->profiler)
+        warn_of_watchdog(videocore, name.text);
 
-    struct path name = name_of(videocore);
     uint64_t instructions = v3d_instructions(videocore->v3d);
     struct launch_record record = {name.text, .warp_instructions = instructions,
                                    instructions * QPU_LANES, state == V3D_DONE};

@@ -56,6 +56,9 @@ void vortex_start(struct vortex *vortex, const struct vortex_job *job)
     vortex->paused_at = vortex->watch.start;
     vortex->state = GPU_RUNNING;
     gpu_start(vortex->gpu, job->start);
+    if (vortex->watch.profiler)
+        timed_vortex_start(vortex->watch.profiler, vortex->gpu, job->name, job->symbols,
+                           &vortex->job.source);
 }
 
 static char *quote(const void *job, struct location location)
@@ -160,7 +163,10 @@ enum gpu_state vortex_run(struct vortex *vortex, uint64_t until)
 {
     vortex->watch.start += now() - vortex->paused_at;
     while (vortex->state == GPU_RUNNING) {
-        vortex->state = gpu_run(vortex->gpu, MIN(until, now() + WATCH_PERIOD));
+        uint64_t pause = MIN(until, now() + WATCH_PERIOD);
+        vortex->state = vortex->watch.profiler
+                            ? timed_vortex_run(vortex->watch.profiler, vortex->gpu, pause)
+                            : gpu_run(vortex->gpu, pause);
         if (vortex->state != GPU_RUNNING) {
             finish(vortex, vortex->state == GPU_FAULTED
                                ? explain_fault(vortex, gpu_fault(vortex->gpu))

@@ -4,12 +4,17 @@ static const uint64_t PUBLISH_PERIOD = 100 * MILLISECOND;
 
 void watch_start(struct watch *watch)
 {
-    *watch = (struct watch){watch->settings, watch->log, now(), .why_stopped = FINDING_INTERRUPTED};
+    if (watch->settings->profiles && !watch->profiler)
+        watch->profiler = profiler_open(&watch->settings->machine);
+    watch->start = now();
+    watch->next_publish = 0;
+    watch->why_stopped = FINDING_INTERRUPTED;
 }
 
 void watch_close(struct watch *watch)
 {
     launch_log_close(&watch->log);
+    profiler_close(watch->profiler);
 }
 
 bool watch_allows(struct watch *watch, explain_function *explain, void *context)
@@ -36,6 +41,8 @@ void watch_finish(struct watch *watch, struct launch_record record, json_t *find
     const struct settings *settings = watch->settings;
     record.machine = settings->machine.name;
     record.lanes = settings->machine.lanes;
+    if (watch->profiler)
+        record.parcel = profiler_finish(watch->profiler);
     journal_launch(&settings->journal, &watch->log, &record);
     if (finding) {
         journal_finding(&settings->journal, finding);

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "device/settings.h"
+#include "tools/profiler/profiler.h"
 
 /* The finding to report if the launch were stopped now, for that reason. */
 typedef json_t *explain_function(void *context, enum finding_kind why, uint64_t elapsed);
@@ -11,6 +12,7 @@ typedef json_t *explain_function(void *context, enum finding_kind why, uint64_t 
 struct watch {
     const struct settings *settings;
     struct launch_log log;
+    struct profiler *profiler; /* from the first launch on, if the settings ask for one */
     uint64_t start, next_publish;
     enum finding_kind why_stopped;
 };

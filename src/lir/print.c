@@ -65,7 +65,7 @@ static void print_operands(const struct lir_program *program, const struct lir_i
 }
 
 void lir_print_inst(const struct lir_program *program, const struct lir_block *block,
-                       const struct lir_inst *inst, struct bytes *out)
+                    const struct lir_inst *inst, struct bytes *out)
 {
 #define AS_NAME(name) #name,
     static const char *const ATOMICS[] = {LIR_ATOMICS(AS_NAME)};

@@ -24,7 +24,8 @@ static const struct key KEYS[] = {{"name", offsetof(struct machine, name), TEXT}
                                   {"description", offsetof(struct machine, description), TEXT},
                                   {"isa", .type = ISA, .is_optional = true},
                                   {"register_policy", .type = POLICY, .is_optional = true},
-                                  MACHINE_NUMBERS(AS_KEY) OPTIONAL_NUMBERS(AS_OPTIONAL_KEY) TIMING_NUMBERS(AS_TIMING_KEY)};
+                                  MACHINE_NUMBERS(AS_KEY) OPTIONAL_NUMBERS(AS_OPTIONAL_KEY)
+                                      TIMING_NUMBERS(AS_TIMING_KEY)};
 
 static const struct key *find_key(const char *name, struct diag *diag)
 {

@@ -38,38 +38,39 @@
 #define OPTIONAL_NUMBERS(X) \
     X(stack_size, 0, 1 << 20) X(flops_per_clock, 0, 1 << 20) RESOURCE_NUMBERS(X)
 
-/* For `heddle profile`. Those that a file leaves out are as in the built-in machine most like it. */
-#define TIMING_NUMBERS(X)                \
-    X(issue_lanes, 0, 64)                \
-    X(launch_cycles, 0, MOST_LATENCY)    \
-    X(fetch_latency, 2, 64)              \
-    X(integer_latency, 0, MOST_LATENCY)  \
-    X(multiply_latency, 0, MOST_LATENCY) \
-    X(divide_latency, 0, MOST_LATENCY)   \
-    X(divide_cycles, 0, 1024)            \
-    X(float_latency, 0, MOST_LATENCY)    \
-    X(compare_latency, 0, MOST_LATENCY)  \
-    X(convert_latency, 0, MOST_LATENCY)  \
+/* For `heddle profile`. Those that a file leaves out are as in the built-in machine most like it.
+ */
+#define TIMING_NUMBERS(X)                    \
+    X(issue_lanes, 0, 64)                    \
+    X(launch_cycles, 0, MOST_LATENCY)        \
+    X(fetch_latency, 2, 64)                  \
+    X(integer_latency, 0, MOST_LATENCY)      \
+    X(multiply_latency, 0, MOST_LATENCY)     \
+    X(divide_latency, 0, MOST_LATENCY)       \
+    X(divide_cycles, 0, 1024)                \
+    X(float_latency, 0, MOST_LATENCY)        \
+    X(compare_latency, 0, MOST_LATENCY)      \
+    X(convert_latency, 0, MOST_LATENCY)      \
     X(float_divide_latency, 0, MOST_LATENCY) \
-    X(root_latency, 0, MOST_LATENCY)     \
-    X(special_cycles, 0, 1024)           \
-    X(status_latency, 0, MOST_LATENCY)   \
-    X(branch_latency, 0, MOST_LATENCY)   \
-    X(join_latency, 0, MOST_LATENCY)     \
-    X(barrier_latency, 0, MOST_LATENCY)  \
-    X(local_banks, 0, MOST_BANKS)        \
-    X(local_bank_bytes, 4, 4096)         \
-    X(local_latency, 0, MOST_LATENCY)    \
-    X(segment_bytes, 0, 4096)            \
-    X(segment_cycles, 1, 1024)           \
-    X(cache_banks, 0, MOST_BANKS)        \
-    X(cache_ways, 1, 64)                 \
-    X(cache_cores, 1, 1024)              \
-    X(cache_latency, 0, MOST_LATENCY)    \
-    X(store_bytes, 1, 8192)              \
-    X(memory_latency, 0, MOST_LATENCY)   \
-    X(memory_bytes_per_cycle, 1, 4096)   \
-    X(memory_channels, 1, MOST_CHANNELS) \
+    X(root_latency, 0, MOST_LATENCY)         \
+    X(special_cycles, 0, 1024)               \
+    X(status_latency, 0, MOST_LATENCY)       \
+    X(branch_latency, 0, MOST_LATENCY)       \
+    X(join_latency, 0, MOST_LATENCY)         \
+    X(barrier_latency, 0, MOST_LATENCY)      \
+    X(local_banks, 0, MOST_BANKS)            \
+    X(local_bank_bytes, 4, 4096)             \
+    X(local_latency, 0, MOST_LATENCY)        \
+    X(segment_bytes, 0, 4096)                \
+    X(segment_cycles, 1, 1024)               \
+    X(cache_banks, 0, MOST_BANKS)            \
+    X(cache_ways, 1, 64)                     \
+    X(cache_cores, 1, 1024)                  \
+    X(cache_latency, 0, MOST_LATENCY)        \
+    X(store_bytes, 1, 8192)                  \
+    X(memory_latency, 0, MOST_LATENCY)       \
+    X(memory_bytes_per_cycle, 1, 4096)       \
+    X(memory_channels, 1, MOST_CHANNELS)     \
     X(memory_interleave, 4, 1 << 30)
 
 enum { MOST_LATENCY = 1 << 16, MOST_BANKS = 64, MOST_CHANNELS = 32 };

@@ -21,6 +21,7 @@ static const struct {
     [FINDING_TIMEOUT] = {"timeout", "error"},
     [FINDING_INTERRUPTED] = {"interrupted", "warning"},
     [FINDING_REFUSED] = {"out-of-resources", "warning"},
+    [FINDING_WATCHDOG] = {"watchdog", "warning"},
 };
 
 static bool is_memory_fault(enum finding_kind kind)
@@ -110,6 +111,11 @@ static void describe(const struct finding *finding, struct bytes *out)
         bytes_printf(out, "kernel %s was not launched: %s", finding->kernel, finding->reason);
     } else if (finding->kind == FINDING_FAILURE) {
         bytes_printf(out, "the program failed with exit code %d", finding->exit_code);
+    } else if (finding->kind == FINDING_WATCHDOG) {
+        bytes_printf(out,
+                     "by the estimate, Linux would reset the GPU %" PRIu64 " ms into this job, as "
+                     "no batch starts for too long; cut it into more batches, or shorter jobs",
+                     (uint64_t)(finding->seconds * 1000));
     } else {
         describe_stop(finding, out);
     }
@@ -180,7 +186,7 @@ static void add_details(json_t *json, const struct finding *finding)
         json_object_set_new(json, "address", json_integer(finding->access.address));
     if (finding->kind == FINDING_FAILURE)
         json_object_set_new(json, "exit_code", json_integer(finding->exit_code));
-    if (is_stop)
+    if (is_stop || finding->kind == FINDING_WATCHDOG)
         json_object_set_new(json, "seconds", json_real(finding->seconds));
     if (is_stop && !finding->is_machine_code) {
         json_object_set_new(json, "groups_done", json_integer((json_int_t)finding->groups_done));

@@ -20,6 +20,7 @@ enum finding_kind {
     FINDING_INTERRUPTED,
     FINDING_REFUSED,
     FINDING_FAILURE,
+    FINDING_WATCHDOG,
 };
 
 struct location {
@@ -63,7 +64,7 @@ struct finding {
     const char *reason;       /* refusals, and faults of machine code */
     int32_t exit_code;
     bool is_mild;   /* a warning, whatever its kind */
-    double seconds; /* timeouts and interruptions */
+    double seconds; /* timeouts and interruptions; when a watchdog would strike */
     uint64_t groups_done, groups;
     ARRAY(struct warp_span) warps;
 

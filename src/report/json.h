@@ -8,6 +8,9 @@
 json_t *json_from_text(const char *text);
 json_t *json_from_point(const uint32_t point[3]);
 
+void json_put_count(json_t *object, const char *key, uint64_t count);
+
 /* A member of an object; empty or zero if it is missing. */
 const char *json_text_at(const json_t *object, const char *key);
+double json_real_at(const json_t *object, const char *key);
 json_int_t json_integer_at(const json_t *object, const char *key);

@@ -9,11 +9,11 @@
 
 struct entry {
     _Atomic uint32_t size, is_whole;
-    struct launch_record record; /* its texts follow, each with a NUL */
+    struct launch_record record; /* its texts follow, each with a NUL, and then its parcel */
 };
 
-/* An entry that starts in a window's first stride lies wholly in the window. */
-enum { STRIDE = 64 << 10, WINDOW = 2 * STRIDE, LONGEST_TEXT = STRIDE / 4 };
+/* A window starts at the stride that an entry starts in, and ends a stride or more beyond it. */
+enum { STRIDE = 64 << 10, LONGEST_TEXT = STRIDE / 4, LONGEST_PARCEL = 1 << 30 };
 
 /* The disk's room is taken first: a mapping would report its lack with a signal. */
 static void *map(const char *folder, uint64_t start, size_t size, int flags)
@@ -31,13 +31,15 @@ static void *map(const char *folder, uint64_t start, size_t size, int flags)
     return mapping == MAP_FAILED ? NULL : mapping;
 }
 
-static struct entry *reach(struct launch_log *log, const char *folder, uint64_t length)
+static struct entry *reach(struct launch_log *log, const char *folder, uint64_t length,
+                           uint64_t size)
 {
     uint64_t offset = sizeof *log->length + length, start = offset / STRIDE * STRIDE;
-    if (!log->window || log->window_start != start) {
+    if (!log->window || log->window_start != start || offset + size > start + log->window_size) {
         if (log->window)
-            munmap(log->window, WINDOW);
-        log->window = map(folder, start, WINDOW, 0);
+            munmap(log->window, log->window_size);
+        log->window_size = STRIDE + round_up(size, STRIDE);
+        log->window = map(folder, start, log->window_size, 0);
         log->window_start = start;
     }
     return log->window ? (struct entry *)(log->window + (offset - start)) : NULL;
@@ -55,26 +57,31 @@ bool launch_log_append(struct launch_log *log, const char *folder,
         return false;
     size_t kernel = strnlen(record->kernel, LONGEST_TEXT),
            machine = strnlen(record->machine, LONGEST_TEXT);
+    size_t texts = kernel + machine + 2,
+           parcel = record->parcel.left <= LONGEST_PARCEL ? record->parcel.left : 0;
     uint32_t size =
-        (uint32_t)round_up(sizeof(struct entry) + kernel + machine + 2, _Alignof(struct entry));
-    struct entry *entry = reach(log, folder, atomic_fetch_add(log->length, size));
+        (uint32_t)round_up(sizeof(struct entry) + texts + parcel, _Alignof(struct entry));
+    struct entry *entry = reach(log, folder, atomic_fetch_add(log->length, size), size);
     if (!entry)
         return false;
     atomic_store_explicit(&entry->size, size, memory_order_relaxed);
     atomic_signal_fence(memory_order_release);
     entry->record = *record;
+    entry->record.parcel.left = parcel;
+    if (parcel)
+        memcpy((char *)(entry + 1) + texts, record->parcel.at, parcel);
     memcpy(entry + 1, record->kernel, kernel);
     memcpy((char *)(entry + 1) + kernel + 1, record->machine, machine);
     atomic_store_explicit(&entry->is_whole, true, memory_order_release);
     return true;
 }
 
-/* Gives back the disk's room for a stride that has been read, unless the length is in it. */
+/* Gives back the disk's room for strides that have been read, unless the length is among them. */
 static void forget_window(const struct launch_log *log)
 {
-    if (log->window && log->window_start &&
-        sizeof *log->length + log->read_length >= log->window_start + STRIDE)
-        madvise(log->window, STRIDE, MADV_REMOVE);
+    uint64_t read = (sizeof *log->length + log->read_length - log->window_start) / STRIDE * STRIDE;
+    if (log->window && log->window_start && read)
+        madvise(log->window, MIN(read, log->window_size), MADV_REMOVE);
 }
 
 bool launch_log_read(struct launch_log *log, const char *folder, bool have_writers_ended,
@@ -82,8 +89,10 @@ bool launch_log_read(struct launch_log *log, const char *folder, bool have_write
 {
     while (log->read_length < *log->length) {
         forget_window(log);
-        const struct entry *entry = reach(log, folder, log->read_length);
+        const struct entry *entry = reach(log, folder, log->read_length, sizeof *entry);
         bool is_whole = entry && entry->is_whole;
+        if (is_whole)
+            entry = reach(log, folder, log->read_length, entry->size);
         if (!entry || (!is_whole && !have_writers_ended))
             return false;
         log->read_length += MAX(entry->size, _Alignof(struct entry));
@@ -91,6 +100,7 @@ bool launch_log_read(struct launch_log *log, const char *folder, bool have_write
             *record = entry->record;
             record->kernel = (const char *)(entry + 1);
             record->machine = record->kernel + strlen(record->kernel) + 1;
+            record->parcel.at = record->machine + strlen(record->machine) + 1;
             return true;
         }
     }
@@ -102,5 +112,5 @@ void launch_log_close(struct launch_log *log)
     if (log->length)
         munmap((void *)log->length, sizeof *log->length);
     if (log->window)
-        munmap(log->window, WINDOW);
+        munmap(log->window, log->window_size);
 }

@@ -12,13 +12,14 @@ struct launch_record {
     uint32_t global_size[3], group_size[3]; /* zeros for a Vortex image */
     uint64_t warp_instructions, lane_instructions;
     bool completed;
+    struct reader parcel; /* its profile, if it has one */
 };
 
 /* One writer's or the reader's view of it, for one thread at a time. It starts zeroed. */
 struct launch_log {
     _Atomic uint64_t *length; /* of all that writers have claimed */
     uint8_t *window;
-    uint64_t window_start;
+    uint64_t window_start, window_size;
     uint64_t read_length;
     bool has_failed; /* for its user */
 };
@@ -29,7 +30,7 @@ bool launch_log_append(struct launch_log *log, const char *folder,
                        const struct launch_record *record);
 
 /* False if there is no more for now. Once the writers have ended, this skips what they have left
- * unfinished. The record's texts last until the next call. */
+ * unfinished. What the record points to lasts until the next call. */
 bool launch_log_read(struct launch_log *log, const char *folder, bool have_writers_ended,
                      struct launch_record *record);
 

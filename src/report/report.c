@@ -32,6 +32,8 @@ void report_close(struct report *report)
     json_decref(report->totals);
     json_decref(report->findings);
     json_decref(report->unread_logs);
+    profiles_close(&report->profiles);
+    json_decref(report->profile);
 }
 
 static void add_to(json_t *object, const char *key, uint64_t amount)
@@ -75,10 +77,11 @@ static void take_launch(struct report *report, const struct launch_record *launc
     add_to(total, "warp_instructions", launch->warp_instructions);
     add_to(total, "lane_instructions", launch->lane_instructions);
     add_to(total, "lane_slots", launch->warp_instructions * launch->lanes);
-    if (!report->keeps_launches)
-        return;
-    json_t *json = launch_to_json(launch);
-    append_element(&report->launches, json);
+    json_t *json = report->keeps_launches ? launch_to_json(launch) : NULL;
+    if (report->takes_profiles)
+        profiles_take(&report->profiles, launch->parcel, json);
+    if (report->keeps_launches)
+        append_element(&report->launches, json);
     json_decref(json);
 }
 
@@ -150,6 +153,8 @@ void report_finish(struct report *report)
     json_t *cut_off = report_live_launches(report);
     json_array_extend(report->findings, cut_off);
     json_decref(cut_off);
+    if (report->takes_profiles)
+        report->profile = profiles_to_json(&report->profiles);
 }
 
 bool report_has_errors(const struct report *report)
@@ -162,19 +167,31 @@ bool report_has_errors(const struct report *report)
     return false;
 }
 
+static void append_member(struct bytes *out, const char *key, const struct bytes *elements)
+{
+    bytes_printf(out, ",\n \"%s\": [", key);
+    bytes_append(out, elements->data, elements->size);
+    bytes_append_text(out, "]");
+    out->failed |= elements->failed;
+}
+
+static void append_array(struct bytes *out, const char *key, const json_t *array)
+{
+    struct bytes elements = {0};
+    for (size_t i = 0; i < json_array_size(array); i++)
+        append_element(&elements, json_array_get(array, i));
+    append_member(out, key, &elements);
+    bytes_free(&elements);
+}
+
 void report_to_json(const struct report *report, struct bytes *out)
 {
-    struct bytes findings = {0};
-    size_t index;
-    const json_t *finding;
-    json_array_foreach (report->findings, index, finding)
-        append_element(&findings, finding);
-
-    bytes_append_text(out, "{\"format\": 1,\n \"launches\": [");
-    bytes_append(out, report->launches.data, report->launches.size);
-    bytes_append_text(out, "],\n \"findings\": [");
-    bytes_append(out, findings.data, findings.size);
-    bytes_append_text(out, "]}\n");
-    out->failed |= report->launches.failed || findings.failed;
-    bytes_free(&findings);
+    bytes_append_text(out, "{\"format\": 1");
+    append_member(out, "launches", &report->launches);
+    append_array(out, "findings", report->findings);
+    const char *key;
+    const json_t *array;
+    json_object_foreach (report->profile, key, array)
+        append_array(out, key, array);
+    bytes_append_text(out, "}\n");
 }

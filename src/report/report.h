@@ -2,6 +2,7 @@
 #pragma once
 
 #include "report/journal.h"
+#include "report/profile/profiles.h"
 
 #include <stdio.h>
 
@@ -17,6 +18,10 @@ struct report {
         totals; /* by kernel: machine, launches, warp_instructions, lane_instructions, lane_slots */
     json_t *findings;
     json_t *unread_logs; /* by program */
+
+    bool takes_profiles; /* for its user to set */
+    struct profiles profiles;
+    json_t *profile; /* once the run has ended: `kernels` and `sources` */
 };
 
 /* Creates the journal's folder. False, with errno, if it cannot. */

@@ -30,7 +30,8 @@ bool source_text(const struct source *source, const char *file, struct bytes *ou
 bool source_line(const struct source *source, const char *file, uint32_t line, struct bytes *out)
 {
     struct bytes content = {0};
-    bool found = source_text(source, file, &content) && append_line(bytes_text(&content), line, out);
+    bool found =
+        source_text(source, file, &content) && append_line(bytes_text(&content), line, out);
     bytes_free(&content);
     return found;
 }

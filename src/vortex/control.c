@@ -95,8 +95,7 @@ static bool split(struct core *core)
 {
     enum generation generation = core->gpu->generation;
     uint32_t all = active_lanes(core);
-    uint32_t yes = control_condition(core, core->inst),
-             no = all & ~yes;
+    uint32_t yes = control_condition(core, core->inst), no = all & ~yes;
     put_results(core, generation == VORTEX_2_0 ? yes && no : core->warp->splits.count);
     if (!yes || !no)
         return generation != VORTEX_1 || push_split(core, all, 0);

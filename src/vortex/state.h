@@ -39,7 +39,7 @@ struct core {
     struct vx_warp *warps;
     uint32_t active; /* the warps that are not STOPPED */
     uint64_t executed;
-    uint64_t clock; /* in cycles, if a timing model sets it */
+    uint64_t clock;      /* in cycles, if a timing model sets it */
     uint64_t changed_at; /* what that was when it last became serial, or ceased to be */
     bool has_worked;     /* for a long stretch with several threads */
 

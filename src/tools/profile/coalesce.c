@@ -1,7 +1,8 @@
 #include "tools/profile/coalesce.h"
 
-#define EACH_ACTIVE(lane, lanes) \
-    for (uint64_t left = (lanes), lane; left && ((lane) = (uint64_t)__builtin_ctzll(left), true); left &= left - 1)
+#define EACH_ACTIVE(lane, lanes)                                                                  \
+    for (uint64_t left = (lanes), lane; left && ((lane) = (uint64_t)__builtin_ctzll(left), true); \
+         left &= left - 1)
 
 static uint32_t log2_down(uint32_t value)
 {
@@ -13,8 +14,8 @@ static uint32_t log2_down(uint32_t value)
 struct memory_shape memory_shape_of(const struct machine *machine)
 {
     uint32_t lanes_up = 1U << log2_down(2 * machine->lanes - 1);
-    uint32_t segment = machine->segment_bytes ? machine->segment_bytes
-                                              : MIN(4 * lanes_up, machine->cache_line);
+    uint32_t segment =
+        machine->segment_bytes ? machine->segment_bytes : MIN(4 * lanes_up, machine->cache_line);
     bool is_old = machine->generation == VORTEX_1;
     return (struct memory_shape){
         .lanes = machine->lanes,
@@ -44,7 +45,8 @@ static uint32_t list_pieces(const struct warp_access *access, uint64_t lanes, un
 {
     uint32_t count = 0, bytes = access->bytes;
     int64_t highest = -1, last = -1;
-    EACH_ACTIVE (lane, lanes) {
+    EACH_ACTIVE(lane, lanes)
+    {
         int64_t address = access->addresses[lane], end = (address + bytes - 1) >> shift;
         for (int64_t piece = address >> shift; piece <= end; last = piece++) {
             if (piece > highest)
@@ -62,18 +64,18 @@ static uint32_t list_words(const struct warp_access *access, uint64_t lanes, uns
                            uint32_t *rows)
 {
     uint32_t count = 0;
-    EACH_ACTIVE (lane, lanes)
-        for (uint32_t offset = 0; offset < access->bytes; offset += 4)
-            rows[count++] = (access->addresses[lane] + offset) >> shift;
+    EACH_ACTIVE(lane, lanes)
+    for (uint32_t offset = 0; offset < access->bytes; offset += 4)
+        rows[count++] = (access->addresses[lane] + offset) >> shift;
     return count;
 }
 
 bool access_is_uniform(const struct warp_access *access)
 {
     uint32_t first = access->addresses[__builtin_ctzll(access->lanes)];
-    EACH_ACTIVE (lane, access->lanes)
-        if (access->addresses[lane] != first)
-            return false;
+    EACH_ACTIVE(lane, access->lanes)
+    if (access->addresses[lane] != first)
+        return false;
     return true;
 }
 
@@ -116,11 +118,12 @@ struct cost coalesce_atomic(const struct warp_access *access)
     return (struct cost){lanes, MIN(lanes, distinct)};
 }
 
-int32_t access_stride(const struct warp_access *access)
+static int32_t commonest_step(const struct warp_access *access, bool *has_majority)
 {
     uint32_t steps[MOST_LANES], count = 0, best = 0, most = 0;
     uint32_t last = access->lanes ? access->addresses[__builtin_ctzll(access->lanes)] : 0;
-    EACH_ACTIVE (lane, access->lanes) {
+    EACH_ACTIVE(lane, access->lanes)
+    {
         if (access->addresses[lane] != last)
             steps[count++] = access->addresses[lane] - last;
         last = access->addresses[lane];
@@ -132,5 +135,18 @@ int32_t access_stride(const struct warp_access *access)
         best = votes > most ? steps[i] : best;
         most = MAX(most, votes);
     }
+    *has_majority = 2 * most >= count && (most > 1 || count == 1);
     return (int32_t)best;
+}
+
+int32_t access_stride(const struct warp_access *access)
+{
+    return commonest_step(access, &(bool){false});
+}
+
+uint32_t access_regular_stride(const struct warp_access *access)
+{
+    bool has_majority;
+    int64_t step = commonest_step(access, &has_majority);
+    return has_majority ? (uint32_t)llabs(step) : 0;
 }

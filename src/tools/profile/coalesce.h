@@ -23,7 +23,8 @@ enum { LONGEST_ACCESS = 128, MOST_PIECES = MOST_LANES * (LONGEST_ACCESS / 4 + 1)
 
 struct cost coalesce_local(const struct memory_shape *shape, const struct warp_access *access);
 
-/* Leaves the numbers of the distinct segments in `segments`, which needs room for segment_room(). */
+/* Leaves the numbers of the distinct segments in `segments`, which needs room for segment_room().
+ */
 struct cost coalesce_global(const struct memory_shape *shape, const struct warp_access *access,
                             uint32_t *segments);
 
@@ -40,3 +41,6 @@ bool access_is_uniform(const struct warp_access *access);
 
 /* The commonest distance from one active lane's address to the next that differs, or 0. */
 int32_t access_stride(const struct warp_access *access);
+
+/* Its size, if at least half of those distances are the same; otherwise 0. */
+uint32_t access_regular_stride(const struct warp_access *access);

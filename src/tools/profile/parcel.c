@@ -130,8 +130,7 @@ void parcel_pack(struct profile *profile, struct bytes *out)
     bytes_free(&news);
 
     EACH (instruction, profile->instructions)
-        if (instruction->tally.count[COUNT_warp_instructions] ||
-            tally_warp_cycles(&instruction->tally))
+        if (!tally_is_empty(&instruction->tally))
             pack_instruction(instruction, out);
     if (profile->timeline.rows.size) {
         put_number(out, TAG_TIMELINE);
@@ -154,7 +153,7 @@ static bool unpack_kernel(struct reader *in, struct profile *profile)
     struct machine machine;
     take_plain(in, &machine, sizeof machine);
     return !in->failed && code <= CODE_QPU &&
-           (profile->index || profile_open(profile, name, code, &machine));
+           (profile->index || profile_open(profile, name, (enum code_kind)code, &machine));
 }
 
 static bool unpack_text(struct reader *in, struct profile *profile)
@@ -194,7 +193,7 @@ static bool unpack_figures(struct reader *in, enum tag tag, struct profile *prof
         take_plain(in, &sample, sizeof sample);
         instruction_offer(instruction, &sample.access, sample.cost);
     } else {
-        struct share_of_launch share = {(uint32_t)(instruction - profile->instructions.at)};
+        struct share share = {(uint32_t)(instruction - profile->instructions.at)};
         take_tally(in, &share.tally);
         tally_add(&instruction->tally, &share.tally);
         return ARRAY_PUSH(launch->shares, share);
@@ -213,7 +212,7 @@ static bool unpack_item(struct reader *in, struct profile *profile, struct unpac
     case TAG_DESCRIPTION: return unpack_description(in, profile);
     case TAG_TALLY:
     case TAG_WAY:
-    case TAG_WORST: return unpack_figures(in, tag, profile, launch);
+    case TAG_WORST: return unpack_figures(in, (enum tag)tag, profile, launch);
     case TAG_TIMELINE:
         launch->timeline.cycles_per_step = take_number(in);
         bytes_append_text(&launch->timeline.rows, reader_text(in));

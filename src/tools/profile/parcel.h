@@ -11,17 +11,22 @@ void parcel_pack(struct profile *profile, struct bytes *out);
 /* The id of the profile that a parcel belongs to. */
 uint64_t parcel_id(struct reader parcel);
 
-/* What one launch adds to an instruction, which is given by its index. */
-struct share_of_launch {
+/* What an instruction, which is given by its index, has of some figures. */
+struct share {
     uint32_t instruction;
     struct tally tally;
+};
+
+struct shares {
+    struct share *at;
+    uint32_t count, capacity;
 };
 
 struct unpacked_launch {
     struct usage usage;
     struct residency residency;
     struct timeline timeline; /* may have no rows */
-    ARRAY(struct share_of_launch) shares;
+    struct shares shares;
 };
 
 /* Adds all that concerns instructions to `profile`, which is zeroed if the id is new, and replaces

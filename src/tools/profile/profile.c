@@ -1,5 +1,18 @@
 #include "tools/profile/profile.h"
 
+#define AS_NAME(name) #name,
+const char *const state_names[] = {WARP_STATES(AS_NAME)};
+const char *const unit_names[] = {UNITS(AS_NAME)};
+const char *const mix_names[] = {MIXES(AS_NAME)};
+
+void usage_add(struct usage *sum, const struct usage *part)
+{
+    sum->cycles += part->cycles;
+    sum->core_cycles += part->core_cycles;
+    for (unsigned i = 0; i < UNIT_COUNT; i++)
+        sum->busy[i] += part->busy[i];
+}
+
 void tally_add(struct tally *sum, const struct tally *part)
 {
     for (unsigned i = 0; i < STATE_COUNT; i++)

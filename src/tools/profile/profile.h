@@ -18,8 +18,10 @@
     X(excess_segments) X(excess_passes) X(private_requests) X(cache_hits) X(cache_misses)      \
     X(memory_bytes) X(flops)
 /* For advice: instructions that lanes sat out because of this branch, lanes of an atomic that had
- * another's address, and warp cycles spent on misses of the instruction cache. */
-#define INNER_COUNTERS(X) X(idle_lanes) X(atomic_repeats) X(fetch_miss_cycles)
+ * another's address, warp cycles spent on misses of the instruction cache, and cycles for which it
+ * kept two of the units busy. */
+#define INNER_COUNTERS(X)                                                                      \
+    X(idle_lanes) X(atomic_repeats) X(fetch_miss_cycles) X(cache_cycles) X(special_cycles)
 
 #define WARP_STATES(X)                                                                         \
     X(issue) X(fetch) X(branch) X(dependency) X(unit) X(local_memory) X(global_memory)         \
@@ -44,6 +46,9 @@ enum mix { MIXES(AS_MIX) MIX_COUNT };
 #undef AS_UNIT
 #undef AS_MIX
 
+extern const char *const state_names[STATE_COUNT], *const unit_names[UNIT_COUNT],
+                                                       *const mix_names[MIX_COUNT];
+
 struct tally {
     uint64_t cycles[STATE_COUNT]; /* of warps */
     uint64_t count[COUNTER_COUNT];
@@ -51,6 +56,11 @@ struct tally {
 
 void tally_add(struct tally *sum, const struct tally *part);
 uint64_t tally_warp_cycles(const struct tally *tally);
+
+static inline bool tally_is_empty(const struct tally *tally)
+{
+    return !tally->count[COUNT_warp_instructions] && !tally_warp_cycles(tally);
+}
 
 /* One way in which a branch has diverged. */
 struct way {
@@ -100,7 +110,10 @@ struct usage {
     uint64_t busy[UNIT_COUNT]; /* out of core_cycles; for UNIT_memory, out of cycles */
 };
 
-/* How a launch of lane IR fills the machine. Zeros for machine code. */
+void usage_add(struct usage *sum, const struct usage *part);
+
+/* How a launch fills the machine. A QPU job has only groups, its batches, and Vortex code neither.
+ */
 struct residency {
     uint64_t groups;
     struct demand demand;

@@ -1,5 +1,6 @@
 /* A core's load-store unit. An access goes through the dispatch queue, takes a place in the load
- * queue if it reads, and waits in the access queue for the banks of local memory or of the cache. */
+ * queue if it reads, and waits in the access queue for the banks of local memory or of the cache.
+ */
 #include "tools/timing/stages.h"
 
 struct outcome_at_banks {
@@ -65,6 +66,7 @@ static struct outcome_at_banks access_global(struct timed_core *core, const stru
     }
     core->cache_free = outcome.leaves;
     timing->launch.profile->usage.busy[UNIT_cache] += most;
+    tally->count[COUNT_cache_cycles] += most;
     tally->count[COUNT_memory_bytes] += timing->dram.traffic - traffic;
     return outcome;
 }
@@ -77,13 +79,15 @@ static struct outcome_at_banks access_banks(struct timed_core *core, const struc
         local = access_local(core, request->passes, cycle);
     if (request->segments.count)
         global = access_global(core, op, request, cycle);
-    return (struct outcome_at_banks){MAX(local.leaves, global.leaves), MAX(local.done, global.done)};
+    return (struct outcome_at_banks){MAX(local.leaves, global.leaves),
+                                     MAX(local.done, global.done)};
 }
 
 struct passage access_memory(struct timed_core *core, const struct timed_op *op,
                              const struct memory_request *request, uint64_t cycle)
 {
-    uint64_t *dispatched = queue_place(&core->memory_dispatch), *queued = queue_place(&core->accesses);
+    uint64_t *dispatched = queue_place(&core->memory_dispatch),
+             *queued = queue_place(&core->accesses);
     uint64_t *loading = op->class == CLASS_STORE ? &(uint64_t){0} : queue_place(&core->loads);
     struct passage passage = {MAX(cycle, *dispatched), .state = STATE_global_memory};
     uint64_t enters = MAX(MAX(passage.accepted, core->memory_free), MAX(*queued, *loading));

@@ -45,9 +45,10 @@ INLINE void refill(struct timed_core *core, struct timed_warp *warp)
     await_operands(core, warp, stretch, false);
 }
 
-static struct passage compute_slowly(struct timed_core *core, const struct class_timing *class,
+static struct passage compute_slowly(struct timed_core *core, const struct timed_op *op,
                                      uint64_t cycle)
 {
+    const struct class_timing *class = &core->timing->pipeline.classes[op->class];
     struct passage passage = {cycle, .state = STATE_unit};
     uint64_t start = cycle, *place = &(uint64_t){0};
     if (class->uses_float_queue && core->floats.depth) {
@@ -63,6 +64,7 @@ static struct passage compute_slowly(struct timed_core *core, const struct class
         *dispatched = start = MAX(start, core->special_free);
         core->special_free = start + class->special;
         core->timing->launch.profile->usage.busy[UNIT_special] += class->special;
+        tally_at(core->timing, op->instruction)->count[COUNT_special_cycles] += class->special;
     }
     passage.done = start + class->latency;
     *place = passage.done - core->timing->pipeline.outside_unit;
@@ -99,7 +101,7 @@ INLINE void execute(struct timed_core *core, struct timed_warp *warp, const stru
     bool is_access = op->class >= CLASS_LOAD && op->class <= CLASS_FENCE;
     if (is_access || class->special || (fetches && class->uses_float_queue)) {
         struct passage passage = is_access ? access_memory(core, op, &stretch->request, cycle)
-                                           : compute_slowly(core, class, cycle);
+                                           : compute_slowly(core, op, cycle);
         charge(timing, warp, passage.accepted + class->issue, op->instruction, passage.state);
         core->issue_free = timing->pipeline.blocks ? warp->since : core->issue_free;
         result.ready = passage.done;
@@ -140,8 +142,8 @@ static struct stretch *buffered(const struct timed_warp *warp, uint32_t index)
 
 static void issue(struct timed_core *core)
 {
-    uint32_t slot = core->timing->pipeline.rotates ? core->fetch.offered
-                                                   : agenda_first_slot(&core->agenda);
+    uint32_t slot =
+        core->timing->pipeline.rotates ? core->fetch.offered : agenda_first_slot(&core->agenda);
     if (MAX(agenda_cycle_of(&core->agenda, slot), core->issue_free) > core->now)
         return;
     struct timed_warp *warp = &core->warps[slot];

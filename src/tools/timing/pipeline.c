@@ -9,9 +9,9 @@ static struct pipeline vortex_1(const struct machine *machine)
     return (struct pipeline){
         .buffer_depth = 3, /* IBUF_SIZE, and an output register */
         .buffer_latency = 1,
-        .rotates = true,     /* VX_ibuffer */
-        .dispatch_queue = 2, /* VX_dispatch */
-        .float_queue = 8,    /* FPUQ_SIZE */
+        .rotates = true,                  /* VX_ibuffer */
+        .dispatch_queue = 2,              /* VX_dispatch */
+        .float_queue = 8,                 /* FPUQ_SIZE */
         .load_queue = 2 * machine->warps, /* LSUQ_SIZE */
         .access_queue = 3,                /* VX_lsu_unit's register, and VX_smem_arb's buffer */
         .bank_queue = 2 * machine->warps, /* DCACHE_MSHR_SIZE */
@@ -60,7 +60,7 @@ static void time_classes(struct class_timing *classes, const struct machine *mac
     classes[CLASS_DIVIDE].special = passes * machine->divide_cycles;
     classes[CLASS_FLOAT_DIVIDE].special = classes[CLASS_ROOT].special =
         passes * machine->special_cycles;
-    for (enum op_class class = 0; class < CLASS_FORWARD; class++) {
+    for (enum op_class class = 0; class < CLASS_FORWARD; class ++) {
         classes[class].unit = class_mixes[class] == MIX_float ? UNIT_float : UNIT_integer;
         classes[class].uses_float_queue = class >= CLASS_FLOAT && class <= CLASS_ROOT;
     }

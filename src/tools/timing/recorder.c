@@ -16,7 +16,7 @@ static void make_room(struct recorder *recorder, uint64_t until)
 {
     for (; until > (uint64_t)TIMELINE_STEPS << recorder->shift; recorder->shift++)
         for (uint32_t slot = 0; slot < recorder->warps; slot++) {
-            uint64_t (*steps)[STATE_COUNT] = recorder->cycles[slot];
+            uint64_t(*steps)[STATE_COUNT] = recorder->cycles[slot];
             for (size_t step = 0; step < TIMELINE_STEPS / 2; step++)
                 for (unsigned state = 0; state < STATE_COUNT; state++)
                     steps[step][state] = steps[2 * step][state] + steps[2 * step + 1][state];
@@ -53,7 +53,8 @@ void recorder_draw(struct recorder *recorder, uint64_t cycles, struct timeline *
     for (uint32_t slot = 0; slot < recorder->warps; slot++) {
         char row[TIMELINE_STEPS + 1];
         for (size_t step = 0; step < steps; step++)
-            row[step] = draw_step(recorder->cycles[slot][step], MIN(length, cycles - step * length));
+            row[step] =
+                draw_step(recorder->cycles[slot][step], MIN(length, cycles - step * length));
         row[steps] = '\n';
         bytes_append(&timeline->rows, row, steps + 1);
     }

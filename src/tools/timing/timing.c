@@ -25,10 +25,10 @@ static bool open_core(struct timing *timing, uint32_t number)
     struct cache *caches = timing->caches + (size_t)2 * (number / timing->machine->cache_cores);
     *core = (struct timed_core){timing, number, .data_cache = caches, .code_cache = caches + 1};
     core->banks = calloc(pipeline->cache_banks, sizeof *core->banks);
-    uint64_t *places = core->places =
-        calloc(QUEUES + 3 * pipeline->dispatch_queue + pipeline->float_queue + pipeline->load_queue +
-                   pipeline->access_queue + pipeline->cache_banks * (pipeline->bank_queue + 1),
-               sizeof *places);
+    uint64_t *places = core->places = calloc(
+        QUEUES + 3 * pipeline->dispatch_queue + pipeline->float_queue + pipeline->load_queue +
+            pipeline->access_queue + pipeline->cache_banks * (pipeline->bank_queue + 1),
+        sizeof *places);
     if (!core->banks || !places)
         return false;
     core->special_dispatch = carve_queue(&places, pipeline->dispatch_queue);
@@ -78,9 +78,9 @@ void timing_close(struct timing *timing)
 }
 
 /* Grows an array to at least that many elements, of which the new ones are zeroed. */
-#define ARRAY_COVER(array, wanted)                                                            \
-    ((wanted) <= (array).count ||                                                             \
-     (ARRAY_RESERVE(array, wanted) &&                                                         \
+#define ARRAY_COVER(array, wanted)                                                             \
+    ((wanted) <= (array).count ||                                                              \
+     (ARRAY_RESERVE(array, wanted) &&                                                          \
       (memset((array).at + (array).count, 0, ((wanted) - (array).count) * sizeof *(array).at), \
        (array).count = (uint32_t)(wanted))))
 
@@ -171,7 +171,8 @@ void timing_end(struct timing *timing)
         usage->core_cycles += end - timing->start;
         usage->cycles = MAX(usage->cycles, end - timing->start);
     }
-    usage->busy[UNIT_memory] = MIN(timing->dram.traffic / timing->dram.bytes_per_cycle, usage->cycles);
+    usage->busy[UNIT_memory] =
+        MIN(timing->dram.traffic / timing->dram.bytes_per_cycle, usage->cycles);
     if (timing->recorder.warps)
         recorder_draw(&timing->recorder, usage->cycles, &profile->timeline);
     profile->launches++;

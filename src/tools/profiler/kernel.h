@@ -4,7 +4,7 @@
  * time, just before it issues that, and the addresses of an access are still in its registers. */
 #pragma once
 
-#include "tools/timed/feeder.h"
+#include "tools/profiler/feeder.h"
 
 struct leg {
     uint32_t end;    /* the op after it */

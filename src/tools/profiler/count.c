@@ -1,5 +1,5 @@
 /* The counters of accesses and of branches, for every kind of code. */
-#include "tools/timed/feeder.h"
+#include "tools/profiler/feeder.h"
 
 /* A cache without a coalescer before it gets each lane's segment, however many are the same. */
 static void list_each_lane(const struct memory_shape *shape, const struct warp_access *access,

@@ -1,7 +1,7 @@
 /* Feeds the timing model the work-groups of a kernel of lane IR. A core takes a new group when it
  * has room for one, and a new warp of it whenever a slot is free. */
 #include "engine/group.h"
-#include "tools/timed/kernel.h"
+#include "tools/profiler/kernel.h"
 
 /* Groups stay away from a core rather than take more of the host's memory than this, in all. */
 static const uint64_t MOST_BYTES = UINT64_C(1) << 30;
@@ -146,7 +146,8 @@ static struct warp_position position_of(const struct slot *slot)
                                   slot->warp->last_inst, slot->is_waiting};
 }
 
-static void count_leg(struct timed_kernel *kernel, struct leg *leg, struct slot *slot, uint64_t mask)
+static void count_leg(struct timed_kernel *kernel, struct leg *leg, struct slot *slot,
+                      uint64_t mask)
 {
     leg->runs++;
     leg->lanes += (uint64_t)__builtin_popcountll(mask);
@@ -214,11 +215,14 @@ static void plan(struct feeder *feeder, const struct machine *machine, struct de
              warps = divide_up(demand.group_size, machine->lanes);
     uint64_t warp_bytes = layout->size + (uint64_t)layout->width * layout->program->private_size;
     feeder->cores = (uint32_t)MIN(machine->cores, groups);
-    uint64_t slots = MIN(fit.resident_warps, divide_up(fit.resident_threads * warps, demand.group_size));
-    slots = MIN(slots, MOST_BYTES / feeder->cores / (warp_bytes + feeder->launch.local_size / warps));
+    uint64_t slots =
+        MIN(fit.resident_warps, divide_up(fit.resident_threads * warps, demand.group_size));
+    slots =
+        MIN(slots, MOST_BYTES / feeder->cores / (warp_bytes + feeder->launch.local_size / warps));
     slots = MAX(MIN(slots, MIN(groups, slots) * warps), 1U);
     feeder->has_whole_groups = fit.resident_groups;
-    feeder->residents = (uint32_t)(fit.resident_groups ? MAX(slots / warps, 1U) : slots / warps + 2);
+    feeder->residents =
+        (uint32_t)(fit.resident_groups ? MAX(slots / warps, 1U) : slots / warps + 2);
     feeder->slots = (uint32_t)(fit.resident_groups ? feeder->residents * warps : slots);
 }
 
@@ -273,9 +277,10 @@ struct outcome timed_launch_run(struct profiler *profiler, struct timed_kernel *
     feeder.launch.code = &kernel->code;
     feeder.turn = launch_turn(&feeder.launch);
     feeder.turn.fuel = INT64_MAX;
-    kernel->profile.residency = (struct residency){
-        feeder.outcome.progress.groups,
-        {info->registers, (uint32_t)volume(launch->grid.group_size), local_bytes, info->has_barrier}};
+    kernel->profile.residency =
+        (struct residency){feeder.outcome.progress.groups,
+                           {info->registers, (uint32_t)volume(launch->grid.group_size), local_bytes,
+                            info->has_barrier}};
     plan(&feeder, profiler->timing.machine, kernel->profile.residency.demand);
 
     struct timed_launch timed = {&kernel->profile,         feeder.cores, feeder.slots,

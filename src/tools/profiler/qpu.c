@@ -4,7 +4,7 @@
  * model by one turn: to that switch, or to its next backward branch. The only dependences are those
  * of ldtmu on a place in the TMU's queue, and of tmuwt on the last store. */
 #include "frontend/qpu/syntax.h"
-#include "tools/timed/feeder.h"
+#include "tools/profiler/feeder.h"
 #include "videocore/state.h"
 
 enum { FIRST_RESULT = 1, LAST_STORE = FIRST_RESULT + TMU_DEPTH, REGISTERS };
@@ -140,7 +140,8 @@ static void catch_up(struct lead *lead, uint32_t inst)
         first--;
     if (!lead->next_guest)
         lead->next_guest = insts[first].guest;
-    uint32_t last = insts[inst].guest || !lead->next_guest ? insts[inst].guest : insts[inst - 1].guest;
+    uint32_t last =
+        insts[inst].guest || !lead->next_guest ? insts[inst].guest : insts[inst - 1].guest;
     for (; lead->next_guest && lead->next_guest <= last; lead->next_guest++)
         add_guest(lead, &translation->guests.at[lead->next_guest - 1]);
 }
@@ -336,6 +337,7 @@ void timed_v3d_start(struct profiler *profiler, struct v3d *v3d, const char *nam
         return;
     }
     *feeder = (struct feeder){profiler, v3d, code, .qpu_count = v3d->qpu_count};
+    code->profile.residency.groups = v3d->job.batches;
     observe(v3d, feeder);
     for (uint32_t i = 0; i < busy; i++)
         timing_admit(profiler->timing.cores[i].warps, timing_first_cycle(&profiler->timing));

@@ -1,5 +1,5 @@
 #include "tools/profile/parcel.h"
-#include "tools/timed/feeder.h"
+#include "tools/profiler/feeder.h"
 
 #include <fenv.h>
 
@@ -50,7 +50,7 @@ bool profiler_advance(struct profiler *profiler, uint64_t until)
     return goes_on;
 }
 
-const struct bytes *profiler_finish(struct profiler *profiler)
+struct reader profiler_finish(struct profiler *profiler)
 {
     bytes_clear(&profiler->parcel);
     if (profiler->is_running) {
@@ -58,7 +58,7 @@ const struct bytes *profiler_finish(struct profiler *profiler)
         parcel_pack(profiler->timing.launch.profile, &profiler->parcel);
     }
     profiler->is_running = false;
-    return &profiler->parcel;
+    return reader_of(profiler->parcel.data, profiler->parcel.failed ? 0 : profiler->parcel.size);
 }
 
 void attach_source(struct profile *profile, const char *file, const struct source *source)

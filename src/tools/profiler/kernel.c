@@ -1,7 +1,6 @@
-#include "tools/timed/kernel.h"
+#include "tools/profiler/kernel.h"
 
-#define BOTH(name) \
-    LIR_##name##32 : case LIR_##name##64
+#define BOTH(name) LIR_##name##32 : case LIR_##name##64
 
 static enum op_class class_of_computation(enum lir_op op)
 {

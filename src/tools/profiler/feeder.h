@@ -1,7 +1,7 @@
 /* What the three feeders of the timing model share. */
 #pragma once
 
-#include "tools/timed/profiler.h"
+#include "tools/profiler/profiler.h"
 #include "tools/timing/timing.h"
 
 /* Machine code is described as it is first executed. */
@@ -80,7 +80,8 @@ struct machine_code *profiler_program(struct profiler *profiler, const char *nam
 const struct timed_op *machine_code_add(struct machine_code *code,
                                         const struct description *description, struct timed_op op);
 
-static inline const struct timed_op *machine_code_find(const struct machine_code *code, uint64_t key)
+static inline const struct timed_op *machine_code_find(const struct machine_code *code,
+                                                       uint64_t key)
 {
     uint32_t slot = *profile_slot(&code->profile, key);
     return slot ? &code->ops.at[slot - 1] : NULL;

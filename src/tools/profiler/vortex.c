@@ -1,6 +1,6 @@
 /* Feeds the timing model the instructions of a Vortex GPU. Each is executed as it is fetched. */
 #include "base/cache.h"
-#include "tools/timed/feeder.h"
+#include "tools/profiler/feeder.h"
 #include "vortex/state.h"
 
 struct slot {
@@ -23,11 +23,11 @@ struct feeder {
 
 static enum op_class class_of_real(enum rv_op op)
 {
-    return op == RV_fdiv                                ? CLASS_FLOAT_DIVIDE
-           : op == RV_fsqrt                             ? CLASS_ROOT
-           : op >= RV_fmadd && op <= RV_fmul            ? CLASS_FLOAT
+    return op == RV_fdiv                          ? CLASS_FLOAT_DIVIDE
+           : op == RV_fsqrt                       ? CLASS_ROOT
+           : op >= RV_fmadd && op <= RV_fmul      ? CLASS_FLOAT
            : op >= RV_fcvt_w && op <= RV_fcvt_d_s ? CLASS_CONVERT
-                                                        : CLASS_COMPARE;
+                                                  : CLASS_COMPARE;
 }
 
 static enum op_class class_of_control(enum rv_op op)
@@ -41,9 +41,9 @@ static enum op_class class_of(const struct rv_inst *inst)
 {
     switch (rv_kind_of(inst)) {
     case RV_ALU:
-        return inst->op == RV_mul                                  ? CLASS_MULTIPLY
+        return inst->op == RV_mul                                 ? CLASS_MULTIPLY
                : inst->op == RV_fmv_x_w || inst->op == RV_fmv_w_x ? CLASS_COMPARE
-                                                                   : CLASS_INTEGER;
+                                                                  : CLASS_INTEGER;
     case RV_MULTIPLY_HIGH: return CLASS_MULTIPLY;
     case RV_DIVIDE: return CLASS_DIVIDE;
     case RV_SIGN:
@@ -263,9 +263,9 @@ void timed_vortex_start(struct profiler *profiler, struct gpu *gpu, const char *
     profiler->free_feeder = free;
     struct feeder *feeder = profiler->feeder;
     if (!code || !feeder ||
-        !profiler_begin(profiler, &(struct timed_launch){&code->profile, gpu->core_count,
-                                                         gpu->warp_count, RV_REGISTERS, feed,
-                                                         feeder}))
+        !profiler_begin(profiler,
+                        &(struct timed_launch){&code->profile, gpu->core_count, gpu->warp_count,
+                                               RV_REGISTERS, feed, feeder}))
         return;
     *feeder = (struct feeder){profiler, gpu, code, name, symbols, source};
     for (size_t i = 0; i < slots; i++)

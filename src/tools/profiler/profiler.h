@@ -15,14 +15,15 @@ void profiler_close(struct profiler *profiler);
 
 /* Ends the launch that was started last, and packs its profile. The parcel is empty if none was,
  * and lasts until the next call. */
-const struct bytes *profiler_finish(struct profiler *profiler);
+struct reader profiler_finish(struct profiler *profiler);
 
 /* What the profiler keeps of a kernel of lane IR from launch to launch. */
 struct timed_kernel;
 
 /* NULL if memory runs out. The kernel must outlive it. */
-struct timed_kernel *timed_kernel_open(const struct kernel_info *kernel, const struct source *source,
-                                       const struct machine *machine, enum host_isa isa);
+struct timed_kernel *timed_kernel_open(const struct kernel_info *kernel,
+                                       const struct source *source, const struct machine *machine,
+                                       enum host_isa isa);
 void timed_kernel_close(struct timed_kernel *kernel);
 
 /* As launch_run. A group uses `local_bytes` of the launch's local memory. */

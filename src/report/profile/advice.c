@@ -1,0 +1,98 @@
+/* Applies the rules of advice, and ranks what they find. */
+#include "report/profile/advice.h"
+
+#include "report/profile/kernel.h"
+
+#include <math.h>
+
+static const double LEAST_STAKE = 0.02;
+enum { MOST_ADVICE = 20 };
+
+double slack_of(const struct breakdown *breakdown)
+{
+    return fmax(1 - unit_use(&breakdown->usage, busiest_unit(&breakdown->usage)), 0);
+}
+
+double stake_of_waiting(const struct breakdown *breakdown, uint64_t warp_cycles)
+{
+    const struct tally *total = &breakdown->total;
+    uint64_t ready = total->cycles[STATE_issue] + total->cycles[STATE_other_warps];
+    return slack_of(breakdown) * ratio(warp_cycles, tally_warp_cycles(total) - ready);
+}
+
+double stake_of_executing(const struct breakdown *breakdown)
+{
+    const uint64_t *cycles = breakdown->total.cycles;
+    const struct usage *usage = &breakdown->usage;
+    return fmax(unit_use(usage, UNIT_issue), unit_use(usage, UNIT_special)) +
+           stake_of_waiting(breakdown, cycles[STATE_fetch] + cycles[STATE_branch] +
+                                           cycles[STATE_dependency] + cycles[STATE_unit]);
+}
+
+/* Takes over the place and the wording. Of equal stakes, the earlier stays first. */
+static void add_advice(json_t *list, const struct breakdown *breakdown, const char *kind,
+                       double stake, json_t *place, struct wording *wording)
+{
+    stake = fmin(stake, 1);
+    struct bytes *message = &wording->problem;
+    bytes_printf(message, ", %.0f%% of cycles; %s", 100 * stake, bytes_text(&wording->remedy));
+    json_t *advice = json_pack("{ss}", "kind", kind);
+    json_object_update_new(advice, place);
+    json_put_count(advice, "cycles", (uint64_t)llround(stake * (double)breakdown->usage.cycles));
+    json_object_set_new(advice, "share", json_real(stake));
+    json_object_set_new(advice, "message", json_from_text(bytes_text(message)));
+    bytes_free(message);
+    bytes_free(&wording->remedy);
+
+    size_t rank = json_array_size(list);
+    while (rank && json_real_at(json_array_get(list, rank - 1), "share") < stake)
+        rank--;
+    json_array_insert_new(list, rank, advice);
+    json_array_remove(list, MOST_ADVICE);
+}
+
+static void apply_to_line(const struct line_rule *rule, const struct breakdown *breakdown,
+                          const struct line *line, const json_t *sources, json_t *list)
+{
+    double sum = 0, most = 0;
+    const struct share *worst = line->first;
+    for (const struct share *share = line->first; share < line->end; share++) {
+        double stake = rule->stake(breakdown, instruction_of(breakdown, share));
+        worst = stake > most ? share : worst;
+        most = fmax(most, stake);
+        sum += stake;
+    }
+    if (sum < LEAST_STAKE)
+        return;
+    const struct instruction *instruction = instruction_of(breakdown, worst);
+    struct wording wording = {0};
+    rule->word(breakdown, instruction, &wording);
+    json_t *place = place_to_json(breakdown->profile, instruction, sources);
+    json_put_count(place, "instruction", worst->instruction);
+    add_advice(list, breakdown, rule->kind, sum, place, &wording);
+}
+
+static void apply_to_kernel(const struct kernel_rule *rule, const struct breakdown *breakdown,
+                            json_t *list)
+{
+    const struct profile *profile = breakdown->profile;
+    struct wording wording = {0};
+    double stake = rule->stake_and_word(breakdown, &wording);
+    const char *file = profile->files.count ? profile->files.at->name : profile->name;
+    if (stake >= LEAST_STAKE)
+        add_advice(list, breakdown, rule->kind, stake,
+                   json_pack("{so si}", "file", json_from_text(file), "line", 0), &wording);
+    bytes_free(&wording.problem);
+    bytes_free(&wording.remedy);
+}
+
+json_t *advice_to_json(const struct breakdown *breakdown, const json_t *sources)
+{
+    json_t *list = json_array();
+    for (struct line line = {0}; breakdown_next_line(breakdown, &line, true);)
+        for (const struct line_rule *rule = line_rules; rule->kind; rule++)
+            apply_to_line(rule, breakdown, &line, sources, list);
+    for (const struct kernel_rule *rule = kernel_rules; rule->kind; rule++)
+        apply_to_kernel(rule, breakdown, list);
+    return list;
+}

@@ -1,0 +1,39 @@
+/* The figures of one launch, or of all launches of a kernel: in total, and line by line. */
+#pragma once
+
+#include "tools/profile/parcel.h"
+
+struct breakdown {
+    const struct profile *profile;
+    struct usage usage;
+    struct shares *shares;
+    struct tally total;
+};
+
+struct breakdown breakdown_of(const struct profile *profile, struct usage usage,
+                              struct shares *shares);
+
+static inline const struct instruction *instruction_of(const struct breakdown *breakdown,
+                                                       const struct share *share)
+{
+    return &breakdown->profile->instructions.at[share->instruction];
+}
+
+/* Neighbouring shares, and their sum. */
+struct line {
+    const struct share *first, *end;
+    struct tally tally;
+};
+
+/* Steps through the lines in the order of file and number, from a zeroed one on, and at first sorts
+ * the shares. With `splits_unknown`, an instruction without a line stands for itself. */
+bool breakdown_next_line(const struct breakdown *breakdown, struct line *line, bool splits_unknown);
+
+static inline double ratio(uint64_t part, uint64_t whole)
+{
+    return whole ? (double)part / (double)whole : 0;
+}
+
+/* The share of the time for which a unit is busy. */
+double unit_use(const struct usage *usage, enum unit unit);
+enum unit busiest_unit(const struct usage *usage);

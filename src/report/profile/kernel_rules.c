@@ -1,0 +1,118 @@
+/* Advice on a kernel as a whole: on how its longest launch fills the machine, and on its size. */
+#include "report/profile/advice.h"
+
+#include <inttypes.h>
+
+/* The threads that a core holds when nothing limits it. */
+static uint32_t full_core(const struct machine *machine)
+{
+    return machine->warps * machine->lanes;
+}
+
+/* Those that the grid has for each core that gets any. */
+static double threads_offered(const struct profile *profile)
+{
+    const struct residency *residency = &profile->residency;
+    return ratio(residency->groups * residency->demand.group_size,
+                 MIN(residency->groups, profile->machine.cores));
+}
+
+static void word_next_threshold(const struct machine *machine, struct demand demand,
+                                struct occupancy fit, struct bytes *out)
+{
+    struct demand smaller;
+    bool is_registers = fit.limiter == LIMITER_REGISTERS;
+    if (!occupancy_next(machine, demand, &smaller))
+        bytes_printf(out, "try another size of group than %u", demand.group_size);
+    else
+        bytes_printf(out, "%u %s, not %u, would give %u",
+                     is_registers ? smaller.registers : smaller.local_bytes,
+                     is_registers ? "registers" : "bytes of local memory",
+                     is_registers ? demand.registers : demand.local_bytes,
+                     occupancy_of(machine, smaller).resident_threads);
+}
+
+static double low_occupancy(const struct breakdown *breakdown, struct wording *out)
+{
+    const struct profile *profile = breakdown->profile;
+    const struct machine *machine = &profile->machine;
+    if (profile->code != CODE_LANE_IR)
+        return 0;
+    struct occupancy fit = occupancy_of(machine, profile->residency.demand);
+    double wanted = MIN(threads_offered(profile), full_core(machine));
+    bytes_printf(&out->problem, "only %u of a core's %u threads are resident", fit.resident_threads,
+                 full_core(machine));
+    word_next_threshold(machine, profile->residency.demand, fit, &out->remedy);
+    return slack_of(breakdown) * (1 - fit.resident_threads / wanted);
+}
+
+/* Vortex is built to order, so there the remedy for latency may be another core. */
+static double few_warps(const struct breakdown *breakdown, struct wording *out)
+{
+    const struct machine *machine = &breakdown->profile->machine;
+    const uint64_t *cycles = breakdown->total.cycles;
+    double warps = ratio(tally_warp_cycles(&breakdown->total), breakdown->usage.core_cycles);
+    bool is_full = warps > 0.75 * machine->warps;
+    if (breakdown->profile->code != CODE_VORTEX || (is_full && machine->warps == VORTEX_MAX_WARPS))
+        return 0;
+    bytes_printf(&out->problem, "%.1f active warps cannot hide the pipeline's latency", warps);
+    if (is_full)
+        bytes_printf(&out->remedy, "try a core with more, as with --set warps=%u",
+                     MIN(2 * machine->warps, (uint32_t)VORTEX_MAX_WARPS));
+    else
+        bytes_printf(&out->remedy, "give all %u work for more of the time", machine->warps);
+    return stake_of_waiting(breakdown,
+                            cycles[STATE_fetch] + cycles[STATE_branch] + cycles[STATE_dependency]);
+}
+
+static double partial_warps(const struct breakdown *breakdown, struct wording *out)
+{
+    const struct machine *machine = &breakdown->profile->machine;
+    uint32_t size = breakdown->profile->residency.demand.group_size;
+    if (breakdown->profile->code != CODE_LANE_IR)
+        return 0;
+    double filled = ratio(size, round_up(size, machine->lanes));
+    bytes_printf(&out->problem, "groups of %u fill %.0f%% of their warps' lanes", size,
+                 100 * filled);
+    bytes_printf(&out->remedy, "try a multiple of %u", machine->lanes);
+    if (machine->groups_per_warp > 1 && 2 * size <= machine->lanes)
+        bytes_append_text(&out->remedy, " (the chip would pack such groups; the model does not)");
+    return (1 - filled) * stake_of_executing(breakdown);
+}
+
+/* Some cores get nothing, or the others too little to hide latency. */
+static double small_grid(const struct breakdown *breakdown, struct wording *out)
+{
+    const struct profile *profile = breakdown->profile;
+    const struct machine *machine = &profile->machine;
+    uint64_t groups = profile->residency.groups, wanted = machine->cores;
+    double busy = MIN(ratio(groups, machine->cores), 1), unhidden = 0;
+    if (!groups)
+        return 0;
+    if (profile->code == CODE_LANE_IR) {
+        struct demand demand = profile->residency.demand;
+        uint32_t resident = occupancy_of(machine, demand).resident_threads;
+        unhidden = slack_of(breakdown) * MAX(1 - threads_offered(profile) / resident, 0);
+        wanted = divide_up((uint64_t)machine->cores * resident, demand.group_size);
+    }
+    bytes_printf(&out->problem, "%" PRIu64 " %s cannot fill %u core%s", groups,
+                 profile->code == CODE_QPU ? (groups == 1 ? "batch" : "batches")
+                                           : (groups == 1 ? "group" : "groups"),
+                 machine->cores, machine->cores == 1 ? "" : "s");
+    bytes_printf(&out->remedy, "cut the work into %" PRIu64 " or more", wanted);
+    return 1 - busy + busy * unhidden;
+}
+
+static double code_misses(const struct breakdown *breakdown, struct wording *out)
+{
+    bytes_printf(&out->problem, "the instruction cache misses, with %u instructions in use",
+                 breakdown->profile->instructions.count);
+    bytes_append_text(&out->remedy, "unroll less, or do more in each launch");
+    return stake_of_waiting(breakdown, breakdown->total.count[COUNT_fetch_miss_cycles]);
+}
+
+const struct kernel_rule kernel_rules[] = {
+    {"occupancy", low_occupancy},       {"occupancy", few_warps},
+    {"partial-warps", partial_warps},   {"small-grid", small_grid},
+    {"instruction-cache", code_misses}, {0},
+};

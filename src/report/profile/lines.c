@@ -1,0 +1,137 @@
+/* Lines and instructions as JSON. */
+#include "report/profile/kernel.h"
+#include "tools/profile/coalesce.h"
+
+#include <math.h>
+
+json_t *counters_to_json(const struct tally *tally, bool has_all)
+{
+    json_t *json = json_object();
+#define ALWAYS(name) json_put_count(json, #name, tally->count[COUNT_##name]);
+#define UNLESS_ZERO(name)                      \
+    if (has_all && tally->count[COUNT_##name]) \
+    ALWAYS(name)
+    STANDING_COUNTERS(ALWAYS)
+    FURTHER_COUNTERS(UNLESS_ZERO)
+    return json;
+}
+
+json_t *stalls_to_json(const struct tally *tally)
+{
+    json_t *json = json_object();
+    for (enum warp_state state = STATE_issue + 1; state < STATE_COUNT; state++)
+        if (tally->cycles[state])
+            json_put_count(json, state_names[state], tally->cycles[state]);
+    return json;
+}
+
+json_t *place_to_json(const struct profile *profile, const struct instruction *instruction,
+                      const json_t *sources)
+{
+    json_t *source = json_array_get(sources, instruction->file);
+    return json_pack(
+        "{so sI sO*}", "file", json_from_text(profile->files.at[instruction->file].name), "line",
+        (json_int_t)instruction->line, "source", json_is_integer(source) ? source : NULL);
+}
+
+static json_t *figures_to_json(const struct breakdown *breakdown, const struct share *share,
+                               const struct tally *tally, const json_t *sources)
+{
+    json_t *json = place_to_json(breakdown->profile, instruction_of(breakdown, share), sources);
+    double part = ratio(tally_warp_cycles(tally), tally_warp_cycles(&breakdown->total));
+    json_object_set_new(json, "counters", counters_to_json(tally, true));
+    json_put_count(json, "cycles", (uint64_t)llround(part * (double)breakdown->usage.cycles));
+    json_put_count(json, "warp_cycles", tally_warp_cycles(tally));
+    json_object_set_new(json, "stalls", stalls_to_json(tally));
+    return json;
+}
+
+json_t *lines_to_json(const struct breakdown *breakdown, const json_t *sources)
+{
+    json_t *lines = json_array();
+    for (struct line line = {0}; breakdown_next_line(breakdown, &line, false);)
+        json_array_append_new(lines, figures_to_json(breakdown, line.first, &line.tally, sources));
+    return lines;
+}
+
+static json_t *mask_to_json(uint64_t mask, uint32_t lanes)
+{
+    char digits[MOST_LANES];
+    for (uint32_t lane = 0; lane < lanes; lane++)
+        digits[lane] = mask >> lane & 1 ? '1' : '0';
+    return json_stringn(digits, lanes);
+}
+
+static int most_frequent_first(const void *a, const void *b)
+{
+    const struct way *left = a, *right = b;
+    if (left->count != right->count)
+        return left->count > right->count ? -1 : 1;
+    return memcmp(left, right, sizeof *left);
+}
+
+/* NULL if the instruction has never diverged. */
+static json_t *ways_to_json(const struct instruction *instruction, uint32_t lanes)
+{
+    struct way ways[MOST_WAYS];
+    memcpy(ways, instruction->ways, sizeof ways);
+    qsort(ways, MOST_WAYS, sizeof *ways, most_frequent_first);
+    json_t *json = ways->count ? json_array() : NULL;
+    for (const struct way *way = ways; way < ways + MOST_WAYS && way->count; way++)
+        json_array_append_new(
+            json, json_pack("{so so sI}", "active", mask_to_json(way->active, lanes), "taken",
+                            mask_to_json(way->taken, lanes), "count", (json_int_t)way->count));
+    return json;
+}
+
+/* Each lane's address, shifted and masked. */
+static json_t *lanes_to_json(const struct warp_access *access, uint32_t lanes, uint32_t shift,
+                             uint32_t mask)
+{
+    json_t *json = json_array();
+    for (uint32_t lane = 0; lane < lanes; lane++)
+        json_array_append_new(json, access->lanes >> lane & 1
+                                        ? json_integer(access->addresses[lane] >> shift & mask)
+                                        : json_null());
+    return json;
+}
+
+static json_t *sample_to_json(const struct sample *sample, const struct machine *machine)
+{
+    const struct warp_access *access = &sample->access;
+    struct memory_shape shape = memory_shape_of(machine);
+    json_t *json = json_pack("{ss si si si si so}", "space", access->is_local ? "local" : "global",
+                             "bytes", (int)access->bytes, "cost", (int)sample->cost.actual, "least",
+                             (int)sample->cost.least, "stride", access_stride(access), "addresses",
+                             lanes_to_json(access, shape.lanes, 0, UINT32_MAX));
+    if (!access->is_local) {
+        json_put_count(json, "segment_bytes", 1U << shape.segment_shift);
+        return json;
+    }
+    json_put_count(json, "bank_count", shape.banks);
+    json_put_count(json, "bank_bytes", 1U << shape.bank_shift);
+    json_put_count(json, "lanes_per_pass", shape.lanes_per_pass);
+    json_object_set_new(json, "banks",
+                        lanes_to_json(access, shape.lanes, shape.bank_shift, shape.banks - 1));
+    return json;
+}
+
+json_t *instructions_to_json(const struct breakdown *breakdown, const json_t *sources)
+{
+    const struct profile *profile = breakdown->profile;
+    json_t *instructions = json_array();
+    for (uint32_t i = 0; i < profile->instructions.count; i++) {
+        const struct instruction *instruction = &profile->instructions.at[i];
+        json_t *json = figures_to_json(breakdown, &(struct share){i}, &instruction->tally, sources);
+        json_object_update_new(
+            json,
+            json_pack(
+                "{so so* so* so* so*}", "text", json_from_text(instruction->text), "address",
+                profile->code == CODE_LANE_IR ? NULL : json_integer(instruction->address),
+                "function", *instruction->function ? json_from_text(instruction->function) : NULL,
+                "masks", ways_to_json(instruction, profile->machine.lanes), "access",
+                instruction->worst ? sample_to_json(instruction->worst, &profile->machine) : NULL));
+        json_array_append_new(instructions, json);
+    }
+    return instructions;
+}

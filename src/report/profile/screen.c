@@ -1,0 +1,209 @@
+#include "report/profile/screen.h"
+
+#include "report/terminal.h"
+
+#include <ctype.h>
+
+/* Rows of lines and of advice are shared out among the detailed kernels. */
+enum { LISTED_KERNELS = 4, DETAILED_KERNELS = 2, LINE_ROWS = 6, ADVICE_ROWS = 4 };
+enum { WIDTH = 100, NAME_WIDTH = 32, PLACE_WIDTH = 24 };
+
+struct ranking {
+    const json_t *at[MAX(LISTED_KERNELS, LINE_ROWS) + 1];
+    size_t count;
+};
+
+/* The elements with the most of `key`, of which the earlier wins a tie. */
+static struct ranking rank(const json_t *array, const char *key, size_t most)
+{
+    struct ranking ranking = {0};
+    for (size_t i = 0; i < json_array_size(array); i++) {
+        const json_t *element = json_array_get(array, i);
+        size_t place = ranking.count;
+        for (; place && json_integer_at(ranking.at[place - 1], key) < json_integer_at(element, key);
+             place--)
+            ranking.at[place] = ranking.at[place - 1];
+        ranking.at[place] = element;
+        ranking.count = MIN(ranking.count + 1, most);
+    }
+    return ranking;
+}
+
+/* The end of a long path says most. */
+static const char *tail_of(const char *text, size_t width)
+{
+    const char *tail = text + strlen(text) - MIN(strlen(text), width), *slash = strchr(tail, '/');
+    while ((*tail & 0xc0) == 0x80)
+        tail++;
+    return tail != text && slash ? slash + 1 : tail;
+}
+
+static double percent(const json_t *object, const char *key)
+{
+    return 100 * json_real_at(object, key);
+}
+
+static bool is_estimate(const json_t *kernel)
+{
+    return json_is_true(json_object_get(kernel, "estimated"));
+}
+
+static void list_kernels(const json_t *kernels, const struct ranking *longest, struct bytes *out)
+{
+    int width = (int)strlen("kernel");
+    for (size_t i = 0; i < longest->count; i++)
+        width =
+            MAX(width, (int)strlen(tail_of(json_text_at(longest->at[i], "kernel"), NAME_WIDTH)));
+    bool are_estimates = is_estimate(longest->at[0]);
+    bytes_printf(out, "heddle: profile on %s%s\n", json_text_at(longest->at[0], "machine"),
+                 are_estimates ? "; all cycles are estimates" : "");
+    bytes_printf(out, "  %-*s  launches  %12s  %9s  utilisation  occupancy  lanes active\n", width,
+                 "kernel", are_estimates ? "est. cycles" : "cycles",
+                 are_estimates ? "est. ms" : "ms");
+    for (size_t i = 0; i < longest->count; i++) {
+        const json_t *kernel = longest->at[i];
+        bytes_printf(out, "  %-*s  %8lld  %12lld  %9.3f  %10.0f%%  %8.0f%%  %11.0f%%\n", width,
+                     tail_of(json_text_at(kernel, "kernel"), NAME_WIDTH),
+                     json_integer_at(kernel, "launches"), json_integer_at(kernel, "cycles"),
+                     1000 * json_real_at(kernel, "seconds"), percent(kernel, "utilisation"),
+                     percent(json_object_get(kernel, "occupancy"), "achieved"),
+                     percent(kernel, "lane_use"));
+    }
+    if (json_array_size(kernels) > longest->count)
+        bytes_printf(out, "  and %zu more; --json has them all\n",
+                     json_array_size(kernels) - longest->count);
+}
+
+/* Of a line or an instruction. */
+static void name_place(const json_t *entry, struct bytes *out)
+{
+    if (json_integer_at(entry, "line") || !json_object_get(entry, "address"))
+        bytes_printf(out, "%s:%lld", json_text_at(entry, "file"), json_integer_at(entry, "line"));
+    else
+        bytes_printf(out, "0x%08llx", json_integer_at(entry, "address"));
+}
+
+/* The text of a line without its indent, or else that of an instruction. It may go on past a
+ * newline. */
+static const char *text_of(const json_t *entry, const json_t *sources)
+{
+    json_int_t line = json_integer_at(entry, "line");
+    if (!line || !json_object_get(entry, "source"))
+        return json_text_at(entry, "text");
+    const char *text =
+        json_text_at(json_array_get(sources, (size_t)json_integer_at(entry, "source")), "text");
+    for (; line > 1 && *text; text++)
+        line -= *text == '\n';
+    return text + strspn(text, " \t");
+}
+
+/* What its warps spend most cycles on, apart from waiting for their turn. */
+static void name_activity(const json_t *entry, char *name, size_t size)
+{
+    json_int_t most = json_integer_at(entry, "warp_cycles");
+    const char *reason, *longest = "executing";
+    const json_t *cycles;
+    json_object_foreach (json_object_get(entry, "stalls"), reason, cycles)
+        most -= json_integer_value(cycles);
+    json_object_foreach (json_object_get(entry, "stalls"), reason, cycles)
+        if (json_integer_value(cycles) > most && !same_text(reason, "other_warps")) {
+            most = json_integer_value(cycles);
+            longest = reason;
+        }
+    snprintf(name, size, "%s", longest);
+    for (char *c = name; (c = strchr(c, '_'));)
+        *c = ' ';
+}
+
+/* Cuts the text at its newline, or where the row is full. */
+static void finish_row(const char *text, size_t row_start, struct bytes *out)
+{
+    size_t room = WIDTH - MIN(out->size - row_start, (size_t)WIDTH);
+    size_t length = MIN(strcspn(text, "\r\n"), room);
+    while (length && ((text[length] & 0xc0) == 0x80 || isspace((unsigned char)text[length - 1])))
+        length--;
+    bytes_printf(out, "%.*s\n", (int)length, text);
+}
+
+/* Where most of the time goes to code without lines, instructions take their place. */
+static void list_hot_spots(const json_t *kernel, const json_t *sources, size_t rows,
+                           struct bytes *out)
+{
+    struct ranking hot = rank(json_object_get(kernel, "lines"), "warp_cycles", rows);
+    if (hot.count && !json_integer_at(hot.at[0], "line"))
+        hot = rank(json_object_get(kernel, "instructions"), "warp_cycles", rows);
+    struct bytes places[COUNT_OF(hot.at)] = {0};
+    int width = 0;
+    for (size_t i = 0; i < hot.count; i++) {
+        name_place(hot.at[i], &places[i]);
+        width = MAX(width, (int)strlen(tail_of(bytes_text(&places[i]), PLACE_WIDTH)));
+    }
+    for (size_t i = 0; i < hot.count; i++) {
+        char activity[sizeof "global memory"];
+        name_activity(hot.at[i], activity, sizeof activity);
+        size_t start = out->size;
+        double share = (double)json_integer_at(hot.at[i], "warp_cycles") /
+                       (double)MAX(json_integer_at(kernel, "warp_cycles"), 1);
+        bytes_printf(out, "  %3.0f%%  %-13s  %-*s  ", 100 * share, activity, width,
+                     tail_of(bytes_text(&places[i]), PLACE_WIDTH));
+        finish_row(text_of(hot.at[i], sources), start, out);
+        bytes_free(&places[i]);
+    }
+}
+
+static bool has_one_file(const json_t *lines)
+{
+    return same_text(json_text_at(json_array_get(lines, 0), "file"),
+                     json_text_at(json_array_get(lines, json_array_size(lines) - 1), "file"));
+}
+
+static void name_advised_place(const json_t *kernel, const json_t *advice, struct bytes *out)
+{
+    if (!json_object_get(advice, "instruction"))
+        return;
+    struct bytes place = {0};
+    if (json_integer_at(advice, "line") && has_one_file(json_object_get(kernel, "lines")))
+        bytes_printf(&place, "line %lld", json_integer_at(advice, "line"));
+    else
+        name_place(json_array_get(json_object_get(kernel, "instructions"),
+                                  (size_t)json_integer_at(advice, "instruction")),
+                   &place);
+    bytes_printf(out, "%s: ", tail_of(bytes_text(&place), PLACE_WIDTH));
+    bytes_free(&place);
+}
+
+/* A remedy that does not fit gets a row of its own. */
+static void list_advice(const json_t *kernel, size_t most, struct bytes *out)
+{
+    const json_t *list = json_object_get(kernel, "advice");
+    for (size_t i = 0; i < MIN(json_array_size(list), most); i++) {
+        const json_t *advice = json_array_get(list, i);
+        const char *message = json_text_at(advice, "message"), *remedy = strstr(message, "; ");
+        size_t start = out->size;
+        bytes_printf(out, "  %zu. ", i + 1);
+        name_advised_place(kernel, advice, out);
+        if (remedy && out->size - start + strlen(message) > WIDTH)
+            bytes_printf(out, "%.*s;\n     %s\n", (int)(remedy - message), message, remedy + 2);
+        else
+            bytes_printf(out, "%s\n", message);
+    }
+}
+
+void screen_print(const json_t *profiles)
+{
+    const json_t *kernels = json_object_get(profiles, "kernels");
+    struct ranking longest = rank(kernels, "cycles", LISTED_KERNELS);
+    if (!longest.count)
+        return;
+    struct bytes out = {0};
+    list_kernels(kernels, &longest, &out);
+    size_t detailed = MIN(longest.count, DETAILED_KERNELS);
+    for (size_t i = 0; i < detailed; i++) {
+        const json_t *kernel = longest.at[i];
+        bytes_printf(&out, "\n%s is %s\n", tail_of(json_text_at(kernel, "kernel"), NAME_WIDTH),
+                     json_text_at(json_object_get(kernel, "verdict"), "message"));
+        list_hot_spots(kernel, json_object_get(profiles, "sources"), LINE_ROWS / detailed, &out);
+        list_advice(kernel, ADVICE_ROWS / detailed, &out);
+    }
+    terminal_print(stderr, &out);
+}
