@@ -60,6 +60,7 @@
     X(barrier_latency, 0, MOST_LATENCY)      \
     X(local_banks, 0, MOST_BANKS)            \
     X(local_bank_bytes, 4, 4096)             \
+    X(pass_latency, 1, 1024)                 \
     X(local_latency, 0, MOST_LATENCY)        \
     X(segment_bytes, 0, 4096)                \
     X(segment_cycles, 1, 1024)               \

@@ -37,7 +37,8 @@ static enum op_class class_of_control(enum rv_op op)
                                             : CLASS_BRANCH;
 }
 
-static enum op_class class_of(const struct rv_inst *inst)
+/* From 2.0 on, a warp fetches nothing while it reaches a CSR of the FPU. */
+static enum op_class class_of(const struct rv_inst *inst, enum generation generation)
 {
     switch (rv_kind_of(inst)) {
     case RV_ALU:
@@ -53,8 +54,9 @@ static enum op_class class_of(const struct rv_inst *inst)
     case RV_ATOMIC: return CLASS_ATOMIC;
     case RV_FENCE: return CLASS_FENCE;
     case RV_NOTHING: return inst->op == RV_mret ? CLASS_INTEGER : CLASS_LOAD;
-    case RV_TEXTURE:
-    case RV_CSR: return CLASS_STATUS;
+    case RV_TEXTURE: return CLASS_STATUS;
+    case RV_CSR:
+        return generation > VORTEX_1 && inst->imm <= CSR_fcsr ? CLASS_BRANCH : CLASS_STATUS;
     case RV_BRANCH:
     case RV_JUMP:
     case RV_CONTROL: return class_of_control(inst->op);
@@ -88,7 +90,7 @@ static uint64_t key_at(void *gpu, uint32_t pc)
 /* The scoreboard also waits for the register that an instruction is about to write. */
 static const struct timed_op *describe(struct feeder *feeder, const struct rv_inst *inst)
 {
-    enum op_class class = class_of(inst);
+    enum op_class class = class_of(inst, feeder->gpu->generation);
     bool does_flops = class == CLASS_FLOAT || class == CLASS_FLOAT_DIVIDE || class == CLASS_ROOT;
     struct timed_op op = {
         .result = inst->rd,

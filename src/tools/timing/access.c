@@ -10,11 +10,13 @@ struct outcome_at_banks {
 static struct outcome_at_banks access_local(struct timed_core *core, uint32_t passes,
                                             uint64_t cycle)
 {
-    struct timing *timing = core->timing;
-    core->local_free = MAX(cycle, core->local_free) + passes;
-    timing->launch.profile->usage.busy[UNIT_local_memory] += passes;
+    const struct machine *machine = core->timing->machine;
+    uint64_t start = MAX(cycle, core->local_free);
+    core->local_free = start + passes;
+    core->timing->launch.profile->usage.busy[UNIT_local_memory] += passes;
     return (struct outcome_at_banks){core->local_free,
-                                     core->local_free - 1 + timing->machine->local_latency};
+                                     start + machine->local_latency +
+                                         (passes - UINT64_C(1)) * machine->pass_latency};
 }
 
 /* Each of these two moves `cycle` on to when the bank takes the segment, and returns when it is
@@ -83,6 +85,16 @@ static struct outcome_at_banks access_banks(struct timed_core *core, const struc
                                      MAX(local.done, global.done)};
 }
 
+/* Returns when it is done. */
+static uint64_t fence(struct timed_core *core, uint64_t cycle)
+{
+    uint32_t flush = core->timing->pipeline.flush_cycles;
+    cycle = MAX(cycle, core->loads_done);
+    if (!flush)
+        return cycle;
+    return core->data_cache->since = MAX(cycle, core->cache_free) + flush + core->data_cache->sets;
+}
+
 struct passage access_memory(struct timed_core *core, const struct timed_op *op,
                              const struct memory_request *request, uint64_t cycle)
 {
@@ -92,15 +104,16 @@ struct passage access_memory(struct timed_core *core, const struct timed_op *op,
     struct passage passage = {MAX(cycle, *dispatched), .state = STATE_global_memory};
     uint64_t enters = MAX(MAX(passage.accepted, core->memory_free), MAX(*queued, *loading));
     if (op->class == CLASS_FENCE) {
-        passage.done = enters = MAX(enters, core->loads_done);
+        passage.done = enters = fence(core, enters);
     } else {
         struct outcome_at_banks outcome = access_banks(core, op, request, enters);
         passage.done = outcome.done;
         passage.state = request->segments.count ? STATE_global_memory : STATE_local_memory;
         *queued = outcome.leaves;
-        *loading = outcome.done - core->timing->pipeline.outside_unit;
+        *loading = outcome.done - core->timing->pipeline.outside_loads;
         core->loads_done = MAX(core->loads_done, op->class == CLASS_STORE ? 0 : *loading);
     }
-    *dispatched = core->memory_free = enters + 1;
+    core->memory_free = enters + 1;
+    *dispatched = enters + core->memory_dispatch.depth;
     return passage;
 }

@@ -56,7 +56,8 @@ static struct passage compute_slowly(struct timed_core *core, const struct timed
         place = queue_place(&core->floats);
         passage.accepted = MAX(cycle, *dispatched);
         start = MAX(passage.accepted, MAX(*place, core->float_free));
-        *dispatched = core->float_free = start + 1;
+        core->float_free = start + 1;
+        *dispatched = start + core->float_dispatch.depth;
     }
     if (class->special) {
         uint64_t *dispatched = queue_place(&core->special_dispatch);
@@ -67,7 +68,7 @@ static struct passage compute_slowly(struct timed_core *core, const struct timed
         tally_at(core->timing, op->instruction)->count[COUNT_special_cycles] += class->special;
     }
     passage.done = start + class->latency;
-    *place = passage.done - core->timing->pipeline.outside_unit;
+    *place = passage.done - core->timing->pipeline.outside_floats;
     return passage;
 }
 
@@ -82,6 +83,37 @@ INLINE bool holds_fetch(const struct pipeline *pipeline, const struct timed_op *
     return op->class >= CLASS_BRANCH && pipeline->classes[op->class].latency;
 }
 
+/* Hands an op to its unit. */
+INLINE struct passage dispatch(struct timed_core *core, const struct stretch *stretch,
+                               uint64_t cycle, bool fetches)
+{
+    const struct pipeline *pipeline = &core->timing->pipeline;
+    const struct timed_op *op = stretch->op;
+    const struct class_timing *class = &pipeline->classes[op->class];
+    if (op->class >= CLASS_LOAD && op->class <= CLASS_FENCE)
+        return access_memory(core, op, &stretch->request, cycle);
+    if (class->special || (fetches && class->uses_float_queue))
+        return compute_slowly(core, op, cycle);
+    return (struct passage){cycle, cycle + class->latency, STATE_dependency};
+}
+
+/* Ops go through the operand stage in order. Once it is full behind one that its unit has yet to
+ * accept, no warp can issue. */
+static void leave_operand_stage(struct timed_core *core, const struct timed_op *op, uint64_t cycle,
+                                struct passage passage)
+{
+    struct operand_stage *stage = &core->operands;
+    const struct pipeline *pipeline = &core->timing->pipeline;
+    if (passage.accepted > cycle + op->extra_cycles)
+        stage->last = (struct result){0, op->instruction, passage.state};
+    stage->free = passage.accepted + 1;
+    stage->room_at[stage->next] =
+        passage.accepted + pipeline->operand_round_trip - pipeline->operand_latency;
+    stage->next = stage->next + 1 < pipeline->operand_queue ? stage->next + 1 : 0;
+    if (stage->room_at[stage->next] > core->issue_free)
+        stage->last.ready = core->issue_free = stage->room_at[stage->next];
+}
+
 INLINE void execute(struct timed_core *core, struct timed_warp *warp, const struct stretch *stretch,
                     uint64_t cycle, bool fetches)
 {
@@ -90,28 +122,33 @@ INLINE void execute(struct timed_core *core, struct timed_warp *warp, const stru
     const struct class_timing *class = &timing->pipeline.classes[op->class];
     uint64_t *busy = timing->launch.profile->usage.busy;
     uint32_t held = class->issue + op->extra_cycles;
+    bool is_staged = fetches && timing->pipeline.operand_queue;
+    if (is_staged && core->operands.last.ready > warp->since)
+        charge(timing, warp, core->operands.last.ready, core->operands.last.instruction,
+               core->operands.last.state);
     charge(timing, warp, cycle, op->instruction, STATE_other_warps);
     charge(timing, warp, cycle + held, op->instruction, STATE_issue);
     core->issue_free = cycle + held;
     busy[UNIT_issue] += held;
     busy[class->unit] += held;
 
-    cycle += op->extra_cycles;
-    struct result result = {cycle + class->latency, op->instruction, STATE_dependency};
-    bool is_access = op->class >= CLASS_LOAD && op->class <= CLASS_FENCE;
-    if (is_access || class->special || (fetches && class->uses_float_queue)) {
-        struct passage passage = is_access ? access_memory(core, op, &stretch->request, cycle)
-                                           : compute_slowly(core, op, cycle);
+    uint64_t start =
+        (is_staged ? MAX(cycle + timing->pipeline.operand_latency, core->operands.free) : cycle) +
+        op->extra_cycles;
+    struct passage passage = dispatch(core, stretch, start, fetches);
+    if (is_staged)
+        leave_operand_stage(core, op, start - op->extra_cycles, passage);
+    else if (passage.accepted > start)
         charge(timing, warp, passage.accepted + class->issue, op->instruction, passage.state);
-        core->issue_free = timing->pipeline.blocks ? warp->since : core->issue_free;
-        result.ready = passage.done;
-        result.state = is_access ? passage.state : STATE_dependency;
-    } else if (holds_fetch(&timing->pipeline, op)) {
-        charge(timing, warp, result.ready, op->instruction,
+
+    struct result result = {passage.done, op->instruction,
+                            passage.state == STATE_unit ? STATE_dependency : passage.state};
+    if (holds_fetch(&timing->pipeline, op)) {
+        charge(timing, warp, passage.done, op->instruction,
                op->class == CLASS_BARRIER ? STATE_barrier : STATE_branch);
         if (fetches)
             set_fetch_due(&core->fetch, warp->slot, warp->since);
-        result.ready = cycle + timing->pipeline.classes[CLASS_INTEGER].latency;
+        result.ready = start + timing->pipeline.classes[CLASS_INTEGER].latency;
     }
     if (op->result)
         warp->results[op->result] = result;
@@ -140,10 +177,20 @@ static struct stretch *buffered(const struct timed_warp *warp, uint32_t index)
     return &warp->buffer[(warp->first + index) % BUFFER_RING];
 }
 
+/* Some warp must be ready. */
+static uint32_t grant(struct timed_core *core)
+{
+    uint32_t slots = core->timing->launch.slots, slot = core->fetch.next_offered;
+    if (agenda_cycle_of(&core->agenda, slot) > core->now)
+        for (slot = 0; agenda_cycle_of(&core->agenda, slot) > core->now;)
+            slot++;
+    core->fetch.next_offered = slot + 1 < slots ? slot + 1 : 0;
+    return slot;
+}
+
 static void issue(struct timed_core *core)
 {
-    uint32_t slot =
-        core->timing->pipeline.rotates ? core->fetch.offered : agenda_first_slot(&core->agenda);
+    uint32_t slot = core->timing->pipeline.rotates ? core->fetch.offered : grant(core);
     if (MAX(agenda_cycle_of(&core->agenda, slot), core->issue_free) > core->now)
         return;
     struct timed_warp *warp = &core->warps[slot];

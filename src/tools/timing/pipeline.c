@@ -9,13 +9,28 @@ static struct pipeline vortex_1(const struct machine *machine)
     return (struct pipeline){
         .buffer_depth = 3, /* IBUF_SIZE, and an output register */
         .buffer_latency = 1,
-        .rotates = true,                  /* VX_ibuffer */
-        .dispatch_queue = 2,              /* VX_dispatch */
+        .rotates = true,     /* VX_ibuffer */
+        .dispatch_queue = 2, /* VX_dispatch */
+        .memory_dispatch_queue = 2,
         .float_queue = 8,                 /* FPUQ_SIZE */
         .load_queue = 2 * machine->warps, /* LSUQ_SIZE */
         .access_queue = 3,                /* VX_lsu_unit's register, and VX_smem_arb's buffer */
         .bank_queue = 2 * machine->warps, /* DCACHE_MSHR_SIZE */
-        .outside_unit = 4,
+        .outside_floats = 4,
+        .outside_loads = 4,
+        /* Ramulator's DDR4-2400R with two channels, which ticks twice in a cycle. */
+        .dram = {.bursts = 1,
+                 .forwards = true,
+                 .entry = 1,
+                 .queue = 64,
+                 .queue_at_read = 10,
+                 .to_read = 9,
+                 .to_write = 2,
+                 .open_row = 8,
+                 .close_row = 8,
+                 .bank_shift = 14,
+                 .refresh_period = 4680,
+                 .refresh = 164},
         .outside_bank = 9,
         .posts_stores = true,
         .quantum = 8,
@@ -24,17 +39,38 @@ static struct pipeline vortex_1(const struct machine *machine)
 
 static struct pipeline vortex_2(const struct machine *machine)
 {
+    uint32_t collectors = MIN(MAX(machine->warps / 4, 1U), 4U); /* NUM_OPCS */
+    uint32_t has_arbiter = collectors > 1;
     return (struct pipeline){
         .buffer_depth = 5, /* IBUF_SIZE, and VX_scoreboard's staging buffer */
         .buffer_latency = 2,
         .register_banks = 4, /* NUM_GPR_BANKS */
-        .blocks = true,      /* all units are behind one VX_operands */
+        /* VX_scoreboard's buffer, four in each VX_opc_unit, and the buffer of their arbiter. */
+        .operand_queue = 2 + 4 * collectors + 2 * has_arbiter,
+        .operand_round_trip = 6 + 2 * has_arbiter,
+        .operand_latency = has_arbiter,
+        .memory_dispatch_queue = 4,
         .dispatch_queue = 2, /* VX_dispatch */
         .float_queue = 2,    /* FPUQ_SIZE */
         .load_queue = 2,     /* LSUQ_IN_SIZE */
         .access_queue = 3,   /* VX_mem_scheduler's queue, and VX_lmem_switch's buffer */
         .bank_queue = MAX(2U, MIN(machine->lanes, 16U)), /* LSUQ_OUT_SIZE */
-        .outside_unit = 7,
+        .outside_floats = 6,
+        .outside_loads = 10,
+        .flush_cycles = 36, /* VX_cache_flush */
+        /* Ramulator's HBM2. The harness cuts a line in four pieces, which it numbers as if each
+         * were a line. So its two channels do alike, and one of them stands for both. */
+        .dram = {.bursts = 2,
+                 .burst_shift = 7,
+                 .forwards = true,
+                 .entry = 2,
+                 .queue = 32,
+                 .queue_at_read = 6,
+                 .to_read = 6,
+                 .to_write = 7,
+                 .open_row = 7,
+                 .close_row = 7,
+                 .bank_shift = 13},
         .outside_bank = 12,
         .posts_stores = true,
         .quantum = 8,
@@ -44,8 +80,11 @@ static struct pipeline vortex_2(const struct machine *machine)
 /* Nothing is published of these queues, so they are our choice. */
 static struct pipeline generic(const struct machine *machine)
 {
-    return (struct pipeline){
-        .dispatch_queue = 2, .access_queue = 2, .quantum = machine->is_videocore ? 32 : 256};
+    return (struct pipeline){.dispatch_queue = 2,
+                             .memory_dispatch_queue = 2,
+                             .access_queue = 2,
+                             .dram = {.bursts = 1, .queue = 16, .queue_at_read = 16},
+                             .quantum = machine->is_videocore ? 32 : 256};
 }
 
 static void time_classes(struct class_timing *classes, const struct machine *machine)

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "tools/profile/coalesce.h"
+#include "tools/timing/dram.h"
 
 /* Name, what it counts as, and the key that has its latency. */
 #define OP_CLASSES(X)                                       \
@@ -50,13 +51,19 @@ struct pipeline {
     /* One warp with a decoded instruction is offered each cycle, in turn, ready or not. Otherwise
      * the one that has been ready longest issues. */
     bool rotates;
-    /* An op that finds its unit's dispatch queue full holds up all warps, and not just its own. */
-    bool blocks;
-    uint32_t dispatch_queue, float_queue, load_queue;
+    /* With an operand stage, an op that finds its unit's dispatch queue full holds up all warps,
+     * and not just its own. */
+    uint32_t operand_queue;
+    uint32_t operand_round_trip; /* from when an op leaves it until another has taken its place */
+    uint32_t operand_latency;    /* what it adds to the machine's latencies */
+    uint32_t dispatch_queue, memory_dispatch_queue, float_queue, load_queue;
     uint32_t access_queue; /* between the load queue and the banks */
     uint32_t cache_banks, bank_queue;
-    /* Cycles of an op's latency that it spends outside its unit's queue, and outside a bank's. */
-    uint32_t outside_unit, outside_bank;
+    /* Cycles of an op's latency that it spends outside each of those queues. */
+    uint32_t outside_floats, outside_loads, outside_bank;
+    /* If not 0, a fence empties the data cache, in this many cycles and one for each set. */
+    uint32_t flush_cycles;
+    struct dram_traits dram;
     /* Stores never wait for memory, and a launch does not wait for them. */
     bool posts_stores;
     /* Cores run this many cycles at a time. */

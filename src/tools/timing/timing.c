@@ -25,15 +25,16 @@ static bool open_core(struct timing *timing, uint32_t number)
     struct cache *caches = timing->caches + (size_t)2 * (number / timing->machine->cache_cores);
     *core = (struct timed_core){timing, number, .data_cache = caches, .code_cache = caches + 1};
     core->banks = calloc(pipeline->cache_banks, sizeof *core->banks);
-    uint64_t *places = core->places = calloc(
-        QUEUES + 3 * pipeline->dispatch_queue + pipeline->float_queue + pipeline->load_queue +
-            pipeline->access_queue + pipeline->cache_banks * (pipeline->bank_queue + 1),
-        sizeof *places);
+    uint64_t *places = core->places =
+        calloc(QUEUES + 2 * pipeline->dispatch_queue + pipeline->memory_dispatch_queue +
+                   pipeline->float_queue + pipeline->load_queue + pipeline->access_queue +
+                   pipeline->cache_banks * (pipeline->bank_queue + 1),
+               sizeof *places);
     if (!core->banks || !places)
         return false;
     core->special_dispatch = carve_queue(&places, pipeline->dispatch_queue);
     core->float_dispatch = carve_queue(&places, pipeline->dispatch_queue);
-    core->memory_dispatch = carve_queue(&places, pipeline->dispatch_queue);
+    core->memory_dispatch = carve_queue(&places, pipeline->memory_dispatch_queue);
     core->floats = carve_queue(&places, pipeline->float_queue);
     core->loads = carve_queue(&places, pipeline->load_queue);
     core->accesses = carve_queue(&places, pipeline->access_queue);
@@ -127,7 +128,8 @@ bool timing_begin(struct timing *timing, const struct timed_launch *launch)
 
     timing->launch = *launch;
     timing->is_stopped = false;
-    timing->dram = dram_of(timing->machine, launch->cores > 1 ? timing->pipeline.quantum : 0);
+    dram_reset(&timing->dram, timing->machine, &timing->pipeline.dram, timing->start,
+               launch->cores > 1 ? timing->pipeline.quantum : 0);
     launch->profile->usage = (struct usage){0};
     for (uint32_t i = 0; i < timing->cache_count; i++)
         timing->caches[i].since = timing->start;
@@ -160,7 +162,7 @@ void timing_end(struct timing *timing)
 {
     struct profile *profile = timing->launch.profile;
     struct usage *usage = &profile->usage;
-    uint64_t drained = MAX(dram_idle_at(&timing->dram), timing->start) - timing->start;
+    uint64_t drained = dram_drain(&timing->dram) - timing->start;
     usage->cycles = timing->pipeline.posts_stores ? 0 : drained;
     for (const struct timed_core *core = timing->cores; core < timing->cores + timing->launch.cores;
          core++) {
@@ -172,7 +174,7 @@ void timing_end(struct timing *timing)
         usage->cycles = MAX(usage->cycles, end - timing->start);
     }
     usage->busy[UNIT_memory] =
-        MIN(timing->dram.traffic / timing->dram.bytes_per_cycle, usage->cycles);
+        MIN(timing->dram.traffic / timing->machine->memory_bytes_per_cycle, usage->cycles);
     if (timing->recorder.warps)
         recorder_draw(&timing->recorder, usage->cycles, &profile->timeline);
     profile->launches++;

@@ -10,7 +10,7 @@
 #pragma once
 
 #include "tools/timing/agenda.h"
-#include "tools/timing/memory.h"
+#include "tools/timing/cache.h"
 #include "tools/timing/pipeline.h"
 #include "tools/timing/recorder.h"
 
@@ -72,6 +72,14 @@ struct fetch_stage {
     uint32_t offered, next_offered;
 };
 
+enum { MOST_STAGED = 20 };
+
+struct operand_stage {
+    uint64_t free, room_at[MOST_STAGED]; /* the second is a ring */
+    uint32_t next;
+    struct result last; /* the last op to be held up, and until when that kept others from issue */
+};
+
 struct timed_core {
     struct timing *timing;
     uint32_t number;
@@ -79,6 +87,7 @@ struct timed_core {
     struct agenda agenda;
     struct timed_warp *warps;
     struct fetch_stage fetch;
+    struct operand_stage operands;
 
     uint64_t special_free, float_free, memory_free, local_free, cache_free, loads_done;
     struct queue special_dispatch, float_dispatch, memory_dispatch, floats, loads, accesses;
