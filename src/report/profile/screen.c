@@ -97,14 +97,14 @@ static const char *text_of(const json_t *entry, const json_t *sources)
     return text + strspn(text, " \t");
 }
 
-/* What its warps spend most cycles on, apart from waiting for their turn. */
+/* What its warps spend most cycles on. Waiting for their turn is part of executing. */
 static void name_activity(const json_t *entry, char *name, size_t size)
 {
     json_int_t most = json_integer_at(entry, "warp_cycles");
     const char *reason, *longest = "executing";
     const json_t *cycles;
     json_object_foreach (json_object_get(entry, "stalls"), reason, cycles)
-        most -= json_integer_value(cycles);
+        most -= same_text(reason, "other_warps") ? 0 : json_integer_value(cycles);
     json_object_foreach (json_object_get(entry, "stalls"), reason, cycles)
         if (json_integer_value(cycles) > most && !same_text(reason, "other_warps")) {
             most = json_integer_value(cycles);
@@ -125,15 +125,18 @@ static void finish_row(const char *text, size_t row_start, struct bytes *out)
     bytes_printf(out, "%.*s\n", (int)length, text);
 }
 
-/* Where most of the time goes to code without lines, instructions take their place. */
+/* Where most of the time goes to code without lines, instructions take their place. What has
+ * less than a hundredth is left out. */
 static void list_hot_spots(const json_t *kernel, const json_t *sources, size_t rows,
                            struct bytes *out)
 {
-    struct ranking hot = rank(json_object_get(kernel, "lines"), "warp_cycles", rows);
+    struct ranking hot = rank(json_object_get(kernel, "lines"), "cycles", rows);
     if (hot.count && !json_integer_at(hot.at[0], "line"))
-        hot = rank(json_object_get(kernel, "instructions"), "warp_cycles", rows);
+        hot = rank(json_object_get(kernel, "instructions"), "cycles", rows);
     struct bytes places[COUNT_OF(hot.at)] = {0};
     int width = 0;
+    while (hot.count && 100 * json_integer_at(hot.at[hot.count - 1], "cycles") < json_integer_at(kernel, "cycles"))
+        hot.count--;
     for (size_t i = 0; i < hot.count; i++) {
         name_place(hot.at[i], &places[i]);
         width = MAX(width, (int)strlen(tail_of(bytes_text(&places[i]), PLACE_WIDTH)));
@@ -142,8 +145,8 @@ static void list_hot_spots(const json_t *kernel, const json_t *sources, size_t r
         char activity[sizeof "global memory"];
         name_activity(hot.at[i], activity, sizeof activity);
         size_t start = out->size;
-        double share = (double)json_integer_at(hot.at[i], "warp_cycles") /
-                       (double)MAX(json_integer_at(kernel, "warp_cycles"), 1);
+        double share = (double)json_integer_at(hot.at[i], "cycles") /
+                       (double)MAX(json_integer_at(kernel, "cycles"), 1);
         bytes_printf(out, "  %3.0f%%  %-13s  %-*s  ", 100 * share, activity, width,
                      tail_of(bytes_text(&places[i]), PLACE_WIDTH));
         finish_row(text_of(hot.at[i], sources), start, out);
