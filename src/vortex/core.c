@@ -126,10 +126,23 @@ const struct rv_inst *core_peek(struct core *core, struct vx_warp *warp)
     return enter_region(core, core->gpu->caches) ? core->region->translation.insts.at : NULL;
 }
 
+/* Reading the host's flags takes longer than most instructions do. */
 void core_step(struct core *core)
 {
-    core->yields = false;
-    take_turn(core, core->gpu->caches, core->warp, 1);
+    struct vx_warp *warp = core->warp;
+    enum rv_kind kind = rv_kind_of(core->region->translation.insts.at);
+    bool uses_flags = kind == RV_REAL || kind == RV_CSR || core->gpu->setup.trace;
+    core->turn.warp = &warp->engine;
+    core->turn.fuel = 1;
+    if (uses_flags)
+        flags_lend(warp);
+    do
+        (core->gpu->setup.trace ? run_traced : run_region)(core);
+    while (core->turn.fuel > 0 && warp->activity == RUNNING && !core->has_fault &&
+           enter_region(core, core->gpu->caches));
+    if (uses_flags)
+        flags_collect(warp);
+    core->region = NULL;
 }
 
 bool core_can_run(const struct core *core)

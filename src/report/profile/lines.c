@@ -37,14 +37,16 @@ json_t *place_to_json(const struct profile *profile, const struct instruction *i
 /* A QPU's thread that has switched out waits for whatever the others do, so that does not count. */
 static uint64_t weight_of(const struct profile *profile, const struct tally *tally)
 {
-    return tally_warp_cycles(tally) - (profile->code == CODE_QPU ? tally->cycles[STATE_other_warps] : 0);
+    return tally_warp_cycles(tally) -
+           (profile->code == CODE_QPU ? tally->cycles[STATE_other_warps] : 0);
 }
 
 static json_t *figures_to_json(const struct breakdown *breakdown, const struct share *share,
                                const struct tally *tally, const json_t *sources)
 {
     json_t *json = place_to_json(breakdown->profile, instruction_of(breakdown, share), sources);
-    double part = ratio(weight_of(breakdown->profile, tally), weight_of(breakdown->profile, &breakdown->total));
+    double part = ratio(weight_of(breakdown->profile, tally),
+                        weight_of(breakdown->profile, &breakdown->total));
     json_object_set_new(json, "counters", counters_to_json(tally, true));
     json_put_count(json, "cycles", (uint64_t)llround(part * (double)breakdown->usage.cycles));
     json_put_count(json, "warp_cycles", tally_warp_cycles(tally));

@@ -135,7 +135,8 @@ static void list_hot_spots(const json_t *kernel, const json_t *sources, size_t r
         hot = rank(json_object_get(kernel, "instructions"), "cycles", rows);
     struct bytes places[COUNT_OF(hot.at)] = {0};
     int width = 0;
-    while (hot.count && 100 * json_integer_at(hot.at[hot.count - 1], "cycles") < json_integer_at(kernel, "cycles"))
+    while (hot.count && 100 * json_integer_at(hot.at[hot.count - 1], "cycles") <
+                            json_integer_at(kernel, "cycles"))
         hot.count--;
     for (size_t i = 0; i < hot.count; i++) {
         name_place(hot.at[i], &places[i]);

@@ -29,11 +29,6 @@ static inline void agenda_set(struct agenda *agenda, uint32_t slot, uint64_t cyc
     entries[at] = entry;
 }
 
-static inline uint64_t agenda_cycle_of(const struct agenda *agenda, uint32_t slot)
-{
-    return agenda->entries[agenda->leaves + slot] >> SLOT_BITS;
-}
-
 static inline uint64_t agenda_first_cycle(const struct agenda *agenda)
 {
     return agenda->entries[1] >> SLOT_BITS;

@@ -21,11 +21,18 @@ void cache_close(struct cache *cache)
     free(cache->newest);
 }
 
+/* Sizes are nearly always powers of two, and a division would take as long as all the rest. */
+static uint32_t quotient(uint32_t value, uint32_t divisor)
+{
+    return LIKELY(!(divisor & (divisor - 1))) ? value >> __builtin_ctz(divisor) : value / divisor;
+}
+
 struct lookup cache_read(struct cache *cache, struct dram *dram, uint32_t address, uint64_t cycle)
 {
     if (!cache->sets)
         return (struct lookup){dram_read(dram, address, cache->line_bytes, cycle), true};
-    uint32_t line = address / cache->line_bytes, set = line % cache->sets, last = cache->depth - 1;
+    uint32_t line = quotient(address, cache->line_bytes), last = cache->depth - 1;
+    uint32_t set = line - quotient(line, cache->sets) * cache->sets;
     struct cache_entry *ring = cache->entries + (size_t)set * cache->depth;
     for (uint32_t age = 0, present = 0; age <= last && present < cache->ways; age++) {
         struct cache_entry *entry = &ring[(cache->newest[set] - age) & last];

@@ -47,7 +47,7 @@ static struct pipeline vortex_2(const struct machine *machine)
         .register_banks = 4, /* NUM_GPR_BANKS */
         /* VX_scoreboard's buffer, four in each VX_opc_unit, and the buffer of their arbiter. */
         .operand_queue = 2 + 4 * collectors + 2 * has_arbiter,
-        .operand_round_trip = 6 + 2 * has_arbiter,
+        .operand_round_trip = 6 + has_arbiter,
         .operand_latency = has_arbiter,
         .memory_dispatch_queue = 4,
         .dispatch_queue = 2, /* VX_dispatch */
@@ -87,8 +87,9 @@ static struct pipeline generic(const struct machine *machine)
                              .quantum = machine->is_videocore ? 32 : 256};
 }
 
-static void time_classes(struct class_timing *classes, const struct machine *machine)
+static void time_classes(struct pipeline *pipeline, const struct machine *machine)
 {
+    struct class_timing *classes = pipeline->classes;
     uint32_t passes = (uint32_t)divide_up(machine->lanes, issue_lanes_of(machine));
 #define AS_TIMING(name, mix, key) \
     classes[CLASS_##name] = (struct class_timing){passes, .latency = machine->key};
@@ -101,7 +102,8 @@ static void time_classes(struct class_timing *classes, const struct machine *mac
         passes * machine->special_cycles;
     for (enum op_class class = 0; class < CLASS_FORWARD; class ++) {
         classes[class].unit = class_mixes[class] == MIX_float ? UNIT_float : UNIT_integer;
-        classes[class].uses_float_queue = class >= CLASS_FLOAT && class <= CLASS_ROOT;
+        classes[class].uses_float_queue =
+            pipeline->float_queue && class >= CLASS_FLOAT && class <= CLASS_ROOT;
     }
 }
 
@@ -112,6 +114,6 @@ struct pipeline pipeline_of(const struct machine *machine)
                                                                : generic(machine);
     pipeline.shape = memory_shape_of(machine);
     pipeline.cache_banks = machine->cache_banks ? machine->cache_banks : pipeline.shape.banks;
-    time_classes(pipeline.classes, machine);
+    time_classes(&pipeline, machine);
     return pipeline;
 }

@@ -49,7 +49,7 @@ struct pipeline {
     uint32_t buffer_depth, buffer_latency;
     uint32_t register_banks;
     /* One warp with a decoded instruction is offered each cycle, in turn, ready or not. Otherwise
-     * the one that has been ready longest issues. */
+     * one that is ready is chosen. */
     bool rotates;
     /* With an operand stage, an op that finds its unit's dispatch queue full holds up all warps,
      * and not just its own. */

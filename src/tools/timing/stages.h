@@ -43,5 +43,9 @@ struct passage {
 struct passage access_memory(struct timed_core *core, const struct timed_op *op,
                              const struct memory_request *request, uint64_t cycle);
 
-/* core.c: runs up to that cycle, and returns the next at which it has something to do. */
-uint64_t stages_run(struct timed_core *core, uint64_t horizon);
+/* compute.c */
+struct passage compute_slowly(struct timed_core *core, const struct timed_op *op, uint64_t cycle);
+
+/* Each runs up to that cycle, and returns the next at which it has something to do. */
+uint64_t plain_core_run(struct timed_core *core, uint64_t horizon);
+uint64_t fetching_core_run(struct timed_core *core, uint64_t horizon);

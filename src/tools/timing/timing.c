@@ -93,9 +93,8 @@ static void begin_core(struct timing *timing, struct timed_core *core, uint32_t 
     core->warps = timing->warps.at + first;
     core->agenda = (struct agenda){timing->agendas.at + (size_t)2 * leaves * core->number, leaves};
     agenda_clear(&core->agenda);
-    core->fetch = (struct fetch_stage){.first_due = NEVER};
-    for (uint32_t slot = 0; slot < VORTEX_MAX_WARPS; slot++)
-        core->fetch.due[slot] = NEVER;
+    if (timing->pipeline.buffer_depth)
+        core->front = (struct front_end){{.first_cycle = NEVER}, {.first_cycle = NEVER}};
     for (uint32_t slot = 0; slot < launch->slots; slot++) {
         struct timed_warp *warp = &core->warps[slot];
         *warp = (struct timed_warp){
@@ -139,6 +138,25 @@ bool timing_begin(struct timing *timing, const struct timed_launch *launch)
     return true;
 }
 
+void timing_admit(struct timed_warp *warp, uint64_t cycle)
+{
+    struct timed_core *core = warp->core;
+    warp->since = MAX(warp->since, cycle);
+    if (core->timing->pipeline.buffer_depth) {
+        roster_add(&core->front.to_fetch, warp->slot, warp->since);
+    } else {
+        warp->is_woken = true;
+        agenda_set(&core->agenda, warp->slot, warp->since);
+    }
+    core->timing->has_woken = true;
+}
+
+void timing_wake(struct timed_warp *warp, uint64_t cycle, enum warp_state state)
+{
+    charge(warp->core->timing, warp, cycle, warp->last_instruction, state);
+    timing_admit(warp, cycle);
+}
+
 bool timing_advance(struct timing *timing)
 {
     uint32_t cores = timing->launch.cores;
@@ -148,7 +166,9 @@ bool timing_advance(struct timing *timing)
         uint64_t next = NEVER;
         timing->has_woken = false;
         for (uint32_t i = 0; i < cores; i++) {
-            uint64_t due = stages_run(&timing->cores[i], horizon);
+            uint64_t due = timing->pipeline.buffer_depth
+                               ? fetching_core_run(&timing->cores[i], horizon)
+                               : plain_core_run(&timing->cores[i], horizon);
             next = MIN(next, due);
         }
         timing->next_cycle = timing->has_woken ? horizon : next;

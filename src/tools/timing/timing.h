@@ -13,6 +13,7 @@
 #include "tools/timing/cache.h"
 #include "tools/timing/pipeline.h"
 #include "tools/timing/recorder.h"
+#include "tools/timing/roster.h"
 
 /* Registers are the feeder's to number, with 0 for none. */
 struct timed_op {
@@ -62,32 +63,31 @@ struct queue {
     uint32_t depth;
 };
 
-enum { BUFFER_RING = 8 };
-
-struct fetch_stage {
-    uint64_t due[VORTEX_MAX_WARPS], first_due;
-    uint8_t on_the_way[VORTEX_MAX_WARPS]; /* a ring of slots */
-    uint32_t first, count;
-    uint32_t decoded, missed; /* slots whose buffers hold something, and that wait for a line */
-    uint32_t offered, next_offered;
-};
-
-enum { MOST_STAGED = 20 };
+enum { BUFFER_RING = 8, MOST_STAGED = 20 };
 
 struct operand_stage {
     uint64_t free, room_at[MOST_STAGED]; /* the second is a ring */
     uint32_t next;
-    struct result last; /* the last op to be held up, and until when that kept others from issue */
+    struct result held; /* the last op to be held up, and until when that kept others from issue */
+};
+
+/* Of a core with a fetch stage. */
+struct front_end {
+    struct roster to_fetch, to_issue;
+    uint8_t on_the_way[VORTEX_MAX_WARPS]; /* to decode: a ring of slots */
+    uint32_t first, count;
+    uint32_t decoded, missed; /* slots whose buffers hold something, and that wait for a line */
+    uint32_t offered, next;   /* by the arbiter for issue */
+    struct operand_stage operands;
 };
 
 struct timed_core {
     struct timing *timing;
     uint32_t number;
     uint64_t now, issue_free;
-    struct agenda agenda;
+    struct agenda agenda; /* without a fetch stage */
     struct timed_warp *warps;
-    struct fetch_stage fetch;
-    struct operand_stage operands;
+    struct front_end front;
 
     uint64_t special_free, float_free, memory_free, local_free, cache_free, loads_done;
     struct queue special_dispatch, float_dispatch, memory_dispatch, floats, loads, accesses;

@@ -1,0 +1,171 @@
+/* A core as Vortex has it: fetch, decode, a buffer for each warp, a scoreboard and issue. */
+#include "tools/timing/issue.h"
+
+static struct stretch *buffered(const struct timed_warp *warp, uint32_t index)
+{
+    return &warp->buffer[(warp->first + index) % BUFFER_RING];
+}
+
+/* Has the first op in the warp's buffer wait for its operands. */
+INLINE void enter_scoreboard(struct timed_core *core, struct timed_warp *warp)
+{
+    const struct stretch *stretch = buffered(warp, 0);
+    await_operands(core->timing, warp, stretch->op);
+    charge(core->timing, warp, stretch->arrives, stretch->op->instruction, STATE_fetch);
+    roster_add(&core->front.to_issue, warp->slot, warp->since);
+}
+
+/* Ops go through the operand stage in order. Once it is full behind one that its unit has yet to
+ * accept, no warp can issue, and that op is to blame. */
+INLINE struct passage issue_through_operand_stage(struct timed_core *core, struct timed_warp *warp,
+                                                  const struct stretch *stretch)
+{
+    const struct pipeline *pipeline = &core->timing->pipeline;
+    const struct timed_op *op = stretch->op;
+    struct operand_stage *stage = &core->front.operands;
+    if (stage->held.ready > warp->since)
+        charge(core->timing, warp, stage->held.ready, stage->held.instruction, stage->held.state);
+    take_issue_port(core, warp, op, core->now);
+
+    uint64_t start = MAX(core->now + pipeline->operand_latency, stage->free) + op->extra_cycles;
+    struct passage passage = dispatch(core, stretch, start);
+    if (passage.accepted > start)
+        stage->held = (struct result){0, op->instruction, passage.state};
+    stage->free = passage.accepted + 1;
+    stage->room_at[stage->next] = passage.accepted + pipeline->operand_round_trip;
+    stage->next = stage->next + 1 < pipeline->operand_queue ? stage->next + 1 : 0;
+    if (stage->room_at[stage->next] > core->issue_free)
+        stage->held.ready = core->issue_free = stage->room_at[stage->next];
+    return passage;
+}
+
+INLINE struct passage issue_directly(struct timed_core *core, struct timed_warp *warp,
+                                     const struct stretch *stretch)
+{
+    take_issue_port(core, warp, stretch->op, core->now);
+    struct passage passage = dispatch(core, stretch, core->now);
+    await_unit(core->timing, warp, stretch->op, passage, core->now);
+    return passage;
+}
+
+INLINE void issue(struct timed_core *core, uint32_t slot)
+{
+    const struct pipeline *pipeline = &core->timing->pipeline;
+    struct timed_warp *warp = &core->warps[slot];
+    const struct stretch *stretch = buffered(warp, 0);
+    expect_result(core->timing, warp, stretch->op,
+                  pipeline->operand_queue ? issue_through_operand_stage(core, warp, stretch)
+                                          : issue_directly(core, warp, stretch));
+    if (holds_fetch(pipeline, stretch->op))
+        roster_add(&core->front.to_fetch, slot, warp->since);
+    core->front.to_issue.ready &= ~(1U << slot);
+    warp->first++;
+    if (--warp->count)
+        enter_scoreboard(core, warp);
+    else
+        core->front.decoded &= ~(1U << slot);
+}
+
+/* Some warp must be ready. The one after the last to issue goes if it is, and else the lowest. */
+static uint32_t grant(struct front_end *front, uint32_t slots)
+{
+    uint32_t ready = front->to_issue.ready;
+    uint32_t slot = ready >> front->next & 1 ? front->next : (uint32_t)__builtin_ctz(ready);
+    front->next = slot + 1 < slots ? slot + 1 : 0;
+    return slot;
+}
+
+/* This arbiter decides a cycle ahead, and is passed by while at most one buffer holds anything. */
+static void rotate(struct front_end *front, uint32_t decoded_before)
+{
+    uint32_t stayed = front->decoded & decoded_before, after = front->decoded & ~1U << front->next;
+    if (decoded_before & (decoded_before - 1))
+        front->offered = front->next;
+    else if (front->decoded)
+        front->offered = (uint32_t)__builtin_ctz(stayed ? stayed : front->decoded);
+    if (front->decoded)
+        front->next = (uint32_t)__builtin_ctz(after ? after : front->decoded);
+}
+
+/* An instruction whose warp's buffer is full holds up all that were fetched after it. */
+static uint64_t decode_due(const struct timed_core *core)
+{
+    const struct timed_warp *warp = &core->warps[core->front.on_the_way[core->front.first]];
+    return core->front.count && warp->count < core->timing->pipeline.buffer_depth
+               ? buffered(warp, warp->count)->arrives
+               : NEVER;
+}
+
+static void decode(struct timed_core *core)
+{
+    const struct pipeline *pipeline = &core->timing->pipeline;
+    struct front_end *front = &core->front;
+    struct timed_warp *warp = &core->warps[front->on_the_way[front->first]];
+    struct stretch *stretch = buffered(warp, warp->count);
+    front->first = (front->first + 1) % VORTEX_MAX_WARPS;
+    front->count--;
+    front->decoded |= 1U << warp->slot;
+    front->to_fetch.ready |= (uint32_t)!holds_fetch(pipeline, stretch->op) << warp->slot;
+    stretch->arrives = core->now + pipeline->buffer_latency;
+    if (!warp->count++)
+        enter_scoreboard(core, warp);
+}
+
+/* False on a miss, after which the warp asks again once the line is there. */
+static bool find_code(struct timed_core *core, const struct timed_warp *warp,
+                      const struct stretch *stretch)
+{
+    uint64_t arrives =
+        cache_read(core->code_cache, &core->timing->dram, stretch->address, core->now).arrives;
+    if (arrives == core->now)
+        return true;
+    tally_at(core->timing, stretch->op->instruction)->count[COUNT_fetch_miss_cycles] +=
+        arrives - core->now;
+    core->front.missed |= 1U << warp->slot;
+    roster_add(&core->front.to_fetch, warp->slot, arrives);
+    return false;
+}
+
+/* For the lowest warp that is ready. */
+static void fetch(struct timed_core *core)
+{
+    const struct timed_launch *launch = &core->timing->launch;
+    struct front_end *front = &core->front;
+    struct timed_warp *warp = &core->warps[__builtin_ctz(front->to_fetch.ready)];
+    struct stretch *stretch = buffered(warp, warp->count);
+    bool asks_again = front->missed >> warp->slot & 1;
+    front->to_fetch.ready &= ~(1U << warp->slot);
+    front->missed &= ~(1U << warp->slot);
+    if (!asks_again &&
+        !(launch->feed(launch->context, warp, stretch) && find_code(core, warp, stretch)))
+        return;
+    stretch->arrives = core->now + core->timing->machine->fetch_latency - 1;
+    front->on_the_way[(front->first + front->count++) % VORTEX_MAX_WARPS] = (uint8_t)warp->slot;
+}
+
+uint64_t fetching_core_run(struct timed_core *core, uint64_t horizon)
+{
+    struct front_end *front = &core->front;
+    bool rotates = core->timing->pipeline.rotates;
+    for (;; core->now++) {
+        uint32_t decoded = front->decoded;
+        uint64_t decodes = decode_due(core), fetches = roster_due(&front->to_fetch);
+        uint64_t issues =
+            rotates && decoded ? 0 : MAX(roster_due(&front->to_issue), core->issue_free);
+        uint64_t cycle = MAX(core->now, MIN(MIN(issues, decodes), fetches));
+        if (cycle >= horizon || core->timing->is_stopped)
+            return cycle;
+        core->now = cycle;
+        if (issues <= cycle && roster_call(&front->to_issue, cycle)) {
+            uint32_t slot = rotates ? front->offered : grant(front, core->timing->launch.slots);
+            if (front->to_issue.ready >> slot & 1 && core->issue_free <= cycle)
+                issue(core, slot);
+        }
+        if (fetches <= cycle && roster_call(&front->to_fetch, cycle))
+            fetch(core);
+        if (decodes <= cycle)
+            decode(core);
+        if (rotates)
+            rotate(front, decoded);
+    }
+}

@@ -1,0 +1,81 @@
+/* The issue of one op, as both kinds of core have it. */
+#pragma once
+
+#include "tools/timing/stages.h"
+
+INLINE struct result latest_operand(const struct timed_warp *warp, const struct timed_op *op)
+{
+    const struct result *latest = &warp->results[op->operands[0]];
+    for (unsigned i = 1; i < COUNT_OF(op->operands); i++) {
+        const struct result *operand = &warp->results[op->operands[i]];
+        latest = operand->ready > latest->ready ? operand : latest;
+    }
+    return *latest;
+}
+
+/* Charges the warp's wait for the operands of that op. */
+INLINE void await_operands(const struct timing *timing, struct timed_warp *warp,
+                           const struct timed_op *op)
+{
+    struct result latest = latest_operand(warp, op);
+    charge(timing, warp, latest.ready, latest.instruction, latest.state);
+}
+
+/* Whether the warp fetches nothing until the op has taken effect. */
+INLINE bool holds_fetch(const struct pipeline *pipeline, const struct timed_op *op)
+{
+    return op->class >= CLASS_BRANCH && pipeline->classes[op->class].latency;
+}
+
+INLINE void take_issue_port(struct timed_core *core, struct timed_warp *warp,
+                            const struct timed_op *op, uint64_t cycle)
+{
+    struct timing *timing = core->timing;
+    const struct class_timing *class = &timing->pipeline.classes[op->class];
+    uint64_t *busy = timing->launch.profile->usage.busy;
+    uint32_t held = class->issue + op->extra_cycles;
+    charge(timing, warp, cycle, op->instruction, STATE_other_warps);
+    charge(timing, warp, cycle + held, op->instruction, STATE_issue);
+    core->issue_free = cycle + held;
+    busy[UNIT_issue] += held;
+    busy[class->unit] += held;
+    timing->issued++;
+}
+
+/* Hands an op to its unit. */
+INLINE struct passage dispatch(struct timed_core *core, const struct stretch *stretch,
+                               uint64_t cycle)
+{
+    const struct timed_op *op = stretch->op;
+    const struct class_timing *class = &core->timing->pipeline.classes[op->class];
+    if (op->class >= CLASS_LOAD && op->class <= CLASS_FENCE)
+        return access_memory(core, op, &stretch->request, cycle);
+    if (class->special || class->uses_float_queue)
+        return compute_slowly(core, op, cycle);
+    return (struct passage){cycle, cycle + class->latency, STATE_dependency};
+}
+
+/* Where an op that its unit has yet to accept holds up just its own warp. */
+INLINE void await_unit(const struct timing *timing, struct timed_warp *warp,
+                       const struct timed_op *op, struct passage passage, uint64_t cycle)
+{
+    if (passage.accepted > cycle)
+        charge(timing, warp, passage.accepted + timing->pipeline.classes[op->class].issue,
+               op->instruction, passage.state);
+}
+
+/* Notes when the op's result will be there. That of a branch is its link. */
+INLINE void expect_result(const struct timing *timing, struct timed_warp *warp,
+                          const struct timed_op *op, struct passage passage)
+{
+    struct result result = {passage.done, op->instruction,
+                            passage.state == STATE_unit ? STATE_dependency : passage.state};
+    if (holds_fetch(&timing->pipeline, op)) {
+        charge(timing, warp, passage.done, op->instruction,
+               op->class == CLASS_BARRIER ? STATE_barrier : STATE_branch);
+        result.ready = passage.accepted + timing->pipeline.classes[CLASS_INTEGER].latency;
+    }
+    if (op->result)
+        warp->results[op->result] = result;
+    warp->last_instruction = op->instruction;
+}
