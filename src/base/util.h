@@ -29,6 +29,12 @@ static inline uint64_t round_up(uint64_t value, uint64_t unit)
     return divide_up(value, unit) * unit;
 }
 
+/* The value must not be 0. */
+static inline unsigned log2_down(uint32_t value)
+{
+    return 31 - (unsigned)__builtin_clz(value);
+}
+
 /* The lowest `count` bits set, for a count of 0 to 64. */
 static inline uint64_t low_bits(unsigned count)
 {

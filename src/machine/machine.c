@@ -29,12 +29,12 @@ static const struct key KEYS[] = {{"name", offsetof(struct machine, name), TEXT}
 
 static const struct key *find_key(const char *name, struct diag *diag)
 {
-    struct spelling spelling = {.word = name};
-    for (const struct key *key = KEYS; key < KEYS + COUNT_OF(KEYS); key++) {
-        if (same_text(key->name, name))
+    for (const struct key *key = KEYS; key < KEYS + COUNT_OF(KEYS); key++)
+        if (same_text(name, key->name))
             return key;
+    struct spelling spelling = {.word = name};
+    for (const struct key *key = KEYS; key < KEYS + COUNT_OF(KEYS); key++)
         spelling_offer(&spelling, key->name);
-    }
     diag_set(diag, "unknown key '%s'%s; `heddle machines " DEFAULT_MACHINE "` shows every key",
              name, spelling.hint);
     return NULL;

@@ -34,7 +34,7 @@ bool core_help(void *context, const struct lir_call *call, struct turn *turn)
     return done;
 }
 
-static unsigned variant_of(const struct core *core)
+INLINE unsigned variant_of(const struct core *core)
 {
     const struct gpu *gpu = core->gpu;
     const struct vx_warp *warp = core->warp;
@@ -44,7 +44,7 @@ static unsigned variant_of(const struct core *core)
            (warp->has_doubles ? VARIANT_DOUBLES : 0);
 }
 
-static bool enter_region(struct core *core, struct region_cache *cache)
+INLINE bool enter_region(struct core *core, struct region_cache *cache)
 {
     struct vx_warp *warp = core->warp;
     unsigned epoch = atomic_load_explicit(&core->gpu->code_epoch, memory_order_relaxed);
@@ -65,7 +65,7 @@ static bool enter_region(struct core *core, struct region_cache *cache)
     return true;
 }
 
-static void run_region(struct core *core)
+INLINE void run_region(struct core *core)
 {
     struct vx_warp *warp = core->warp;
     const struct translation *translation = &core->region->translation;
@@ -131,15 +131,17 @@ void core_step(struct core *core)
 {
     struct vx_warp *warp = core->warp;
     enum rv_kind kind = rv_kind_of(core->region->translation.insts.at);
-    bool uses_flags = kind == RV_REAL || kind == RV_CSR || core->gpu->setup.trace;
+    bool uses_flags = kind == RV_REAL || kind == RV_CSR;
     core->turn.warp = &warp->engine;
     core->turn.fuel = 1;
     if (uses_flags)
         flags_lend(warp);
-    do
-        (core->gpu->setup.trace ? run_traced : run_region)(core);
-    while (core->turn.fuel > 0 && warp->activity == RUNNING && !core->has_fault &&
-           enter_region(core, core->gpu->caches));
+    if (LIKELY(!core->gpu->setup.trace))
+        run_region(core);
+    if (UNLIKELY(core->turn.fuel > 0)) { /* it is traced, or has only switched to doubles */
+        core->yields = false;
+        take_turn(core, core->gpu->caches, warp, 1);
+    }
     if (uses_flags)
         flags_collect(warp);
     core->region = NULL;

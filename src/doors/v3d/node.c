@@ -231,8 +231,7 @@ int node_wait(uint32_t handle, uint64_t *nanoseconds)
     uint64_t deadline = start + MIN(*nanoseconds, UINT64_MAX / 4 / scale) * scale;
     pthread_mutex_lock(&node.lock);
     const struct buffer *buffer = find_buffer(handle);
-    int error =
-        buffer ? wait_for_job(buffer->last_job, deadline) : EINVAL;
+    int error = buffer ? wait_for_job(buffer->last_job, deadline) : EINVAL;
     pthread_mutex_unlock(&node.lock);
     *nanoseconds -= MIN(*nanoseconds, (now() - start) / scale);
     return error;

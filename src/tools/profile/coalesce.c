@@ -4,11 +4,6 @@
     for (uint64_t left = (lanes), lane; left && ((lane) = (uint64_t)__builtin_ctzll(left), true); \
          left &= left - 1)
 
-static uint32_t log2_down(uint32_t value)
-{
-    return 31 - (uint32_t)__builtin_clz(value);
-}
-
 /* Vortex 1.x only merges a load or store whose lanes all have one address (VX_lsu_unit). Later
  * ones have a coalescer before the cache, and nothing before local memory (VX_mem_unit). */
 struct memory_shape memory_shape_of(const struct machine *machine)

@@ -15,7 +15,8 @@ static struct cost request_global(struct profiler *profiler, const struct timed_
                                   const struct warp_access *access, struct memory_request *request)
 {
     const struct memory_shape *shape = &profiler->timing.pipeline.shape;
-    if (!ARRAY_RESERVE(request->segments, segment_room(shape, access))) {
+    uint32_t room = segment_room(shape, access);
+    if (request->segments.capacity < room && !ARRAY_RESERVE(request->segments, room)) {
         profiler->timing.launch.profile->has_failed = true;
         return (struct cost){0};
     }

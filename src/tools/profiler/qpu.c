@@ -89,7 +89,7 @@ static void list_job(struct feeder *feeder)
     bytes_free(&text);
 }
 
-static const struct timed_op *describe(struct feeder *feeder, const struct qpu_guest *guest)
+OUTLINE const struct timed_op *describe(struct feeder *feeder, const struct qpu_guest *guest)
 {
     enum { LONGEST_LISTING = 1 << 20 };
     struct timed_op op = op_for(&guest->inst);
@@ -109,25 +109,31 @@ static const struct timed_op *describe(struct feeder *feeder, const struct qpu_g
     return added;
 }
 
-static void add_op(struct lead *lead, struct timed_op op)
+/* Returns the copy, or NULL if memory runs out. */
+static struct timed_op *add_op(struct lead *lead, const struct timed_op *op)
 {
-    lead->feeder->code->profile.has_failed |= !ARRAY_PUSH(lead->ops, op);
+    if (lead->ops.count == lead->ops.capacity &&
+        !ARRAY_RESERVE(lead->ops, lead->ops.count + 1ULL)) {
+        lead->feeder->code->profile.has_failed = true;
+        return NULL;
+    }
+    return memcpy(&lead->ops.at[lead->ops.count++], op, sizeof *op);
 }
 
 static void add_guest(struct lead *lead, const struct qpu_guest *guest)
 {
     struct machine_code *code = lead->feeder->code;
     const struct timed_op *known = machine_code_find(code, key_of(guest->pc, guest->word));
-    if (!known && !(known = describe(lead->feeder, guest)))
+    known = known ? known : describe(lead->feeder, guest);
+    struct timed_op *op = known ? add_op(lead, known) : NULL;
+    if (!op)
         return;
-    struct timed_op op = *known;
-    struct instruction *instruction = &code->profile.instructions.at[op.instruction];
-    count_execution(instruction, &op, QPU_LANES);
+    struct instruction *instruction = &code->profile.instructions.at[known->instruction];
+    count_execution(instruction, known, QPU_LANES);
     if (guest->inst.signals & SIG_ldtmu)
-        op.operands[0] = FIRST_RESULT + lead->popped[lead->qpu->thread->slot]++ % TMU_DEPTH;
+        op->operands[0] = FIRST_RESULT + lead->popped[lead->qpu->thread->slot]++ % TMU_DEPTH;
     if (guest->inst.kind == QPU_BRANCH && guest->inst.branch.test != TEST_NONE)
         instruction->tally.count[COUNT_branches]++;
-    add_op(lead, op);
 }
 
 /* Adds the instructions of the block that holds that op, up to the op's own. */
@@ -160,7 +166,7 @@ static struct timed_op *op_for_access(struct lead *lead)
     uint32_t count = lead->ops.count;
     catch_up(lead, lead->qpu->thread->engine.last_inst);
     if (count && lead->ops.count == count)
-        add_op(lead, (struct timed_op){lead->ops.at[count - 1].instruction});
+        add_op(lead, &(struct timed_op){lead->ops.at[count - 1].instruction});
     if (lead->access_count == lead->accesses.count)
         lead->feeder->code->profile.has_failed |=
             !ARRAY_PUSH(lead->accesses, (struct access_in_turn){0});
@@ -198,7 +204,7 @@ static void on_access(void *context, const struct tmu_event *event)
     struct timed_op part = {op->instruction, .operands = {op->result}, CLASS_FORWARD};
     for (uint32_t i = 1; i < event->results; i++) {
         part.result = FIRST_RESULT + (place + i) % TMU_DEPTH;
-        add_op(lead, part);
+        add_op(lead, &part);
     }
 }
 

@@ -18,6 +18,7 @@ struct feeder {
     const char *name;
     const struct symbols *symbols;
     const struct source *source;
+    uint32_t all_lanes;
     struct slot slots[]; /* by core, and then by warp */
 };
 
@@ -88,7 +89,7 @@ static uint64_t key_at(void *gpu, uint32_t pc)
 }
 
 /* The scoreboard also waits for the register that an instruction is about to write. */
-static const struct timed_op *describe(struct feeder *feeder, const struct rv_inst *inst)
+OUTLINE const struct timed_op *describe(struct feeder *feeder, const struct rv_inst *inst)
 {
     enum op_class class = class_of(inst, feeder->gpu->generation);
     bool does_flops = class == CLASS_FLOAT || class == CLASS_FLOAT_DIVIDE || class == CLASS_ROOT;
@@ -117,8 +118,8 @@ static const struct timed_op *describe(struct feeder *feeder, const struct rv_in
 }
 
 /* The lanes of one instruction may go to local memory and to the cache. */
-static void measure_access(struct feeder *feeder, const struct core *core,
-                           const struct rv_inst *inst, struct stretch *stretch)
+OUTLINE void measure_access(struct feeder *feeder, const struct core *core,
+                            const struct rv_inst *inst, struct stretch *stretch)
 {
     const struct gpu *gpu = core->gpu;
     enum rv_kind kind = rv_kind_of(inst);
@@ -126,7 +127,7 @@ static void measure_access(struct feeder *feeder, const struct core *core,
     uint32_t offset = kind == RV_LOAD || kind == RV_STORE ? inst->imm : 0, local_lanes = 0;
     struct warp_access access;
     access.bytes = kind == RV_LOAD || kind == RV_STORE ? 1U << rv_funct3(inst) % 4 : 4;
-    for (uint32_t lane = 0; lane < gpu->lanes; lane++) {
+    EACH_LANE (lane, active_lanes(core)) {
         uint32_t address = bases[lane] + offset;
         bool is_local = address - gpu->local_start < gpu->local_size;
         access.addresses[lane] = is_local ? address - gpu->local_start : address;
@@ -136,8 +137,9 @@ static void measure_access(struct feeder *feeder, const struct core *core,
     for (int is_local = 0; is_local <= 1; is_local++) {
         access.is_local = is_local;
         access.lanes = active_lanes(core) & (is_local ? local_lanes : ~local_lanes);
-        profiler_access(feeder->profiler, stretch->op, &access, kind != RV_NOTHING,
-                        &stretch->request);
+        if (access.lanes)
+            profiler_access(feeder->profiler, stretch->op, &access, kind != RV_NOTHING,
+                            &stretch->request);
     }
 }
 
@@ -167,7 +169,7 @@ static void wake_core(struct feeder *feeder, struct core *core, uint64_t cycle)
 }
 
 /* Now that a warp's wspawn, barrier or end has taken effect. */
-static void wake_others(struct feeder *feeder, struct core *core, uint64_t cycle)
+OUTLINE void wake_others(struct feeder *feeder, struct core *core, uint64_t cycle)
 {
     struct gpu *gpu = feeder->gpu;
     bool is_global = false;
@@ -209,7 +211,8 @@ static void step(struct feeder *feeder, struct core *core, const struct rv_inst 
     const struct timed_op *op = stretch->op;
     uint32_t mask = active_lanes(core);
     count_execution(&profile->instructions.at[op->instruction], op,
-                    (uint64_t)__builtin_popcount(mask));
+                    mask == feeder->all_lanes ? core->gpu->lanes
+                                              : (uint64_t)__builtin_popcount(mask));
     if (slot->partings.depth)
         count_idle_lanes(profile, &slot->partings, mask, 1);
     if (op->class >= CLASS_LOAD && op->class <= CLASS_ATOMIC)
@@ -269,7 +272,8 @@ void timed_vortex_start(struct profiler *profiler, struct gpu *gpu, const char *
                         &(struct timed_launch){&code->profile, gpu->core_count, gpu->warp_count,
                                                RV_REGISTERS, feed, feeder}))
         return;
-    *feeder = (struct feeder){profiler, gpu, code, name, symbols, source};
+    *feeder =
+        (struct feeder){profiler, gpu, code, name, symbols, source, (uint32_t)low_bits(gpu->lanes)};
     for (size_t i = 0; i < slots; i++)
         feeder->slots[i] = (struct slot){.is_asleep = true, .was_stopped = true};
     for (uint32_t i = 0; i < gpu->core_count; i++)

@@ -25,12 +25,11 @@ static uint64_t load_segment(struct timed_core *core, struct cache_bank *bank, u
                              struct tally *tally, uint64_t *cycle)
 {
     struct timing *timing = core->timing;
-    uint64_t *place = queue_place(&bank->queue);
-    *cycle = MAX(*cycle, *place);
+    *cycle = queue_wait(&bank->queue, *cycle);
     struct lookup lookup = cache_read(core->data_cache, &timing->dram, address, *cycle);
     tally->count[lookup.has_missed ? COUNT_cache_misses : COUNT_cache_hits]++;
     uint64_t done = lookup.arrives + timing->machine->cache_latency;
-    *place = done - timing->pipeline.outside_bank;
+    queue_hold(&bank->queue, done - timing->pipeline.outside_bank);
     return done;
 }
 
@@ -50,19 +49,17 @@ static struct outcome_at_banks access_global(struct timed_core *core, const stru
     const struct pipeline *pipeline = &timing->pipeline;
     struct tally *tally = tally_at(timing, op->instruction);
     uint64_t start = MAX(cycle, core->cache_free), traffic = timing->dram.traffic;
-    uint32_t each = timing->machine->segment_cycles, most = 0, turns[MOST_BANKS];
-    memset(turns, 0, pipeline->cache_banks * sizeof *turns);
+    uint32_t each = timing->machine->segment_cycles, most = 0;
     struct outcome_at_banks outcome = {start, start};
     EACH (segment, request->segments) {
         uint32_t address = *segment << pipeline->shape.segment_shift;
-        uint32_t number = *segment & (pipeline->cache_banks - 1);
-        struct cache_bank *bank = &core->banks[number];
+        struct cache_bank *bank = &core->banks[*segment & (pipeline->cache_banks - 1)];
+        bank->busy = each + (bank->free_at > start ? bank->busy : 0);
         uint64_t at = MAX(start, bank->free_at);
         uint64_t done = op->class == CLASS_STORE ? store_segment(timing, address, &at)
                                                  : load_segment(core, bank, address, tally, &at);
         bank->free_at = at + each;
-        turns[number] += each;
-        most = MAX(most, turns[number]);
+        most = MAX(most, bank->busy);
         outcome.leaves = MAX(outcome.leaves, bank->free_at);
         outcome.done = MAX(outcome.done, done);
     }
@@ -98,22 +95,25 @@ static uint64_t fence(struct timed_core *core, uint64_t cycle)
 struct passage access_memory(struct timed_core *core, const struct timed_op *op,
                              const struct memory_request *request, uint64_t cycle)
 {
-    uint64_t *dispatched = queue_place(&core->memory_dispatch),
-             *queued = queue_place(&core->accesses);
-    uint64_t *loading = op->class == CLASS_STORE ? &(uint64_t){0} : queue_place(&core->loads);
-    struct passage passage = {MAX(cycle, *dispatched), .state = STATE_global_memory};
-    uint64_t enters = MAX(MAX(passage.accepted, core->memory_free), MAX(*queued, *loading));
+    struct passage passage = {queue_wait(&core->memory_dispatch, cycle),
+                              .state = STATE_global_memory};
+    uint64_t enters = queue_wait(&core->accesses, MAX(passage.accepted, core->memory_free));
     if (op->class == CLASS_FENCE) {
         passage.done = enters = fence(core, enters);
     } else {
+        bool reads = op->class != CLASS_STORE;
+        enters = reads ? queue_wait(&core->loads, enters) : enters;
         struct outcome_at_banks outcome = access_banks(core, op, request, enters);
         passage.done = outcome.done;
         passage.state = request->segments.count ? STATE_global_memory : STATE_local_memory;
-        *queued = outcome.leaves;
-        *loading = outcome.done - core->timing->pipeline.outside_loads;
-        core->loads_done = MAX(core->loads_done, op->class == CLASS_STORE ? 0 : *loading);
+        queue_hold(&core->accesses, outcome.leaves);
+        if (reads) {
+            uint64_t answered = outcome.done - core->timing->pipeline.outside_loads;
+            queue_hold(&core->loads, answered);
+            core->loads_done = MAX(core->loads_done, answered);
+        }
     }
     core->memory_free = enters + 1;
-    *dispatched = enters + core->memory_dispatch.depth;
+    queue_hold(&core->memory_dispatch, enters + core->memory_dispatch.depth);
     return passage;
 }

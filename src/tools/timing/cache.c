@@ -3,45 +3,41 @@
 #include <stdlib.h>
 
 /* Lines of one set that can be on their way without pushing others out early. */
-enum { LEAST_UNDER_WAY = 8 };
+enum { UNDER_WAY = 8 };
 
 bool cache_open(struct cache *cache, uint32_t size, uint32_t ways, uint32_t line_bytes)
 {
-    *cache = (struct cache){.sets = size / line_bytes / ways, ways, 1, line_bytes};
-    while (cache->depth < ways + LEAST_UNDER_WAY)
-        cache->depth *= 2;
-    cache->entries = calloc((size_t)cache->sets * cache->depth + 1, sizeof *cache->entries);
-    cache->newest = calloc(cache->sets + 1, sizeof *cache->newest);
-    return cache->entries && cache->newest;
+    unsigned shift = log2_down(line_bytes);
+    uint32_t sets = (size >> shift) / ways;
+    *cache = (struct cache){.sets = MAX(sets, 1U), sets ? ways : 0, ways - 1 + UNDER_WAY, shift};
+    cache->newest = calloc(cache->sets, sizeof *cache->newest);
+    cache->older = calloc((size_t)cache->sets * cache->depth, sizeof *cache->older);
+    return cache->newest && cache->older;
 }
 
 void cache_close(struct cache *cache)
 {
-    free(cache->entries);
     free(cache->newest);
+    free(cache->older);
 }
 
-/* Sizes are nearly always powers of two, and a division would take as long as all the rest. */
-static uint32_t quotient(uint32_t value, uint32_t divisor)
+struct lookup cache_search(struct cache *cache, struct dram *dram, uint32_t line, uint32_t set,
+                           uint64_t cycle)
 {
-    return LIKELY(!(divisor & (divisor - 1))) ? value >> __builtin_ctz(divisor) : value / divisor;
-}
-
-struct lookup cache_read(struct cache *cache, struct dram *dram, uint32_t address, uint64_t cycle)
-{
-    if (!cache->sets)
-        return (struct lookup){dram_read(dram, address, cache->line_bytes, cycle), true};
-    uint32_t line = quotient(address, cache->line_bytes), last = cache->depth - 1;
-    uint32_t set = line - quotient(line, cache->sets) * cache->sets;
-    struct cache_entry *ring = cache->entries + (size_t)set * cache->depth;
-    for (uint32_t age = 0, present = 0; age <= last && present < cache->ways; age++) {
-        struct cache_entry *entry = &ring[(cache->newest[set] - age) & last];
+    struct cache_entry *newest = &cache->newest[set], *entry = newest;
+    struct cache_entry *older = cache->older + (size_t)set * cache->depth;
+    for (uint32_t age = 0, present = 0; age <= cache->depth && present < cache->ways; age++) {
         /* Those that wait for a line are served one to a cycle. */
         if (entry->line == line && entry->arrives >= cache->since)
             return (struct lookup){entry->arrives > cycle ? ++entry->arrives : cycle};
         present += entry->arrives <= cycle;
+        entry = &older[age];
     }
-    uint64_t arrives = dram_read(dram, address, cache->line_bytes, cycle);
-    ring[++cache->newest[set] & last] = (struct cache_entry){arrives, line};
+    uint64_t arrives = dram_read(dram, line << cache->line_shift, 1U << cache->line_shift, cycle);
+    if (cache->ways) {
+        memmove(older + 1, older, (cache->depth - 1) * sizeof *older);
+        *older = *newest;
+        *newest = (struct cache_entry){arrives, line};
+    }
     return (struct lookup){arrives, true};
 }

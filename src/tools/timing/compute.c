@@ -5,24 +5,23 @@ struct passage compute_slowly(struct timed_core *core, const struct timed_op *op
 {
     const struct class_timing *class = &core->timing->pipeline.classes[op->class];
     struct passage passage = {cycle, .state = STATE_unit};
-    uint64_t start = cycle, *place = &(uint64_t){0};
+    uint64_t start = cycle;
     if (class->uses_float_queue) {
-        uint64_t *dispatched = queue_place(&core->float_dispatch);
-        place = queue_place(&core->floats);
-        passage.accepted = MAX(cycle, *dispatched);
-        start = MAX(passage.accepted, MAX(*place, core->float_free));
+        passage.accepted = queue_wait(&core->float_dispatch, cycle);
+        start = queue_wait(&core->floats, MAX(passage.accepted, core->float_free));
         core->float_free = start + 1;
-        *dispatched = start + core->float_dispatch.depth;
+        queue_hold(&core->float_dispatch, start + core->float_dispatch.depth);
     }
     if (class->special) {
-        uint64_t *dispatched = queue_place(&core->special_dispatch);
-        passage.accepted = MAX(passage.accepted, *dispatched);
-        *dispatched = start = MAX(start, core->special_free);
+        passage.accepted = queue_wait(&core->special_dispatch, passage.accepted);
+        start = MAX(MAX(start, passage.accepted), core->special_free);
         core->special_free = start + class->special;
+        queue_hold(&core->special_dispatch, start);
         core->timing->launch.profile->usage.busy[UNIT_special] += class->special;
         tally_at(core->timing, op->instruction)->count[COUNT_special_cycles] += class->special;
     }
     passage.done = start + class->latency;
-    *place = passage.done - core->timing->pipeline.outside_floats;
+    if (class->uses_float_queue)
+        queue_hold(&core->floats, passage.done - core->timing->pipeline.outside_floats);
     return passage;
 }

@@ -7,12 +7,15 @@ static struct stretch *buffered(const struct timed_warp *warp, uint32_t index)
 }
 
 /* Has the first op in the warp's buffer wait for its operands. */
-INLINE void enter_scoreboard(struct timed_core *core, struct timed_warp *warp)
+INLINE void enter_scoreboard(struct timed_core *core, struct timed_warp *warp, bool rotates)
 {
     const struct stretch *stretch = buffered(warp, 0);
     await_operands(core->timing, warp, stretch->op);
     charge(core->timing, warp, stretch->arrives, stretch->op->instruction, STATE_fetch);
-    roster_add(&core->front.to_issue, warp->slot, warp->since);
+    if (rotates)
+        core->front.offerable[warp->slot] = warp->since;
+    else
+        roster_add(&core->front.to_issue, warp->slot, warp->since);
 }
 
 /* Ops go through the operand stage in order. Once it is full behind one that its unit has yet to
@@ -48,20 +51,23 @@ INLINE struct passage issue_directly(struct timed_core *core, struct timed_warp 
     return passage;
 }
 
-INLINE void issue(struct timed_core *core, uint32_t slot)
+INLINE void issue(struct timed_core *core, uint32_t slot, bool rotates)
 {
     const struct pipeline *pipeline = &core->timing->pipeline;
     struct timed_warp *warp = &core->warps[slot];
     const struct stretch *stretch = buffered(warp, 0);
     expect_result(core->timing, warp, stretch->op,
-                  pipeline->operand_queue ? issue_through_operand_stage(core, warp, stretch)
-                                          : issue_directly(core, warp, stretch));
+                  rotates ? issue_directly(core, warp, stretch)
+                          : issue_through_operand_stage(core, warp, stretch));
     if (holds_fetch(pipeline, stretch->op))
         roster_add(&core->front.to_fetch, slot, warp->since);
-    core->front.to_issue.ready &= ~(1U << slot);
+    if (rotates)
+        core->front.offerable[slot] = NEVER;
+    else
+        core->front.to_issue.ready &= ~(1U << slot);
     warp->first++;
     if (--warp->count)
-        enter_scoreboard(core, warp);
+        enter_scoreboard(core, warp, rotates);
     else
         core->front.decoded &= ~(1U << slot);
 }
@@ -76,7 +82,7 @@ static uint32_t grant(struct front_end *front, uint32_t slots)
 }
 
 /* This arbiter decides a cycle ahead, and is passed by while at most one buffer holds anything. */
-static void rotate(struct front_end *front, uint32_t decoded_before)
+INLINE void rotate(struct front_end *front, uint32_t decoded_before)
 {
     uint32_t stayed = front->decoded & decoded_before, after = front->decoded & ~1U << front->next;
     if (decoded_before & (decoded_before - 1))
@@ -96,7 +102,7 @@ static uint64_t decode_due(const struct timed_core *core)
                : NEVER;
 }
 
-static void decode(struct timed_core *core)
+INLINE void decode(struct timed_core *core, bool rotates)
 {
     const struct pipeline *pipeline = &core->timing->pipeline;
     struct front_end *front = &core->front;
@@ -108,11 +114,11 @@ static void decode(struct timed_core *core)
     front->to_fetch.ready |= (uint32_t)!holds_fetch(pipeline, stretch->op) << warp->slot;
     stretch->arrives = core->now + pipeline->buffer_latency;
     if (!warp->count++)
-        enter_scoreboard(core, warp);
+        enter_scoreboard(core, warp, rotates);
 }
 
 /* False on a miss, after which the warp asks again once the line is there. */
-static bool find_code(struct timed_core *core, const struct timed_warp *warp,
+INLINE bool find_code(struct timed_core *core, const struct timed_warp *warp,
                       const struct stretch *stretch)
 {
     uint64_t arrives =
@@ -127,7 +133,7 @@ static bool find_code(struct timed_core *core, const struct timed_warp *warp,
 }
 
 /* For the lowest warp that is ready. */
-static void fetch(struct timed_core *core)
+INLINE void fetch(struct timed_core *core)
 {
     const struct timed_launch *launch = &core->timing->launch;
     struct front_end *front = &core->front;
@@ -143,29 +149,47 @@ static void fetch(struct timed_core *core)
     front->on_the_way[(front->first + front->count++) % VORTEX_MAX_WARPS] = (uint8_t)warp->slot;
 }
 
-uint64_t fetching_core_run(struct timed_core *core, uint64_t horizon)
+/* While nothing else happens before `until`, the arbiter just goes round. Returns the cycle at
+ * which it offers a warp that may be ready, or else that one. */
+INLINE uint64_t rotate_idly(struct front_end *front, uint64_t cycle, uint64_t until)
+{
+    uint32_t decoded = front->decoded;
+    for (; cycle < until && front->offerable[front->offered] > cycle; cycle++)
+        rotate(front, decoded);
+    return cycle;
+}
+
+INLINE uint64_t run(struct timed_core *core, uint64_t horizon, bool rotates)
 {
     struct front_end *front = &core->front;
-    bool rotates = core->timing->pipeline.rotates;
     for (;; core->now++) {
         uint32_t decoded = front->decoded;
         uint64_t decodes = decode_due(core), fetches = roster_due(&front->to_fetch);
-        uint64_t issues =
-            rotates && decoded ? 0 : MAX(roster_due(&front->to_issue), core->issue_free);
-        uint64_t cycle = MAX(core->now, MIN(MIN(issues, decodes), fetches));
-        if (cycle >= horizon || core->timing->is_stopped)
+        uint64_t others = MIN(MIN(decodes, fetches), horizon), issues = NEVER;
+        if (!rotates)
+            issues = MAX(roster_due(&front->to_issue), core->issue_free);
+        else if (decoded)
+            issues = rotate_idly(front, core->now, others);
+        uint64_t cycle = MAX(core->now, MIN(MIN(decodes, fetches), issues));
+        if (cycle >= horizon || core->timing->is_stopped) {
+            core->now = rotates && decoded ? issues : core->now;
             return cycle;
-        core->now = cycle;
-        if (issues <= cycle && roster_call(&front->to_issue, cycle)) {
-            uint32_t slot = rotates ? front->offered : grant(front, core->timing->launch.slots);
-            if (front->to_issue.ready >> slot & 1 && core->issue_free <= cycle)
-                issue(core, slot);
         }
+        core->now = cycle;
+        if (rotates ? decoded && MAX(front->offerable[front->offered], core->issue_free) <= cycle
+                    : issues <= cycle && roster_call(&front->to_issue, cycle))
+            issue(core, rotates ? front->offered : grant(front, core->timing->launch.slots),
+                  rotates);
         if (fetches <= cycle && roster_call(&front->to_fetch, cycle))
             fetch(core);
         if (decodes <= cycle)
-            decode(core);
+            decode(core, rotates);
         if (rotates)
             rotate(front, decoded);
     }
+}
+
+uint64_t fetching_core_run(struct timed_core *core, uint64_t horizon)
+{
+    return core->timing->pipeline.rotates ? run(core, horizon, true) : run(core, horizon, false);
 }

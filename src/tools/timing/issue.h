@@ -27,6 +27,7 @@ INLINE bool holds_fetch(const struct pipeline *pipeline, const struct timed_op *
     return op->class >= CLASS_BRANCH && pipeline->classes[op->class].latency;
 }
 
+/* The warp must be ready by that cycle. */
 INLINE void take_issue_port(struct timed_core *core, struct timed_warp *warp,
                             const struct timed_op *op, uint64_t cycle)
 {
@@ -34,8 +35,15 @@ INLINE void take_issue_port(struct timed_core *core, struct timed_warp *warp,
     const struct class_timing *class = &timing->pipeline.classes[op->class];
     uint64_t *busy = timing->launch.profile->usage.busy;
     uint32_t held = class->issue + op->extra_cycles;
-    charge(timing, warp, cycle, op->instruction, STATE_other_warps);
-    charge(timing, warp, cycle + held, op->instruction, STATE_issue);
+    if (UNLIKELY(cycle + held > warp->next_sample)) {
+        charge(timing, warp, cycle, op->instruction, STATE_other_warps);
+        charge(timing, warp, cycle + held, op->instruction, STATE_issue);
+    } else { /* the same, in fewer steps */
+        uint64_t *cycles = tally_at(timing, op->instruction)->cycles;
+        cycles[STATE_other_warps] += cycle - warp->since;
+        cycles[STATE_issue] += held;
+        warp->since = cycle + held;
+    }
     core->issue_free = cycle + held;
     busy[UNIT_issue] += held;
     busy[class->unit] += held;

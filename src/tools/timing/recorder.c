@@ -24,14 +24,16 @@ static void make_room(struct recorder *recorder, uint64_t until)
         }
 }
 
-void recorder_add_span(struct recorder *recorder, uint32_t slot, uint64_t from, uint64_t until,
-                       enum warp_state state)
+/* The period is odd, so that it seldom falls in with a loop's. */
+uint64_t recorder_sample(struct recorder *recorder, uint32_t slot, uint64_t from, uint64_t until,
+                         enum warp_state state)
 {
+    enum { SAMPLES_IN_STEP = 8 };
     make_room(recorder, until);
-    for (uint64_t step = from >> recorder->shift, end; from < until; from = end, step++) {
-        end = MIN(until, (step + 1) << recorder->shift);
-        recorder->cycles[slot][step][state] += end - from;
-    }
+    uint64_t period = (UINT64_C(1) << recorder->shift) / SAMPLES_IN_STEP | 1;
+    for (; from < until; from += period)
+        recorder->cycles[slot][from >> recorder->shift][state] += period;
+    return from;
 }
 
 static char draw_step(const uint64_t cycles[STATE_COUNT], uint64_t length)

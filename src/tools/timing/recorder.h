@@ -1,4 +1,5 @@
-/* Gathers a timeline in bounded room: when the steps run out, each two become one. */
+/* Gathers a timeline in bounded room: when the steps run out, each two become one. Long steps are
+ * judged by samples. Cycles count from the start of the launch. */
 #pragma once
 
 #include "tools/profile/profile.h"
@@ -13,18 +14,9 @@ struct recorder {
 bool recorder_open(struct recorder *recorder, uint32_t warps);
 void recorder_close(struct recorder *recorder);
 
-void recorder_add_span(struct recorder *recorder, uint32_t slot, uint64_t from, uint64_t until,
-                       enum warp_state state);
-
-/* The cycles count from the start of the launch. */
-static inline void recorder_add(struct recorder *recorder, uint32_t slot, uint64_t from,
-                                uint64_t until, enum warp_state state)
-{
-    uint64_t step = from >> recorder->shift;
-    if (step == until >> recorder->shift && step < TIMELINE_STEPS)
-        recorder->cycles[slot][step][state] += until - from;
-    else
-        recorder_add_span(recorder, slot, from, until, state);
-}
+/* A slot is in that state from the cycle of a sample until a later one. Returns the cycle of its
+ * next sample. */
+uint64_t recorder_sample(struct recorder *recorder, uint32_t slot, uint64_t from, uint64_t until,
+                         enum warp_state state);
 
 void recorder_draw(struct recorder *recorder, uint64_t cycles, struct timeline *timeline);

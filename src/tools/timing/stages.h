@@ -8,28 +8,18 @@ static inline struct tally *tally_at(const struct timing *timing, uint32_t instr
     return &timing->launch.profile->instructions.at[instruction].tally;
 }
 
+/* timing.c */
+void sample_warp(struct timed_warp *warp, uint64_t until, enum warp_state state);
+
 /* Accounts for the warp's cycles up to `until`, if they are not yet. */
 INLINE void charge(const struct timing *timing, struct timed_warp *warp, uint64_t until,
                    uint32_t instruction, enum warp_state state)
 {
     until = MAX(until, warp->since);
+    if (UNLIKELY(until > warp->next_sample))
+        sample_warp(warp, until, state);
     tally_at(timing, instruction)->cycles[state] += until - warp->since;
-    if (warp->recorder)
-        recorder_add(warp->recorder, warp->slot, warp->since - timing->start, until - timing->start,
-                     state);
     warp->since = until;
-}
-
-/* The place that comes free first, for the caller to wait for and then to hold. A queue without a
- * limit has one place, which is always free. */
-static inline uint64_t *queue_place(const struct queue *queue)
-{
-    uint64_t *place = queue->free_at;
-    if (!queue->depth)
-        *place = 0;
-    for (uint32_t i = 1; i < queue->depth; i++)
-        place = queue->free_at[i] < *place ? &queue->free_at[i] : place;
-    return place;
 }
 
 /* How an op fares after its issue. */

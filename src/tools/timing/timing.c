@@ -10,37 +10,23 @@ enum {
     CODE_CACHE_SIZE = 16 << 10,
 };
 
-static struct queue carve_queue(uint64_t **places, uint32_t depth)
-{
-    struct queue queue = {*places, depth};
-    *places += MAX(depth, 1U);
-    return queue;
-}
-
 static bool open_core(struct timing *timing, uint32_t number)
 {
-    enum { QUEUES = 6 };
     const struct pipeline *pipeline = &timing->pipeline;
     struct timed_core *core = &timing->cores[number];
-    struct cache *caches = timing->caches + (size_t)2 * (number / timing->machine->cache_cores);
-    *core = (struct timed_core){timing, number, .data_cache = caches, .code_cache = caches + 1};
+    core->timing = timing;
+    core->number = number;
+    core->data_cache = timing->caches + (size_t)2 * (number / timing->machine->cache_cores);
+    core->code_cache = core->data_cache + 1;
+    core->special_dispatch.depth = core->float_dispatch.depth = pipeline->dispatch_queue;
+    core->memory_dispatch.depth = pipeline->memory_dispatch_queue;
+    core->floats.depth = pipeline->float_queue;
+    core->loads.depth = pipeline->load_queue;
+    core->accesses.depth = pipeline->access_queue;
     core->banks = calloc(pipeline->cache_banks, sizeof *core->banks);
-    uint64_t *places = core->places =
-        calloc(QUEUES + 2 * pipeline->dispatch_queue + pipeline->memory_dispatch_queue +
-                   pipeline->float_queue + pipeline->load_queue + pipeline->access_queue +
-                   pipeline->cache_banks * (pipeline->bank_queue + 1),
-               sizeof *places);
-    if (!core->banks || !places)
-        return false;
-    core->special_dispatch = carve_queue(&places, pipeline->dispatch_queue);
-    core->float_dispatch = carve_queue(&places, pipeline->dispatch_queue);
-    core->memory_dispatch = carve_queue(&places, pipeline->memory_dispatch_queue);
-    core->floats = carve_queue(&places, pipeline->float_queue);
-    core->loads = carve_queue(&places, pipeline->load_queue);
-    core->accesses = carve_queue(&places, pipeline->access_queue);
-    for (uint32_t i = 0; i < pipeline->cache_banks; i++)
-        core->banks[i].queue = carve_queue(&places, pipeline->bank_queue);
-    return true;
+    for (uint32_t i = 0; core->banks && i < pipeline->cache_banks; i++)
+        core->banks[i].queue.depth = pipeline->bank_queue;
+    return core->banks != NULL;
 }
 
 bool timing_open(struct timing *timing, const struct machine *machine)
@@ -61,10 +47,8 @@ bool timing_open(struct timing *timing, const struct machine *machine)
 
 void timing_close(struct timing *timing)
 {
-    for (uint32_t i = 0; timing->cores && i < timing->machine->cores; i++) {
+    for (uint32_t i = 0; timing->cores && i < timing->machine->cores; i++)
         free(timing->cores[i].banks);
-        free(timing->cores[i].places);
-    }
     for (uint32_t i = 0; timing->caches && i < timing->cache_count; i++)
         cache_close(&timing->caches[i]);
     EACH (stretch, timing->stretches)
@@ -93,8 +77,10 @@ static void begin_core(struct timing *timing, struct timed_core *core, uint32_t 
     core->warps = timing->warps.at + first;
     core->agenda = (struct agenda){timing->agendas.at + (size_t)2 * leaves * core->number, leaves};
     agenda_clear(&core->agenda);
-    if (timing->pipeline.buffer_depth)
+    if (timing->pipeline.buffer_depth) {
         core->front = (struct front_end){{.first_cycle = NEVER}, {.first_cycle = NEVER}};
+        memset(core->front.offerable, 0xff, sizeof core->front.offerable);
+    }
     for (uint32_t slot = 0; slot < launch->slots; slot++) {
         struct timed_warp *warp = &core->warps[slot];
         *warp = (struct timed_warp){
@@ -103,7 +89,7 @@ static void begin_core(struct timing *timing, struct timed_core *core, uint32_t 
             .buffer = timing->stretches.at + (first + slot) * ring,
             .slot = slot,
             .core = core,
-            .recorder = !core->number && slot < timing->recorder.warps ? &timing->recorder : NULL,
+            .next_sample = !core->number && slot < timing->recorder.warps ? 0 : NEVER,
         };
         warp->buffer->op = warp->buffer->end;
     }
@@ -136,6 +122,14 @@ bool timing_begin(struct timing *timing, const struct timed_launch *launch)
         begin_core(timing, &timing->cores[i], leaves, ring);
     timing->next_cycle = timing_first_cycle(timing);
     return true;
+}
+
+void sample_warp(struct timed_warp *warp, uint64_t until, enum warp_state state)
+{
+    struct timing *timing = warp->core->timing;
+    uint64_t from = MAX(warp->next_sample, warp->since) - timing->start;
+    warp->next_sample = timing->start + recorder_sample(&timing->recorder, warp->slot, from,
+                                                        until - timing->start, state);
 }
 
 void timing_admit(struct timed_warp *warp, uint64_t cycle)

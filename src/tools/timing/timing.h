@@ -12,6 +12,7 @@
 #include "tools/timing/agenda.h"
 #include "tools/timing/cache.h"
 #include "tools/timing/pipeline.h"
+#include "tools/timing/queue.h"
 #include "tools/timing/recorder.h"
 #include "tools/timing/roster.h"
 
@@ -54,13 +55,7 @@ struct timed_warp {
     uint32_t slot, last_instruction;
     bool is_woken; /* since it was last on the agenda */
     struct timed_core *core;
-    struct recorder *recorder; /* if it is on the timeline */
-};
-
-/* Places that are held until some cycle. */
-struct queue {
-    uint64_t *free_at;
-    uint32_t depth;
+    uint64_t next_sample; /* NEVER if it is not on the timeline */
 };
 
 enum { BUFFER_RING = 8, MOST_STAGED = 20 };
@@ -74,6 +69,7 @@ struct operand_stage {
 /* Of a core with a fetch stage. */
 struct front_end {
     struct roster to_fetch, to_issue;
+    uint64_t offerable[VORTEX_MAX_WARPS]; /* in place of the second, if the arbiter rotates */
     uint8_t on_the_way[VORTEX_MAX_WARPS]; /* to decode: a ring of slots */
     uint32_t first, count;
     uint32_t decoded, missed; /* slots whose buffers hold something, and that wait for a line */
@@ -93,10 +89,10 @@ struct timed_core {
     struct queue special_dispatch, float_dispatch, memory_dispatch, floats, loads, accesses;
     struct cache_bank {
         uint64_t free_at;
+        uint32_t busy; /* cycles, for the last access that it served */
         struct queue queue;
     } *banks;
     struct cache *data_cache, *code_cache;
-    uint64_t *places; /* of all its queues */
 };
 
 /* Executes what the warp does next, and fills in `stretch`. If the warp has ended or must wait,
