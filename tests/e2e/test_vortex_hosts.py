@@ -9,13 +9,16 @@ from tools import run, write
 DUMP = {10: "0xff000000 + 8", 20: "0xff004040 + 8", 23: "0x80 + 16"}
 
 
-def kernel(generation, name, operation):
+def kernel(generation, name, operation, dumps_cycles=False):
     """Applies an operation to a1, for 16 numbers. Core 0 then dumps 77 for its instructions."""
     arguments = "csrr s0, mscratch" if generation == 23 else "li s0, 0x7ffff000"
     upper = 4 if generation == 23 else 128
+    back = 16 if generation == 23 else 8
+    cycles = f"csrr a0, mcycle; sw a0, -{back}(s0); sw zero, {upper - back}(s0)" * dumps_cycles
     elf = assemble(generation, f"""csrr a0, CORE; bnez a0, 1f; begin; {arguments}; lw s0, 0(s0)
         csrr a0, LANE; slli a0, a0, 2; add s0, s0, a0; lw a1, 0(s0); {operation}; sw a1, 0(s0)
-        li s0, {DUMP[generation]}; li a0, 77; sw a0, 0(s0); sw zero, {upper}(s0); 1: exit""")
+        li s0, {DUMP[generation]}; li a0, 77; sw a0, 0(s0); sw zero, {upper}(s0)
+        {cycles}; 1: exit""")
     return convert(elf.rename(name + ".elf"), ".vxbin" if generation == 23 else ".bin")
 
 

@@ -54,7 +54,8 @@ static struct outcome_at_banks access_global(struct timed_core *core, const stru
     EACH (segment, request->segments) {
         uint32_t address = *segment << pipeline->shape.segment_shift;
         struct cache_bank *bank = &core->banks[*segment & (pipeline->cache_banks - 1)];
-        bank->busy = each + (bank->free_at > start ? bank->busy : 0);
+        bank->busy = each + (bank->access == timing->issued ? bank->busy : 0);
+        bank->access = timing->issued;
         uint64_t at = MAX(start, bank->free_at);
         uint64_t done = op->class == CLASS_STORE ? store_segment(timing, address, &at)
                                                  : load_segment(core, bank, address, tally, &at);
@@ -64,6 +65,7 @@ static struct outcome_at_banks access_global(struct timed_core *core, const stru
         outcome.done = MAX(outcome.done, done);
     }
     core->cache_free = outcome.leaves;
+    most *= MIN(pipeline->bank_sharers, timing->launch.cores);
     timing->launch.profile->usage.busy[UNIT_cache] += most;
     tally->count[COUNT_cache_cycles] += most;
     tally->count[COUNT_memory_bytes] += timing->dram.traffic - traffic;

@@ -114,6 +114,7 @@ struct pipeline pipeline_of(const struct machine *machine)
                                                                : generic(machine);
     pipeline.shape = memory_shape_of(machine);
     pipeline.cache_banks = machine->cache_banks ? machine->cache_banks : pipeline.shape.banks;
+    pipeline.bank_sharers = machine->is_videocore ? machine->cache_cores : 1; /* a slice's TMU */
     time_classes(&pipeline, machine);
     return pipeline;
 }

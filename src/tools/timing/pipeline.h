@@ -59,6 +59,7 @@ struct pipeline {
     uint32_t dispatch_queue, memory_dispatch_queue, float_queue, load_queue;
     uint32_t access_queue; /* between the load queue and the banks */
     uint32_t cache_banks, bank_queue;
+    uint32_t bank_sharers; /* cores that take turns at the same banks */
     /* Cycles of an op's latency that it spends outside each of those queues. */
     uint32_t outside_floats, outside_loads, outside_bank;
     /* If not 0, a fence empties the data cache, in this many cycles and one for each set. */

@@ -23,6 +23,8 @@ static bool open_core(struct timing *timing, uint32_t number)
     core->floats.depth = pipeline->float_queue;
     core->loads.depth = pipeline->load_queue;
     core->accesses.depth = pipeline->access_queue;
+    if (number % pipeline->bank_sharers)
+        return (core->banks = core[-1].banks);
     core->banks = calloc(pipeline->cache_banks, sizeof *core->banks);
     for (uint32_t i = 0; core->banks && i < pipeline->cache_banks; i++)
         core->banks[i].queue.depth = pipeline->bank_queue;
@@ -47,7 +49,7 @@ bool timing_open(struct timing *timing, const struct machine *machine)
 
 void timing_close(struct timing *timing)
 {
-    for (uint32_t i = 0; timing->cores && i < timing->machine->cores; i++)
+    for (uint32_t i = 0; timing->cores && i < timing->machine->cores; i += timing->pipeline.bank_sharers)
         free(timing->cores[i].banks);
     for (uint32_t i = 0; timing->caches && i < timing->cache_count; i++)
         cache_close(&timing->caches[i]);
@@ -187,6 +189,7 @@ void timing_end(struct timing *timing)
         usage->core_cycles += end - timing->start;
         usage->cycles = MAX(usage->cycles, end - timing->start);
     }
+    usage->busy[UNIT_cache] = MIN(usage->busy[UNIT_cache], usage->core_cycles);
     usage->busy[UNIT_memory] =
         MIN(timing->dram.traffic / timing->machine->memory_bytes_per_cycle, usage->cycles);
     if (timing->recorder.warps)

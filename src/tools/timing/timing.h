@@ -89,7 +89,8 @@ struct timed_core {
     struct queue special_dispatch, float_dispatch, memory_dispatch, floats, loads, accesses;
     struct cache_bank {
         uint64_t free_at;
-        uint32_t busy; /* cycles, for the last access that it served */
+        uint64_t access; /* the last that it has served, by how many ops had issued */
+        uint32_t busy;   /* cycles for that */
         struct queue queue;
     } *banks;
     struct cache *data_cache, *code_cache;

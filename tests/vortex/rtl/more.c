@@ -197,8 +197,6 @@ PROGRAM_OF(update)
     return sum_of(a, 1024, id, threads);
 }
 
-/* The model has not been changed since it first ran those from here on. */
-
 PROGRAM_OF(scan)
 {
     fill(a, 1024, id, threads);
