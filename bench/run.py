@@ -8,11 +8,12 @@ from pathlib import Path
 from cold import compare_cold
 from harness import Bench
 from opencl import compare_opencl
+from profiler import compare_profiler
 from videocore import compare_videocore
 from vortex import compare_vortex
 
 PARTS = {"opencl": compare_opencl, "vortex": compare_vortex, "videocore": compare_videocore,
-         "cold": compare_cold}
+         "cold": compare_cold, "profile": compare_profiler}
 
 
 def main() -> None:

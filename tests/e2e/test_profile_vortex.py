@@ -43,10 +43,8 @@ def test_cycles_are_near_the_rtls_and_nearer_than_simx(tools, generation):
 
 
 def build(row, generation):
-    run("clang-19", "--target=riscv32", "-march=rv32imf", "-mabi=ilp32f", "-O2", "-ffreestanding",
-        "-nostdlib", "-fconvergent-functions", "-fno-unroll-loops", "-ffp-contract=off",
-        "-fno-math-errno", "-fuse-ld=lld", "-Wl,-N,-Ttext=0x80000000", f"-DGEN={generation // 10}",
-        f"-DPROGRAM={row['program']}", RTL / "more.c", "-o", "k.elf")
+    run("clang-19", f"@{RTL}/flags", f"-DGEN={generation // 10}", f"-DPROGRAM={row['program']}",
+        RTL / "more.c", "-o", "k.elf")
     return "k.elf"
 
 

@@ -1,0 +1,115 @@
+"""heddle profile: its speed beside Oclgrind and simx, and its cycles beside the RTL and a Pi 4.
+
+SIMX and SIMX_1 name the simx of 2.3 and of 1.x, and PY_VIDEOCORE6 a checkout; each may be unset."""
+import csv
+import json
+import os
+import statistics
+
+from harness import HERE, ROUNDS, Bench, mean_ratio, print_row
+from opencl import OCLGRIND, measure
+from vortex import SIMX, seconds
+
+RTL = HERE.parent / "tests/vortex/rtl"
+SIMX_1 = [os.path.abspath(os.environ["SIMX_1"]), "-i"] if "SIMX_1" in os.environ else []
+PEERS = {"vortex-1.x": SIMX_1, "vortex-2.3": SIMX}
+PI_SECONDS = {"sgemm": 0.5546, "summation": 0.01853, "scopy": 0.02769}
+
+Row = dict[str, str]
+
+
+def profiler(bench: Bench, *options: str) -> list[str]:
+    return [bench.command, "profile", "--quiet", *options]
+
+
+def modelled(bench: Bench, key: str, *what: str) -> float:
+    """A field of the first kernel's profile."""
+    report = bench.scratch / "report.json"
+    bench.run(profiler(bench, "--json", str(report), *what))
+    return float(json.loads(report.read_text())["kernels"][0][key])
+
+
+def compare_with_oclgrind(bench: Bench) -> None:
+    runners = {machine: profiler(bench, "--machine", machine, "--")
+               for machine in ("warp32", "rogue-gt7600")} | {"Oclgrind": OCLGRIND}
+    times = {name: measure(bench, runner, "kernels", str(HERE / "kernels.cl"))
+             for name, runner in runners.items()}
+    print_row("profile, ms for a launch", list(runners))
+    for kernel in times["Oclgrind"]:
+        print_row(kernel, [f"{times[name][kernel] * 1e3:.1f}" for name in runners])
+    print_row("speed, Oclgrind = 1",
+              [f"{mean_ratio(times['Oclgrind'], times[name]):.0f}" for name in runners])
+    print()
+
+
+def rate(bench: Bench, runner: list[str], machine: str, size: int, rounds: int) -> float:
+    image = str(bench.scratch / "sgemm.bin")
+    bench.run([bench.command, "cc", "--machine", machine, f"-DSIZE={size}",
+               str(HERE / "vortex/sgemm.c"), "-o", image])
+    return bench.warp_instructions(image) / min(seconds(bench, runner, image) for _ in range(rounds))
+
+
+def compare_with_simx(bench: Bench) -> None:
+    print_row("profile of Vortex", ["heddle", "simx", "speed"])
+    for machine, peer in PEERS.items():
+        ours = rate(bench, profiler(bench), machine, 128, ROUNDS)
+        theirs = [rate(bench, peer, machine, 48, 1)] if peer else []
+        print_row(f"{machine}, M instr./s", [f"{figure / 1e6:.2f}" for figure in [ours, *theirs]] +
+                  [f"{ours / figure:.0f}" for figure in theirs])
+        image = str(RTL / f"gather.gen{machine[7]}.hex")
+        times = [min(bench.run([*runner, image]).seconds for _ in range(ROUNDS))
+                 for runner in (profiler(bench), peer) if runner]
+        print_row("  a short image, ms", [f"{time * 1e3:.1f}" for time in times] +
+                  [f"{time / times[0]:.0f}" for time in times[1:]])
+    print()
+
+
+def image_for(bench: Bench, row: Row) -> str:
+    if "image" in row:
+        return str(RTL / row["image"])
+    image = bench.scratch / f"{row['program']}-{row['machine']}.elf"
+    if not image.exists():
+        bench.run(["clang-19", f"@{RTL}/flags", f"-DGEN={row['machine'][7]}",
+                   f"-DPROGRAM={row['program']}", str(RTL / "more.c"), "-o", str(image)])
+    return str(image)
+
+
+def print_errors(label: str, rows: list[Row], cycles: list[float]) -> None:
+    cells = []
+    for machine in PEERS:
+        errors = [abs(count / int(row["rtl_cycles"]) - 1) for row, count in zip(rows, cycles)
+                  if row["machine"] == machine]
+        cells += [f"{statistics.mean(errors):.1%}", f"{max(errors):.1%}"]
+    print_row(label, cells)
+
+
+def compare_with_rtl(bench: Bench) -> None:
+    given, more = (list(csv.DictReader((RTL / name).read_text().splitlines(), delimiter="\t"))
+                   for name in ("cycles.tsv", "more.tsv"))
+    print_row("error against the RTL", ["1.x, mean", "worst", "2.3, mean", "worst"])
+    print_errors("cycles.tsv, simx", given, [int(row["simx_cycles"]) for row in given])
+    for label, rows in (("cycles.tsv", given),
+                        ("more.tsv, tuned on", [row for row in more if row["held_out"] == "no"]),
+                        ("more.tsv, held out", [row for row in more if row["held_out"] == "yes"])):
+        print_errors(label, rows, [
+            modelled(bench, "cycles", f"--set=warps={row['warps']}", f"--set=lanes={row['lanes']}",
+                     image_for(bench, row)) for row in rows])
+    print()
+
+
+def compare_with_pi(bench: Bench, checkout: str) -> None:
+    print_row("py-videocore6, ms", ["model", "Pi 4", "error"])
+    for example, theirs in PI_SECONDS.items():
+        ours = modelled(bench, "seconds", "--", "env", f"PYTHONPATH={checkout}/src",
+                        os.environ.get("PY_VIDEOCORE6_PYTHON", "python3"), "-B",
+                        f"{checkout}/examples/{example}.py")
+        print_row(example, [f"{ours * 1e3:.1f}", f"{theirs * 1e3:.1f}", f"{ours / theirs - 1:+.0%}"])
+    print()
+
+
+def compare_profiler(bench: Bench) -> None:
+    compare_with_oclgrind(bench)
+    compare_with_simx(bench)
+    compare_with_rtl(bench)
+    if "PY_VIDEOCORE6" in os.environ:
+        compare_with_pi(bench, os.path.abspath(os.environ["PY_VIDEOCORE6"]))
