@@ -81,6 +81,7 @@ def test_padded_tile_beats_a_conflicting_one(tools, machine):
                   for row in (16, 17))
     assert fast["cycles"] < 0.9 * slow["cycles"] and slow["verdict"]["bound"] == "memory"
     assert best_advice(slow) == ("bank-conflict", 6)
+    assert 0.9 < slow["advice"][0]["share"] / (1 - fast["cycles"] / slow["cycles"]) < 2
     if machine == "warp32":
         assert slow["advice"][0]["message"].startswith("8-way bank conflict, ")
     else:

@@ -8,9 +8,18 @@
 static const double LEAST_STAKE = 0.02;
 enum { MOST_ADVICE = 20 };
 
+/* What could be won if just those units had less to do. */
+static double headroom(const struct breakdown *breakdown, unsigned relieved)
+{
+    double most = 0;
+    for (enum unit unit = 0; unit < UNIT_COUNT; unit++)
+        most = relieved >> unit & 1 ? most : fmax(most, unit_use(&breakdown->usage, unit));
+    return fmax(1 - most, 0);
+}
+
 double slack_of(const struct breakdown *breakdown)
 {
-    return fmax(1 - unit_use(&breakdown->usage, busiest_unit(&breakdown->usage)), 0);
+    return headroom(breakdown, 0);
 }
 
 double stake_of_waiting(const struct breakdown *breakdown, uint64_t warp_cycles)
@@ -35,7 +44,8 @@ static void add_advice(json_t *list, const struct breakdown *breakdown, const ch
 {
     stake = fmin(stake, 1);
     struct bytes *message = &wording->problem;
-    bytes_printf(message, ", %.0f%% of cycles; %s", 100 * stake, bytes_text(&wording->remedy));
+    bytes_printf(message, ", %s%.0f%% of cycles; %s", stake < 0.01 ? "under " : "",
+                 fmax(100 * stake, 1), bytes_text(&wording->remedy));
     json_t *advice = json_pack("{ss}", "kind", kind);
     json_object_update_new(advice, place);
     json_put_count(advice, "cycles", (uint64_t)llround(stake * (double)breakdown->usage.cycles));
@@ -51,6 +61,7 @@ static void add_advice(json_t *list, const struct breakdown *breakdown, const ch
     json_array_remove(list, MOST_ADVICE);
 }
 
+/* A problem that another bottleneck hides is still told, with the little that it costs for now. */
 static void apply_to_line(const struct line_rule *rule, const struct breakdown *breakdown,
                           const struct line *line, const json_t *sources, json_t *list)
 {
@@ -69,7 +80,8 @@ static void apply_to_line(const struct line_rule *rule, const struct breakdown *
     rule->word(breakdown, instruction, &wording);
     json_t *place = place_to_json(breakdown->profile, instruction, sources);
     json_put_count(place, "instruction", worst->instruction);
-    add_advice(list, breakdown, rule->kind, sum, place, &wording);
+    add_advice(list, breakdown, rule->kind, fmin(sum, headroom(breakdown, rule->relieves)), place,
+               &wording);
 }
 
 static void apply_to_kernel(const struct kernel_rule *rule, const struct breakdown *breakdown,

@@ -15,6 +15,13 @@ struct line_rule {
     /* Of the line's instruction with the greatest stake. */
     void (*word)(const struct breakdown *breakdown, const struct instruction *instruction,
                  struct wording *out);
+    /* The units that a remedy would relieve, by bit. The others limit what it can win. */
+    unsigned relieves;
+};
+
+enum {
+    ARITHMETIC_UNITS = 1 << UNIT_issue | 1 << UNIT_integer | 1 << UNIT_float | 1 << UNIT_special,
+    BANK_UNITS = 1 << UNIT_local_memory | 1 << UNIT_cache,
 };
 
 struct kernel_rule {

@@ -50,8 +50,8 @@ static json_t *occupancy_to_json(const struct breakdown *breakdown)
     const struct machine *machine = &breakdown->profile->machine;
     struct demand demand = breakdown->profile->residency.demand;
     double warps = ratio(tally_warp_cycles(&breakdown->total), breakdown->usage.core_cycles);
-    json_t *json =
-        json_pack("{sf si}", "achieved", MIN(warps / machine->warps, 1.0), "slots", (int)machine->warps);
+    json_t *json = json_pack("{sf si}", "achieved", MIN(warps / machine->warps, 1.0), "slots",
+                             (int)machine->warps);
     if (breakdown->profile->code != CODE_LANE_IR)
         return json;
     struct occupancy fit = occupancy_of(machine, demand);

@@ -218,11 +218,11 @@ static void word_chain(const struct breakdown *breakdown, const struct instructi
 }
 
 const struct line_rule line_rules[] = {
-    {"bank-conflict", conflict_stake, word_conflict},
-    {"uncoalesced", scatter_stake, word_scatter},
-    {"divergence", divergence_stake, word_divergence},
-    {"atomic-contention", contention_stake, word_contention},
-    {"slow-operation", slow_stake, word_slow},
+    {"bank-conflict", conflict_stake, word_conflict, 1 << UNIT_local_memory},
+    {"uncoalesced", scatter_stake, word_scatter, 1 << UNIT_cache | 1 << UNIT_memory},
+    {"divergence", divergence_stake, word_divergence, ARITHMETIC_UNITS | BANK_UNITS},
+    {"atomic-contention", contention_stake, word_contention, BANK_UNITS},
+    {"slow-operation", slow_stake, word_slow, 1 << UNIT_special},
     {"memory-latency", latency_stake, word_latency},
     {"barrier", barrier_stake, word_barrier},
     {"dependency", chain_stake, word_chain},

@@ -19,9 +19,10 @@ INLINE void enter_scoreboard(struct timed_core *core, struct timed_warp *warp, b
 }
 
 /* Ops go through the operand stage in order. Once it is full behind one that its unit has yet to
- * accept, no warp can issue, and that op is to blame. */
-INLINE struct passage issue_through_operand_stage(struct timed_core *core, struct timed_warp *warp,
-                                                  const struct stretch *stretch)
+ * accept, no warp can issue. That op is to blame for this, and for results that it has mostly
+ * delayed. */
+INLINE void issue_through_operand_stage(struct timed_core *core, struct timed_warp *warp,
+                                        const struct stretch *stretch)
 {
     const struct pipeline *pipeline = &core->timing->pipeline;
     const struct timed_op *op = stretch->op;
@@ -30,8 +31,15 @@ INLINE struct passage issue_through_operand_stage(struct timed_core *core, struc
         charge(core->timing, warp, stage->held.ready, stage->held.instruction, stage->held.state);
     take_issue_port(core, warp, op, core->now);
 
+    bool is_held = stage->free > core->now + pipeline->operand_latency && stage->held.state;
     uint64_t start = MAX(core->now + pipeline->operand_latency, stage->free) + op->extra_cycles;
     struct passage passage = dispatch(core, stretch, start);
+    if (is_held && holds_fetch(pipeline, op))
+        charge(core->timing, warp, start, stage->held.instruction, stage->held.state);
+    expect_result(core->timing, warp, op, passage);
+    if (op->result && is_held && start - core->now > passage.done - start)
+        warp->results[op->result] = (struct result){warp->results[op->result].ready,
+                                                    stage->held.instruction, stage->held.state};
     if (passage.accepted > start)
         stage->held = (struct result){0, op->instruction, passage.state};
     stage->free = passage.accepted + 1;
@@ -39,16 +47,15 @@ INLINE struct passage issue_through_operand_stage(struct timed_core *core, struc
     stage->next = stage->next + 1 < pipeline->operand_queue ? stage->next + 1 : 0;
     if (stage->room_at[stage->next] > core->issue_free)
         stage->held.ready = core->issue_free = stage->room_at[stage->next];
-    return passage;
 }
 
-INLINE struct passage issue_directly(struct timed_core *core, struct timed_warp *warp,
-                                     const struct stretch *stretch)
+INLINE void issue_directly(struct timed_core *core, struct timed_warp *warp,
+                           const struct stretch *stretch)
 {
     take_issue_port(core, warp, stretch->op, core->now);
     struct passage passage = dispatch(core, stretch, core->now);
     await_unit(core->timing, warp, stretch->op, passage, core->now);
-    return passage;
+    expect_result(core->timing, warp, stretch->op, passage);
 }
 
 INLINE void issue(struct timed_core *core, uint32_t slot, bool rotates)
@@ -56,9 +63,10 @@ INLINE void issue(struct timed_core *core, uint32_t slot, bool rotates)
     const struct pipeline *pipeline = &core->timing->pipeline;
     struct timed_warp *warp = &core->warps[slot];
     const struct stretch *stretch = buffered(warp, 0);
-    expect_result(core->timing, warp, stretch->op,
-                  rotates ? issue_directly(core, warp, stretch)
-                          : issue_through_operand_stage(core, warp, stretch));
+    if (rotates)
+        issue_directly(core, warp, stretch);
+    else
+        issue_through_operand_stage(core, warp, stretch);
     if (holds_fetch(pipeline, stretch->op))
         roster_add(&core->front.to_fetch, slot, warp->since);
     if (rotates)

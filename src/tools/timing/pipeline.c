@@ -3,35 +3,56 @@
 #define AS_MIX(name, mix, key) [CLASS_##name] = MIX_##mix,
 const enum mix class_mixes[CLASS_COUNT] = {OP_CLASSES(AS_MIX)};
 
+/* The memory of upstream's harness for 1.x: Ramulator's DDR4-2400R, which ticks twice in a cycle.
+ * The queues of its two channels count as one. */
+static const struct dram_traits DDR4 = {
+    .bursts = 1,
+    .entry = 1,
+    .queue = 64,
+    .queue_at_read = 10,
+    .forwards = true,
+    .to_read = 9,
+    .to_write = 2,
+    .open_row = 8,
+    .close_row = 8,
+    .bank_shift = 14,
+    .refresh_period = 4680,
+    .refresh = 164,
+};
+
+/* For 2.x: Ramulator's HBM2, which is never refreshed. The harness cuts a line in four pieces, and
+ * numbers them as if each were a line. So its two channels do alike, and one stands for both. */
+static const struct dram_traits HBM2 = {
+    .bursts = 2,
+    .burst_shift = 7,
+    .entry = 2,
+    .queue = 32,
+    .queue_at_read = 6,
+    .forwards = true,
+    .to_read = 6,
+    .to_write = 7,
+    .open_row = 7,
+    .close_row = 7,
+    .bank_shift = 13,
+};
+
 /* The comments name parameters and modules of upstream's RTL. */
 static struct pipeline vortex_1(const struct machine *machine)
 {
     return (struct pipeline){
         .buffer_depth = 3, /* IBUF_SIZE, and an output register */
         .buffer_latency = 1,
-        .rotates = true,     /* VX_ibuffer */
-        .dispatch_queue = 2, /* VX_dispatch */
-        .memory_dispatch_queue = 2,
+        .rotates = true,                  /* VX_ibuffer */
+        .dispatch_queue = 2,              /* VX_dispatch */
+        .memory_dispatch_queue = 2,       /* the same */
         .float_queue = 8,                 /* FPUQ_SIZE */
         .load_queue = 2 * machine->warps, /* LSUQ_SIZE */
         .access_queue = 3,                /* VX_lsu_unit's register, and VX_smem_arb's buffer */
         .bank_queue = 2 * machine->warps, /* DCACHE_MSHR_SIZE */
         .outside_floats = 4,
         .outside_loads = 4,
-        /* Ramulator's DDR4-2400R with two channels, which ticks twice in a cycle. */
-        .dram = {.bursts = 1,
-                 .forwards = true,
-                 .entry = 1,
-                 .queue = 64,
-                 .queue_at_read = 10,
-                 .to_read = 9,
-                 .to_write = 2,
-                 .open_row = 8,
-                 .close_row = 8,
-                 .bank_shift = 14,
-                 .refresh_period = 4680,
-                 .refresh = 164},
         .outside_bank = 9,
+        .dram = DDR4,
         .posts_stores = true,
         .quantum = 8,
     };
@@ -49,29 +70,17 @@ static struct pipeline vortex_2(const struct machine *machine)
         .operand_queue = 2 + 4 * collectors + 2 * has_arbiter,
         .operand_round_trip = 6 + has_arbiter,
         .operand_latency = has_arbiter,
-        .memory_dispatch_queue = 4,
-        .dispatch_queue = 2, /* VX_dispatch */
-        .float_queue = 2,    /* FPUQ_SIZE */
-        .load_queue = 2,     /* LSUQ_IN_SIZE */
-        .access_queue = 3,   /* VX_mem_scheduler's queue, and VX_lmem_switch's buffer */
+        .dispatch_queue = 2,        /* VX_dispatch */
+        .memory_dispatch_queue = 4, /* that, and the LSU's VX_dispatch_unit */
+        .float_queue = 2,           /* FPUQ_SIZE */
+        .load_queue = 2,            /* LSUQ_IN_SIZE */
+        .access_queue = 3,          /* VX_mem_scheduler's queue, and VX_lmem_switch's buffer */
         .bank_queue = MAX(2U, MIN(machine->lanes, 16U)), /* LSUQ_OUT_SIZE */
         .outside_floats = 6,
         .outside_loads = 10,
-        .flush_cycles = 36, /* VX_cache_flush */
-        /* Ramulator's HBM2. The harness cuts a line in four pieces, which it numbers as if each
-         * were a line. So its two channels do alike, and one of them stands for both. */
-        .dram = {.bursts = 2,
-                 .burst_shift = 7,
-                 .forwards = true,
-                 .entry = 2,
-                 .queue = 32,
-                 .queue_at_read = 6,
-                 .to_read = 6,
-                 .to_write = 7,
-                 .open_row = 7,
-                 .close_row = 7,
-                 .bank_shift = 13},
         .outside_bank = 12,
+        .flush_cycles = 36, /* VX_cache_flush, as measured */
+        .dram = HBM2,
         .posts_stores = true,
         .quantum = 8,
     };
@@ -100,10 +109,10 @@ static void time_classes(struct pipeline *pipeline, const struct machine *machin
     classes[CLASS_DIVIDE].special = passes * machine->divide_cycles;
     classes[CLASS_FLOAT_DIVIDE].special = classes[CLASS_ROOT].special =
         passes * machine->special_cycles;
-    for (enum op_class class = 0; class < CLASS_FORWARD; class ++) {
-        classes[class].unit = class_mixes[class] == MIX_float ? UNIT_float : UNIT_integer;
-        classes[class].uses_float_queue =
-            pipeline->float_queue && class >= CLASS_FLOAT && class <= CLASS_ROOT;
+    for (enum op_class kind = 0; kind < CLASS_FORWARD; kind++) {
+        classes[kind].unit = class_mixes[kind] == MIX_float ? UNIT_float : UNIT_integer;
+        classes[kind].uses_float_queue =
+            pipeline->float_queue && kind >= CLASS_FLOAT && kind <= CLASS_ROOT;
     }
 }
 

@@ -49,7 +49,8 @@ bool timing_open(struct timing *timing, const struct machine *machine)
 
 void timing_close(struct timing *timing)
 {
-    for (uint32_t i = 0; timing->cores && i < timing->machine->cores; i += timing->pipeline.bank_sharers)
+    for (uint32_t i = 0; timing->cores && i < timing->machine->cores;
+         i += timing->pipeline.bank_sharers)
         free(timing->cores[i].banks);
     for (uint32_t i = 0; timing->caches && i < timing->cache_count; i++)
         cache_close(&timing->caches[i]);
