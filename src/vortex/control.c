@@ -14,7 +14,7 @@ static uint32_t deciding(const struct core *core, unsigned index)
 
 static void put_results(const struct core *core, uint32_t value)
 {
-    EACH_LANE (lane, core->inst->rd ? active_lanes(core) : 0)
+    EACH_LANE (lane, active_lanes(core))
         put_result(core, lane, value);
 }
 

@@ -76,7 +76,12 @@ INLINE void run_region(struct core *core)
     if (warp->engine.stop == STOP_FUEL) {
         warp->pc = translation->insts.at[ops[warp->engine.next_inst].guest - 1].pc;
     } else if (warp->engine.stop == STOP_EXIT) {
-        core->inst = &translation->insts.at[ops[warp->engine.last_inst].imm];
+        const struct rv_inst *inst = &translation->insts.at[ops[warp->engine.last_inst].imm];
+        if (inst->op == RV_jal && !inst->rd && inst->imm % 4 == 0) { /* on to the next region */
+            warp->pc = inst->imm;
+            return;
+        }
+        core->inst = inst;
         control_execute(core);
         core->inst = NULL;
     }

@@ -104,9 +104,9 @@ INLINE void rotate(struct front_end *front, uint32_t decoded_before)
 /* An instruction whose warp's buffer is full holds up all that were fetched after it. */
 static uint64_t decode_due(const struct timed_core *core)
 {
-    const struct timed_warp *warp = &core->warps[core->front.on_the_way[core->front.first]];
-    return core->front.count && warp->count < core->timing->pipeline.buffer_depth
-               ? buffered(warp, warp->count)->arrives
+    const struct fetched *next = &core->front.on_the_way[core->front.first];
+    return next->arrives != NEVER && next->warp->count < core->timing->pipeline.buffer_depth
+               ? next->arrives
                : NEVER;
 }
 
@@ -114,10 +114,10 @@ INLINE void decode(struct timed_core *core, bool rotates)
 {
     const struct pipeline *pipeline = &core->timing->pipeline;
     struct front_end *front = &core->front;
-    struct timed_warp *warp = &core->warps[front->on_the_way[front->first]];
+    struct timed_warp *warp = front->on_the_way[front->first].warp;
     struct stretch *stretch = buffered(warp, warp->count);
+    front->on_the_way[front->first].arrives = NEVER;
     front->first = (front->first + 1) % VORTEX_MAX_WARPS;
-    front->count--;
     front->decoded |= 1U << warp->slot;
     front->to_fetch.ready |= (uint32_t)!holds_fetch(pipeline, stretch->op) << warp->slot;
     stretch->arrives = core->now + pipeline->buffer_latency;
@@ -153,8 +153,8 @@ INLINE void fetch(struct timed_core *core)
     if (!asks_again &&
         !(launch->feed(launch->context, warp, stretch) && find_code(core, warp, stretch)))
         return;
-    stretch->arrives = core->now + core->timing->machine->fetch_latency - 1;
-    front->on_the_way[(front->first + front->count++) % VORTEX_MAX_WARPS] = (uint8_t)warp->slot;
+    front->on_the_way[front->end++ % VORTEX_MAX_WARPS] =
+        (struct fetched){core->now + core->timing->machine->fetch_latency - 1, warp};
 }
 
 /* While nothing else happens before `until`, the arbiter just goes round. Returns the cycle at

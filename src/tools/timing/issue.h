@@ -21,10 +21,9 @@ INLINE void await_operands(const struct timing *timing, struct timed_warp *warp,
     charge(timing, warp, latest.ready, latest.instruction, latest.state);
 }
 
-/* Whether the warp fetches nothing until the op has taken effect. */
 INLINE bool holds_fetch(const struct pipeline *pipeline, const struct timed_op *op)
 {
-    return op->class >= CLASS_BRANCH && pipeline->classes[op->class].latency;
+    return pipeline->classes[op->class].holds_fetch;
 }
 
 /* The warp must be ready by that cycle. */

@@ -110,6 +110,7 @@ static void time_classes(struct pipeline *pipeline, const struct machine *machin
     classes[CLASS_FLOAT_DIVIDE].special = classes[CLASS_ROOT].special =
         passes * machine->special_cycles;
     for (enum op_class kind = 0; kind < CLASS_FORWARD; kind++) {
+        classes[kind].holds_fetch = kind >= CLASS_BRANCH && classes[kind].latency;
         classes[kind].unit = class_mixes[kind] == MIX_float ? UNIT_float : UNIT_integer;
         classes[kind].uses_float_queue =
             pipeline->float_queue && kind >= CLASS_FLOAT && kind <= CLASS_ROOT;

@@ -38,6 +38,7 @@ struct class_timing {
     uint32_t latency; /* from its issue until that of one which needs it */
     enum unit unit;
     bool uses_float_queue;
+    bool holds_fetch; /* the warp fetches nothing until it has taken effect */
 };
 
 /* A queue of depth 0 has no limit. */

@@ -82,7 +82,8 @@ static void begin_core(struct timing *timing, struct timed_core *core, uint32_t 
     agenda_clear(&core->agenda);
     if (timing->pipeline.buffer_depth) {
         core->front = (struct front_end){{.first_cycle = NEVER}, {.first_cycle = NEVER}};
-        memset(core->front.offerable, 0xff, sizeof core->front.offerable);
+        for (uint32_t i = 0; i < VORTEX_MAX_WARPS; i++)
+            core->front.offerable[i] = core->front.on_the_way[i].arrives = NEVER;
     }
     for (uint32_t slot = 0; slot < launch->slots; slot++) {
         struct timed_warp *warp = &core->warps[slot];

@@ -38,7 +38,7 @@ struct stretch {
     struct memory_request request;
     struct timed_op room; /* for an op that the feeder has no lasting place for */
     uint32_t address;
-    uint64_t arrives; /* at decode, and then at issue */
+    uint64_t arrives; /* at the scoreboard */
 };
 
 struct result {
@@ -70,8 +70,11 @@ struct operand_stage {
 struct front_end {
     struct roster to_fetch, to_issue;
     uint64_t offerable[VORTEX_MAX_WARPS]; /* in place of the second, if the arbiter rotates */
-    uint8_t on_the_way[VORTEX_MAX_WARPS]; /* to decode: a ring of slots */
-    uint32_t first, count;
+    struct fetched {
+        uint64_t arrives; /* NEVER if the place is empty */
+        struct timed_warp *warp;
+    } on_the_way[VORTEX_MAX_WARPS]; /* to decode: a ring */
+    uint32_t first, end;
     uint32_t decoded, missed; /* slots whose buffers hold something, and that wait for a line */
     uint32_t offered, next;   /* by the arbiter for issue */
     struct operand_stage operands;
