@@ -7,6 +7,9 @@
 /* Brings in the functions of a bitcode library that the module lacks. */
 void link_needed(LLVMModuleRef module, LLVMMemoryBufferRef library);
 
+/* Replaces calls of the sub-group reductions and scans by ballots and shuffles. */
+void expand_folds(LLVMModuleRef module);
+
 /* Defines the builtin functions that the module uses. */
 void link_builtins(LLVMModuleRef module);
 
@@ -20,11 +23,28 @@ struct kernel_info bind_arguments(LLVMValueRef function);
 void guard_divisions(LLVMModuleRef module);
 void unguard_divisions(LLVMModuleRef module);
 
+/* Before and after the optimizer, so that a uniform and a divergent branch that it merges have the
+ * position of the divergent one. The second needs a function that is fit for the analysis. */
+typedef ARRAY(LLVMMetadataRef) branch_places;
+branch_places note_branch_places(LLVMModuleRef module);
+void place_merged_branches(LLVMValueRef function, const branch_places *places);
+
 /* Replaces memcpy, memmove and memset by loads and stores. */
 void expand_copies(LLVMModuleRef module);
+
+/* Replaces each switch by branches that have its position. */
+void lower_switches(LLVMModuleRef module);
+
+/* Makes one atomic for a warp of those that its lanes do at one address. The lanes get the values
+ * that they would have got by going in order. The function must be fit for the analysis, and stays
+ * so. */
+void optimize_atomics(LLVMValueRef function);
+/* Whether it combines that kind of atomic, given a uniform address. */
+bool can_combine_atomic(LLVMValueRef atomic);
 
 /* Fills in what occupancy depends on: the kernel's registers, and whether it has a barrier. */
 void estimate_resources(LLVMValueRef function, struct kernel_info *kernel);
 
-/* LLVM's passes that bring control flow into the form that analysis/cfg.h needs. */
-#define NORMALIZE_LOOPS "lower-switch,fix-irreducible,loop-simplify"
+/* LLVM's passes that bring control flow into the form that analysis/cfg.h needs. The first
+ * loop-simplify is for fix-irreducible, which breaks the phis of an entry that jumps to itself. */
+#define NORMALIZE_LOOPS "lower-switch,loop-simplify,fix-irreducible,loop-simplify"

@@ -52,7 +52,7 @@ static enum op_class class_of(const struct rv_inst *inst, enum generation genera
     case RV_REAL: return class_of_real(inst->op);
     case RV_LOAD: return CLASS_LOAD;
     case RV_STORE: return CLASS_STORE;
-    case RV_ATOMIC: return CLASS_ATOMIC;
+    case RV_ATOMIC: return inst->op == RV_lr ? CLASS_LOAD : CLASS_ATOMIC;
     case RV_FENCE: return CLASS_FENCE;
     case RV_NOTHING: return inst->op == RV_mret ? CLASS_INTEGER : CLASS_LOAD;
     case RV_TEXTURE: return CLASS_STATUS;
