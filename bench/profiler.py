@@ -46,7 +46,8 @@ def rate(bench: Bench, runner: list[str], machine: str, size: int, rounds: int) 
     image = str(bench.scratch / "sgemm.bin")
     bench.run([bench.command, "cc", "--machine", machine, f"-DSIZE={size}",
                str(HERE / "vortex/sgemm.c"), "-o", image])
-    return bench.warp_instructions(image) / min(seconds(bench, runner, image) for _ in range(rounds))
+    best = min(seconds(bench, runner, image) for _ in range(rounds))
+    return bench.warp_instructions(image) / best
 
 
 def compare_with_simx(bench: Bench) -> None:
@@ -103,7 +104,8 @@ def compare_with_pi(bench: Bench, checkout: str) -> None:
         ours = modelled(bench, "seconds", "--", "env", f"PYTHONPATH={checkout}/src",
                         os.environ.get("PY_VIDEOCORE6_PYTHON", "python3"), "-B",
                         f"{checkout}/examples/{example}.py")
-        print_row(example, [f"{ours * 1e3:.1f}", f"{theirs * 1e3:.1f}", f"{ours / theirs - 1:+.0%}"])
+        print_row(example, [f"{ours * 1e3:.1f}", f"{theirs * 1e3:.1f}",
+                            f"{ours / theirs - 1:+.0%}"])
     print()
 
 

@@ -205,6 +205,7 @@ void lir_free(struct lir_program *program);
 bool lir_verify(const struct lir_program *program, struct diag *diag);
 
 void lir_print(const struct lir_program *program, struct bytes *out);
+/* One op of a block, without a newline. */
 void lir_print_inst(const struct lir_program *program, const struct lir_block *block,
                     const struct lir_inst *inst, struct bytes *out);
 

@@ -83,6 +83,7 @@ def test_fits_the_published_times(tools, example):
     checkout = Path(os.environ["PY_VIDEOCORE6"])
     _, report = profile(tools, "--", *tools.foreign,
                         os.environ.get("PY_VIDEOCORE6_PYTHON", sys.executable), "-B",
-                        checkout / f"examples/{example}.py", env={"PYTHONPATH": str(checkout / "src")})
+                        checkout / f"examples/{example}.py",
+                        env={"PYTHONPATH": str(checkout / "src")})
     assert report["kernels"][0]["seconds"] == pytest.approx(PUBLISHED_SECONDS[example], rel=0.25)
     assert not report["findings"]

@@ -37,7 +37,7 @@ def test_many_kernels_fit_one_screen_and_keep_apart(tools):
     assert [report["sources"][kernel["lines"][0]["source"]]["text"] for kernel in report["kernels"]
             ] == [Path(f"{n}.cl").read_text() for n in range(6)]
     rows = result.stderr.splitlines()
-    assert len(rows) <= 24 and max(map(len, rows)) <= 100 and "  and 2 more" in result.stderr
+    assert len(rows) <= 24 and max(map(len, rows)) <= 100 and "  and 3 more" in result.stderr
     assert "\x1b" not in result.stderr and "\ufffd" not in result.stderr
 
 
@@ -54,7 +54,9 @@ def test_large_kernel_arrives_whole(tools):
     assert len(kernel["lines"]) >= 2000
 
 
-def test_hundred_thousand_launches_give_a_report_that_opens(tools):
+def test_hundred_thousand_launches_give_a_report_that_opens(tools, full):
+    if tools.foreign and not full:
+        pytest.skip("under the sanitizers, only with --full")
     _, report = profile(tools, "--", tools.build / "bench/measure", "launch")
     assert len(report["launches"]) == report["kernels"][0]["launches"] == 100000
     assert report["launches"][99]["lines"] and report["launches"][100]["lines_omitted"]

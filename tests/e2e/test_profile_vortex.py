@@ -2,6 +2,7 @@
 import csv
 import re
 import statistics
+from pathlib import Path
 
 import pytest
 
@@ -43,9 +44,11 @@ def test_cycles_are_near_the_rtls_and_nearer_than_simx(tools, generation):
 
 
 def build(row, generation):
-    run("clang-19", f"@{RTL}/flags", f"-DGEN={generation // 10}", f"-DPROGRAM={row['program']}",
-        RTL / "more.c", "-o", "k.elf")
-    return "k.elf"
+    image = Path(f"{row['program']}.elf")
+    if not image.exists():
+        run("clang-19", f"@{RTL}/flags", f"-DGEN={generation // 10}", f"-DPROGRAM={image.stem}",
+            RTL / "more.c", "-o", image)
+    return image
 
 
 @checked_generations

@@ -4,7 +4,8 @@
 
 #include <ctype.h>
 
-/* Rows of lines and of advice are shared out among the detailed kernels. */
+/* These make at most 24 rows. Those of lines and of advice are shared out among the detailed
+ * kernels, and a count of further kernels takes the place of the last one listed. */
 enum { LISTED_KERNELS = 4, DETAILED_KERNELS = 2, LINE_ROWS = 6, ADVICE_ROWS = 4 };
 enum { WIDTH = 100, NAME_WIDTH = 32, PLACE_WIDTH = 24 };
 
@@ -196,7 +197,8 @@ static void list_advice(const json_t *kernel, size_t most, struct bytes *out)
 void screen_print(const json_t *profiles)
 {
     const json_t *kernels = json_object_get(profiles, "kernels");
-    struct ranking longest = rank(kernels, "cycles", LISTED_KERNELS);
+    struct ranking longest =
+        rank(kernels, "cycles", LISTED_KERNELS - (json_array_size(kernels) > LISTED_KERNELS));
     if (!longest.count)
         return;
     struct bytes out = {0};

@@ -80,8 +80,10 @@ struct cost coalesce_local(const struct memory_shape *shape, const struct warp_a
     if (shape->local_sharing == SHARES_IF_ALL_EQUAL && lanes & 1 && access_is_uniform(access))
         lanes = 1;
     struct cost cost = {0};
-    for (uint32_t first = 0; first < shape->lanes; first += shape->lanes_per_pass) {
-        uint64_t these = lanes & low_bits(shape->lanes_per_pass) << first;
+    for (uint64_t run = low_bits(shape->lanes_per_pass); lanes;
+         run <<= shape->lanes_per_pass % MOST_LANES) {
+        uint64_t these = lanes & run;
+        lanes &= ~run;
         uint32_t rows[MOST_PIECES], most = 0;
         uint16_t wanted[MOST_BANKS] = {0};
         uint32_t count = shape->local_sharing == SHARES_ROWS
