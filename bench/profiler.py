@@ -30,8 +30,7 @@ def modelled(bench: Bench, key: str, *what: str) -> float:
 
 
 def compare_with_oclgrind(bench: Bench) -> None:
-    runners = {machine: profiler(bench, "--machine", machine, "--")
-               for machine in ("warp32", "rogue-gt7600")} | {"Oclgrind": OCLGRIND}
+    runners = {"heddle": profiler(bench, "--machine", "warp32", "--"), "Oclgrind": OCLGRIND}
     times = {name: measure(bench, runner, "kernels", str(HERE / "kernels.cl"))
              for name, runner in runners.items()}
     print_row("profile, ms for a launch", list(runners))
@@ -89,9 +88,8 @@ def compare_with_rtl(bench: Bench) -> None:
                    for name in ("cycles.tsv", "more.tsv"))
     print_row("error against the RTL", ["1.x, mean", "worst", "2.3, mean", "worst"])
     print_errors("cycles.tsv, simx", given, [int(row["simx_cycles"]) for row in given])
-    for label, rows in (("cycles.tsv", given),
-                        ("more.tsv, tuned on", [row for row in more if row["held_out"] == "no"]),
-                        ("more.tsv, held out", [row for row in more if row["held_out"] == "yes"])):
+    held_out = [row for row in more if row["held_out"] == "yes"]
+    for label, rows in ("cycles.tsv, heddle", given), ("held out, heddle", held_out):
         print_errors(label, rows, [
             modelled(bench, "cycles", f"--set=warps={row['warps']}", f"--set=lanes={row['lanes']}",
                      image_for(bench, row)) for row in rows])
