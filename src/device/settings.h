@@ -16,6 +16,7 @@
 #define CHECK_VARIABLE "HEDDLE_CHECK"
 #define KEEP_ATOMICS_VARIABLE "HEDDLE_NO_ATOMIC_OPTIMIZER"
 #define JOURNAL_VARIABLE "HEDDLE_JOURNAL"
+#define PROFILE_VARIABLE "HEDDLE_PROFILE"
 
 struct settings {
     struct machine machine;
@@ -27,6 +28,7 @@ struct settings {
     struct trace_filter trace;
     struct toolchain toolchain;
     struct journal journal;
+    bool profiles;
 };
 
 /* From the environment. An empty variable counts as unset. */

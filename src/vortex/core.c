@@ -34,7 +34,7 @@ bool core_help(void *context, const struct lir_call *call, struct turn *turn)
     return done;
 }
 
-static unsigned variant_of(const struct core *core)
+INLINE unsigned variant_of(const struct core *core)
 {
     const struct gpu *gpu = core->gpu;
     const struct vx_warp *warp = core->warp;
@@ -44,7 +44,7 @@ static unsigned variant_of(const struct core *core)
            (warp->has_doubles ? VARIANT_DOUBLES : 0);
 }
 
-static bool enter_region(struct core *core, struct region_cache *cache)
+INLINE bool enter_region(struct core *core, struct region_cache *cache)
 {
     struct vx_warp *warp = core->warp;
     unsigned epoch = atomic_load_explicit(&core->gpu->code_epoch, memory_order_relaxed);
@@ -65,7 +65,7 @@ static bool enter_region(struct core *core, struct region_cache *cache)
     return true;
 }
 
-static void run_region(struct core *core)
+INLINE void run_region(struct core *core)
 {
     struct vx_warp *warp = core->warp;
     const struct translation *translation = &core->region->translation;
@@ -76,7 +76,12 @@ static void run_region(struct core *core)
     if (warp->engine.stop == STOP_FUEL) {
         warp->pc = translation->insts.at[ops[warp->engine.next_inst].guest - 1].pc;
     } else if (warp->engine.stop == STOP_EXIT) {
-        core->inst = &translation->insts.at[ops[warp->engine.last_inst].imm];
+        const struct rv_inst *inst = &translation->insts.at[ops[warp->engine.last_inst].imm];
+        if (inst->op == RV_jal && !inst->rd && inst->imm % 4 == 0) { /* on to the next region */
+            warp->pc = inst->imm;
+            return;
+        }
+        core->inst = inst;
         control_execute(core);
         core->inst = NULL;
     }
@@ -116,6 +121,34 @@ static void take_turn(struct core *core, struct region_cache *cache, struct vx_w
            enter_region(core, cache))
         (core->gpu->setup.trace ? run_traced : run_region)(core);
     flags_collect(warp);
+    core->region = NULL;
+}
+
+const struct rv_inst *core_peek(struct core *core, struct vx_warp *warp)
+{
+    core->warp = warp;
+    core->single_steps = true;
+    return enter_region(core, core->gpu->caches) ? core->region->translation.insts.at : NULL;
+}
+
+/* Reading the host's flags takes longer than most instructions do. */
+void core_step(struct core *core)
+{
+    struct vx_warp *warp = core->warp;
+    enum rv_kind kind = rv_kind_of(core->region->translation.insts.at);
+    bool uses_flags = kind == RV_REAL || kind == RV_CSR;
+    core->turn.warp = &warp->engine;
+    core->turn.fuel = 1;
+    if (uses_flags)
+        flags_lend(warp);
+    if (LIKELY(!core->gpu->setup.trace))
+        run_region(core);
+    if (UNLIKELY(core->turn.fuel > 0)) { /* it is traced, or has only switched to doubles */
+        core->yields = false;
+        take_turn(core, core->gpu->caches, warp, 1);
+    }
+    if (uses_flags)
+        flags_collect(warp);
     core->region = NULL;
 }
 

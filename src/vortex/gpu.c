@@ -91,7 +91,7 @@ static void reset_core(struct core *core, struct gpu_start start)
     core->turn = (struct turn){
         .pages = core->pages, .helper = core_help, .miss = bus_access, .helper_context = core};
     core->active = 0;
-    core->executed = core->changed_at = 0;
+    core->executed = core->changed_at = core->clock = 0;
     core->is_past_start = false;
     core->has_fault = false;
     core->scratch = start.arguments;
@@ -124,6 +124,11 @@ struct counters gpu_counters(const struct gpu *gpu, uint32_t core)
 {
     return (struct counters){gpu->cores[core].executed, gpu->cores[core].turn.lane_instructions,
                              gpu->cores[core].turn.atomic_operations};
+}
+
+uint64_t gpu_cycles(const struct gpu *gpu, uint32_t core)
+{
+    return gpu->cores[core].clock ? gpu->cores[core].clock : gpu->cores[core].executed;
 }
 
 bool gpu_find_warp(const struct gpu *gpu, uint32_t core, uint32_t warp, struct gpu_place *place)

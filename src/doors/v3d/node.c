@@ -223,14 +223,16 @@ static int wait_for_job(uint64_t job, uint64_t deadline)
     return ETIME;
 }
 
+/* A host's patience is meant for the chip, and the timing model is far slower than that. */
 int node_wait(uint32_t handle, uint64_t *nanoseconds)
 {
-    uint64_t start = now();
+    enum { PROFILED_PATIENCE = 1000 };
+    uint64_t start = now(), scale = node.settings.profiles ? PROFILED_PATIENCE : 1;
+    uint64_t deadline = start + MIN(*nanoseconds, UINT64_MAX / 4 / scale) * scale;
     pthread_mutex_lock(&node.lock);
     const struct buffer *buffer = find_buffer(handle);
-    int error =
-        buffer ? wait_for_job(buffer->last_job, start + MIN(*nanoseconds, UINT64_MAX / 4)) : EINVAL;
+    int error = buffer ? wait_for_job(buffer->last_job, deadline) : EINVAL;
     pthread_mutex_unlock(&node.lock);
-    *nanoseconds -= MIN(*nanoseconds, now() - start);
+    *nanoseconds -= MIN(*nanoseconds, (now() - start) / scale);
     return error;
 }

@@ -1,0 +1,121 @@
+/* A core's load-store unit. An access goes through the dispatch queue, takes a place in the load
+ * queue if it reads, and waits in the access queue for the banks of local memory or of the cache.
+ */
+#include "tools/timing/stages.h"
+
+struct outcome_at_banks {
+    uint64_t leaves, done;
+};
+
+static struct outcome_at_banks access_local(struct timed_core *core, uint32_t passes,
+                                            uint64_t cycle)
+{
+    const struct machine *machine = core->timing->machine;
+    uint64_t start = MAX(cycle, core->local_free);
+    core->local_free = start + passes;
+    core->timing->launch.profile->usage.busy[UNIT_local_memory] += passes;
+    return (struct outcome_at_banks){core->local_free,
+                                     start + machine->local_latency +
+                                         (passes - UINT64_C(1)) * machine->pass_latency};
+}
+
+/* Each of these two moves `cycle` on to when the bank takes the segment, and returns when it is
+ * done. */
+static uint64_t load_segment(struct timed_core *core, struct cache_bank *bank, uint32_t address,
+                             struct tally *tally, uint64_t *cycle)
+{
+    struct timing *timing = core->timing;
+    *cycle = queue_wait(&bank->queue, *cycle);
+    struct lookup lookup = cache_read(core->data_cache, &timing->dram, address, *cycle);
+    tally->count[lookup.has_missed ? COUNT_cache_misses : COUNT_cache_hits]++;
+    uint64_t done = lookup.arrives + timing->machine->cache_latency;
+    queue_hold(&bank->queue, done - timing->pipeline.outside_bank);
+    return done;
+}
+
+/* Caches write through, and a store brings no line in. */
+static uint64_t store_segment(struct timing *timing, uint32_t address, uint64_t *cycle)
+{
+    uint64_t taken = dram_write(&timing->dram, address, timing->machine->store_bytes, *cycle);
+    if (!timing->pipeline.posts_stores)
+        *cycle = taken;
+    return *cycle + timing->machine->cache_latency;
+}
+
+static struct outcome_at_banks access_global(struct timed_core *core, const struct timed_op *op,
+                                             const struct memory_request *request, uint64_t cycle)
+{
+    struct timing *timing = core->timing;
+    const struct pipeline *pipeline = &timing->pipeline;
+    struct tally *tally = tally_at(timing, op->instruction);
+    uint64_t start = MAX(cycle, core->cache_free), traffic = timing->dram.traffic;
+    uint32_t each = timing->machine->segment_cycles, most = 0;
+    struct outcome_at_banks outcome = {start, start};
+    EACH (segment, request->segments) {
+        uint32_t address = *segment << pipeline->shape.segment_shift;
+        struct cache_bank *bank = &core->banks[*segment & (pipeline->cache_banks - 1)];
+        bank->busy = each + (bank->access == timing->issued ? bank->busy : 0);
+        bank->access = timing->issued;
+        uint64_t at = MAX(start, bank->free_at);
+        uint64_t done = op->class == CLASS_STORE ? store_segment(timing, address, &at)
+                                                 : load_segment(core, bank, address, tally, &at);
+        bank->free_at = at + each;
+        most = MAX(most, bank->busy);
+        outcome.leaves = MAX(outcome.leaves, bank->free_at);
+        outcome.done = MAX(outcome.done, done);
+    }
+    core->cache_free = outcome.leaves;
+    most *= MIN(pipeline->bank_sharers, timing->launch.cores);
+    timing->launch.profile->usage.busy[UNIT_cache] += most;
+    tally->count[COUNT_cache_cycles] += most;
+    tally->count[COUNT_memory_bytes] += timing->dram.traffic - traffic;
+    return outcome;
+}
+
+static struct outcome_at_banks access_banks(struct timed_core *core, const struct timed_op *op,
+                                            const struct memory_request *request, uint64_t cycle)
+{
+    struct outcome_at_banks local = {cycle, cycle}, global = local;
+    if (request->passes)
+        local = access_local(core, request->passes, cycle);
+    if (request->segments.count)
+        global = access_global(core, op, request, cycle);
+    return (struct outcome_at_banks){MAX(local.leaves, global.leaves),
+                                     MAX(local.done, global.done)};
+}
+
+/* Returns when it is done. */
+static uint64_t fence(struct timed_core *core, uint64_t cycle)
+{
+    uint32_t flush = core->timing->pipeline.flush_cycles;
+    cycle = MAX(cycle, core->loads_done);
+    if (!flush)
+        return cycle;
+    return core->data_cache->since = MAX(cycle, core->cache_free) + flush + core->data_cache->sets;
+}
+
+struct passage access_memory(struct timed_core *core, const struct timed_op *op,
+                             const struct memory_request *request, uint64_t cycle)
+{
+    struct passage passage = {queue_wait(&core->memory_dispatch, cycle),
+                              .state = STATE_global_memory};
+    uint64_t enters = queue_wait(&core->accesses, MAX(passage.accepted, core->memory_free));
+    if (op->class == CLASS_FENCE) {
+        passage.done = enters = fence(core, enters);
+    } else {
+        bool reads = op->class != CLASS_STORE;
+        enters = reads ? queue_wait(&core->loads, enters) : enters;
+        struct outcome_at_banks outcome = access_banks(core, op, request, enters);
+        passage.done = outcome.done;
+        passage.state = request->segments.count ? STATE_global_memory : STATE_local_memory;
+        queue_hold(&core->accesses, outcome.leaves);
+        if (reads) {
+            uint64_t answered = outcome.done - core->timing->pipeline.outside_loads;
+            queue_hold(&core->loads, answered);
+            core->loads_done = MAX(core->loads_done, answered);
+        }
+    }
+    core->memory_free = enters + 1;
+    queue_hold(&core->memory_dispatch, enters + core->memory_dispatch.depth);
+    return passage;
+}

@@ -1,0 +1,201 @@
+/* Setting the model up, and running its cores side by side. */
+#include "tools/timing/stages.h"
+
+enum {
+    /* Between launches, for all that is still under way to die down. */
+    LAUNCH_GAP = 1 << 20,
+    OPS_AT_ONCE = 1 << 15,
+    LONE_QUANTUM = 1 << 14,
+    /* Vortex's instruction cache has ICACHE_SIZE bytes, and its data cache's ways and lines. */
+    CODE_CACHE_SIZE = 16 << 10,
+};
+
+static bool open_core(struct timing *timing, uint32_t number)
+{
+    const struct pipeline *pipeline = &timing->pipeline;
+    struct timed_core *core = &timing->cores[number];
+    core->timing = timing;
+    core->number = number;
+    core->data_cache = timing->caches + (size_t)2 * (number / timing->machine->cache_cores);
+    core->code_cache = core->data_cache + 1;
+    core->special_dispatch.depth = core->float_dispatch.depth = pipeline->dispatch_queue;
+    core->memory_dispatch.depth = pipeline->memory_dispatch_queue;
+    core->floats.depth = pipeline->float_queue;
+    core->loads.depth = pipeline->load_queue;
+    core->accesses.depth = pipeline->access_queue;
+    if (number % pipeline->bank_sharers)
+        return (core->banks = core[-1].banks);
+    core->banks = calloc(pipeline->cache_banks, sizeof *core->banks);
+    for (uint32_t i = 0; core->banks && i < pipeline->cache_banks; i++)
+        core->banks[i].queue.depth = pipeline->bank_queue;
+    return core->banks != NULL;
+}
+
+bool timing_open(struct timing *timing, const struct machine *machine)
+{
+    *timing = (struct timing){machine, pipeline_of(machine), .start = LAUNCH_GAP};
+    timing->cache_count = 2 * (uint32_t)divide_up(machine->cores, machine->cache_cores);
+    timing->cores = calloc(machine->cores, sizeof *timing->cores);
+    timing->caches = calloc(timing->cache_count, sizeof *timing->caches);
+    uint32_t sizes[] = {machine->cache_size, timing->pipeline.buffer_depth ? CODE_CACHE_SIZE : 0};
+    bool opened = timing->cores && timing->caches;
+    for (uint32_t i = 0; opened && i < timing->cache_count; i++)
+        opened =
+            cache_open(&timing->caches[i], sizes[i % 2], machine->cache_ways, machine->cache_line);
+    for (uint32_t i = 0; opened && i < machine->cores; i++)
+        opened = open_core(timing, i);
+    return opened;
+}
+
+void timing_close(struct timing *timing)
+{
+    for (uint32_t i = 0; timing->cores && i < timing->machine->cores;
+         i += timing->pipeline.bank_sharers)
+        free(timing->cores[i].banks);
+    for (uint32_t i = 0; timing->caches && i < timing->cache_count; i++)
+        cache_close(&timing->caches[i]);
+    EACH (stretch, timing->stretches)
+        ARRAY_FREE(stretch->request.segments);
+    recorder_close(&timing->recorder);
+    free(timing->cores);
+    free(timing->caches);
+    ARRAY_FREE(timing->warps);
+    ARRAY_FREE(timing->stretches);
+    ARRAY_FREE(timing->results);
+    ARRAY_FREE(timing->agendas);
+}
+
+/* Grows an array to at least that many elements, of which the new ones are zeroed. */
+#define ARRAY_COVER(array, wanted)                                                             \
+    ((wanted) <= (array).count ||                                                              \
+     (ARRAY_RESERVE(array, wanted) &&                                                          \
+      (memset((array).at + (array).count, 0, ((wanted) - (array).count) * sizeof *(array).at), \
+       (array).count = (uint32_t)(wanted))))
+
+static void begin_core(struct timing *timing, struct timed_core *core, uint32_t leaves, size_t ring)
+{
+    const struct timed_launch *launch = &timing->launch;
+    size_t first = (size_t)core->number * launch->slots;
+    core->now = core->issue_free = timing->start;
+    core->warps = timing->warps.at + first;
+    core->agenda = (struct agenda){timing->agendas.at + (size_t)2 * leaves * core->number, leaves};
+    agenda_clear(&core->agenda);
+    if (timing->pipeline.buffer_depth) {
+        core->front = (struct front_end){{.first_cycle = NEVER}, {.first_cycle = NEVER}};
+        for (uint32_t i = 0; i < VORTEX_MAX_WARPS; i++)
+            core->front.offerable[i] = core->front.on_the_way[i].arrives = NEVER;
+    }
+    for (uint32_t slot = 0; slot < launch->slots; slot++) {
+        struct timed_warp *warp = &core->warps[slot];
+        *warp = (struct timed_warp){
+            .since = timing_first_cycle(timing),
+            .results = timing->results.at + (first + slot) * launch->registers,
+            .buffer = timing->stretches.at + (first + slot) * ring,
+            .slot = slot,
+            .core = core,
+            .next_sample = !core->number && slot < timing->recorder.warps ? 0 : NEVER,
+        };
+        warp->buffer->op = warp->buffer->end;
+    }
+}
+
+bool timing_begin(struct timing *timing, const struct timed_launch *launch)
+{
+    uint64_t warps = (uint64_t)launch->cores * launch->slots;
+    uint64_t ring = timing->pipeline.buffer_depth ? BUFFER_RING : 1;
+    uint32_t leaves = 1;
+    while (leaves < launch->slots)
+        leaves *= 2;
+    recorder_close(&timing->recorder);
+    timing->results.count = 0; /* they name instructions of another profile */
+    if (!ARRAY_COVER(timing->warps, warps) || !ARRAY_COVER(timing->stretches, warps * ring) ||
+        !ARRAY_COVER(timing->results, warps * launch->registers) ||
+        !ARRAY_COVER(timing->agendas, UINT64_C(2) * leaves * launch->cores) ||
+        (launch->profile->launches < TIMELINE_LAUNCHES &&
+         !recorder_open(&timing->recorder, MIN(launch->slots, (uint32_t)TIMELINE_WARPS))))
+        return false;
+
+    timing->launch = *launch;
+    timing->is_stopped = false;
+    dram_reset(&timing->dram, timing->machine, &timing->pipeline.dram, timing->start,
+               launch->cores > 1 ? timing->pipeline.quantum : 0);
+    launch->profile->usage = (struct usage){0};
+    for (uint32_t i = 0; i < timing->cache_count; i++)
+        timing->caches[i].since = timing->start;
+    for (uint32_t i = 0; i < launch->cores; i++)
+        begin_core(timing, &timing->cores[i], leaves, ring);
+    timing->next_cycle = timing_first_cycle(timing);
+    return true;
+}
+
+void sample_warp(struct timed_warp *warp, uint64_t until, enum warp_state state)
+{
+    struct timing *timing = warp->core->timing;
+    uint64_t from = MAX(warp->next_sample, warp->since) - timing->start;
+    warp->next_sample = timing->start + recorder_sample(&timing->recorder, warp->slot, from,
+                                                        until - timing->start, state);
+}
+
+void timing_admit(struct timed_warp *warp, uint64_t cycle)
+{
+    struct timed_core *core = warp->core;
+    warp->since = MAX(warp->since, cycle);
+    if (core->timing->pipeline.buffer_depth) {
+        roster_add(&core->front.to_fetch, warp->slot, warp->since);
+    } else {
+        warp->is_woken = true;
+        agenda_set(&core->agenda, warp->slot, warp->since);
+    }
+    core->timing->has_woken = true;
+}
+
+void timing_wake(struct timed_warp *warp, uint64_t cycle, enum warp_state state)
+{
+    charge(warp->core->timing, warp, cycle, warp->last_instruction, state);
+    timing_admit(warp, cycle);
+}
+
+bool timing_advance(struct timing *timing)
+{
+    uint32_t cores = timing->launch.cores;
+    for (uint64_t end = timing->issued + OPS_AT_ONCE; timing->issued < end;) {
+        uint64_t horizon =
+            timing->next_cycle + (cores > 1 ? timing->pipeline.quantum : LONE_QUANTUM);
+        uint64_t next = NEVER;
+        timing->has_woken = false;
+        for (uint32_t i = 0; i < cores; i++) {
+            uint64_t due = timing->pipeline.buffer_depth
+                               ? fetching_core_run(&timing->cores[i], horizon)
+                               : plain_core_run(&timing->cores[i], horizon);
+            next = MIN(next, due);
+        }
+        timing->next_cycle = timing->has_woken ? horizon : next;
+        if (timing->next_cycle == NEVER || timing->is_stopped)
+            return false;
+    }
+    return true;
+}
+
+void timing_end(struct timing *timing)
+{
+    struct profile *profile = timing->launch.profile;
+    struct usage *usage = &profile->usage;
+    uint64_t drained = dram_drain(&timing->dram) - timing->start;
+    usage->cycles = timing->pipeline.posts_stores ? 0 : drained;
+    for (const struct timed_core *core = timing->cores; core < timing->cores + timing->launch.cores;
+         core++) {
+        uint64_t end = MAX(core->local_free, core->cache_free);
+        end = MAX(end, MAX(core->special_free, timing->start));
+        for (uint32_t slot = 0; slot < timing->launch.slots; slot++)
+            end = MAX(end, core->warps[slot].since);
+        usage->core_cycles += end - timing->start;
+        usage->cycles = MAX(usage->cycles, end - timing->start);
+    }
+    usage->busy[UNIT_cache] = MIN(usage->busy[UNIT_cache], usage->core_cycles);
+    usage->busy[UNIT_memory] =
+        MIN(timing->dram.traffic / timing->machine->memory_bytes_per_cycle, usage->cycles);
+    if (timing->recorder.warps)
+        recorder_draw(&timing->recorder, usage->cycles, &profile->timeline);
+    profile->launches++;
+    timing->start += MAX(usage->cycles, drained) + LAUNCH_GAP;
+}
