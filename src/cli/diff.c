@@ -1,0 +1,79 @@
+/* heddle diff. */
+#include "report/diff.h"
+
+#include "base/text.h"
+#include "cli/cli.h"
+#include "report/terminal.h"
+
+#include <math.h>
+
+#define THRESHOLD "--fail-above"
+
+struct request {
+    const char *paths[2];
+    double threshold;
+    bool wants_help;
+};
+
+static bool take_threshold(struct request *request, const char *value, struct diag *diag)
+{
+    struct bytes number = {0};
+    if (value)
+        bytes_append(&number, value, strlen(value) - ends_with(value, "%"));
+    bool is_fine = text_to_real(bytes_text(&number), &request->threshold) && isfinite(request->threshold);
+    bytes_free(&number);
+    return is_fine || FAIL(diag, THRESHOLD " needs a percentage, such as 5");
+}
+
+static bool parse(struct request *request, char **words, struct diag *diag)
+{
+    size_t files = 0;
+    for (const char *word; (word = *words++);) {
+        if (same_text(word, "--help") || same_text(word, "-h"))
+            return request->wants_help = true;
+        if (same_text(word, THRESHOLD) || starts_with(word, THRESHOLD "=")) {
+            if (!take_threshold(request, strchr(word, '=') ? strchr(word, '=') + 1 : *words++, diag))
+                return false;
+        } else if (word[0] == '-') {
+            struct spelling spelling = {.word = word};
+            spelling_offer(&spelling, THRESHOLD);
+            return FAIL(diag, "unknown option '%s'%s; see `heddle --help`", word, spelling.hint);
+        } else if (files++ < 2) {
+            request->paths[files - 1] = word;
+        }
+    }
+    return files == 2 || FAIL(diag, "give two JSON reports, the old and the new");
+}
+
+static int compare(json_t *old, json_t *new, double threshold)
+{
+    struct bytes out = {0};
+    struct growth growth = diff_describe(old, new, &out);
+    bool is_whole = !out.failed;
+    terminal_print(stdout, &out);
+    if (!is_whole)
+        return complain("out of memory");
+    if (growth.percent <= threshold)
+        return EXIT_FINE;
+    fflush(stdout);
+    bytes_printf(&out, "heddle: the %s of %s have grown by %.1f%%, and the limit is %g%%\n",
+                 growth.measure, growth.of, growth.percent, threshold);
+    terminal_print(stderr, &out);
+    return EXIT_FOUND;
+}
+
+int command_diff(char **argv)
+{
+    struct request request = {.threshold = INFINITY};
+    struct diag diag;
+    if (!parse(&request, argv + 1, &diag))
+        return complain("%s", diag.message);
+    if (request.wants_help)
+        return print_help();
+    json_t *old = diff_read(request.paths[0], &diag),
+           *new = old ? diff_read(request.paths[1], &diag) : NULL;
+    int status = new ? compare(old, new, request.threshold) : complain("%s", diag.message);
+    json_decref(old);
+    json_decref(new);
+    return status;
+}

@@ -1,0 +1,278 @@
+/* A summed report has the members "kernels", by name, and "machines", as a set. A kernel has
+ * "figures" and "lines": amounts by name, and cycles by line. */
+#include "report/diff.h"
+
+#include "base/array.h"
+#include "base/file.h"
+#include "base/text.h"
+
+#include <math.h>
+
+enum { MOST_LINES = 5, LABEL_WIDTH = 44 };
+
+static json_t *member(json_t *object, const char *key)
+{
+    if (!json_object_get(object, key))
+        json_object_set_new(object, key, json_object());
+    return json_object_get(object, key);
+}
+
+static void add(json_t *amounts, const char *key, double amount)
+{
+    json_object_set_new(amounts, key, json_real(json_number_at(amounts, key) + amount));
+}
+
+/* A line goes by its text where that is at hand, since an edit moves the lines below it. */
+static void add_line(json_t *lines, const json_t *line, const json_t *sources)
+{
+    const json_t *source = json_object_get(line, "source");
+    json_int_t number = json_integer_at(line, "line");
+    const char *text =
+        source ? json_text_at(json_array_get(sources, (size_t)json_integer_value(source)), "text") : "";
+    for (json_int_t passed = 1; passed < number && strchr(text, '\n'); passed++)
+        text = strchr(text, '\n') + 1;
+    text += strspn(text, " \t");
+    struct bytes name = {0};
+    bytes_append(&name, text, strcspn(text, "\r\n"));
+    if (!name.size || !number) {
+        bytes_clear(&name);
+        bytes_printf(&name, "%s:%lld", json_text_at(line, "file"), number);
+    }
+    add(lines, bytes_text(&name), json_number_at(line, "cycles"));
+    bytes_free(&name);
+}
+
+static bool add_launch(json_t *summed, json_t *launch)
+{
+    json_t *counters = json_object_get(launch, "counters");
+    if (!json_is_string(json_object_get(launch, "kernel")) || !json_is_object(counters))
+        return false;
+    json_t *figures = member(member(member(summed, "kernels"), json_text_at(launch, "kernel")), "figures");
+    member(member(summed, "machines"), json_text_at(launch, "machine"));
+    add(figures, "launches", 1);
+    if (json_object_get(launch, "cycles"))
+        add(figures, "cycles", json_number_at(launch, "cycles"));
+    if (json_is_true(json_object_get(launch, "estimated")))
+        member(summed, "estimated");
+    if (json_is_false(json_object_get(launch, "completed")))
+        add(figures, "unfinished launches", 1);
+    const char *name;
+    const json_t *amount;
+    json_object_foreach (counters, name, amount)
+        add(figures, name, json_number_value(amount));
+    return true;
+}
+
+/* `entries` are launches, or a profile's kernels. */
+static void add_lines(json_t *summed, const json_t *entries, const json_t *sources)
+{
+    size_t i, k;
+    const json_t *entry, *line;
+    json_array_foreach (entries, i, entry) {
+        json_t *kernel = json_object_get(member(summed, "kernels"), json_text_at(entry, "kernel"));
+        json_array_foreach (json_object_get(entry, "lines"), k, line)
+            add_line(member(kernel, "lines"), line, sources);
+    }
+}
+
+static bool sum_report(json_t *summed, const json_t *report, struct diag *diag)
+{
+    const json_t *launches = json_object_get(report, "launches"), *kernels = json_object_get(report, "kernels");
+    if (!json_is_array(launches) || json_integer_at(report, "format") < 1)
+        return FAIL(diag, "this is no report of `heddle profile --json`");
+    if (json_integer_at(report, "format") > 1)
+        return FAIL(diag, "its format is %lld, and this heddle knows only 1", json_integer_at(report, "format"));
+    size_t index;
+    json_t *launch;
+    json_array_foreach (launches, index, launch)
+        if (!add_launch(summed, launch))
+            return FAIL(diag, "launch %zu has no kernel, or no counters", index);
+    add_lines(summed, json_array_size(kernels) ? kernels : launches, json_object_get(report, "sources"));
+    return true;
+}
+
+json_t *diff_read(const char *path, struct diag *diag)
+{
+    struct bytes text = {0};
+    if (!file_read(path, &text)) {
+        diag_set(diag, "cannot read %s: %m", path);
+        return NULL;
+    }
+    json_error_t error;
+    json_t *report = json_loads(text_skip_bom(bytes_text(&text)), 0, &error), *summed = json_object();
+    bytes_free(&text);
+    if (!report)
+        diag_set(diag, "%s:%d:%d: this is no JSON: %s", path, error.line, error.column, error.text);
+    bool is_read = report && (sum_report(summed, report, diag) || FAIL_AT(diag, "%s", path));
+    json_decref(report);
+    if (is_read)
+        return summed;
+    json_decref(summed);
+    return NULL;
+}
+
+static double percent_of(double old, double new)
+{
+    return new == old ? 0 : 100 * (new - old) / old;
+}
+
+static void describe_row(const char *indent, const char *label, double old, double new, struct bytes *out)
+{
+    /* A character takes one column, and may take several bytes. */
+    int room = LABEL_WIDTH - (int)strlen(indent), length = 0;
+    for (; label[length] && (room > 0 || (label[length] & 0xc0) == 0x80); length++)
+        room -= (label[length] & 0xc0) != 0x80;
+    bytes_printf(out, "%s%.*s%*s %14.0f %14.0f ", indent, length, label, room, "", old, new);
+    if (old == new)
+        bytes_printf(out, "%9s\n", "same");
+    else if (old == 0 || new == 0)
+        bytes_printf(out, "%9s\n", old == 0 ? "new" : "gone");
+    else
+        bytes_printf(out, "%+8.1f%%\n", percent_of(old, new));
+}
+
+struct change {
+    const char *name;
+    double old, new;
+};
+
+struct changes {
+    ARRAY(struct change) list;
+};
+
+/* All that differ, in the order of the reports. */
+static struct changes changes_of(json_t *old, json_t *new, struct bytes *out)
+{
+    struct changes changes = {0};
+    for (int is_new = 0; is_new < 2; is_new++) {
+        const char *name;
+        const json_t *amount;
+        json_object_foreach (is_new ? new : old, name, amount) {
+            struct change change = {name, json_number_at(old, name), json_number_at(new, name)};
+            if (change.old != change.new && !(is_new && json_object_get(old, name)))
+                out->failed |= !ARRAY_PUSH(changes.list, change);
+        }
+    }
+    return changes;
+}
+
+static int greatest_first(const void *a, const void *b)
+{
+    const struct change *left = a, *right = b;
+    double excess = fabs(right->new - right->old) - fabs(left->new - left->old);
+    return excess != 0 ? (excess > 0) - (excess < 0) : strcmp(left->name, right->name);
+}
+
+struct comparison {
+    const char *measure;
+    struct growth worst;
+    double old_total, new_total;
+    struct bytes *out;
+};
+
+static void note_growth(struct comparison *c, const char *of, double old, double new)
+{
+    if (percent_of(old, new) > c->worst.percent)
+        c->worst = (struct growth){of, c->measure, percent_of(old, new)};
+}
+
+static void compare_lines(json_t *old, json_t *new, struct bytes *out)
+{
+    struct changes lines = changes_of(old, new, out);
+    if (lines.list.count)
+        qsort(lines.list.at, lines.list.count, sizeof *lines.list.at, greatest_first);
+    lines.list.count = MIN(lines.list.count, MOST_LINES);
+    EACH (change, lines.list)
+        describe_row("  | ", change->name, change->old, change->new, out);
+    ARRAY_FREE(lines.list);
+}
+
+/* Either may be NULL. */
+static void compare_kernel(struct comparison *c, const char *name, json_t *old, json_t *new)
+{
+    json_t *before = json_object_get(old, "figures"), *after = json_object_get(new, "figures");
+    struct change whole = {name, json_number_at(before, c->measure), json_number_at(after, c->measure)};
+    describe_row("", name, whole.old, whole.new, c->out);
+    c->old_total += whole.old;
+    c->new_total += whole.new;
+    if (!old || !new)
+        return;
+    note_growth(c, name, whole.old, whole.new);
+
+    /* Beside a plain run, most of a profile's figures have nothing to be compared with. */
+    bool are_profiles = same_text(c->measure, "cycles");
+    struct changes figures = changes_of(before, after, c->out);
+    EACH (change, figures.list)
+        if (!same_text(change->name, c->measure) &&
+            (are_profiles || (json_object_get(before, change->name) && json_object_get(after, change->name))))
+            describe_row("  ", change->name, change->old, change->new, c->out);
+    ARRAY_FREE(figures.list);
+    if (are_profiles)
+        compare_lines(json_object_get(old, "lines"), json_object_get(new, "lines"), c->out);
+}
+
+static bool has_cycles(json_t *kernels)
+{
+    const char *name;
+    const json_t *kernel;
+    json_object_foreach (kernels, name, kernel)
+        if (!json_object_get(json_object_get(kernel, "figures"), "cycles"))
+            return false;
+    return true;
+}
+
+/* The name of the one kernel that `others` lacks; NULL if there are none, or several. */
+static const char *odd_one(json_t *kernels, const json_t *others)
+{
+    const char *name, *odd = NULL;
+    const json_t *kernel;
+    size_t count = 0;
+    json_object_foreach (kernels, name, kernel)
+        if (!json_object_get(others, name) && !count++)
+            odd = name;
+    return count == 1 ? odd : NULL;
+}
+
+static void name_machines(json_t *summed, struct bytes *out)
+{
+    const char *name, *separator = "";
+    const json_t *unused;
+    json_object_foreach (member(summed, "machines"), name, unused) {
+        bytes_printf(out, "%s%s", separator, name);
+        separator = " and ";
+    }
+}
+
+static void describe_head(json_t *old, json_t *new, const char *measure, struct bytes *out)
+{
+    if (!json_equal(member(old, "machines"), member(new, "machines")) && json_object_size(member(old, "machines")) && json_object_size(member(new, "machines"))) {
+        bytes_append_text(out, "The old report is of ");
+        name_machines(old, out);
+        bytes_append_text(out, ", and the new one of ");
+        name_machines(new, out);
+        bytes_append_text(out, ".\n");
+    }
+    bool is_estimate = same_text(measure, "cycles") && (json_object_get(old, "estimated") || json_object_get(new, "estimated"));
+    bytes_printf(out, "%-*s %14s %14s %9s\n", LABEL_WIDTH, is_estimate ? "cycles (estimates)" : measure, "old", "new", "change");
+}
+
+struct growth diff_describe(json_t *old, json_t *new, struct bytes *out)
+{
+    json_t *before = member(old, "kernels"), *after = member(new, "kernels"), *kernel;
+    struct comparison c = {has_cycles(before) && has_cycles(after) ? "cycles" : "warp_instructions",
+                           {.percent = -INFINITY}, .out = out};
+    describe_head(old, new, c.measure, out);
+    const char *name, *was = odd_one(before, after), *is = odd_one(after, before);
+    json_object_foreach (after, name, kernel) {
+        bool is_renamed = was && name == is;
+        if (is_renamed)
+            bytes_printf(out, "in place of %s:\n", was);
+        compare_kernel(&c, name, json_object_get(before, is_renamed ? was : name), kernel);
+    }
+    json_object_foreach (before, name, kernel)
+        if (!json_object_get(after, name) && !(was && is))
+            compare_kernel(&c, name, kernel, NULL);
+    describe_row("", "total", c.old_total, c.new_total, out);
+    note_growth(&c, "the total", c.old_total, c.new_total);
+    return c.worst;
+}

@@ -1,0 +1,19 @@
+/* What has changed between two JSON reports. */
+#pragma once
+
+#include "base/bytes.h"
+#include "base/diag.h"
+#include "report/json.h"
+
+/* Sums a report's launches by kernel. The caller releases the result; NULL if it is no report. */
+json_t *diff_read(const char *path, struct diag *diag);
+
+/* The greatest growth of a kernel, or of the total. */
+struct growth {
+    const char *of; /* lasts as long as the reports */
+    const char *measure;
+    double percent; /* may be infinite, or negative */
+};
+
+/* Describes the changes for people. */
+struct growth diff_describe(json_t *old, json_t *new, struct bytes *out);

@@ -1,0 +1,98 @@
+/* Small pieces that all parts of a page use. */
+#include "report/html/parts.h"
+
+#include <stdio.h>
+
+static const char *const STATES[] = {"issue", "fetch", "branch", "dependency", "unit",
+                                     "local_memory", "global_memory", "barrier", "other_warps"};
+
+void put_part(struct bytes *out, const char *text, size_t length)
+{
+    for (const char *end = text + length; text < end; text++) {
+        unsigned char c = (unsigned char)*text;
+        if (strchr("<>&\"'", c))
+            PUT(out, "&#%d;", c);
+        else if (c >= ' ' || c == '\t' || c == '\n')
+            bytes_append(out, text, 1);
+    }
+}
+
+void put_text(struct bytes *out, const char *text)
+{
+    put_part(out, text, strlen(text));
+}
+
+void put_name(struct bytes *out, const char *name)
+{
+    for (; *name; name++)
+        put_part(out, *name == '_' ? " " : name, 1);
+}
+
+void put_count(struct bytes *out, double count)
+{
+    char digits[32];
+    snprintf(digits, sizeof digits, "%.0f", count);
+    for (const char *digit = digits; *digit; digit++)
+        PUT(out, digit > digits && strlen(digit) % 3 == 0 ? ",%c" : "%c", *digit);
+}
+
+double share_of(double part, double whole)
+{
+    return whole > 0 ? part / whole : 0;
+}
+
+void put_anchor(const struct section *s, const json_t *entry)
+{
+    uint32_t hash = 0;
+    for (const char *c = json_text_at(entry, "file"); *c; c++)
+        hash = hash * 31 + (unsigned char)*c;
+    PUT(s->out, "k%zu-%x-%lld", s->number, hash, json_integer_at(entry, "line"));
+}
+
+void put_place(const struct section *s, const json_t *entry)
+{
+    if (!json_integer_at(entry, "line"))
+        return;
+    PUT(s->out, "<a href=\"#");
+    put_anchor(s, entry);
+    PUT(s->out, "\" title=\"");
+    put_text(s->out, json_text_at(entry, "file"));
+    PUT(s->out, "\">line %lld</a> ", json_integer_at(entry, "line"));
+}
+
+void put_colour(struct bytes *out, const char *state)
+{
+    const char *known = "other_warps";
+    for (size_t i = 0; i < COUNT_OF(STATES); i++)
+        known = same_text(state, STATES[i]) ? STATES[i] : known;
+    PUT(out, "var(--%s)", known);
+}
+
+void put_legend(struct bytes *out)
+{
+    PUT(out, "<p class=legend>");
+    for (size_t i = 0; i < COUNT_OF(STATES); i++) {
+        PUT(out, "<span><i style=\"background:var(--%s)\"></i>", STATES[i]);
+        put_name(out, STATES[i]);
+        PUT(out, "</span> ");
+    }
+    PUT(out, "</p>\n");
+}
+
+void put_states(struct bytes *out, const json_t *entry, double whole)
+{
+    const json_t *stalls = json_object_get(entry, "stalls");
+    double all = json_number_at(entry, "warp_cycles"), issuing = all;
+    for (size_t i = 1; i < COUNT_OF(STATES); i++)
+        issuing -= json_number_at(stalls, STATES[i]);
+    PUT(out, "<span class=bar>");
+    for (size_t i = 0; i < COUNT_OF(STATES); i++) {
+        double cycles = i ? json_number_at(stalls, STATES[i]) : issuing;
+        if (share_of(cycles, whole) < 0.002)
+            continue;
+        PUT(out, "<i style=\"width:%.1f%%;background:var(--%s)\" title=\"", 100 * cycles / whole, STATES[i]);
+        put_name(out, STATES[i]);
+        PUT(out, ": %.0f%%\"></i>", 100 * cycles / all);
+    }
+    PUT(out, "</span>");
+}

@@ -1,0 +1,220 @@
+/* The order of the page, and its tables. */
+#include "report/html/page.h"
+
+#include "report/html/parts.h"
+
+#include <stdlib.h>
+
+/* The kernels with the most cycles get a section. */
+enum { MOST_SECTIONS = 24, MOST_KERNELS = 500, MOST_FINDINGS = 50 };
+
+#pragma clang diagnostic ignored "-Wc23-extensions"
+static const char STYLE[] = {
+#embed "style.css" suffix(, 0)
+};
+
+static const char *estimate_mark(const json_t *entry)
+{
+    return json_is_true(json_object_get(entry, "estimated")) ? " <small>(estimate)</small>" : "";
+}
+
+static void put_findings(const json_t *report, struct bytes *out)
+{
+    EACH_IN (finding, report, "findings") {
+        const json_t *place = json_array_get(json_object_get(finding, "locations"), 0);
+        if (finding_index >= MOST_FINDINGS)
+            continue;
+        PUT(out, "<p class=finding>");
+        put_text(out, json_text_at(place, "file"));
+        PUT(out, ":%lld: <b>", json_integer_at(place, "line"));
+        put_text(out, json_text_at(finding, "severity"));
+        PUT(out, "</b>: ");
+        put_text(out, json_text_at(finding, "message"));
+        PUT(out, "</p>\n");
+    }
+}
+
+static void put_overview(const struct section *sections, size_t count, struct bytes *out)
+{
+    PUT(out, "<div class=wide><table class=kernels><thead><tr><th class=left>kernel<th>launches<th>cycles<th>"
+             "spent on<th>lanes active<th class=left>bound by<tbody>");
+    for (size_t i = 0; i < MIN(count, MOST_KERNELS); i++) {
+        const json_t *kernel = sections[i].kernel;
+        double share = share_of(json_number_at(kernel, "cycles"), json_number_at(sections->kernel, "cycles"));
+        PUT(out, i < MOST_SECTIONS ? "\n<tr><td class=left><a href=\"#k%zu\">" : "\n<tr><td class=left><a id=k%zu>", sections[i].number);
+        put_text(out, json_text_at(kernel, "kernel"));
+        PUT(out, "</a><td>");
+        put_count(out, json_number_at(kernel, "launches"));
+        PUT(out, "<td>");
+        put_count(out, json_number_at(kernel, "cycles"));
+        PUT(out, "%s<td class=states>", estimate_mark(kernel));
+        put_states(out, kernel, share_of(json_number_at(kernel, "warp_cycles"), share));
+        PUT(out, "<td>%.1f%%<td class=left>", 100 * json_number_at(kernel, "lane_use"));
+        put_text(out, json_text_at(json_object_get(kernel, "verdict"), "bound"));
+    }
+    PUT(out, "</table></div>\n");
+    put_legend(out);
+    if (count > MOST_SECTIONS)
+        PUT(out, "<p>Of %zu kernels, the first %d are shown below. --json has them all.</p>\n", count, MOST_SECTIONS);
+}
+
+static void put_size(const json_t *launch, const char *key, struct bytes *out)
+{
+    PUT(out, "<td>");
+    EACH_IN (side, launch, key)
+        PUT(out, side_index ? " &times; %lld" : "%lld", json_integer_value(side));
+}
+
+static void put_launches(const json_t *report, struct bytes *out)
+{
+    double all = 0;
+    EACH_IN (kernel, report, "kernels")
+        all += json_number_at(kernel, "launches");
+    size_t count = json_array_size(json_object_get(report, "launches"));
+    PUT(out, "<details class=launches><summary>");
+    if ((double)count < all)
+        PUT(out, "The first %zu of ", count);
+    put_count(out, all);
+    PUT(out, " launch%s, in order</summary><div class=wide><table><thead><tr><th><th class=left>kernel<th>grid<th>group"
+             "<th>warp instructions<th>cycles<tbody>", all == 1 ? "" : "es");
+    EACH_IN (launch, report, "launches") {
+        PUT(out, "\n<tr><th>%zu<td class=left><a href=\"#k%lld\">", launch_index, json_integer_at(launch, "profile"));
+        put_text(out, json_text_at(launch, "kernel"));
+        PUT(out, "</a>%s", json_is_false(json_object_get(launch, "completed")) ? " <small>(unfinished)</small>" : "");
+        put_size(launch, "global_size", out);
+        put_size(launch, "group_size", out);
+        PUT(out, "<td>");
+        put_count(out, json_number_at(json_object_get(launch, "counters"), "warp_instructions"));
+        PUT(out, "<td>");
+        put_count(out, json_number_at(launch, "cycles"));
+        PUT(out, "%s", estimate_mark(launch));
+    }
+    PUT(out, "</table></div></details>\n");
+}
+
+static void put_tiles(const struct section *s)
+{
+    const json_t *kernel = s->kernel;
+    const struct {
+        const char *label;
+        double share;
+    } shares[] = {
+        {"lanes active", json_number_at(kernel, "lane_use")},
+        {"branch efficiency", json_number_at(kernel, "branch_efficiency")},
+        {"utilisation", json_number_at(kernel, "utilisation")},
+        {"achieved occupancy", json_number_at(json_object_get(kernel, "occupancy"), "achieved")},
+    };
+    PUT(s->out, "<div class=tiles><p><b>");
+    put_count(s->out, json_number_at(kernel, "cycles"));
+    PUT(s->out, "</b>cycles%s</p><p><b>%.3g ms</b>on the device%s</p>", estimate_mark(kernel),
+        json_number_at(kernel, "seconds") * 1e3, estimate_mark(kernel));
+    for (size_t i = 0; i < COUNT_OF(shares); i++)
+        PUT(s->out, "<p><b>%.0f%%</b>%s</p>", 100 * shares[i].share, shares[i].label);
+    PUT(s->out, "</div>\n");
+}
+
+static void put_advice(const struct section *s)
+{
+    PUT(s->out, "<ol class=advice>");
+    EACH_IN (advice, s->kernel, "advice") {
+        PUT(s->out, "<li>");
+        put_place(s, advice);
+        put_text(s->out, json_text_at(advice, "message"));
+    }
+    PUT(s->out, "</ol>\n");
+}
+
+static void put_shares(const struct section *s, const char *title, const char *key, double whole)
+{
+    const char *name;
+    const json_t *amount;
+    PUT(s->out, "<figure><figcaption>%s</figcaption><table>", title);
+    json_object_foreach (json_object_get(s->kernel, key), name, amount) {
+        double percent = 100 * share_of(json_number_value(amount), whole);
+        PUT(s->out, "<tr><td class=left>");
+        put_name(s->out, name);
+        PUT(s->out, "<td class=states><span class=bar><i style=\"width:%.1f%%\"></i></span><td>%.0f%%", MIN(percent, 100), percent);
+    }
+    PUT(s->out, "</table></figure>\n");
+}
+
+static void put_counters(const struct section *s)
+{
+    const char *name;
+    const json_t *amount;
+    PUT(s->out, "<details><summary>All counters</summary><table>");
+    json_object_foreach (json_object_get(s->kernel, "counters"), name, amount) {
+        PUT(s->out, "<tr><td class=left>");
+        put_name(s->out, name);
+        PUT(s->out, "<td>");
+        put_count(s->out, json_number_value(amount));
+    }
+    PUT(s->out, "</table></details>\n");
+}
+
+static void put_section(const struct section *s)
+{
+    PUT(s->out, "<section id=k%zu><h2>", s->number);
+    put_text(s->out, json_text_at(s->kernel, "kernel"));
+    PUT(s->out, " <small>on ");
+    put_text(s->out, json_text_at(s->kernel, "machine"));
+    PUT(s->out, "</small></h2><p class=verdict>");
+    put_text(s->out, json_text_at(json_object_get(s->kernel, "verdict"), "message"));
+    PUT(s->out, "</p>\n");
+    put_advice(s);
+    put_tiles(s);
+    put_listing(s);
+    put_access_maps(s);
+    put_lane_maps(s);
+    PUT(s->out, "<h3>The machine</h3><div class=cards>\n");
+    put_shares(s, "How busy each unit is", "units", 1);
+    put_shares(s, "The mix of instructions", "mix", json_number_at(json_object_get(s->kernel, "counters"), "warp_instructions"));
+    put_roofline(s);
+    put_occupancy(s);
+    PUT(s->out, "</div>\n");
+    put_timeline(s);
+    put_counters(s);
+    PUT(s->out, "</section>\n");
+}
+
+static int slowest_first(const void *a, const void *b)
+{
+    const struct section *left = a, *right = b;
+    double excess = json_number_at(right->kernel, "cycles") - json_number_at(left->kernel, "cycles");
+    return excess != 0 ? (excess > 0) - (excess < 0) : (left->number > right->number) - (left->number < right->number);
+}
+
+void page_write(const json_t *report, struct bytes *out)
+{
+    size_t count = json_array_size(json_object_get(report, "kernels"));
+    struct section *sections = calloc(count + 1, sizeof *sections);
+    out->failed |= !sections;
+    if (!sections)
+        return;
+    bool has_estimates = false;
+    EACH_IN (kernel, report, "kernels") {
+        sections[kernel_index] = (struct section){out, kernel, json_object_get(report, "sources"), kernel_index};
+        has_estimates |= *estimate_mark(kernel) != '\0';
+    }
+    qsort(sections, count, sizeof *sections, slowest_first);
+
+    PUT(out,
+        "<!doctype html>\n<html lang=en><meta charset=utf-8>\n"
+        "<meta http-equiv=Content-Security-Policy content=\"default-src 'none'; style-src 'unsafe-inline'\">\n"
+        "<meta name=viewport content=\"width=device-width\"><title>heddle profile</title>\n"
+        "<style>\n%s</style>\n<h1>heddle profile</h1>\n", STYLE);
+    if (has_estimates)
+        PUT(out, "<p class=note>Counters are exact. Cycles are an estimate, from a model of the "
+                 "architecture and not of a vendor's compiler.</p>\n");
+    put_findings(report, out);
+    if (count) {
+        put_overview(sections, count, out);
+        put_launches(report, out);
+    } else {
+        PUT(out, "<p>No kernel was launched.</p>\n");
+    }
+    for (size_t i = 0; i < MIN(count, MOST_SECTIONS); i++)
+        put_section(&sections[i]);
+    PUT(out, "</html>\n");
+    free(sections);
+}

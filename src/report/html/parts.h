@@ -1,0 +1,51 @@
+/* The parts of a page. Whatever comes from a report goes through put_text, or is a number. */
+#pragma once
+
+#include "base/bytes.h"
+#include "report/json.h"
+
+/* One entry of a report's `kernels`. */
+struct section {
+    struct bytes *out;
+    const json_t *kernel, *sources;
+    size_t number; /* the start of its anchors */
+};
+
+#define PUT(out, ...) bytes_printf(out, __VA_ARGS__)
+
+/* Points `item` at each element of an object's array in turn. `item`_index is its index. */
+#define EACH_IN(item, object, key)                                             \
+    for (size_t item##_index = 0, item##_count = json_array_size(json_object_get(object, key)); \
+         item##_index < item##_count; item##_index++)                          \
+        for (const json_t *item = json_array_get(json_object_get(object, key), item##_index); item; (item) = NULL)
+
+/* markup.c */
+void put_text(struct bytes *out, const char *text);
+void put_part(struct bytes *out, const char *text, size_t length);
+/* With commas between thousands. */
+void put_count(struct bytes *out, double count);
+/* 0 if there is no whole. */
+double share_of(double part, double whole);
+/* Underscores become spaces. */
+void put_name(struct bytes *out, const char *name);
+/* A link to the line that a line, an instruction or a piece of advice names, if any. */
+void put_place(const struct section *s, const json_t *entry);
+void put_anchor(const struct section *s, const json_t *entry);
+
+/* The CSS colour of a warp's state: "issue", or a reason to stall. */
+void put_colour(struct bytes *out, const char *state);
+void put_legend(struct bytes *out);
+/* The warp cycles of a kernel, a line or an instruction by state, as long as their share of `whole`. */
+void put_states(struct bytes *out, const json_t *entry, double whole);
+
+/* listing.c */
+void put_listing(const struct section *s);
+
+/* maps.c */
+void put_lane_maps(const struct section *s);
+void put_access_maps(const struct section *s);
+
+/* charts.c */
+void put_occupancy(const struct section *s);
+void put_roofline(const struct section *s);
+void put_timeline(const struct section *s);
