@@ -48,6 +48,7 @@ function(host_program folder name)
 endfunction()
 
 host_program(examples collatz examples/collatz.c)
+host_program(examples gram examples/gram.c)
 host_program(bench measure bench/measure.c bench/workloads.c bench/others.c)
 
 add_executable(qpu_sgemm examples/qpu_sgemm.c)

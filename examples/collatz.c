@@ -2,11 +2,7 @@
  *
  * An ordinary OpenCL program. Under heddle, the summary shows that `count_steps` keeps only about
  * half its lanes busy, because neighbouring numbers need very different numbers of steps. */
-#define CL_TARGET_OPENCL_VERSION 120
-#include <CL/cl.h>
-
-#include <stdio.h>
-#include <stdlib.h>
+#include "opencl.h"
 
 enum { COUNT = 1 << 18, GROUP = 64 };
 
@@ -36,74 +32,33 @@ struct result {
     cl_uint steps, start;
 };
 
-static void check(cl_int error, const char *what)
+static void launch(struct gpu gpu, cl_kernel kernel, size_t size)
 {
-    if (error == CL_SUCCESS)
-        return;
-    fprintf(stderr, "collatz: cannot %s: OpenCL error %d\n", what, error);
-    exit(1);
-}
-
-static cl_device_id find_device(void)
-{
-    cl_platform_id platform;
-    cl_device_id device;
-    char name[256];
-    check(clGetPlatformIDs(1, &platform, NULL), "find a platform");
-    check(clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, 1, &device, NULL), "find a device");
-    check(clGetDeviceInfo(device, CL_DEVICE_NAME, sizeof name, name, NULL), "name the device");
-    printf("Device: %s\n", name);
-    return device;
-}
-
-/* Its first `count` arguments are buffers; one more, if there is one, is local memory. */
-static void launch(cl_command_queue queue, cl_program program, const char *name, size_t size,
-                   cl_uint count, const cl_mem *buffers)
-{
-    cl_int error;
-    cl_kernel kernel = clCreateKernel(program, name, &error);
-    check(error, "create a kernel");
-    for (cl_uint i = 0; i < count; i++)
-        check(clSetKernelArg(kernel, i, sizeof(cl_mem), (const void *)&buffers[i]), "set a buffer");
-    if (count > 1)
-        check(clSetKernelArg(kernel, count, GROUP * sizeof(struct result), NULL),
-              "set local memory");
     const size_t group = GROUP;
-    check(clEnqueueNDRangeKernel(queue, kernel, 1, NULL, &size, &group, 0, NULL, NULL), "launch");
+    check(clEnqueueNDRangeKernel(gpu.queue, kernel, 1, NULL, &size, &group, 0, NULL, NULL), "launch");
     clReleaseKernel(kernel);
 }
 
-static struct result search_on(cl_device_id device)
+static struct result search_on_gpu(void)
 {
-    cl_int error;
-    cl_context context = clCreateContext(NULL, 1, &device, NULL, NULL, &error);
-    check(error, "create a context");
-    cl_command_queue queue = clCreateCommandQueue(context, device, 0, &error);
-    check(error, "create a queue");
-    cl_program program = clCreateProgramWithSource(context, 1, &SOURCE, NULL, &error);
-    check(error, "create the program");
-    check(clBuildProgram(program, 1, &device, "", NULL, NULL), "build the program");
+    struct gpu gpu = open_gpu(SOURCE);
     cl_mem buffers[2];
-    for (int i = 0; i < 2; i++) {
-        buffers[i] = clCreateBuffer(context, 0, COUNT * sizeof(struct result), NULL, &error);
-        check(error, "create a buffer");
-    }
+    for (int i = 0; i < 2; i++)
+        buffers[i] = create_buffer(gpu, COUNT * sizeof(struct result), NULL);
 
-    launch(queue, program, "count_steps", COUNT, 1, buffers);
+    launch(gpu, create_kernel(gpu, "count_steps", 1, buffers), COUNT);
     int current = 0;
-    for (size_t left = COUNT; left > 1; left /= GROUP, current = !current)
-        launch(queue, program, "keep_longest", left, 2,
-               (cl_mem[]){buffers[current], buffers[!current]});
+    for (size_t left = COUNT; left > 1; left /= GROUP, current = !current) {
+        cl_kernel kernel = create_kernel(gpu, "keep_longest", 2, (cl_mem[]){buffers[current], buffers[!current]});
+        check(clSetKernelArg(kernel, 2, GROUP * sizeof(struct result), NULL), "set local memory");
+        launch(gpu, kernel, left);
+    }
     struct result longest;
-    check(clEnqueueReadBuffer(queue, buffers[current], CL_TRUE, 0, sizeof longest, &longest, 0,
-                              NULL, NULL),
-          "read the result");
+    read_buffer(gpu, buffers[current], sizeof longest, &longest);
 
     clReleaseMemObject(buffers[0]);
     clReleaseMemObject(buffers[1]);
-    clReleaseProgram(program);
-    clReleaseCommandQueue(queue);
-    clReleaseContext(context);
+    close_gpu(gpu);
     return longest;
 }
 
@@ -122,7 +77,7 @@ static struct result search_on_cpu(void)
 
 int main(void)
 {
-    struct result found = search_on(find_device()), expected = search_on_cpu();
+    struct result found = search_on_gpu(), expected = search_on_cpu();
     printf("The longest Collatz sequence up to %d starts at %u and takes %u steps.\n", COUNT,
            found.start, found.steps);
     if (found.start != expected.start || found.steps != expected.steps) {
