@@ -17,6 +17,8 @@ all:
 
 demo: all
 	$(BUILD)/bin/heddle run --machine rogue-gt7600 -- $(BUILD)/examples/collatz
+	$(BUILD)/bin/heddle profile --html $(BUILD)/demo.html -- $(BUILD)/examples/gram
+	@echo "Open $(BUILD)/demo.html for the whole profile."
 
 test:
 	$(call build,test,-DHEDDLE_TESTS=ON)

@@ -35,7 +35,8 @@ struct result {
 static void launch(struct gpu gpu, cl_kernel kernel, size_t size)
 {
     const size_t group = GROUP;
-    check(clEnqueueNDRangeKernel(gpu.queue, kernel, 1, NULL, &size, &group, 0, NULL, NULL), "launch");
+    check(clEnqueueNDRangeKernel(gpu.queue, kernel, 1, NULL, &size, &group, 0, NULL, NULL),
+          "launch");
     clReleaseKernel(kernel);
 }
 
@@ -49,7 +50,8 @@ static struct result search_on_gpu(void)
     launch(gpu, create_kernel(gpu, "count_steps", 1, buffers), COUNT);
     int current = 0;
     for (size_t left = COUNT; left > 1; left /= GROUP, current = !current) {
-        cl_kernel kernel = create_kernel(gpu, "keep_longest", 2, (cl_mem[]){buffers[current], buffers[!current]});
+        cl_kernel kernel =
+            create_kernel(gpu, "keep_longest", 2, (cl_mem[]){buffers[current], buffers[!current]});
         check(clSetKernelArg(kernel, 2, GROUP * sizeof(struct result), NULL), "set local memory");
         launch(gpu, kernel, left);
     }

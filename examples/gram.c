@@ -36,7 +36,9 @@ static bool try_kernel(struct gpu gpu, const char *name)
     const cl_mem buffers[] = {create_buffer(gpu, sizeof a, a), create_buffer(gpu, sizeof c, NULL)};
     cl_kernel kernel = create_kernel(gpu, name, 2, buffers);
     check(clSetKernelArg(kernel, 2, sizeof(cl_int), &(cl_int){N}), "set the size");
-    check(clEnqueueNDRangeKernel(gpu.queue, kernel, 2, NULL, (size_t[]){N, N}, (size_t[]){TILE, TILE}, 0, NULL, NULL), "launch");
+    check(clEnqueueNDRangeKernel(gpu.queue, kernel, 2, NULL, (size_t[]){N, N},
+                                 (size_t[]){TILE, TILE}, 0, NULL, NULL),
+          "launch");
     read_buffer(gpu, buffers[1], sizeof c, c);
     clReleaseKernel(kernel);
     clReleaseMemObject(buffers[0]);
@@ -52,7 +54,8 @@ int main(int argc, char **argv)
         a[i / N][i % N] = (float)(i * 7 % 11 - 5);
     struct gpu gpu = open_gpu(SOURCE);
     bool passes = true;
-    for (char **name = argc > 1 ? argv + 1 : (char *[]){"gram_slow", "gram_fixed", NULL}; *name; name++)
+    for (char **name = argc > 1 ? argv + 1 : (char *[]){"gram_slow", "gram_fixed", NULL}; *name;
+         name++)
         passes &= try_kernel(gpu, *name);
     close_gpu(gpu);
     return !passes;

@@ -11,6 +11,7 @@ int command_machines(char **argv);
 int command_as(char **argv);
 int command_dis(char **argv);
 int command_cc(char **argv);
+int command_diff(char **argv);
 
 int print_help(void);
 

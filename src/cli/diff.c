@@ -20,7 +20,8 @@ static bool take_threshold(struct request *request, const char *value, struct di
     struct bytes number = {0};
     if (value)
         bytes_append(&number, value, strlen(value) - ends_with(value, "%"));
-    bool is_fine = text_to_real(bytes_text(&number), &request->threshold) && isfinite(request->threshold);
+    bool is_fine =
+        text_to_real(bytes_text(&number), &request->threshold) && isfinite(request->threshold);
     bytes_free(&number);
     return is_fine || FAIL(diag, THRESHOLD " needs a percentage, such as 5");
 }
@@ -32,7 +33,8 @@ static bool parse(struct request *request, char **words, struct diag *diag)
         if (same_text(word, "--help") || same_text(word, "-h"))
             return request->wants_help = true;
         if (same_text(word, THRESHOLD) || starts_with(word, THRESHOLD "=")) {
-            if (!take_threshold(request, strchr(word, '=') ? strchr(word, '=') + 1 : *words++, diag))
+            if (!take_threshold(request, strchr(word, '=') ? strchr(word, '=') + 1 : *words++,
+                                diag))
                 return false;
         } else if (word[0] == '-') {
             struct spelling spelling = {.word = word};

@@ -13,6 +13,7 @@ static const char HELP[] =
     "       heddle profile [options] ...        as run, and report where time and lanes go\n"
     "       heddle cc [options] FILE... -o F    compile C or OpenCL C for Vortex; see cc --help\n"
     "       heddle check [options] -- COMMAND   as run, and report what a VideoCore keeps quiet\n"
+    "       heddle diff OLD.json NEW.json       compare two reports; also --fail-above PERCENT\n"
     "       heddle as FILE [-o OUTPUT]          assemble QPU code, to raw words or a hex list\n"
     "       heddle dis [--machine M] FILE       disassemble Vortex or QPU code\n"
     "       heddle machines [NAME]              list the machines, or print one as a file\n"
@@ -26,6 +27,7 @@ static const char HELP[] =
     "  --trace[=FILTER]       print Vortex instructions; a filter is like "
     "core=0,warp=1,function=f\n"
     "  --json FILE            write the launches and findings as JSON\n"
+    "  --html FILE            write them, and any profile, as one self-contained page\n"
     "  --quiet                print findings only: no summary and no progress\n"
     "  --engine ENGINE        auto (default) compiles hot code in the background, native compiles\n"
     "                         before it runs, and interpreter never does\n"
@@ -61,13 +63,14 @@ int complain(const char *format, ...)
 
 static int reject_command(const char *name)
 {
-    static const char *const RESERVED[] = {"analyze", "diff", "demo"};
+    static const char *const RESERVED[] = {"analyze", "demo"};
     for (size_t i = 0; i < COUNT_OF(RESERVED); i++)
         if (same_text(name, RESERVED[i]))
             return complain("'%s' is not in this release; see `heddle --help`", name);
     struct spelling spelling = {.word = name};
     spelling_offer(&spelling, "run");
     spelling_offer(&spelling, "machines");
+    spelling_offer(&spelling, "diff");
     spelling_offer(&spelling, "dis");
     spelling_offer(&spelling, "check");
     spelling_offer(&spelling, "profile");
@@ -81,6 +84,8 @@ static int run_command(char **argv)
         return command_run(argv);
     if (same_text(name, "cc"))
         return command_cc(argv);
+    if (same_text(name, "diff"))
+        return command_diff(argv);
     if (same_text(name, "machines"))
         return command_machines(argv);
     if (same_text(name, "as"))

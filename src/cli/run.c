@@ -6,6 +6,7 @@
 #include "doors/image/run_image.h"
 #include "doors/sim/sim.h"
 #include "doors/v3d/driver.h"
+#include "report/html/page.h"
 #include "report/profile/screen.h"
 #include "report/terminal.h"
 
@@ -125,15 +126,19 @@ bool write_file(const char *path, const struct bytes *content)
            close(descriptor) == 0;
 }
 
-static bool write_json(const struct report *report, const char *path)
+/* With no path there is nothing to do. */
+static bool write_report(const struct report *report, const char *path,
+                         void (*format)(const struct report *report, struct bytes *out))
 {
-    struct bytes json = {0};
-    report_to_json(report, &json);
+    if (!path)
+        return true;
+    struct bytes text = {0};
+    format(report, &text);
     errno = ENOMEM;
-    bool written = !json.failed && write_file(path, &json);
+    bool written = !text.failed && write_file(path, &text);
     if (!written)
         complain("cannot write %s: %m", path);
-    bytes_free(&json);
+    bytes_free(&text);
     return written;
 }
 
@@ -179,7 +184,8 @@ static int conclude(const struct options *options, struct report *report, int ch
         terminal_print_summary(options->settings.machine.name, report->totals);
     int status =
         options->settings.checks && has_unchecked_launches(report) ? refuse_check() : EXIT_FINE;
-    if (options->json_path && !write_json(report, options->json_path))
+    bool is_written = write_report(report, options->json_path, report_to_json);
+    if (!write_report(report, options->html_path, page_write) || !is_written)
         return EXIT_USAGE;
     return report_has_errors(report) ? EXIT_FOUND : status;
 }
@@ -200,8 +206,10 @@ int command_run(char **argv)
         image_free(&options.image);
         return refuse_check();
     }
-    if (options.json_path && !can_write(options.json_path))
-        return complain("cannot write %s: %m", options.json_path);
+    const char *const paths[] = {options.json_path, options.html_path};
+    for (size_t i = 0; i < COUNT_OF(paths); i++)
+        if (paths[i] && !can_write(paths[i]))
+            return complain("cannot write %s: %m", paths[i]);
 
     struct report report;
     if (!report_open(&report, options.json_path != NULL))

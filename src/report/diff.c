@@ -19,7 +19,7 @@ static json_t *member(json_t *object, const char *key)
 
 static void add(json_t *amounts, const char *key, double amount)
 {
-    json_object_set_new(amounts, key, json_real(json_number_at(amounts, key) + amount));
+    json_object_set_new(amounts, key, json_real(json_real_at(amounts, key) + amount));
 }
 
 /* A line goes by its text where that is at hand, since an edit moves the lines below it. */
@@ -28,7 +28,8 @@ static void add_line(json_t *lines, const json_t *line, const json_t *sources)
     const json_t *source = json_object_get(line, "source");
     json_int_t number = json_integer_at(line, "line");
     const char *text =
-        source ? json_text_at(json_array_get(sources, (size_t)json_integer_value(source)), "text") : "";
+        source ? json_text_at(json_array_get(sources, (size_t)json_integer_value(source)), "text")
+               : "";
     for (json_int_t passed = 1; passed < number && strchr(text, '\n'); passed++)
         text = strchr(text, '\n') + 1;
     text += strspn(text, " \t");
@@ -38,7 +39,7 @@ static void add_line(json_t *lines, const json_t *line, const json_t *sources)
         bytes_clear(&name);
         bytes_printf(&name, "%s:%lld", json_text_at(line, "file"), number);
     }
-    add(lines, bytes_text(&name), json_number_at(line, "cycles"));
+    add(lines, bytes_text(&name), json_real_at(line, "cycles"));
     bytes_free(&name);
 }
 
@@ -47,11 +48,12 @@ static bool add_launch(json_t *summed, json_t *launch)
     json_t *counters = json_object_get(launch, "counters");
     if (!json_is_string(json_object_get(launch, "kernel")) || !json_is_object(counters))
         return false;
-    json_t *figures = member(member(member(summed, "kernels"), json_text_at(launch, "kernel")), "figures");
+    json_t *figures =
+        member(member(member(summed, "kernels"), json_text_at(launch, "kernel")), "figures");
     member(member(summed, "machines"), json_text_at(launch, "machine"));
     add(figures, "launches", 1);
     if (json_object_get(launch, "cycles"))
-        add(figures, "cycles", json_number_at(launch, "cycles"));
+        add(figures, "cycles", json_real_at(launch, "cycles"));
     if (json_is_true(json_object_get(launch, "estimated")))
         member(summed, "estimated");
     if (json_is_false(json_object_get(launch, "completed")))
@@ -77,17 +79,20 @@ static void add_lines(json_t *summed, const json_t *entries, const json_t *sourc
 
 static bool sum_report(json_t *summed, const json_t *report, struct diag *diag)
 {
-    const json_t *launches = json_object_get(report, "launches"), *kernels = json_object_get(report, "kernels");
+    const json_t *launches = json_object_get(report, "launches"),
+                 *kernels = json_object_get(report, "kernels");
     if (!json_is_array(launches) || json_integer_at(report, "format") < 1)
         return FAIL(diag, "this is no report of `heddle profile --json`");
     if (json_integer_at(report, "format") > 1)
-        return FAIL(diag, "its format is %lld, and this heddle knows only 1", json_integer_at(report, "format"));
+        return FAIL(diag, "its format is %lld, and this heddle knows only 1",
+                    json_integer_at(report, "format"));
     size_t index;
     json_t *launch;
     json_array_foreach (launches, index, launch)
         if (!add_launch(summed, launch))
             return FAIL(diag, "launch %zu has no kernel, or no counters", index);
-    add_lines(summed, json_array_size(kernels) ? kernels : launches, json_object_get(report, "sources"));
+    add_lines(summed, json_array_size(kernels) ? kernels : launches,
+              json_object_get(report, "sources"));
     return true;
 }
 
@@ -99,7 +104,8 @@ json_t *diff_read(const char *path, struct diag *diag)
         return NULL;
     }
     json_error_t error;
-    json_t *report = json_loads(text_skip_bom(bytes_text(&text)), 0, &error), *summed = json_object();
+    json_t *report = json_loads(text_skip_bom(bytes_text(&text)), 0, &error),
+           *summed = json_object();
     bytes_free(&text);
     if (!report)
         diag_set(diag, "%s:%d:%d: this is no JSON: %s", path, error.line, error.column, error.text);
@@ -116,7 +122,8 @@ static double percent_of(double old, double new)
     return new == old ? 0 : 100 * (new - old) / old;
 }
 
-static void describe_row(const char *indent, const char *label, double old, double new, struct bytes *out)
+static void describe_row(const char *indent, const char *label, double old, double new,
+                         struct bytes *out)
 {
     /* A character takes one column, and may take several bytes. */
     int room = LABEL_WIDTH - (int)strlen(indent), length = 0;
@@ -148,7 +155,7 @@ static struct changes changes_of(json_t *old, json_t *new, struct bytes *out)
         const char *name;
         const json_t *amount;
         json_object_foreach (is_new ? new : old, name, amount) {
-            struct change change = {name, json_number_at(old, name), json_number_at(new, name)};
+            struct change change = {name, json_real_at(old, name), json_real_at(new, name)};
             if (change.old != change.new && !(is_new && json_object_get(old, name)))
                 out->failed |= !ARRAY_PUSH(changes.list, change);
         }
@@ -191,7 +198,7 @@ static void compare_lines(json_t *old, json_t *new, struct bytes *out)
 static void compare_kernel(struct comparison *c, const char *name, json_t *old, json_t *new)
 {
     json_t *before = json_object_get(old, "figures"), *after = json_object_get(new, "figures");
-    struct change whole = {name, json_number_at(before, c->measure), json_number_at(after, c->measure)};
+    struct change whole = {name, json_real_at(before, c->measure), json_real_at(after, c->measure)};
     describe_row("", name, whole.old, whole.new, c->out);
     c->old_total += whole.old;
     c->new_total += whole.new;
@@ -204,7 +211,8 @@ static void compare_kernel(struct comparison *c, const char *name, json_t *old, 
     struct changes figures = changes_of(before, after, c->out);
     EACH (change, figures.list)
         if (!same_text(change->name, c->measure) &&
-            (are_profiles || (json_object_get(before, change->name) && json_object_get(after, change->name))))
+            (are_profiles ||
+             (json_object_get(before, change->name) && json_object_get(after, change->name))))
             describe_row("  ", change->name, change->old, change->new, c->out);
     ARRAY_FREE(figures.list);
     if (are_profiles)
@@ -245,22 +253,26 @@ static void name_machines(json_t *summed, struct bytes *out)
 
 static void describe_head(json_t *old, json_t *new, const char *measure, struct bytes *out)
 {
-    if (!json_equal(member(old, "machines"), member(new, "machines")) && json_object_size(member(old, "machines")) && json_object_size(member(new, "machines"))) {
+    if (!json_equal(member(old, "machines"), member(new, "machines")) &&
+        json_object_size(member(old, "machines")) && json_object_size(member(new, "machines"))) {
         bytes_append_text(out, "The old report is of ");
         name_machines(old, out);
         bytes_append_text(out, ", and the new one of ");
         name_machines(new, out);
         bytes_append_text(out, ".\n");
     }
-    bool is_estimate = same_text(measure, "cycles") && (json_object_get(old, "estimated") || json_object_get(new, "estimated"));
-    bytes_printf(out, "%-*s %14s %14s %9s\n", LABEL_WIDTH, is_estimate ? "cycles (estimates)" : measure, "old", "new", "change");
+    bool is_estimate = same_text(measure, "cycles") &&
+                       (json_object_get(old, "estimated") || json_object_get(new, "estimated"));
+    bytes_printf(out, "%-*s %14s %14s %9s\n", LABEL_WIDTH,
+                 is_estimate ? "cycles (estimates)" : measure, "old", "new", "change");
 }
 
 struct growth diff_describe(json_t *old, json_t *new, struct bytes *out)
 {
     json_t *before = member(old, "kernels"), *after = member(new, "kernels"), *kernel;
     struct comparison c = {has_cycles(before) && has_cycles(after) ? "cycles" : "warp_instructions",
-                           {.percent = -INFINITY}, .out = out};
+                           {.percent = -INFINITY},
+                           .out = out};
     describe_head(old, new, c.measure, out);
     const char *name, *was = odd_one(before, after), *is = odd_one(after, before);
     json_object_foreach (after, name, kernel) {

@@ -11,9 +11,10 @@ bool report_open(struct report *report, bool keeps_launches)
     report->events = fopen(path_format("%s/" JOURNAL_EVENTS, report->folder.text).text, "w+e");
     report->totals = json_object();
     report->findings = json_array();
+    report->first_launches = json_array();
     report->unread_logs = json_object();
-    if (report->events && report->totals && report->findings && report->unread_logs &&
-        launch_log_create(&report->log, report->folder.text))
+    if (report->events && report->totals && report->findings && report->first_launches &&
+        report->unread_logs && launch_log_create(&report->log, report->folder.text))
         return true;
     int cause = errno;
     report_close(report);
@@ -31,6 +32,7 @@ void report_close(struct report *report)
     bytes_free(&report->launches);
     json_decref(report->totals);
     json_decref(report->findings);
+    json_decref(report->first_launches);
     json_decref(report->unread_logs);
     profiles_close(&report->profiles);
     json_decref(report->profile);
@@ -77,11 +79,15 @@ static void take_launch(struct report *report, const struct launch_record *launc
     add_to(total, "warp_instructions", launch->warp_instructions);
     add_to(total, "lane_instructions", launch->lane_instructions);
     add_to(total, "lane_slots", launch->warp_instructions * launch->lanes);
-    json_t *json = report->keeps_launches ? launch_to_json(launch) : NULL;
+    enum { A_FEW = 200 };
+    bool is_early = report->launch_count++ < A_FEW;
+    json_t *json = report->keeps_launches || is_early ? launch_to_json(launch) : NULL;
     if (report->takes_profiles)
         profiles_take(&report->profiles, launch->parcel, json);
     if (report->keeps_launches)
         append_element(&report->launches, json);
+    if (is_early)
+        json_array_append(report->first_launches, json);
     json_decref(json);
 }
 

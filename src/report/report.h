@@ -14,6 +14,8 @@ struct report {
 
     bool keeps_launches; /* each one, for a JSON report; the totals are always kept */
     struct bytes launches;
+    json_t *first_launches; /* a few, in any case */
+    uint64_t launch_count;
     json_t *
         totals; /* by kernel: machine, launches, warp_instructions, lane_instructions, lane_slots */
     json_t *findings;

@@ -54,23 +54,28 @@ static void describe_span(const json_t *span, struct bytes *out)
                                                                              : "\n");
 }
 
-void terminal_print_finding(const json_t *finding)
+void terminal_describe_finding(const json_t *finding, struct bytes *out)
 {
-    struct bytes out = {0};
     const json_t *location = json_array_get(json_object_get(finding, "locations"), 0);
     json_int_t column = json_integer_at(location, "column");
-    describe_place(location, &out);
-    bytes_printf(&out, " %s: %s\n", json_text_at(finding, "severity"),
+    describe_place(location, out);
+    bytes_printf(out, " %s: %s\n", json_text_at(finding, "severity"),
                  json_text_at(finding, "message"));
     if (json_object_get(location, "text"))
-        text_quote(json_text_at(location, "text"), (uint32_t)column, &out);
+        text_quote(json_text_at(location, "text"), (uint32_t)column, out);
 
     const json_t *warps = json_object_get(finding, "warps");
     for (size_t i = 0; i < MIN(json_array_size(warps), MOST_SPANS); i++)
-        describe_span(json_array_get(warps, i), &out);
+        describe_span(json_array_get(warps, i), out);
     if (json_array_size(warps) > MOST_SPANS)
-        bytes_printf(&out, "  and %zu more; --json has them all\n",
+        bytes_printf(out, "  and %zu more; --json has them all\n",
                      json_array_size(warps) - MOST_SPANS);
+}
+
+void terminal_print_finding(const json_t *finding)
+{
+    struct bytes out = {0};
+    terminal_describe_finding(finding, &out);
     terminal_print(stderr, &out);
 }
 

@@ -9,6 +9,7 @@
 /* Prints and frees the text. */
 void terminal_print(FILE *stream, struct bytes *text);
 
+void terminal_describe_finding(const json_t *finding, struct bytes *out);
 void terminal_print_finding(const json_t *finding);
 
 /* `totals` is as in struct report. `machine` is named if nothing ran. */

@@ -39,11 +39,12 @@ def test_threshold(tools, new, limit, culprit):
 
 def test_the_example_and_its_twin(tools):
     for command, name in ("profile", "gram_slow"), ("profile", "gram_fixed"), ("run", "gram_slow"):
-        tools.heddle(command, "--json", f"{command}-{name}", "--", tools.build / "examples/gram", name)
+        tools.heddle(command, "--json", f"{command}-{name}", "--",
+                     tools.build / "examples/gram", name)
     result = tools.heddle("diff", "--fail-above=0", "profile-gram_slow", "profile-gram_fixed")
     assert "estimate" in result.stdout and "in place of gram_slow" in result.stdout
     assert rows(result)["local_load_passes"][2].startswith("-")
-    assert rows(result)["| sum += left[y][k] * right[x][k];"][2] == "gone"
+    assert rows(result)["| sum += left[y][k] * right[x][k];"][2].startswith("-")
     tools.heddle("diff", "--fail-above=20", "profile-gram_fixed", "profile-gram_slow", status=1)
     table = rows(tools.heddle("diff", "run-gram_slow", "profile-gram_slow"))
     assert list(table) == ["warp_instructions", "gram_slow", "total"]
@@ -55,7 +56,8 @@ def test_the_example_and_its_twin(tools):
     ("[]", "b a", "a: this is no report"), ('{"format": 2, "launches": []}', "a b", "format is 2"),
     ('{"format": 1, "launches": [3]}', "a b", "a: launch 0 has no kernel"),
     ("", "b none", "cannot read none"), ("", "b", "give two"), ("", "b b b", "give two"),
-    ("", "b b --fail-above", "needs a percentage"), ("", "b b --fail-above=x", "needs a percentage"),
+    ("", "b b --fail-above", "needs a percentage"),
+    ("", "b b --fail-above=x", "needs a percentage"),
     ("", "b b --fail-abov 1", "did you mean '--fail-above'")])
 def test_bad_input(tools, text, arguments, message):
     write("a", text)

@@ -25,12 +25,12 @@ static double fraction(struct axis axis, double value)
 
 static double across(const struct plot *p, double value)
 {
-    return LEFT + (RIGHT - LEFT) * fraction(p->x, value);
+    return (double)LEFT + (RIGHT - LEFT) * fraction(p->x, value);
 }
 
 static double down(const struct plot *p, double value)
 {
-    return BOTTOM - (BOTTOM - TOP) * fraction(p->y, value);
+    return (double)BOTTOM - (BOTTOM - TOP) * fraction(p->y, value);
 }
 
 /* The mark after one, so that an axis has at most six. */
@@ -43,14 +43,16 @@ static double next_mark(struct axis axis, double mark)
 
 static void start_plot(const struct plot *p, const char *title, const char *x_label)
 {
-    PUT(p->out, "<figure><figcaption>%s</figcaption><svg viewBox=\"0 0 %d %d\" role=img>", title, WIDTH, HEIGHT);
+    PUT(p->out, "<figure><figcaption>%s</figcaption><svg viewBox=\"0 0 %d %d\" role=img>", title,
+        WIDTH, HEIGHT);
     for (double x = p->x.low; x <= p->x.high * 1.001;) {
         PUT(p->out, "<text x=%.1f y=%d text-anchor=middle>%g</text>", across(p, x), BOTTOM + 14, x);
         x = next_mark(p->x, x);
     }
     for (double y = p->y.low; y <= p->y.high * 1.001;) {
-        PUT(p->out, "<path class=grid d=\"M%d %.1fH%d\"/><text x=%d y=%.1f text-anchor=end>%g</text>",
-            LEFT, down(p, y), RIGHT, LEFT - 5, down(p, y) + 3, y);
+        PUT(p->out,
+            "<path class=grid d=\"M%d %.1fH%d\"/><text x=%d y=%.1f text-anchor=end>%g</text>", LEFT,
+            down(p, y), RIGHT, LEFT - 5, down(p, y) + 3, y);
         y = next_mark(p->y, y);
     }
     PUT(p->out, "<text x=%d y=%d text-anchor=middle>", (LEFT + RIGHT) / 2, HEIGHT - 4);
@@ -61,7 +63,9 @@ static void start_plot(const struct plot *p, const char *title, const char *x_la
 /* The point is the kernel. */
 static void end_plot(const struct plot *p, double x, double y)
 {
-    PUT(p->out, "<circle cx=%.1f cy=%.1f r=4.5><title>this kernel: %.3g, %.3g</title></circle></svg></figure>\n",
+    PUT(p->out,
+        "<circle cx=%.1f cy=%.1f r=4.5><title>this kernel: %.3g, "
+        "%.3g</title></circle></svg></figure>\n",
         across(p, x), down(p, y), x, y);
 }
 
@@ -73,15 +77,18 @@ static double coordinate(const json_t *pair, size_t index)
 static void put_curve(struct bytes *out, const json_t *occupancy, const char *name)
 {
     const json_t *curves = json_object_get(occupancy, "curves");
-    struct plot p = {out, {0, MAX(json_number_at(occupancy, name), 1)}, {0, MAX(json_number_at(occupancy, "slots"), 1)}};
+    struct plot p = {out,
+                     {0, MAX(json_real_at(occupancy, name), 1)},
+                     {0, MAX(json_real_at(occupancy, "slots"), 1)}};
     EACH_IN (point, curves, name)
         p.x.high = MAX(p.x.high, coordinate(point, 0));
     start_plot(&p, "Occupancy: resident warps", name);
     PUT(out, "<path class=curve d=\"");
     EACH_IN (point, curves, name)
-        PUT(out, point_index ? "H%.1fV%.1f" : "M%.1f %.1f", across(&p, coordinate(point, 0)), down(&p, coordinate(point, 1)));
+        PUT(out, point_index ? "H%.1fV%.1f" : "M%.1f %.1f", across(&p, coordinate(point, 0)),
+            down(&p, coordinate(point, 1)));
     PUT(out, "H%d\"/>", RIGHT);
-    end_plot(&p, json_number_at(occupancy, name), json_number_at(occupancy, "resident_warps"));
+    end_plot(&p, json_real_at(occupancy, name), json_real_at(occupancy, "resident_warps"));
 }
 
 void put_occupancy(const struct section *s)
@@ -101,19 +108,21 @@ static struct axis decades(double low, double high)
 void put_roofline(const struct section *s)
 {
     const json_t *roofline = json_object_get(s->kernel, "roofline");
-    bool is_real = json_number_at(roofline, "flops") > 0;
-    double work = json_number_at(roofline, is_real ? "flops" : "operations"),
-           peak = json_number_at(roofline, is_real ? "peak_flops_per_cycle" : "peak_operations_per_cycle"),
-           bandwidth = json_number_at(roofline, "peak_bytes_per_cycle"),
-           speed = share_of(work, json_number_at(s->kernel, "cycles"));
+    bool is_real = json_real_at(roofline, "flops") > 0;
+    double work = json_real_at(roofline, is_real ? "flops" : "operations"),
+           peak = json_real_at(roofline,
+                               is_real ? "peak_flops_per_cycle" : "peak_operations_per_cycle"),
+           bandwidth = json_real_at(roofline, "peak_bytes_per_cycle"),
+           speed = share_of(work, json_real_at(s->kernel, "cycles"));
     if (!(speed > 0 && peak > 0 && bandwidth > 0))
         return;
-    double intensity = work / MAX(json_number_at(roofline, "bytes"), 1), ridge = peak / bandwidth;
+    double intensity = work / MAX(json_real_at(roofline, "bytes"), 1), ridge = peak / bandwidth;
     struct plot p = {s->out, decades(MIN(intensity, ridge) / 2, MAX(intensity, ridge) * 2)};
     p.y = decades(MIN(speed, p.x.low * bandwidth), MAX(speed, peak));
-    start_plot(&p, is_real ? "Roofline: FLOPs a cycle" : "Roofline: lane instructions a cycle", "for each byte of memory traffic");
-    PUT(s->out, "<path class=curve d=\"M%d %.1fL%.1f %.1fH%d\"/>", LEFT, down(&p, p.x.low * bandwidth),
-        across(&p, ridge), down(&p, peak), RIGHT);
+    start_plot(&p, is_real ? "Roofline: FLOPs a cycle" : "Roofline: lane instructions a cycle",
+               "for each byte of memory traffic");
+    PUT(s->out, "<path class=curve d=\"M%d %.1fL%.1f %.1fH%d\"/>", LEFT,
+        down(&p, p.x.low * bandwidth), across(&p, ridge), down(&p, peak), RIGHT);
     end_plot(&p, intensity, speed);
 }
 
@@ -134,18 +143,25 @@ static void put_state(struct bytes *out, const json_t *timeline, size_t index, c
 
 void put_timeline(const struct section *s)
 {
-    const json_t *timeline = json_object_get(s->kernel, "timeline"), *warps = json_object_get(timeline, "warps");
+    const json_t *timeline = json_object_get(s->kernel, "timeline"),
+                 *warps = json_object_get(timeline, "warps");
     size_t slots = json_array_size(warps), steps = 1;
     if (!slots)
         return;
     EACH_IN (warp, timeline, "warps")
         steps = MAX(steps, json_string_length(warp));
-    PUT(s->out, "<figure class=timeline><figcaption>Timeline: %zu warp slots of the first core, over ", slots);
-    put_count(s->out, json_number_at(timeline, "cycles"));
-    PUT(s->out, " cycles%s</figcaption><svg viewBox=\"0 0 %zu %zu\" preserveAspectRatio=none height=%zu role=img>",
-        json_is_true(json_object_get(s->kernel, "estimated")) ? " (an estimate)" : "", steps, slots, MIN(slots * 10, 256U));
+    PUT(s->out,
+        "<figure class=timeline><figcaption>Timeline: %zu warp slots of the first core, over ",
+        slots);
+    put_count(s->out, json_real_at(timeline, "cycles"));
+    PUT(s->out,
+        " cycles%s</figcaption><svg viewBox=\"0 0 %zu %zu\" preserveAspectRatio=none height=%zu "
+        "role=img>",
+        json_is_true(json_object_get(s->kernel, "estimated")) ? " (an estimate)" : "", steps, slots,
+        MIN(slots * 10, 256U));
     EACH_IN (state, timeline, "states")
-        put_state(s->out, timeline, state_index, json_is_string(state) ? json_string_value(state) : "");
+        put_state(s->out, timeline, state_index,
+                  json_is_string(state) ? json_string_value(state) : "");
     PUT(s->out, "</svg>");
     put_legend(s->out);
     PUT(s->out, "</figure>\n");

@@ -4,7 +4,7 @@
 #include <stdio.h>
 
 /* Lines that did not run are shown this far around those that did. */
-enum { CONTEXT = 4, MOST_INSTRUCTIONS = 400 };
+enum { CONTEXT = 3, MANY = 16, MOST_INSTRUCTIONS = 400 };
 
 /* The share of a kernel's cycles from which a line's instructions are shown unasked. */
 static const double HOT = 0.1;
@@ -34,14 +34,15 @@ static void put_rate(struct bytes *out, const json_t *counters, const char *spac
     for (int is_store = 0; is_store < 2; is_store++) {
         char name[64];
         snprintf(name, sizeof name, "%s_%s_requests", space, is_store ? "store" : "load");
-        requests += json_number_at(counters, name);
+        requests += json_real_at(counters, name);
         snprintf(name, sizeof name, "%s_%s_%s", space, is_store ? "store" : "load", cost);
-        costs += json_number_at(counters, name);
+        costs += json_real_at(counters, name);
     }
     char excess[64];
     snprintf(excess, sizeof excess, "excess_%s", cost);
     if (requests > 0)
-        PUT(out, "<td class=\"%s\">%.1f", json_number_at(counters, excess) > costs / 4 ? "bad" : "", costs / requests);
+        PUT(out, "<td class=\"%s\">%.1f", json_real_at(counters, excess) > costs / 4 ? "bad" : "",
+            costs / requests);
     else
         PUT(out, "<td>");
 }
@@ -50,9 +51,11 @@ static void put_counters(const struct listing *l, const json_t *line)
 {
     struct bytes *out = l->s->out;
     const json_t *counters = json_object_get(line, "counters");
-    double executed = json_number_at(counters, "warp_instructions"),
-           use = share_of(json_number_at(counters, "lane_instructions"), executed * json_number_at(l->s->kernel, "lanes"));
-    PUT(out, "<td>%.1f%%<td class=states>", 100 * share_of(json_number_at(line, "cycles"), l->cycles));
+    double executed = json_real_at(counters, "warp_instructions"),
+           use = share_of(json_real_at(counters, "lane_instructions"),
+                          executed * json_real_at(l->s->kernel, "lanes"));
+    PUT(out, "<td>%.1f%%<td class=states>",
+        100 * share_of(json_real_at(line, "cycles"), l->cycles));
     put_states(out, line, l->hottest);
     PUT(out, "<td>");
     put_count(out, executed);
@@ -61,25 +64,38 @@ static void put_counters(const struct listing *l, const json_t *line)
     put_rate(out, counters, "local", "passes");
 }
 
+static void put_instruction(const struct listing *l, const json_t *instruction)
+{
+    struct bytes *out = l->s->out;
+    PUT(out, "<p title=\"run %lld times\"><b>%.1f%%</b><code>",
+        json_integer_at(json_object_get(instruction, "counters"), "warp_instructions"),
+        100 * share_of(json_real_at(instruction, "warp_cycles"),
+                       json_real_at(l->s->kernel, "warp_cycles")));
+    if (json_object_get(instruction, "address"))
+        PUT(out, "%08llx  ", json_integer_at(instruction, "address"));
+    put_text(out, json_text_at(instruction, "text"));
+    PUT(out, "</code></p>");
+}
+
 static void put_instructions(const struct listing *l, const json_t *line)
 {
     struct bytes *out = l->s->out;
     const json_t *instructions = instructions_of(l, line);
     size_t count = json_array_size(instructions);
-    bool is_hot = share_of(json_number_at(line, "cycles"), l->cycles) >= HOT;
-    PUT(out, "<td class=assembly><details%s><summary>%zu instruction%s</summary><div>", is_hot ? " open" : "", count, count == 1 ? "" : "s");
-    for (size_t i = 0; i < MIN(count, MOST_INSTRUCTIONS); i++) {
-        const json_t *instruction = json_array_get(instructions, i);
-        PUT(out, "<p title=\"run %lld times\"><b>%.1f%%</b><code>",
-            json_integer_at(json_object_get(instruction, "counters"), "warp_instructions"),
-            100 * share_of(json_number_at(instruction, "warp_cycles"), json_number_at(l->s->kernel, "warp_cycles")));
-        if (json_object_get(instruction, "address"))
-            PUT(out, "%08llx  ", json_integer_at(instruction, "address"));
-        put_text(out, json_text_at(instruction, "text"));
-        PUT(out, "</code></p>");
-    }
-    if (count > MOST_INSTRUCTIONS)
-        PUT(out, "<p>and %zu more, which --json has</p>", count - MOST_INSTRUCTIONS);
+    bool is_hot = share_of(json_real_at(line, "cycles"), l->cycles) >= HOT;
+    PUT(out, "<td class=assembly><details%s><summary>%zu instruction%s</summary><div>",
+        is_hot ? " open" : "", count, count == 1 ? "" : "s");
+    /* On a hot line, what was hoisted out of its loop would hide the rest. */
+    double least =
+        is_hot && count > MANY ? json_real_at(line, "warp_cycles") / (double)count / 20 : 0;
+    size_t shown = 0;
+    for (size_t i = 0; i < count && shown < MOST_INSTRUCTIONS; i++)
+        if (json_real_at(json_array_get(instructions, i), "warp_cycles") >= least) {
+            put_instruction(l, json_array_get(instructions, i));
+            shown++;
+        }
+    if (count > shown)
+        PUT(out, "<p>and %zu more, which --json has</p>", count - shown);
     PUT(out, "</div></details>");
 }
 
@@ -116,7 +132,10 @@ static void start_file(struct listing *l, const json_t *line)
 {
     const json_t *source = json_object_get(line, "source");
     put_cold_lines(l, l->next + CONTEXT);
-    l->text = source ? json_text_at(json_array_get(l->s->sources, (size_t)json_integer_value(source)), "text") : NULL;
+    l->text = source
+                  ? json_text_at(json_array_get(l->s->sources, (size_t)json_integer_value(source)),
+                                 "text")
+                  : NULL;
     l->next = 1;
     PUT(l->s->out, "\n<tr class=file><td colspan=7><th colspan=2>");
     put_text(l->s->out, json_text_at(line, "file"));
@@ -129,7 +148,7 @@ static void put_line(struct listing *l, const json_t *line)
     put_cold_lines(l, number);
     PUT(out, "\n<tr id=\"");
     put_anchor(l->s, line);
-    PUT(out, "\" style=\"--heat:%.2f\">", share_of(json_number_at(line, "warp_cycles"), l->hottest));
+    PUT(out, "\" style=\"--heat:%.2f\">", share_of(json_real_at(line, "warp_cycles"), l->hottest));
     put_counters(l, line);
     if (number) {
         PUT(out, "<th>%lld", number);
@@ -142,9 +161,9 @@ static void put_line(struct listing *l, const json_t *line)
 
 void put_listing(const struct section *s)
 {
-    struct listing l = {s, json_number_at(s->kernel, "cycles"), .instructions = json_object()};
+    struct listing l = {s, json_real_at(s->kernel, "cycles"), .instructions = json_object()};
     EACH_IN (line, s->kernel, "lines")
-        l.hottest = MAX(l.hottest, json_number_at(line, "warp_cycles"));
+        l.hottest = MAX(l.hottest, json_real_at(line, "warp_cycles"));
     EACH_IN (instruction, s->kernel, "instructions")
         json_array_append(instructions_of(&l, instruction), (json_t *)instruction);
 

@@ -12,8 +12,8 @@ struct chosen {
 static double waste_of(const json_t *instruction)
 {
     const json_t *counters = json_object_get(instruction, "counters");
-    return json_number_at(counters, "divergent_branches") + json_number_at(counters, "excess_passes") +
-           json_number_at(counters, "excess_segments");
+    return json_real_at(counters, "divergent_branches") + json_real_at(counters, "excess_passes") +
+           json_real_at(counters, "excess_segments");
 }
 
 /* Of the instructions that have that member, the most wasteful of each line, worst first. */
@@ -52,18 +52,21 @@ static void put_lane_map(const struct section *s, const json_t *instruction)
     const json_t *counters = json_object_get(instruction, "counters");
     start_card(s, instruction);
     PUT(s->out, "<p>Diverges ");
-    put_count(s->out, json_number_at(counters, "divergent_branches"));
+    put_count(s->out, json_real_at(counters, "divergent_branches"));
     PUT(s->out, " times of ");
-    put_count(s->out, json_number_at(counters, "branches"));
+    put_count(s->out, json_real_at(counters, "branches"));
     PUT(s->out, ".</p>");
     EACH_IN (mask, instruction, "masks") {
         const char *active = json_text_at(mask, "active"), *taken = json_text_at(mask, "taken");
         PUT(s->out, "<div class=lanes>");
         for (size_t lane = 0; active[lane] && taken[lane]; lane++)
             PUT(s->out, "<i class=%s title=\"lane %zu\"></i>",
-                active[lane] == '0' ? "idle" : taken[lane] == '1' ? "taken" : "passed", lane);
+                active[lane] == '0'  ? "idle"
+                : taken[lane] == '1' ? "taken"
+                                     : "passed",
+                lane);
         PUT(s->out, "<span>&times;");
-        put_count(s->out, json_number_at(mask, "count"));
+        put_count(s->out, json_real_at(mask, "count"));
         PUT(s->out, "</span></div>");
     }
     PUT(s->out, "</figure>\n");
@@ -118,19 +121,22 @@ static struct cells cells_of(const json_t *access, size_t first, size_t end)
 static void put_cell(struct bytes *out, const struct cell *cell, bool is_extra)
 {
     int count = __builtin_popcountll(cell->lanes);
-    PUT(out, "<i class=%s title=\"%d lane%s, from lane %d\">%d%s</i>", is_extra ? "passed" : "taken", count,
-        count == 1 ? "" : "s", __builtin_ctzll(cell->lanes), __builtin_ctzll(cell->lanes), count > 1 ? "+" : "");
+    PUT(out, "<i class=%s title=\"%d lane%s, from lane %d\">%d%s</i>",
+        is_extra ? "passed" : "taken", count, count == 1 ? "" : "s", __builtin_ctzll(cell->lanes),
+        __builtin_ctzll(cell->lanes), count > 1 ? "+" : "");
 }
 
 static void put_banks(struct bytes *out, const json_t *access, const struct cells *cells)
 {
+    json_int_t banks = MAX(json_integer_at(access, "bank_count"), 1);
+    size_t needed = divide_up(cells->count, (uint64_t)banks);
     PUT(out, "<div class=banks>");
-    for (json_int_t bank = 0; bank < MIN(json_integer_at(access, "bank_count"), MOST_LANES); bank++) {
+    for (json_int_t bank = 0; bank < MIN(banks, MOST_LANES); bank++) {
         size_t depth = 0;
         PUT(out, "<div title=\"bank %lld\"><b>%lld</b><div>", bank, bank);
         for (const struct cell *cell = cells->at; cell < cells->at + cells->count; cell++)
             if (cell->column == bank)
-                put_cell(out, cell, depth++ > 0);
+                put_cell(out, cell, depth++ >= needed);
         PUT(out, "</div></div>");
     }
     PUT(out, "</div>");
@@ -144,8 +150,9 @@ static void put_access_map(const struct section *s, const json_t *instruction)
     size_t lanes = json_array_size(json_object_get(access, "addresses")),
            run = is_local ? (size_t)MAX(json_integer_at(access, "lanes_per_pass"), 1) : lanes;
     start_card(s, instruction);
-    PUT(s->out, "<p>%lld %s where %lld would do. Lanes are %lld bytes apart.</p>", json_integer_at(access, "cost"),
-        is_local ? "passes" : "segments", least, json_integer_at(access, "stride"));
+    PUT(s->out, "<p>%lld %s where %lld would do. Lanes are %lld bytes apart.</p>",
+        json_integer_at(access, "cost"), is_local ? "passes" : "segments", least,
+        json_integer_at(access, "stride"));
     for (size_t first = 0; first < lanes; first += run) {
         struct cells cells = cells_of(access, first, first + run);
         if (is_local && cells.count)
@@ -165,9 +172,10 @@ void put_access_maps(const struct section *s)
     struct chosen chosen = choose(s, "access");
     if (!chosen.count)
         return;
-    PUT(s->out, "<h3>Banks and segments</h3><p class=legend>Each box is one turn of a bank, or one "
-                "segment, and names its first lane. <span><i class=taken></i>needed</span> <span><i "
-                "class=passed></i>extra</span></p><div class=cards>\n");
+    PUT(s->out,
+        "<h3>Banks and segments</h3><p class=legend>Each box is one turn of a bank, or one "
+        "segment, and names its first lane. <span><i class=taken></i>needed</span> <span><i "
+        "class=passed></i>extra</span></p><div class=cards>\n");
     for (size_t i = 0; i < chosen.count; i++)
         put_access_map(s, chosen.at[i]);
     PUT(s->out, "</div>\n");

@@ -3,8 +3,9 @@
 
 #include <stdio.h>
 
-static const char *const STATES[] = {"issue", "fetch", "branch", "dependency", "unit",
-                                     "local_memory", "global_memory", "barrier", "other_warps"};
+static const char *const STATES[] = {"issue",         "fetch",   "branch",
+                                     "dependency",    "unit",    "local_memory",
+                                     "global_memory", "barrier", "other_warps"};
 
 void put_part(struct bytes *out, const char *text, size_t length)
 {
@@ -57,7 +58,7 @@ void put_place(const struct section *s, const json_t *entry)
     put_anchor(s, entry);
     PUT(s->out, "\" title=\"");
     put_text(s->out, json_text_at(entry, "file"));
-    PUT(s->out, "\">line %lld</a> ", json_integer_at(entry, "line"));
+    PUT(s->out, "\">line %lld</a>: ", json_integer_at(entry, "line"));
 }
 
 void put_colour(struct bytes *out, const char *state)
@@ -82,15 +83,16 @@ void put_legend(struct bytes *out)
 void put_states(struct bytes *out, const json_t *entry, double whole)
 {
     const json_t *stalls = json_object_get(entry, "stalls");
-    double all = json_number_at(entry, "warp_cycles"), issuing = all;
+    double all = json_real_at(entry, "warp_cycles"), issuing = all;
     for (size_t i = 1; i < COUNT_OF(STATES); i++)
-        issuing -= json_number_at(stalls, STATES[i]);
+        issuing -= json_real_at(stalls, STATES[i]);
     PUT(out, "<span class=bar>");
     for (size_t i = 0; i < COUNT_OF(STATES); i++) {
-        double cycles = i ? json_number_at(stalls, STATES[i]) : issuing;
+        double cycles = i ? json_real_at(stalls, STATES[i]) : issuing;
         if (share_of(cycles, whole) < 0.002)
             continue;
-        PUT(out, "<i style=\"width:%.1f%%;background:var(--%s)\" title=\"", 100 * cycles / whole, STATES[i]);
+        PUT(out, "<i style=\"width:%.1f%%;background:var(--%s)\" title=\"", 100 * cycles / whole,
+            STATES[i]);
         put_name(out, STATES[i]);
         PUT(out, ": %.0f%%\"></i>", 100 * cycles / all);
     }

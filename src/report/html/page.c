@@ -2,6 +2,7 @@
 #include "report/html/page.h"
 
 #include "report/html/parts.h"
+#include "report/terminal.h"
 
 #include <stdlib.h>
 
@@ -18,44 +19,50 @@ static const char *estimate_mark(const json_t *entry)
     return json_is_true(json_object_get(entry, "estimated")) ? " <small>(estimate)</small>" : "";
 }
 
-static void put_findings(const json_t *report, struct bytes *out)
+static void put_findings(const json_t *findings, struct bytes *out)
 {
-    EACH_IN (finding, report, "findings") {
-        const json_t *place = json_array_get(json_object_get(finding, "locations"), 0);
-        if (finding_index >= MOST_FINDINGS)
-            continue;
-        PUT(out, "<p class=finding>");
-        put_text(out, json_text_at(place, "file"));
-        PUT(out, ":%lld: <b>", json_integer_at(place, "line"));
-        put_text(out, json_text_at(finding, "severity"));
-        PUT(out, "</b>: ");
-        put_text(out, json_text_at(finding, "message"));
-        PUT(out, "</p>\n");
+    size_t count = json_array_size(findings);
+    for (size_t i = 0; i < MIN(count, MOST_FINDINGS); i++) {
+        struct bytes text = {0};
+        terminal_describe_finding(json_array_get(findings, i), &text);
+        PUT(out, "<pre class=finding>");
+        put_text(out, bytes_text(&text));
+        PUT(out, "</pre>\n");
+        out->failed |= text.failed;
+        bytes_free(&text);
     }
+    if (count > MOST_FINDINGS)
+        PUT(out, "<p>These are the first of %zu findings. --json has them all.</p>\n", count);
 }
 
 static void put_overview(const struct section *sections, size_t count, struct bytes *out)
 {
-    PUT(out, "<div class=wide><table class=kernels><thead><tr><th class=left>kernel<th>launches<th>cycles<th>"
+    PUT(out, "<div class=wide><table class=kernels><thead><tr><th "
+             "class=left>kernel<th>launches<th>cycles<th>"
              "spent on<th>lanes active<th class=left>bound by<tbody>");
     for (size_t i = 0; i < MIN(count, MOST_KERNELS); i++) {
         const json_t *kernel = sections[i].kernel;
-        double share = share_of(json_number_at(kernel, "cycles"), json_number_at(sections->kernel, "cycles"));
-        PUT(out, i < MOST_SECTIONS ? "\n<tr><td class=left><a href=\"#k%zu\">" : "\n<tr><td class=left><a id=k%zu>", sections[i].number);
+        double share =
+            share_of(json_real_at(kernel, "cycles"), json_real_at(sections->kernel, "cycles"));
+        PUT(out,
+            i < MOST_SECTIONS ? "\n<tr><td class=left><a href=\"#k%zu\">"
+                              : "\n<tr><td class=left><a id=k%zu>",
+            sections[i].number);
         put_text(out, json_text_at(kernel, "kernel"));
         PUT(out, "</a><td>");
-        put_count(out, json_number_at(kernel, "launches"));
+        put_count(out, json_real_at(kernel, "launches"));
         PUT(out, "<td>");
-        put_count(out, json_number_at(kernel, "cycles"));
+        put_count(out, json_real_at(kernel, "cycles"));
         PUT(out, "%s<td class=states>", estimate_mark(kernel));
-        put_states(out, kernel, share_of(json_number_at(kernel, "warp_cycles"), share));
-        PUT(out, "<td>%.1f%%<td class=left>", 100 * json_number_at(kernel, "lane_use"));
+        put_states(out, kernel, share_of(json_real_at(kernel, "warp_cycles"), share));
+        PUT(out, "<td>%.1f%%<td class=left>", 100 * json_real_at(kernel, "lane_use"));
         put_text(out, json_text_at(json_object_get(kernel, "verdict"), "bound"));
     }
     PUT(out, "</table></div>\n");
     put_legend(out);
     if (count > MOST_SECTIONS)
-        PUT(out, "<p>Of %zu kernels, the first %d are shown below. --json has them all.</p>\n", count, MOST_SECTIONS);
+        PUT(out, "<p>Of %zu kernels, the first %d are shown below. --json has them all.</p>\n",
+            count, MOST_SECTIONS);
 }
 
 static void put_size(const json_t *launch, const char *key, struct bytes *out)
@@ -65,28 +72,35 @@ static void put_size(const json_t *launch, const char *key, struct bytes *out)
         PUT(out, side_index ? " &times; %lld" : "%lld", json_integer_value(side));
 }
 
-static void put_launches(const json_t *report, struct bytes *out)
+static void put_launches(const struct report *report, struct bytes *out)
 {
-    double all = 0;
-    EACH_IN (kernel, report, "kernels")
-        all += json_number_at(kernel, "launches");
-    size_t count = json_array_size(json_object_get(report, "launches"));
-    PUT(out, "<details class=launches><summary>");
+    double all = (double)report->launch_count;
+    size_t count = json_array_size(report->first_launches);
+    PUT(out, "<details class=launches%s><summary>", report->profile ? "" : " open");
     if ((double)count < all)
         PUT(out, "The first %zu of ", count);
     put_count(out, all);
-    PUT(out, " launch%s, in order</summary><div class=wide><table><thead><tr><th><th class=left>kernel<th>grid<th>group"
-             "<th>warp instructions<th>cycles<tbody>", all == 1 ? "" : "es");
-    EACH_IN (launch, report, "launches") {
-        PUT(out, "\n<tr><th>%zu<td class=left><a href=\"#k%lld\">", launch_index, json_integer_at(launch, "profile"));
+    PUT(out,
+        " launch%s, in order</summary><div class=wide><table><thead><tr><th><th "
+        "class=left>kernel<th>grid<th>group"
+        "<th>warp instructions<th>cycles<tbody>",
+        all == 1 ? "" : "es");
+    size_t launch_index;
+    const json_t *launch;
+    json_array_foreach (report->first_launches, launch_index, launch) {
+        PUT(out, "\n<tr><th>%zu<td class=left><a href=\"#k%lld\">", launch_index,
+            json_integer_at(launch, "profile"));
         put_text(out, json_text_at(launch, "kernel"));
-        PUT(out, "</a>%s", json_is_false(json_object_get(launch, "completed")) ? " <small>(unfinished)</small>" : "");
+        PUT(out, "</a>%s",
+            json_is_false(json_object_get(launch, "completed")) ? " <small>(unfinished)</small>"
+                                                                : "");
         put_size(launch, "global_size", out);
         put_size(launch, "group_size", out);
         PUT(out, "<td>");
-        put_count(out, json_number_at(json_object_get(launch, "counters"), "warp_instructions"));
+        put_count(out, json_real_at(json_object_get(launch, "counters"), "warp_instructions"));
         PUT(out, "<td>");
-        put_count(out, json_number_at(launch, "cycles"));
+        if (json_object_get(launch, "cycles"))
+            put_count(out, json_real_at(launch, "cycles"));
         PUT(out, "%s", estimate_mark(launch));
     }
     PUT(out, "</table></div></details>\n");
@@ -99,15 +113,15 @@ static void put_tiles(const struct section *s)
         const char *label;
         double share;
     } shares[] = {
-        {"lanes active", json_number_at(kernel, "lane_use")},
-        {"branch efficiency", json_number_at(kernel, "branch_efficiency")},
-        {"utilisation", json_number_at(kernel, "utilisation")},
-        {"achieved occupancy", json_number_at(json_object_get(kernel, "occupancy"), "achieved")},
+        {"lanes active", json_real_at(kernel, "lane_use")},
+        {"branch efficiency", json_real_at(kernel, "branch_efficiency")},
+        {"utilisation", json_real_at(kernel, "utilisation")},
+        {"achieved occupancy", json_real_at(json_object_get(kernel, "occupancy"), "achieved")},
     };
     PUT(s->out, "<div class=tiles><p><b>");
-    put_count(s->out, json_number_at(kernel, "cycles"));
+    put_count(s->out, json_real_at(kernel, "cycles"));
     PUT(s->out, "</b>cycles%s</p><p><b>%.3g ms</b>on the device%s</p>", estimate_mark(kernel),
-        json_number_at(kernel, "seconds") * 1e3, estimate_mark(kernel));
+        json_real_at(kernel, "seconds") * 1e3, estimate_mark(kernel));
     for (size_t i = 0; i < COUNT_OF(shares); i++)
         PUT(s->out, "<p><b>%.0f%%</b>%s</p>", 100 * shares[i].share, shares[i].label);
     PUT(s->out, "</div>\n");
@@ -133,7 +147,9 @@ static void put_shares(const struct section *s, const char *title, const char *k
         double percent = 100 * share_of(json_number_value(amount), whole);
         PUT(s->out, "<tr><td class=left>");
         put_name(s->out, name);
-        PUT(s->out, "<td class=states><span class=bar><i style=\"width:%.1f%%\"></i></span><td>%.0f%%", MIN(percent, 100), percent);
+        PUT(s->out,
+            "<td class=states><span class=bar><i style=\"width:%.1f%%\"></i></span><td>%.0f%%",
+            MIN(percent, 100), percent);
     }
     PUT(s->out, "</table></figure>\n");
 }
@@ -168,7 +184,8 @@ static void put_section(const struct section *s)
     put_lane_maps(s);
     PUT(s->out, "<h3>The machine</h3><div class=cards>\n");
     put_shares(s, "How busy each unit is", "units", 1);
-    put_shares(s, "The mix of instructions", "mix", json_number_at(json_object_get(s->kernel, "counters"), "warp_instructions"));
+    put_shares(s, "The mix of instructions", "mix",
+               json_real_at(json_object_get(s->kernel, "counters"), "warp_instructions"));
     put_roofline(s);
     put_occupancy(s);
     PUT(s->out, "</div>\n");
@@ -180,39 +197,40 @@ static void put_section(const struct section *s)
 static int slowest_first(const void *a, const void *b)
 {
     const struct section *left = a, *right = b;
-    double excess = json_number_at(right->kernel, "cycles") - json_number_at(left->kernel, "cycles");
-    return excess != 0 ? (excess > 0) - (excess < 0) : (left->number > right->number) - (left->number < right->number);
+    double excess = json_real_at(right->kernel, "cycles") - json_real_at(left->kernel, "cycles");
+    return excess != 0 ? (excess > 0) - (excess < 0)
+                       : (left->number > right->number) - (left->number < right->number);
 }
 
-void page_write(const json_t *report, struct bytes *out)
+void page_write(const struct report *report, struct bytes *out)
 {
-    size_t count = json_array_size(json_object_get(report, "kernels"));
+    size_t count = json_array_size(json_object_get(report->profile, "kernels"));
     struct section *sections = calloc(count + 1, sizeof *sections);
     out->failed |= !sections;
     if (!sections)
         return;
     bool has_estimates = false;
-    EACH_IN (kernel, report, "kernels") {
-        sections[kernel_index] = (struct section){out, kernel, json_object_get(report, "sources"), kernel_index};
+    EACH_IN (kernel, report->profile, "kernels") {
+        sections[kernel_index] = (struct section){
+            out, kernel, json_object_get(report->profile, "sources"), kernel_index};
         has_estimates |= *estimate_mark(kernel) != '\0';
     }
     qsort(sections, count, sizeof *sections, slowest_first);
 
     PUT(out,
         "<!doctype html>\n<html lang=en><meta charset=utf-8>\n"
-        "<meta http-equiv=Content-Security-Policy content=\"default-src 'none'; style-src 'unsafe-inline'\">\n"
-        "<meta name=viewport content=\"width=device-width\"><title>heddle profile</title>\n"
-        "<style>\n%s</style>\n<h1>heddle profile</h1>\n", STYLE);
+        "<meta http-equiv=Content-Security-Policy content=\"default-src 'none'; style-src "
+        "'unsafe-inline'\">\n"
+        "<meta name=viewport content=\"width=device-width\"><title>heddle report</title>\n"
+        "<style>\n%s</style>\n<h1>heddle report</h1>\n",
+        STYLE);
     if (has_estimates)
         PUT(out, "<p class=note>Counters are exact. Cycles are an estimate, from a model of the "
                  "architecture and not of a vendor's compiler.</p>\n");
-    put_findings(report, out);
-    if (count) {
+    put_findings(report->findings, out);
+    if (count)
         put_overview(sections, count, out);
-        put_launches(report, out);
-    } else {
-        PUT(out, "<p>No kernel was launched.</p>\n");
-    }
+    put_launches(report, out);
     for (size_t i = 0; i < MIN(count, MOST_SECTIONS); i++)
         put_section(&sections[i]);
     PUT(out, "</html>\n");

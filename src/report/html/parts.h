@@ -14,10 +14,11 @@ struct section {
 #define PUT(out, ...) bytes_printf(out, __VA_ARGS__)
 
 /* Points `item` at each element of an object's array in turn. `item`_index is its index. */
-#define EACH_IN(item, object, key)                                             \
+#define EACH_IN(item, object, key)                                                              \
     for (size_t item##_index = 0, item##_count = json_array_size(json_object_get(object, key)); \
-         item##_index < item##_count; item##_index++)                          \
-        for (const json_t *item = json_array_get(json_object_get(object, key), item##_index); item; (item) = NULL)
+         item##_index < item##_count; item##_index++)                                           \
+        for (const json_t *item = json_array_get(json_object_get(object, key), item##_index);   \
+             item; (item) = NULL)
 
 /* markup.c */
 void put_text(struct bytes *out, const char *text);
@@ -35,7 +36,8 @@ void put_anchor(const struct section *s, const json_t *entry);
 /* The CSS colour of a warp's state: "issue", or a reason to stall. */
 void put_colour(struct bytes *out, const char *state);
 void put_legend(struct bytes *out);
-/* The warp cycles of a kernel, a line or an instruction by state, as long as their share of `whole`. */
+/* The warp cycles of a kernel, a line or an instruction by state, as long as their share of
+ * `whole`. */
 void put_states(struct bytes *out, const json_t *entry, double whole);
 
 /* listing.c */
