@@ -49,6 +49,7 @@ endfunction()
 
 host_program(examples collatz examples/collatz.c)
 host_program(examples blur examples/blur.c)
+host_program(examples gram examples/gram.c)
 host_program(bench measure bench/measure.c bench/workloads.c bench/others.c)
 
 add_executable(qpu_sgemm examples/qpu_sgemm.c)

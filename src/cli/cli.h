@@ -12,6 +12,7 @@ int command_as(char **argv);
 int command_dis(char **argv);
 int command_cc(char **argv);
 int command_analyze(char **argv);
+int command_diff(char **argv);
 
 int print_help(void);
 

@@ -14,6 +14,7 @@ static const char HELP[] =
     "       heddle cc [options] FILE... -o F    compile C or OpenCL C for Vortex; see cc --help\n"
     "       heddle check [options] -- COMMAND   as run, and report what a VideoCore keeps quiet\n"
     "       heddle analyze [options] FILE.cl    divergence and occupancy; see analyze --help\n"
+    "       heddle diff OLD.json NEW.json       compare two reports; also --fail-above PERCENT\n"
     "       heddle as FILE [-o OUTPUT]          assemble QPU code, to raw words or a hex list\n"
     "       heddle dis [--machine M] FILE       disassemble Vortex or QPU code\n"
     "       heddle machines [NAME]              list the machines, or print one as a file\n"
@@ -27,6 +28,7 @@ static const char HELP[] =
     "  --trace[=FILTER]       print Vortex instructions; a filter is like "
     "core=0,warp=1,function=f\n"
     "  --json FILE            write the launches and findings as JSON\n"
+    "  --html FILE            write them, and any profile, as one self-contained page\n"
     "  --quiet                print findings only: no summary and no progress\n"
     "  --engine ENGINE        auto (default) compiles hot code in the background, native compiles\n"
     "                         before it runs, and interpreter never does\n"
@@ -60,41 +62,31 @@ int complain(const char *format, ...)
     return EXIT_USAGE;
 }
 
-static int reject_command(const char *name)
-{
-    static const char *const RESERVED[] = {"diff", "demo"};
-    for (size_t i = 0; i < COUNT_OF(RESERVED); i++)
-        if (same_text(name, RESERVED[i]))
-            return complain("'%s' is not in this release; see `heddle --help`", name);
-    struct spelling spelling = {.word = name};
-    spelling_offer(&spelling, "run");
-    spelling_offer(&spelling, "machines");
-    spelling_offer(&spelling, "analyze");
-    spelling_offer(&spelling, "dis");
-    spelling_offer(&spelling, "check");
-    spelling_offer(&spelling, "profile");
-    return complain("unknown command '%s'%s; see `heddle --help`", name, spelling.hint);
-}
+static const struct command {
+    const char *name;
+    int (*run)(char **argv);
+} COMMANDS[] = {
+    {"run", command_run},         {"check", command_run}, {"profile", command_run},
+    {"analyze", command_analyze}, {"diff", command_diff}, {"cc", command_cc},
+    {"as", command_as},           {"dis", command_dis},   {"machines", command_machines},
+};
 
 static int run_command(char **argv)
 {
     const char *name = argv[0];
-    if (same_text(name, "run") || same_text(name, "check") || same_text(name, "profile"))
-        return command_run(argv);
-    if (same_text(name, "cc"))
-        return command_cc(argv);
-    if (same_text(name, "analyze"))
-        return command_analyze(argv);
-    if (same_text(name, "machines"))
-        return command_machines(argv);
-    if (same_text(name, "as"))
-        return command_as(argv);
-    if (same_text(name, "dis"))
-        return command_dis(argv);
+    struct spelling spelling = {.word = name};
+    for (const struct command *command = COMMANDS; command < COMMANDS + COUNT_OF(COMMANDS);
+         command++) {
+        if (same_text(name, command->name))
+            return command->run(argv);
+        spelling_offer(&spelling, command->name);
+    }
     if (same_text(name, "--help") || same_text(name, "-h") || same_text(name, "help"))
         return print_help();
+    if (same_text(name, "demo"))
+        return complain("'%s' is not in this release; see `heddle --help`", name);
     if (!same_text(name, "--version"))
-        return reject_command(name);
+        return complain("unknown command '%s'%s; see `heddle --help`", name, spelling.hint);
     puts("heddle " HEDDLE_VERSION);
     return EXIT_FINE;
 }

@@ -1,0 +1,6 @@
+/* A report as one HTML page, which has no script and loads nothing. */
+#pragma once
+
+#include "report/report.h"
+
+void page_write(const struct report *report, struct bytes *out);
