@@ -51,6 +51,7 @@ static LLVMContextRef start_llvm(void)
         "-vectorize-loops=0", /* a lane has no vector unit */
         "-vectorize-slp=0",
         "-interleave-loops=0",
+        "-disable-vector-combine", /* it would cut the load of a vector into one for each element */
         /* The rest keeps the RISC-V backend from adding branches, or copying any. */
         "-jump-is-expensive",
         "-disable-cgp-select2branch",

@@ -106,7 +106,8 @@ static struct outcome run(struct device *device, const struct running *running)
     if (!kernel->timed)
         return launch_run(&running->launch, &device->pool);
     return timed_launch_run(device->watch.profiler, kernel->timed, &running->launch,
-                            (uint32_t)local_memory_used(dispatch->kernel, dispatch->arguments));
+                            (uint32_t)local_memory_used(dispatch->kernel, dispatch->arguments),
+                            dispatch->textures);
 }
 
 /* NULL if all went well. */

@@ -69,6 +69,10 @@
     X(cache_ways, 1, 64)                     \
     X(cache_cores, 1, 1024)                  \
     X(cache_latency, 0, MOST_LATENCY)        \
+    X(texture_cores, 0, 1024)                \
+    X(texture_lanes, 0, 64)                  \
+    X(texture_cache_size, 0, 64 << 20)       \
+    X(texture_latency, 0, MOST_LATENCY)      \
     X(store_bytes, 1, 8192)                  \
     X(memory_latency, 0, MOST_LATENCY)       \
     X(memory_bytes_per_cycle, 1, 4096)       \

@@ -7,6 +7,7 @@
 /* The layers of an array lie along the third axis. Unused axes have a size of 1. */
 struct texture {
     uint8_t *texels;
+    uint32_t address; /* of those, in the guest */
     struct texel_format format;
     unsigned dimensions; /* the axes along which a sampler applies */
     bool is_array;

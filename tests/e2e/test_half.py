@@ -8,7 +8,7 @@ import pytest
 
 from overloads import HALVES, Calls, families, is_pure
 from test_builtins import BOUNDS, UNBOUNDED, assert_within, from_libm
-from tools import run, write
+from tools import run, write, write_sim
 
 pytestmark = pytest.mark.filterwarnings("ignore::RuntimeWarning")
 EVERY_HALF = numpy.arange(1 << 16, dtype="u2").view("f2")
@@ -178,9 +178,22 @@ def test_analyze_counts_halves_and_their_registers(tools):
     }""")
     registers = {}
     for packing in 1, 2:
-        text = tools.heddle("analyze", "--set", f"halves_per_register={packing}", "--json", "a.json",
-                            source).stdout
+        text = tools.heddle("analyze", "--set", f"halves_per_register={packing}", "--json",
+                            "a.json", source).stdout
         kernel = json.loads(Path("a.json").read_text())["kernels"][0]
         assert kernel["half_share"] == .8 and "16 of 20 floating-point operations" in text
         registers[packing] = kernel["registers"]
     assert registers[1] - registers[2] == 16 and 16 < registers[2] < 22
+
+
+@pytest.mark.parametrize("rate", [64, 128])
+def test_the_rate_comes_from_the_machine(tools, rate):
+    cycles = {}
+    for real in "half", "float":
+        sim = write_sim(HALVES + f"""kernel void test(global {real}8 *a) {{
+            {real}8 x = a[get_global_id(0)];
+            for (int i = 0; i < 40; i++) {{ {"x = fma(x, x, x);" * 32} }}
+            a[get_global_id(0)] = x; }}""", "512 1 1 512 1 1 <size=16384 uint fill=0>")
+        tools.heddle("profile", "--set", f"half_flops_per_clock={rate}", "--json", "r.json", sim)
+        cycles[real] = json.loads(Path("r.json").read_text())["launches"][0]["cycles"]
+    assert cycles["float"] / cycles["half"] == pytest.approx(rate / 64, rel=.1)

@@ -1,11 +1,12 @@
 """What kernels make of images. tests/api/test_images.c has the host's side."""
+import json
 import pickle
 from pathlib import Path
 
 import numpy
 import pytest
 
-from tools import TESTS, run
+from tools import TESTS, run, write
 
 OCLGRIND = ["env", "OCL_ICD_VENDORS=/usr/lib/oclgrind/liboclgrind-rt-icd.so"]
 
@@ -32,3 +33,57 @@ def test_vortex_has_none(tools):
     result = run(*tools.under("--machine", "vortex-2.3"), *tools.kernel_command(source), status=3)
     assert "k.cl:1:63: error" in result.stderr.replace("<source>", "k.cl")
     assert "images are not supported on Vortex" in result.stderr
+
+
+# Launches the kernel `test` with two images of SIDE x SIDE floats, in groups of that shape.
+HOST = """
+import sys, numpy, pyopencl as cl
+side, x, y = map(int, sys.argv[1:])
+context = cl.create_some_context(interactive=False)
+queue, shape = cl.CommandQueue(context), (side, side)
+images = [cl.image_from_array(context, numpy.ones(shape, "f4"), mode=mode) for mode in "rw"]
+cl.Program(context, open("k.cl").read()).build().test(queue, shape, (x, y), *images).wait()"""
+HEAD = ("kernel void test(read_only image2d_t in, write_only image2d_t out) "
+        "{ int x = get_global_id(0), y = get_global_id(1);\n")
+
+
+def report_of(tools, command, body, *options, side=64, group=(8, 8), status=0):
+    write("k.cl", f"{HEAD}{body} }}")
+    tools.heddle(command, "--json", "r.json", *options, "--", *tools.foreign, "/usr/bin/python3",
+                 "-c", HOST, side, *group, status=status)
+    return json.loads(Path("r.json").read_text())
+
+
+def test_the_texture_cache_holds_squares(tools):
+    """A line of 64 bytes is 4 x 4 floats. So a warp of 8 x 4 asks for two, whichever way up."""
+    for point in "x, y", "y, x":
+        report = report_of(tools, "profile", f"float4 a = read_imagef(in, (int2)({point}));\n"
+                           "write_imagef(out, (int2)(x, y), a);")
+        lines = {line["line"]: line["counters"] for line in report["launches"][0]["lines"]}
+        assert lines[2]["texture_requests"] == lines[3]["image_writes"] == 64 * 64 // 32
+        assert lines[2]["texture_misses"] == 64 * 64 // 16 and "texture_hits" not in lines[2]
+
+
+def test_two_clusters_share_a_texture_unit(tools):
+    """At one lane a cycle, a unit takes a cycle for each read. Each point depends on the last."""
+    body = ("float4 a = 0; for (int i = 0; i < 64; i++) "
+            "a += read_imagef(in, (int2)(x ^ (i + (int)a.y) % 2, y));"
+            "write_imagef(out, (int2)(x, y), a);")
+    shared, own = (report_of(tools, "profile", body, "--set", "texture_lanes=1", *options,
+                             side=96)["kernels"][0] for options in ([], ["--set=texture_cores=1"]))
+    assert shared["cycles"] == pytest.approx(96 * 96 * 64 / 3, rel=.1)
+    assert own["cycles"] == pytest.approx(96 * 96 * 64 / 6, rel=.1)
+    assert "texture unit" in shared["verdict"]["message"]
+    assert shared["advice"][0]["kind"] == "texture"
+    assert shared["counters"]["texture_hits"] > 30 * shared["counters"]["texture_misses"]
+
+
+def test_the_blur_example(tools):
+    cycles = {}
+    for name in "buffer", "image", "half":
+        result = tools.heddle("profile", "--json", name, "--", tools.build / "examples/blur",
+                              f"blur_{name}")
+        assert "verified" in result.stdout
+        cycles[name] = json.loads(Path(name).read_text())["launches"][0]["cycles"]
+    assert cycles["image"] < cycles["half"] < cycles["buffer"]
+    assert "texture_requests" in tools.heddle("diff", "buffer", "image").stdout

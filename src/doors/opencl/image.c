@@ -150,6 +150,7 @@ static cl_int create_image(cl_context context, cl_mem_flags flags, const cl_imag
     TRY(wanted->buffer ? create_over_buffer(context, flags, wanted->buffer, pitch[3], result)
                        : create_memory(context, flags, pitch[3], host, result));
     cl_mem image = *result;
+    texture.address = image->address;
     texture.texels = device_pointer(gpu(), image->address);
     for (unsigned axis = 0; axis < 3; axis++)
         texture.pitch[axis] = (uint32_t)pitch[axis];

@@ -62,6 +62,14 @@ static void put_counters(const struct listing *l, const json_t *line)
     PUT(out, "<td class=\"%s\">%.0f%%", use < 0.7 ? "bad" : "", 100 * use);
     put_rate(out, counters, "global", "segments");
     put_rate(out, counters, "local", "passes");
+    double hits = json_real_at(counters, "texture_hits"),
+           requests = json_real_at(counters, "texture_requests");
+    PUT(out, "<td>");
+    if (requests > 0) {
+        put_count(out, requests);
+        PUT(out, ", %.0f%% hit",
+            100 * share_of(hits, hits + json_real_at(counters, "texture_misses")));
+    }
 }
 
 static void put_instruction(const struct listing *l, const json_t *instruction)
@@ -120,9 +128,9 @@ static void put_cold_lines(struct listing *l, json_int_t end)
     for (bool was_shown = l->next > 1; l->text && l->next < end;) {
         bool is_shown = l->next < head_end || l->next >= end - CONTEXT;
         if (is_shown)
-            PUT(l->s->out, "\n<tr class=cold><td colspan=6><th>%lld", l->next);
+            PUT(l->s->out, "\n<tr class=cold><td colspan=7><th>%lld", l->next);
         else if (was_shown)
-            PUT(l->s->out, "\n<tr class=cold><td colspan=6><th>&vellip;");
+            PUT(l->s->out, "\n<tr class=cold><td colspan=7><th>&vellip;");
         take_line(l, is_shown);
         was_shown = is_shown;
     }
@@ -137,7 +145,7 @@ static void start_file(struct listing *l, const json_t *line)
                                  "text")
                   : NULL;
     l->next = 1;
-    PUT(l->s->out, "\n<tr class=file><td colspan=7><th colspan=2>");
+    PUT(l->s->out, "\n<tr class=file><td colspan=8><th colspan=2>");
     put_text(l->s->out, json_text_at(line, "file"));
 }
 
@@ -171,8 +179,12 @@ void put_listing(const struct section *s)
         "<div class=wide><table class=listing><thead><tr><th>cycles<th>spent on"
         "<th title=\"Warp instructions\">executed<th title=\"The share of lanes active\">lanes"
         "<th title=\"Segments of global memory for each request\">segments"
-        "<th title=\"Passes of local memory for each request\">passes<th><th class=left>source"
+        "<th title=\"Passes of local memory for each request\">passes"
+        "<th title=\"Requests to the texture unit, and their hits in its cache\">%s<th><th "
+        "class=left>source"
         "<th class=left>%s<tbody>",
+        json_real_at(json_object_get(s->kernel, "counters"), "texture_requests") > 0 ? "texture"
+                                                                                     : "",
         same_text(json_text_at(s->kernel, "code"), "lane-ir") ? "lane IR" : "assembly");
     const char *file = NULL;
     EACH_IN (line, s->kernel, "lines") {

@@ -188,6 +188,28 @@ static void word_latency(const struct breakdown *breakdown, const struct instruc
     bytes_append_text(&out->remedy, "start several loads before using any");
 }
 
+/* The unit's time, or else the wait for it. */
+static double texture_stake(const struct breakdown *breakdown,
+                            const struct instruction *instruction)
+{
+    double part = ratio(COUNT(texture_requests), breakdown->total.count[COUNT_texture_requests]);
+    return COUNT(texture_requests) ? fmax(part * unit_use(&breakdown->usage, UNIT_texture),
+                                          stake_of_waiting(breakdown, CYCLES(global_memory)))
+                                   : 0;
+}
+
+static void word_texture(const struct breakdown *breakdown, const struct instruction *instruction,
+                         struct wording *out)
+{
+    (void)breakdown;
+    double hits = ratio(COUNT(texture_hits), COUNT(texture_hits) + COUNT(texture_misses));
+    bytes_printf(&out->problem, "%llu texture requests that hit %.0f%% of the time",
+                 (unsigned long long)COUNT(texture_requests), 100 * hits);
+    bytes_append_text(&out->remedy, hits < 0.5
+                                        ? "give a group a square of texels, and use each more"
+                                        : "take fewer samples, or let the filter blend them");
+}
+
 static double barrier_stake(const struct breakdown *breakdown,
                             const struct instruction *instruction)
 {
@@ -224,6 +246,7 @@ const struct line_rule line_rules[] = {
     {"atomic-contention", contention_stake, word_contention, BANK_UNITS},
     {"slow-operation", slow_stake, word_slow, 1 << UNIT_special},
     {"memory-latency", latency_stake, word_latency},
+    {"texture", texture_stake, word_texture, 1 << UNIT_texture},
     {"barrier", barrier_stake, word_barrier},
     {"dependency", chain_stake, word_chain},
     {0},

@@ -12,6 +12,7 @@ static const struct {
     [UNIT_special] = {"arithmetic", "the unit for division and roots is busy"},
     [UNIT_local_memory] = {"memory", "local memory's banks are busy"},
     [UNIT_cache] = {"memory", "the cache's banks are busy"},
+    [UNIT_texture] = {"memory", "the texture unit is busy"},
     [UNIT_memory] = {"memory", "the memory bus is busy"},
 };
 

@@ -16,7 +16,8 @@
     X(local_load_passes) X(local_store_requests) X(local_store_passes)
 #define FURTHER_COUNTERS(X)                                                                    \
     X(excess_segments) X(excess_passes) X(private_requests) X(cache_hits) X(cache_misses)      \
-    X(memory_bytes) X(flops)
+    X(memory_bytes) X(flops) X(texture_requests) X(texture_hits) X(texture_misses)           \
+    X(image_writes)
 /* For advice: instructions that lanes sat out because of this branch, lanes of an atomic that had
  * another's address, warp cycles spent on misses of the instruction cache, and cycles for which it
  * kept two of the units busy. */
@@ -26,7 +27,7 @@
 #define WARP_STATES(X)                                                                         \
     X(issue) X(fetch) X(branch) X(dependency) X(unit) X(local_memory) X(global_memory)         \
     X(barrier) X(other_warps)
-#define UNITS(X) X(issue) X(integer) X(float) X(special) X(local_memory) X(cache) X(memory)
+#define UNITS(X) X(issue) X(integer) X(float) X(special) X(local_memory) X(cache) X(texture) X(memory)
 #define MIXES(X) X(integer) X(float) X(special) X(memory) X(control)
 /* clang-format on */
 

@@ -29,6 +29,7 @@ struct feeder {
     struct profiler *profiler;
     struct timed_kernel *kernel;
     struct launch launch;
+    struct bound_textures textures;
     struct turn turn;
     uint32_t cores, slots, residents; /* the last two for each core */
     bool has_whole_groups;
@@ -184,6 +185,8 @@ static bool feed(void *context, struct timed_warp *timed, struct stretch *stretc
     turn->group = slot->resident->group.number;
     turn->local_memory = slot->resident->group.local_memory;
     turn->private_memory = slot->private_memory;
+    if (leg->accesses_image)
+        measure_image_access(&feeder->profiler->timing, feeder->textures, turn, stretch);
     interp_resume(turn);
     count_leg(kernel, leg, slot, mask);
     if (warp->stop != STOP_FAULT)
@@ -269,22 +272,25 @@ static void run(struct feeder *feeder)
 }
 
 struct outcome timed_launch_run(struct profiler *profiler, struct timed_kernel *kernel,
-                                const struct launch *launch, uint32_t local_bytes)
+                                const struct launch *launch, uint32_t local_bytes,
+                                struct bound_textures textures)
 {
     const struct kernel_info *info = kernel->info;
-    struct feeder feeder = {profiler, kernel, *launch,
+    struct feeder feeder = {profiler, kernel, *launch, textures,
                             .outcome.progress.groups = volume(launch->grid.groups)};
     feeder.launch.code = &kernel->code;
     feeder.turn = launch_turn(&feeder.launch);
     feeder.turn.fuel = INT64_MAX;
-    kernel->profile.residency =
-        (struct residency){feeder.outcome.progress.groups,
-                           {info->registers, (uint32_t)volume(launch->grid.group_size), local_bytes,
-                            info->has_barrier}};
+    uint32_t registers =
+        packs_halves(profiler->timing.machine) ? info->packed_registers : info->registers;
+    kernel->profile.residency = (struct residency){
+        feeder.outcome.progress.groups,
+        {registers, (uint32_t)volume(launch->grid.group_size), local_bytes, info->has_barrier}};
     plan(&feeder, profiler->timing.machine, kernel->profile.residency.demand);
 
-    struct timed_launch timed = {&kernel->profile,         feeder.cores, feeder.slots,
-                                 info->program.regs.count, feed,         &feeder};
+    struct timed_launch timed = {
+        &kernel->profile, feeder.cores, feeder.slots, timed_registers(&info->program), feed,
+        &feeder};
     if (open_hosts(&feeder) && profiler_begin(profiler, &timed))
         run(&feeder);
     else

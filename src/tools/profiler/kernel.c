@@ -64,6 +64,68 @@ static struct timed_op op_for(const struct lir_program *program, const struct li
     };
 }
 
+static bool is_image_access(const struct lir_program *program, const struct lir_inst *inst)
+{
+    const struct lir_call *call = inst->op == LIR_call ? &program->calls.at[inst->imm] : NULL;
+    return call && (call->helper == HELPER_READ_IMAGE || call->helper == HELPER_WRITE_IMAGE) &&
+           call->reads + call->writes == IMAGE_OPERAND_COUNT;
+}
+
+/* It waits for the last four of its operands: a read's point, or a write's colour. */
+static struct timed_op op_for_image(const struct lir_program *program, const struct lir_inst *inst)
+{
+    const struct lir_call *call = &program->calls.at[inst->imm];
+    bool reads = call->helper == HELPER_READ_IMAGE;
+    struct timed_op op = {.result = reads ? program->regs.count + inst->imm : 0,
+                          .class = reads ? CLASS_TEXTURE : CLASS_STORE};
+    memcpy(op.operands,
+           program->call_operands.at + call->first + (reads ? IMAGE_COLOUR - 4 : IMAGE_COLOUR),
+           sizeof op.operands);
+    return op;
+}
+
+/* An op has one result, so the users of a colour's parts are made to wait for that. `source` starts
+ * as zeros, and has what stands for each register. */
+static void find_ops(struct timed_kernel *kernel, uint32_t *source)
+{
+    const struct lir_program *program = &kernel->info->program;
+    for (uint32_t i = 0; i < program->insts.count; i++) {
+        const struct lir_inst *inst = &program->insts.at[i];
+        struct timed_op *op = &kernel->ops[i];
+        *op = (is_image_access(program, inst) ? op_for_image : op_for)(program, inst);
+        for (uint32_t *reg = op->operands; reg < op->operands + COUNT_OF(op->operands); reg++)
+            *reg = source[*reg] ? source[*reg] : *reg;
+        source[inst->result] = 0;
+        for (unsigned part = IMAGE_COLOUR; op->class == CLASS_TEXTURE && part < IMAGE_OPERAND_COUNT;
+             part++)
+            source[program->call_operands.at[program->calls.at[inst->imm].first + part]] =
+                op->result;
+    }
+}
+
+/* The engine computes a half in wider numbers, between conversions that the machine does not need.
+ */
+static void find_halves(struct timed_kernel *kernel)
+{
+    const struct lir_program *program = &kernel->info->program;
+    const struct lir_inst *insts = program->insts.at;
+    uint32_t halves = 0;
+    for (uint32_t first = 0, end; first < program->insts.count; first = end) {
+        bool widens = false, computes = false;
+        for (end = first; end < program->insts.count && insts[end].guest == insts[first].guest;
+             end++) {
+            widens |= insts[end].op == LIR_f32_from_f16;
+            computes |= kernel->ops[end].flops || kernel->ops[end].class == CLASS_COMPARE;
+        }
+        for (struct timed_op *op = kernel->ops + first;
+             widens && computes && op < kernel->ops + end; op++)
+            if (op->class == CLASS_CONVERT)
+                op->class = CLASS_FORWARD;
+            else if (op->class == CLASS_FLOAT)
+                op->class = halves++ % 2 ? CLASS_PAIRED_HALF : CLASS_HALF;
+    }
+}
+
 static bool is_access(const struct timed_op *op)
 {
     return op->class >= CLASS_LOAD && op->class <= CLASS_ATOMIC;
@@ -112,7 +174,11 @@ static void cut_block(struct timed_kernel *kernel, const struct lir_block *block
     struct leg *leg = &kernel->legs[block->first];
     interp_pause_at(&kernel->code, block->first);
     for (uint32_t i = block->first; i < block->first + block->count; i++) {
-        if (i >= gathered && is_access(&kernel->ops[i])) {
+        if (is_image_access(program, &program->insts.at[i])) {
+            leg = &kernel->legs[i];
+            leg->accesses_image = true;
+            interp_pause_at(&kernel->code, i);
+        } else if (i >= gathered && is_access(&kernel->ops[i])) {
             leg = &kernel->legs[i];
             gathered = gather_access(kernel, i);
             interp_pause_at(&kernel->code, i);
@@ -153,8 +219,12 @@ static void describe_guest(struct timed_kernel *kernel, const struct lir_block *
 static bool prepare(struct timed_kernel *kernel, const struct source *source)
 {
     const struct lir_program *program = &kernel->info->program;
-    for (uint32_t i = 0; i < program->insts.count; i++)
-        kernel->ops[i] = op_for(program, &program->insts.at[i]);
+    uint32_t *sources = calloc(program->regs.count, sizeof *sources);
+    if (!sources)
+        return false;
+    find_ops(kernel, sources);
+    free(sources);
+    find_halves(kernel);
     EACH (block, program->blocks) {
         uint32_t last_guest = 0;
         for (uint32_t i = block->first; i < block->first + block->count; i++)

@@ -11,6 +11,7 @@ struct leg {
     uint32_t guests; /* that start in it */
     /* If its first op stands for an access: the parts of a vector lie side by side. */
     uint32_t offset, bytes;
+    bool accesses_image; /* its first op does */
     bool ends_in_branch;
     uint64_t runs, lanes; /* in this launch */
 };
@@ -23,6 +24,16 @@ struct timed_kernel {
     struct timed_op *ops;
     struct leg *legs;
 };
+
+/* The program's own, and one for all that each call writes. */
+static inline uint32_t timed_registers(const struct lir_program *program)
+{
+    return program->regs.count + program->calls.count;
+}
+
+/* Counts the read or write that the turn's warp is about to call for, and fills in its request. */
+void measure_image_access(struct timing *timing, struct bound_textures textures,
+                          const struct turn *turn, struct stretch *stretch);
 
 /* Moves the legs' counts to the profile. */
 void timed_kernel_count(struct timed_kernel *kernel);

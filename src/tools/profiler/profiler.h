@@ -5,6 +5,7 @@
 #include "engine/launch.h"
 #include "image/symbols.h"
 #include "module/module.h"
+#include "texture/call.h"
 #include "toolchain/toolchain.h"
 #include "videocore/v3d.h"
 #include "vortex/gpu.h"
@@ -28,7 +29,8 @@ void timed_kernel_close(struct timed_kernel *kernel);
 
 /* As launch_run. A group uses `local_bytes` of the launch's local memory. */
 struct outcome timed_launch_run(struct profiler *profiler, struct timed_kernel *kernel,
-                                const struct launch *launch, uint32_t local_bytes);
+                                const struct launch *launch, uint32_t local_bytes,
+                                struct bound_textures textures);
 
 /* After gpu_start, with what must last until the launch has ended; and then as gpu_run. */
 void timed_vortex_start(struct profiler *profiler, struct gpu *gpu, const char *name,

@@ -57,6 +57,8 @@ INLINE struct passage dispatch(struct timed_core *core, const struct stretch *st
     const struct class_timing *class = &core->timing->pipeline.classes[op->class];
     if (op->class >= CLASS_LOAD && op->class <= CLASS_FENCE)
         return access_memory(core, op, &stretch->request, cycle);
+    if (UNLIKELY(op->class == CLASS_TEXTURE))
+        return sample_texture(core, op, &stretch->request, cycle);
     if (class->special || class->uses_float_queue)
         return compute_slowly(core, op, cycle);
     return (struct passage){cycle, cycle + class->latency, STATE_dependency};

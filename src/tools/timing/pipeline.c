@@ -106,6 +106,14 @@ static void time_classes(struct pipeline *pipeline, const struct machine *machin
     if (machine->flops_per_clock)
         classes[CLASS_FLOAT].issue =
             (uint32_t)divide_up(UINT64_C(2) * machine->lanes, machine->flops_per_clock);
+    classes[CLASS_HALF].issue = classes[CLASS_PAIRED_HALF].issue = classes[CLASS_FLOAT].issue;
+    if (machine->half_flops_per_clock) {
+        uint64_t flops = UINT64_C(2) * machine->lanes;
+        classes[CLASS_HALF].issue = (uint32_t)divide_up(flops, machine->half_flops_per_clock);
+        classes[CLASS_PAIRED_HALF].issue =
+            (uint32_t)divide_up(2 * flops, machine->half_flops_per_clock) -
+            classes[CLASS_HALF].issue;
+    }
     classes[CLASS_DIVIDE].special = passes * machine->divide_cycles;
     classes[CLASS_FLOAT_DIVIDE].special = classes[CLASS_ROOT].special =
         passes * machine->special_cycles;
@@ -125,6 +133,8 @@ struct pipeline pipeline_of(const struct machine *machine)
     pipeline.shape = memory_shape_of(machine);
     pipeline.cache_banks = machine->cache_banks ? machine->cache_banks : pipeline.shape.banks;
     pipeline.bank_sharers = machine->is_videocore ? machine->cache_cores : 1; /* a slice's TMU */
+    pipeline.texture_cores = MAX(machine->texture_cores, 1U);
+    pipeline.texture_lanes = machine->texture_lanes ? machine->texture_lanes : machine->lanes;
     time_classes(&pipeline, machine);
     return pipeline;
 }

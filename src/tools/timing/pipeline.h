@@ -5,24 +5,28 @@
 #include "tools/timing/dram.h"
 
 /* Name, what it counts as, and the key that has its latency. */
-#define OP_CLASSES(X)                                       \
-    X(INTEGER, integer, integer_latency)                    \
-    X(MULTIPLY, integer, multiply_latency)                  \
-    X(DIVIDE, special, divide_latency)                      \
-    X(FLOAT, float, float_latency)                          \
-    X(COMPARE, float, compare_latency)                      \
-    X(CONVERT, float, convert_latency)                      \
-    X(FLOAT_DIVIDE, special, float_divide_latency)          \
-    X(ROOT, special, root_latency)                          \
-    X(STATUS, integer, status_latency)                      \
-    X(PRIVATE, memory, local_latency)                       \
-    X(LOAD, memory, cache_latency)                          \
-    X(STORE, memory, cache_latency)                         \
-    X(ATOMIC, memory, cache_latency)                        \
-    X(FENCE, memory, cache_latency)                         \
-    /* The warp fetches nothing until these take effect. */ \
-    X(BRANCH, control, branch_latency)                      \
-    X(JOIN, control, join_latency)                          \
+#define OP_CLASSES(X)                                                            \
+    X(INTEGER, integer, integer_latency)                                         \
+    X(MULTIPLY, integer, multiply_latency)                                       \
+    X(DIVIDE, special, divide_latency)                                           \
+    X(FLOAT, float, float_latency)                                               \
+    X(HALF, float, float_latency)                                                \
+    /* Every second one, which gets what is left of the cycles that two take. */ \
+    X(PAIRED_HALF, float, float_latency)                                         \
+    X(COMPARE, float, compare_latency)                                           \
+    X(CONVERT, float, convert_latency)                                           \
+    X(FLOAT_DIVIDE, special, float_divide_latency)                               \
+    X(ROOT, special, root_latency)                                               \
+    X(STATUS, integer, status_latency)                                           \
+    X(PRIVATE, memory, local_latency)                                            \
+    X(TEXTURE, memory, texture_latency)                                          \
+    X(LOAD, memory, cache_latency)                                               \
+    X(STORE, memory, cache_latency)                                              \
+    X(ATOMIC, memory, cache_latency)                                             \
+    X(FENCE, memory, cache_latency)                                              \
+    /* The warp fetches nothing until these take effect. */                      \
+    X(BRANCH, control, branch_latency)                                           \
+    X(JOIN, control, join_latency)                                               \
     X(BARRIER, control, barrier_latency)
 
 #define AS_CLASS(name, ...) CLASS_##name,
@@ -65,6 +69,7 @@ struct pipeline {
     uint32_t outside_floats, outside_loads, outside_bank;
     /* If not 0, a fence empties the data cache, in this many cycles and one for each set. */
     uint32_t flush_cycles;
+    uint32_t texture_cores, texture_lanes;
     struct dram_traits dram;
     /* Stores never wait for memory, and a launch does not wait for them. */
     bool posts_stores;

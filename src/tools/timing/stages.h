@@ -33,6 +33,10 @@ struct passage {
 struct passage access_memory(struct timed_core *core, const struct timed_op *op,
                              const struct memory_request *request, uint64_t cycle);
 
+/* texture.c */
+struct passage sample_texture(struct timed_core *core, const struct timed_op *op,
+                              const struct memory_request *request, uint64_t cycle);
+
 /* compute.c */
 struct passage compute_slowly(struct timed_core *core, const struct timed_op *op, uint64_t cycle);
 

@@ -18,7 +18,9 @@ static bool open_core(struct timing *timing, uint32_t number)
     core->number = number;
     core->data_cache = timing->caches + (size_t)2 * (number / timing->machine->cache_cores);
     core->code_cache = core->data_cache + 1;
-    core->special_dispatch.depth = core->float_dispatch.depth = pipeline->dispatch_queue;
+    core->texture = &timing->textures[number / timing->pipeline.texture_cores];
+    core->texture_dispatch.depth = core->special_dispatch.depth = core->float_dispatch.depth =
+        pipeline->dispatch_queue;
     core->memory_dispatch.depth = pipeline->memory_dispatch_queue;
     core->floats.depth = pipeline->float_queue;
     core->loads.depth = pipeline->load_queue;
@@ -31,6 +33,18 @@ static bool open_core(struct timing *timing, uint32_t number)
     return core->banks != NULL;
 }
 
+static bool open_textures(struct timing *timing)
+{
+    const struct machine *machine = timing->machine;
+    uint32_t count = (uint32_t)divide_up(machine->cores, timing->pipeline.texture_cores);
+    timing->textures = calloc(count, sizeof *timing->textures);
+    while (timing->textures && timing->texture_count < count)
+        if (!cache_open(&timing->textures[timing->texture_count++].cache,
+                        machine->texture_cache_size, machine->cache_ways, machine->cache_line))
+            return false;
+    return timing->textures != NULL;
+}
+
 bool timing_open(struct timing *timing, const struct machine *machine)
 {
     *timing = (struct timing){machine, pipeline_of(machine), .start = LAUNCH_GAP};
@@ -38,7 +52,7 @@ bool timing_open(struct timing *timing, const struct machine *machine)
     timing->cores = calloc(machine->cores, sizeof *timing->cores);
     timing->caches = calloc(timing->cache_count, sizeof *timing->caches);
     uint32_t sizes[] = {machine->cache_size, timing->pipeline.buffer_depth ? CODE_CACHE_SIZE : 0};
-    bool opened = timing->cores && timing->caches;
+    bool opened = timing->cores && timing->caches && open_textures(timing);
     for (uint32_t i = 0; opened && i < timing->cache_count; i++)
         opened =
             cache_open(&timing->caches[i], sizes[i % 2], machine->cache_ways, machine->cache_line);
@@ -54,11 +68,14 @@ void timing_close(struct timing *timing)
         free(timing->cores[i].banks);
     for (uint32_t i = 0; timing->caches && i < timing->cache_count; i++)
         cache_close(&timing->caches[i]);
+    for (uint32_t i = 0; i < timing->texture_count; i++)
+        cache_close(&timing->textures[i].cache);
     EACH (stretch, timing->stretches)
         ARRAY_FREE(stretch->request.segments);
     recorder_close(&timing->recorder);
     free(timing->cores);
     free(timing->caches);
+    free(timing->textures);
     ARRAY_FREE(timing->warps);
     ARRAY_FREE(timing->stretches);
     ARRAY_FREE(timing->results);
@@ -77,6 +94,7 @@ static void begin_core(struct timing *timing, struct timed_core *core, uint32_t 
     const struct timed_launch *launch = &timing->launch;
     size_t first = (size_t)core->number * launch->slots;
     core->now = core->issue_free = timing->start;
+    core->texture->cache.since = timing->start;
     core->warps = timing->warps.at + first;
     core->agenda = (struct agenda){timing->agendas.at + (size_t)2 * leaves * core->number, leaves};
     agenda_clear(&core->agenda);
@@ -184,7 +202,7 @@ void timing_end(struct timing *timing)
     usage->cycles = timing->pipeline.posts_stores ? 0 : drained;
     for (const struct timed_core *core = timing->cores; core < timing->cores + timing->launch.cores;
          core++) {
-        uint64_t end = MAX(core->local_free, core->cache_free);
+        uint64_t end = MAX(MAX(core->local_free, core->cache_free), core->texture_free);
         end = MAX(end, MAX(core->special_free, timing->start));
         for (uint32_t slot = 0; slot < timing->launch.slots; slot++)
             end = MAX(end, core->warps[slot].since);
@@ -192,6 +210,7 @@ void timing_end(struct timing *timing)
         usage->cycles = MAX(usage->cycles, end - timing->start);
     }
     usage->busy[UNIT_cache] = MIN(usage->busy[UNIT_cache], usage->core_cycles);
+    usage->busy[UNIT_texture] = MIN(usage->busy[UNIT_texture], usage->core_cycles);
     usage->busy[UNIT_memory] =
         MIN(timing->dram.traffic / timing->machine->memory_bytes_per_cycle, usage->cycles);
     if (timing->recorder.warps)

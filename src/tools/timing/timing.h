@@ -25,7 +25,8 @@ struct timed_op {
     uint8_t flops;        /* for each lane */
 };
 
-/* What a load, store or atomic asks of the banks and of the cache. */
+/* What a load, store or atomic asks of the banks and of the cache. A read of an image
+ * asks for passes of the texture unit, and lines of its cache. */
 struct memory_request {
     uint32_t passes;
     ARRAY(uint32_t) segments;
@@ -80,6 +81,11 @@ struct front_end {
     struct operand_stage operands;
 };
 
+struct texture_unit {
+    uint64_t free_at;
+    struct cache cache;
+};
+
 struct timed_core {
     struct timing *timing;
     uint32_t number;
@@ -97,6 +103,9 @@ struct timed_core {
         struct queue queue;
     } *banks;
     struct cache *data_cache, *code_cache;
+    struct texture_unit *texture;
+    uint64_t texture_free; /* from this core's own work */
+    struct queue texture_dispatch;
 };
 
 /* Executes what the warp does next, and fills in `stretch`. If the warp has ended or must wait,
@@ -115,7 +124,8 @@ struct timing {
     struct pipeline pipeline;
     struct timed_core *cores;
     struct cache *caches; /* for data and for code, in turn */
-    uint32_t cache_count;
+    struct texture_unit *textures;
+    uint32_t cache_count, texture_count;
     struct dram dram;
 
     struct timed_launch launch;
