@@ -28,7 +28,8 @@ layer(vortex frontend_vortex engine)
 layer(image frontend_vortex PkgConfig::libdw)
 layer(frontend/qpu lir)
 layer(videocore frontend_qpu engine machine)
-layer(device videocore vortex image engine machine report toolchain)
+layer(tools/check module videocore vortex image report)
+layer(device tools_check videocore vortex image engine machine report toolchain)
 target_compile_options(machine PRIVATE --embed-dir=${PROJECT_SOURCE_DIR}/machines)
 
 # The interpreter's handlers, for one host instruction set and each of some warp widths.

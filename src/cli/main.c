@@ -11,13 +11,13 @@ static const char HELP[] =
     "       heddle run [options] FILE.sim       run one kernel, from Oclgrind's launch format\n"
     "       heddle run [options] IMAGE          run a Vortex ELF, .bin, .hex or .vxbin\n"
     "       heddle cc [options] FILE... -o F    compile C or OpenCL C for Vortex; see cc --help\n"
-    "       heddle check [options] -- COMMAND   as run, and report what a VideoCore keeps quiet\n"
+    "       heddle check [options] WHAT         as run, and report memory bugs and races\n"
     "       heddle as FILE [-o OUTPUT]          assemble QPU code, to raw words or a hex list\n"
     "       heddle dis [--machine M] FILE       disassemble Vortex or QPU code\n"
     "       heddle machines [NAME]              list the machines, or print one as a file\n"
     "       heddle --help | --version\n"
     "\n"
-    "options of run:\n"
+    "options of run and check:\n"
     "  --machine NAME|FILE    the GPU to simulate (default: rogue-gt7600, or an image's own)\n"
     "  --set KEY=VALUE        override a key of the machine, such as lanes; may be repeated\n"
     "  --threads N            host threads (default: all)\n"
@@ -25,6 +25,8 @@ static const char HELP[] =
     "  --trace[=FILTER]       print Vortex instructions; a filter is like "
     "core=0,warp=1,function=f\n"
     "  --json FILE            write the launches and findings as JSON\n"
+    "  --sarif FILE           write the findings for a code-scanning page\n"
+    "  --suppressions FILE    findings to accept, one KIND:PATTERN to a line\n"
     "  --quiet                print findings only: no summary and no progress\n"
     "  --engine ENGINE        auto (default) compiles hot code in the background, native compiles\n"
     "                         before it runs, and interpreter never does\n"
@@ -38,7 +40,7 @@ static const char HELP[] =
     "  heddle run --machine vortex-2.3 -- ./host\n"
     "  heddle machines warp32 > mine.ini && heddle run --machine mine.ini -- clinfo\n"
     "\n"
-    "Exit status: 0 fine, 1 a fault on the device or an image that reports failure, 2 bad usage\n"
+    "Exit status: 0 fine, 1 a fault, a finding or an image that reports failure, 2 bad usage\n"
     "or input. A COMMAND's own non-zero status or signal passes through.\n";
 
 int print_help(void)

@@ -3,7 +3,7 @@
 #include "base/text.h"
 #include "cli/cli.h"
 
-enum role { SETTING, TRACE, MACHINE_KEY, JSON, QUIET, HELP, ALWAYS_SO, RESERVED };
+enum role { SETTING, TRACE, MACHINE_KEY, JSON, SARIF, SUPPRESSIONS, QUIET, HELP, ALWAYS_SO, RESERVED };
 
 static const struct option {
     const char *name;
@@ -22,8 +22,8 @@ static const struct option {
     {"--no-atomic-optimizer", ALWAYS_SO},
     {"--trace", TRACE, TRACE_VARIABLE},
     {"--html", RESERVED},
-    {"--sarif", RESERVED},
-    {"--suppressions", RESERVED},
+    {"--sarif", SARIF},
+    {"--suppressions", SUPPRESSIONS},
 };
 
 struct parser {
@@ -71,7 +71,12 @@ static bool take_value(struct parser *parser, const struct option *option, const
         return take_setting(parser, option, value);
     if (option->role == MACHINE_KEY)
         return ARRAY_PUSH(parser->keys, value) || FAIL_NO_MEMORY(parser->diag);
-    parser->options->json_path = value;
+    if (option->role == SARIF)
+        parser->options->sarif_path = value;
+    else if (option->role == SUPPRESSIONS)
+        parser->options->suppressions_path = value;
+    else
+        parser->options->json_path = value;
     return true;
 }
 
@@ -84,7 +89,8 @@ static bool take_option(struct parser *parser, const char *word)
         return FAIL(parser->diag, "%s is not in this release", option->name);
     if (option->role == TRACE)
         return take_setting(parser, option, strchr(word, '=') ? strchr(word, '=') + 1 : "all");
-    if (option->role == SETTING || option->role == MACHINE_KEY || option->role == JSON)
+    if (option->role == SETTING || option->role == MACHINE_KEY || option->role == JSON ||
+        option->role == SARIF || option->role == SUPPRESSIONS)
         return take_value(parser, option, word);
     parser->options->quiet |= option->role == QUIET;
     parser->options->wants_help |= option->role == HELP;

@@ -5,7 +5,7 @@
 
 struct options {
     struct settings settings;
-    const char *json_path;
+    const char *json_path, *sarif_path, *suppressions_path;
     bool quiet, wants_help, is_qpu_code;
     char **command; /* ends in NULL; or else */
     const char *path;

@@ -2,10 +2,10 @@
 #include "cli/cli.h"
 #include "cli/options.h"
 #include "cli/supervise.h"
-#include "device/videocore.h"
 #include "doors/image/run_image.h"
 #include "doors/sim/sim.h"
 #include "doors/v3d/driver.h"
+#include "report/sarif.h"
 #include "report/terminal.h"
 
 #include <errno.h>
@@ -123,10 +123,19 @@ bool write_file(const char *path, const struct bytes *content)
            close(descriptor) == 0;
 }
 
-static bool write_json(const struct report *report, const char *path)
+static void report_to_sarif(const struct report *report, struct bytes *out)
 {
+    sarif_write(report->findings, report->suppressed, out);
+}
+
+/* The path may be NULL. */
+static bool write_report(const struct report *report,
+                         void (*format)(const struct report *, struct bytes *), const char *path)
+{
+    if (!path)
+        return true;
     struct bytes json = {0};
-    report_to_json(report, &json);
+    format(report, &json);
     errno = ENOMEM;
     bool written = !json.failed && write_file(path, &json);
     if (!written)
@@ -148,20 +157,13 @@ static int die_by(int number)
     return 128 + number;
 }
 
-static int refuse_check(void)
+static void print_verdict(const struct report *report)
 {
-    return complain("`heddle check` does not support OpenCL and Vortex programs yet, only "
-                    "VideoCore jobs; use `heddle run`");
-}
-
-static bool has_unchecked_launches(const struct report *report)
-{
-    const char *kernel;
-    const json_t *total;
-    json_object_foreach (report->totals, kernel, total)
-        if (!starts_with(kernel, QPU_JOB_PREFIX))
-            return true;
-    return false;
+    terminal_print_verdict(report->findings, json_array_size(report->suppressed));
+    EACH (rule, report->suppressions->rules)
+        if (!rule->was_used)
+            complain("%s:%u: this suppression has matched nothing", report->suppressions->path,
+                     rule->line);
 }
 
 /* Returns our own exit status, which counts if the child's is 0. */
@@ -170,11 +172,13 @@ static int conclude(const struct options *options, struct report *report, int ch
     terminal_print_unread_logs(report->unread_logs);
     if (!options->quiet && (child_status == 0 || json_object_size(report->totals)))
         terminal_print_summary(options->settings.machine.name, report->totals);
-    int status =
-        options->settings.checks && has_unchecked_launches(report) ? refuse_check() : EXIT_FINE;
-    if (options->json_path && !write_json(report, options->json_path))
+    if (!options->quiet && options->settings.checks &&
+        (child_status == 0 || json_object_size(report->totals) || json_array_size(report->findings)))
+        print_verdict(report);
+    if (!write_report(report, report_to_json, options->json_path) ||
+        !write_report(report, report_to_sarif, options->sarif_path))
         return EXIT_USAGE;
-    return report_has_errors(report) ? EXIT_FOUND : status;
+    return report_has_errors(report) ? EXIT_FOUND : EXIT_FINE;
 }
 
 int command_run(char **argv)
@@ -187,22 +191,29 @@ int command_run(char **argv)
         return complain("%s", diag.message);
     if (options.wants_help)
         return print_help();
-    if (options.settings.checks && (options.path || options.settings.machine.generation)) {
-        image_free(&options.image);
-        return refuse_check();
-    }
     if (options.json_path && !can_write(options.json_path))
         return complain("cannot write %s: %m", options.json_path);
+    if (options.sarif_path && !can_write(options.sarif_path))
+        return complain("cannot write %s: %m", options.sarif_path);
+    struct suppressions suppressions = {0};
+    if (options.suppressions_path &&
+        !suppressions_read(&suppressions, options.suppressions_path, &diag)) {
+        suppressions_free(&suppressions);
+        image_free(&options.image);
+        return complain("%s", diag.message);
+    }
 
     struct report report;
     if (!report_open(&report, options.json_path != NULL))
         return complain("cannot create a temporary folder: %m; check TMPDIR");
     options.settings.journal.folder = report.folder;
+    report.suppressions = &suppressions;
     int child_status = supervise(&report, !options.quiet && isatty(STDERR_FILENO),
                                  options.path ? run_file : run_command, &options);
     int status = child_status < 0 ? complain("cannot start a process: %m")
                                   : conclude(&options, &report, child_status);
     report_close(&report);
+    suppressions_free(&suppressions);
     image_free(&options.image);
 
     if (child_status <= 0)

@@ -5,7 +5,8 @@ add_custom_command(OUTPUT builtins.bc DEPFILE builtins.d
     -emit-llvm -c ${CMAKE_CURRENT_SOURCE_DIR}/compiler/builtins/builtins.cl -o builtins.bc
   VERBATIM)
 
-sources_in(files compiler compiler/analysis compiler/passes frontend/llvm backend/vortex)
+sources_in(files compiler compiler/analysis compiler/passes frontend/llvm backend/vortex
+  tools/instrument)
 add_executable(heddle-compile ${files} builtins.bc)
 set_source_files_properties(compiler/passes/link_builtins.c PROPERTIES
   OBJECT_DEPENDS ${CMAKE_CURRENT_BINARY_DIR}/builtins.bc)

@@ -9,7 +9,8 @@ enum primitive primitive_of(LLVMValueRef call)
         [PRIMITIVE_LOCAL_ID] = "__heddle_local_id_",
         [PRIMITIVE_GROUP_ID] = "__heddle_group_id_",
         [PRIMITIVE_GROUP_ORIGIN] = "__heddle_group_origin_",
-        [PRIMITIVE_BARRIER] = "__heddle_barrier",
+        [PRIMITIVE_CHECK] = CHECKER_PREFIX,
+        [PRIMITIVE_BARRIER] = BARRIER_NAME,
         [PRIMITIVE_FENCE] = "__heddle_fence",
         [PRIMITIVE_PRINTF] = "printf",
     };
@@ -150,6 +151,38 @@ void add_attribute(LLVMValueRef function, const char *name)
     LLVMContextRef context = LLVMGetTypeContext(LLVMTypeOf(function));
     LLVMAddAttributeAtIndex(function, FUNCTION_ATTRIBUTES,
                             LLVMCreateEnumAttribute(context, attribute_kind(name), 0));
+}
+
+unsigned argument_alignment(LLVMValueRef call, unsigned index)
+{
+    LLVMAttributeRef attribute =
+        LLVMGetCallSiteEnumAttribute(call, index + 1, attribute_kind("align"));
+    return attribute ? (unsigned)LLVMGetEnumAttributeValue(attribute) : 1;
+}
+
+enum lir_atomic atomic_of(LLVMValueRef inst)
+{
+    if (LLVMIsAAtomicCmpXchgInst(inst))
+        return LIR_ATOMIC_compare_exchange;
+    switch (LLVMGetAtomicRMWBinOp(inst)) {
+    case LLVMAtomicRMWBinOpXchg: return LIR_ATOMIC_exchange;
+    case LLVMAtomicRMWBinOpAdd: return LIR_ATOMIC_add;
+    case LLVMAtomicRMWBinOpSub: return LIR_ATOMIC_sub;
+    case LLVMAtomicRMWBinOpAnd: return LIR_ATOMIC_and;
+    case LLVMAtomicRMWBinOpOr: return LIR_ATOMIC_or;
+    case LLVMAtomicRMWBinOpXor: return LIR_ATOMIC_xor;
+    case LLVMAtomicRMWBinOpMax: return LIR_ATOMIC_max;
+    case LLVMAtomicRMWBinOpMin: return LIR_ATOMIC_min;
+    case LLVMAtomicRMWBinOpUMax: return LIR_ATOMIC_umax;
+    case LLVMAtomicRMWBinOpUMin: return LIR_ATOMIC_umin;
+    default: return LIR_ATOMIC_COUNT;
+    }
+}
+
+enum lir_space lane_space(LLVMValueRef pointer)
+{
+    unsigned space = space_of(pointer);
+    return space == SPACE_PRIVATE ? LIR_PRIVATE : space == SPACE_LOCAL ? LIR_LOCAL : LIR_GLOBAL;
 }
 
 bool is_kernel(LLVMValueRef function)

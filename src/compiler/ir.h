@@ -2,6 +2,7 @@
 #pragma once
 
 #include "compiler/support.h"
+#include "lir/lir.h"
 
 #include <llvm-c/TargetMachine.h>
 
@@ -11,6 +12,10 @@ enum { SPACE_PRIVATE = 0, SPACE_GLOBAL = 1, SPACE_LOCAL = 3, SPACE_CONSTANT = 4 
 /* The constant variable through which a kernel reads its geometry and its arguments. */
 #define PARAMETERS_NAME "__heddle_parameters"
 
+/* Of the functions through which it calls the checker of module/checks.h; a site comes first. */
+#define CHECKER_PREFIX "heddle.check_"
+#define BARRIER_NAME "__heddle_barrier"
+
 /* The functions that stay undefined, and that a back end implements. The name of an id ends in its
  * axis. */
 enum primitive {
@@ -18,6 +23,7 @@ enum primitive {
     PRIMITIVE_LOCAL_ID,
     PRIMITIVE_GROUP_ID,
     PRIMITIVE_GROUP_ORIGIN,
+    PRIMITIVE_CHECK,
     PRIMITIVE_BARRIER,
     PRIMITIVE_FENCE,
     PRIMITIVE_PRINTF,
@@ -102,6 +108,14 @@ unsigned attribute_kind(const char *name);
 void add_attribute(LLVMValueRef function, const char *name);
 
 bool is_kernel(LLVMValueRef function);
+
+/* That a call states for one of its pointers. */
+unsigned argument_alignment(LLVMValueRef call, unsigned index);
+
+/* LIR_ATOMIC_COUNT if the lane IR has no such operation. */
+enum lir_atomic atomic_of(LLVMValueRef inst);
+
+enum lir_space lane_space(LLVMValueRef pointer);
 
 /* For a call that is left after inlining, and is of no intrinsic or primitive. */
 _Noreturn void reject_undefined(LLVMValueRef call);

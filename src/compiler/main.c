@@ -5,6 +5,7 @@
 #include "compiler/analysis/divergence.h"
 #include "compiler/passes/passes.h"
 #include "frontend/llvm/lower.h"
+#include "tools/instrument/instrument.h"
 
 #include <llvm-c/Analysis.h>
 #include <llvm-c/BitWriter.h>
@@ -19,6 +20,7 @@ static const char USAGE[] =
     "  link              blobs of LLVM bitcode to one bitcode file\n"
     "  lower             clang's LLVM IR to a module of lane IR\n"
     "  lower-verified    the same, but testing the divergence analysis as it runs\n"
+    "  lower-checked     the same, but calling the checker of `heddle check`\n"
     "  print-llvm        clang's LLVM IR to the LLVM IR that is lowered\n"
     "  print-lir         clang's LLVM IR to lane IR, as text\n"
     "  print-divergence  LLVM IR, as it is, to the fact about each value\n"
@@ -113,19 +115,25 @@ static void optimize(LLVMModuleRef llvm, bool is_wanted)
 }
 
 /* The pipeline up to the back end. Returns the kernels, still without code. */
-static struct module prepare(LLVMModuleRef llvm, bool for_vortex)
+static struct module prepare(LLVMModuleRef llvm, bool for_vortex, bool checks)
 {
     struct module module = {0};
     bool optimizes = wants_optimization(llvm);
     guard_divisions(llvm);
-    link_builtins(llvm);
-    inline_calls(llvm);
+    if (checks) {
+        instrument_prepare(llvm);
+    } else {
+        link_builtins(llvm);
+        inline_calls(llvm);
+    }
     EACH_FUNCTION (function, llvm)
         if (is_kernel(function)) {
             PUSH(module.kernels, bind_arguments(function));
             if (for_vortex)
                 vortex_prepare_kernel(function);
         }
+    if (checks)
+        instrument_kernels(llvm, &module);
     optimize(llvm, optimizes);
     expand_copies(llvm);
     run_passes(llvm, "function(scalarizer,early-cse,adce," NORMALIZE_LOOPS ",instsimplify,lcssa)");
@@ -133,9 +141,9 @@ static struct module prepare(LLVMModuleRef llvm, bool for_vortex)
     return module;
 }
 
-static struct module compile(LLVMModuleRef llvm, bool verify)
+static struct module compile(LLVMModuleRef llvm, bool verify, bool checks)
 {
-    struct module module = prepare(llvm, false);
+    struct module module = prepare(llvm, false, checks);
     struct constant_data data = {.module = &module};
     EACH (kernel, module.kernels) {
         struct cfg cfg = cfg_build(LLVMGetNamedFunction(llvm, kernel->name));
@@ -148,7 +156,7 @@ static struct module compile(LLVMModuleRef llvm, bool verify)
 static void compile_for_vortex(LLVMModuleRef llvm, enum generation generation, struct bytes *out)
 {
     vortex_check_kernels(llvm);
-    struct module module = prepare(llvm, true);
+    struct module module = prepare(llvm, true, false);
     struct bytes object = {0};
     vortex_compile_kernels(llvm, generation, &module, &object);
     module.image.at = (uint8_t *)object.data;
@@ -171,7 +179,7 @@ static void compile_c(LLVMContextRef context, const struct bytes *input, enum ge
 
 static void print_lir(LLVMModuleRef llvm, struct bytes *out)
 {
-    struct module module = compile(llvm, false);
+    struct module module = compile(llvm, false, false);
     EACH (kernel, module.kernels) {
         bytes_printf(out, "kernel %s\n", kernel->name);
         lir_print(&kernel->program, out);
@@ -193,11 +201,13 @@ static void print_divergence(LLVMModuleRef llvm, struct bytes *out)
 /* False for an unknown action. */
 static bool act(const char *action, LLVMModuleRef llvm, struct bytes *out)
 {
-    if (same_text(action, "lower") || same_text(action, "lower-verified")) {
-        struct module module = compile(llvm, same_text(action, "lower-verified"));
+    if (same_text(action, "lower") || same_text(action, "lower-verified") ||
+        same_text(action, "lower-checked")) {
+        struct module module =
+            compile(llvm, same_text(action, "lower-verified"), same_text(action, "lower-checked"));
         module_write(&module, out);
     } else if (same_text(action, "print-llvm")) {
-        prepare(llvm, false);
+        prepare(llvm, false, false);
         bytes_append_text(out, LLVMPrintModuleToString(llvm));
     } else if (same_text(action, "print-lir")) {
         print_lir(llvm, out);

@@ -30,7 +30,8 @@ bool device_open(struct device *device, const struct settings *settings, struct 
         return false;
     device->parameters = memory_allocate(&device->memory, MAX_PARAMETER_BYTES, false);
     bool opened = (device->parameters || FAIL_NO_MEMORY(diag)) &&
-                  (!settings->machine.generation || open_vortex(device, diag));
+                  (!settings->checks || written_open(&device->written) || FAIL_NO_MEMORY(diag)) &&
+                  (!kernel_generation(settings) || open_vortex(device, diag));
     if (opened)
         device->native = settings_open_native(settings);
     else
@@ -44,6 +45,7 @@ void device_close(struct device *device)
     watch_close(&device->watch);
     native_close(device->native);
     pool_close(&device->pool);
+    written_close(&device->written);
     memory_close(&device->memory);
 }
 
@@ -59,6 +61,7 @@ uint32_t device_allocate(struct device *device, uint32_t size)
 
 void device_free(struct device *device, uint32_t address, uint32_t size)
 {
+    written_forget(&device->written, address, size);
     memory_free(&device->memory, address);
     device->allocated -= size;
 }
@@ -111,7 +114,7 @@ enum build_status program_load(struct program *program, struct device *device,
                                const struct bytes *bitcode, struct source source, struct bytes *log)
 {
     *program = (struct program){.source = source};
-    enum generation generation = device->settings.machine.generation;
+    enum generation generation = kernel_generation(&device->settings);
     enum build_status status = toolchain_lower(&device->settings.toolchain, generation, bitcode,
                                                &source, &program->module, log);
     if (status != BUILD_DONE)

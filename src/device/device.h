@@ -4,6 +4,7 @@
 
 #include "device/vortex.h"
 #include "engine/launch.h"
+#include "tools/check/kernel.h"
 
 /* That of the largest type, a vector of 16 doubles. */
 enum { DEVICE_ALIGNMENT = 128 };
@@ -12,6 +13,7 @@ struct device {
     struct settings settings;
     struct memory memory;
     atomic_uint_fast64_t allocated;
+    struct written written; /* under `check`; a door tells it what the host writes */
 
     pthread_mutex_t launching; /* for all below */
     struct pool pool;
@@ -23,6 +25,12 @@ struct device {
 
 bool device_open(struct device *device, const struct settings *settings, struct diag *diag);
 void device_close(struct device *device);
+
+/* What kernels are compiled for. The checker needs lane IR, whatever the machine. */
+static inline enum generation kernel_generation(const struct settings *settings)
+{
+    return settings->checks ? NOT_VORTEX : settings->machine.generation;
+}
 
 static inline uint32_t largest_buffer(const struct machine *machine)
 {
@@ -71,6 +79,7 @@ struct dispatch {
     uint32_t global_size[3], group_size[3], offset[3];
     /* Each argument at its offset: a value, a buffer's address, or the size of local memory. */
     const uint8_t *arguments;
+    const struct extent *extents; /* by argument, for those that are buffers */
     uint32_t largest_constant; /* bytes in the largest buffer that is a constant argument */
 };
 

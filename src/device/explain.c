@@ -25,6 +25,14 @@ static struct finding finding_about(const struct dispatch *dispatch, enum findin
     };
 }
 
+void explain_bug(void *context, struct bug *bug)
+{
+    const struct explanation *to = context;
+    bug->quote = quote;
+    bug->context = to->program;
+    journal_bug(to->journal, bug);
+}
+
 json_t *explain_refusal(const struct dispatch *dispatch, const char *reason)
 {
     struct finding finding = finding_about(dispatch, FINDING_REFUSED);

@@ -10,3 +10,11 @@ json_t *explain_fault(struct device *device, const struct dispatch *dispatch,
 /* `kind` is FINDING_TIMEOUT or FINDING_INTERRUPTED. */
 json_t *explain_stop(const struct dispatch *dispatch, const struct launch *launch,
                      const struct progress *progress, enum finding_kind kind, uint64_t elapsed);
+
+struct explanation {
+    const struct journal *journal;
+    const struct program *program;
+};
+
+/* A bug_function, for one of those. */
+void explain_bug(void *context, struct bug *bug);

@@ -29,7 +29,7 @@ uint32_t write_parameters(struct device *device, const struct dispatch *dispatch
 bool device_launch(struct device *device, const struct dispatch *dispatch, struct diag *diag)
 {
     pthread_mutex_lock(&device->launching);
-    bool completed = device->settings.machine.generation
+    bool completed = kernel_generation(&device->settings)
                          ? launch_on_vortex(device, dispatch, diag)
                          : launch_as_lane_ir(device, dispatch, diag);
     pthread_mutex_unlock(&device->launching);

@@ -13,6 +13,7 @@ struct running {
     struct printer printer;
     struct watch *watch;
     const struct progress *progress;
+    struct kernel_check *check; /* may be NULL */
 };
 
 static bool expect_uniform(const struct lir_call *call, struct turn *turn)
@@ -29,6 +30,8 @@ static bool expect_uniform(const struct lir_call *call, struct turn *turn)
 static bool help(void *context, const struct lir_call *call, struct turn *turn)
 {
     struct running *running = context;
+    if (call->helper >= HELPER_CHECK && running->check)
+        return kernel_check_call(running->check, call, turn);
     if (call->helper == HELPER_PRINTF)
         return printer_call(&running->printer, call, turn);
     if (call->helper == HELPER_EXPECT_UNIFORM)
@@ -87,6 +90,21 @@ static struct launch plan(struct device *device, const struct dispatch *dispatch
     return launch;
 }
 
+static struct outcome run_checked(struct device *device, struct running *running)
+{
+    const struct dispatch *dispatch = running->dispatch;
+    running->check = kernel_check_open(&(struct kernel_check_setup){
+        dispatch->kernel, &running->launch, dispatch->arguments, dispatch->extents, &device->memory,
+        &device->written, device->settings.threads});
+    if (!running->check)
+        return (struct outcome){ENDED_WITHOUT_MEMORY};
+    struct outcome outcome = launch_run(&running->launch, &device->pool);
+    struct explanation to = {&device->settings.journal, dispatch->program};
+    if (!kernel_check_close(running->check, outcome.ending == ENDED_NORMALLY, explain_bug, &to))
+        outcome.ending = ENDED_WITHOUT_MEMORY;
+    return outcome;
+}
+
 /* NULL if all went well. */
 static json_t *explain_ending(struct device *device, struct running *running,
                               const struct outcome *outcome)
@@ -112,7 +130,9 @@ bool launch_as_lane_ir(struct device *device, const struct dispatch *dispatch, s
         .watch = &device->watch,
     };
     watch_start(running.watch);
-    struct outcome outcome = launch_run(&running.launch, &device->pool);
+    struct outcome outcome = dispatch->kernel->checks.sites.count
+                                 ? run_checked(device, &running)
+                                 : launch_run(&running.launch, &device->pool);
     printer_flush(&running.printer);
 
     struct launch_record record = {

@@ -103,7 +103,8 @@ static bool set_verify(struct settings *settings, const char *value, struct diag
 
 static bool set_check(struct settings *settings, const char *value, struct diag *diag)
 {
-    return set_switch(&settings->checks, value, diag);
+    return set_switch(&settings->checks, value, diag) &&
+           set_switch(&settings->toolchain.instruments, value, diag);
 }
 
 static bool set_trace(struct settings *settings, const char *value, struct diag *diag)

@@ -52,7 +52,6 @@ static bool move(struct turn *turn, const struct lir_inst *inst, uint64_t lane, 
     return true;
 }
 
-/* What an atomic leaves in memory. Values are zero-extended from `bits`. */
 INLINE uint64_t combine(enum lir_atomic atomic, unsigned bits, uint64_t old, uint64_t operand,
                         uint64_t expected)
 {
@@ -101,6 +100,12 @@ INLINE uint64_t update_own(void *host, unsigned size, enum lir_atomic atomic, ui
     uint64_t old = load_relaxed(host, size);
     memcpy(host, &(uint64_t){combine(atomic, size * 8, old, operand, expected)}, size);
     return old;
+}
+
+uint64_t access_combine(enum lir_atomic atomic, unsigned bits, uint64_t old, uint64_t operand,
+                        uint64_t expected)
+{
+    return combine(atomic, bits, old, operand, expected);
 }
 
 uint32_t access_atomically(void *host, enum lir_atomic atomic, uint32_t operand)

@@ -9,3 +9,7 @@ uint32_t access_atomically(void *host, enum lir_atomic atomic, uint32_t operand)
 
 /* Executes a load, store or atomic for `lanes`, lowest first. False at the first fault. */
 bool access_by_lane(struct turn *turn, const struct lir_inst *inst, uint64_t lanes);
+
+/* What an atomic leaves in memory. Values are zero-extended from `bits`. */
+uint64_t access_combine(enum lir_atomic atomic, unsigned bits, uint64_t old, uint64_t operand,
+                        uint64_t expected);

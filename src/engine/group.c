@@ -159,6 +159,7 @@ enum group_state group_run_round(struct group *group, struct turn *turn, uint64_
     bool has_private = turn->private_size, may_go_on = false;
     turn->local_memory = group->local_memory;
     turn->group = group->number;
+    turn->resident = group;
     for (struct warp *warp = warps; warp < end; warp++) {
         if (warp->stop > group->runs_up_to)
             continue;

@@ -24,6 +24,7 @@ struct group {
     ARRAY(struct group_input) inputs;
     /* A warp holds private memory only while it runs, so without barriers one block serves all. */
     ARRAY(uint8_t *) spare_private;
+    void *helper_state; /* starts as NULL, and stays when the group restarts */
 };
 
 /* False if memory runs out; the group must be freed either way. */

@@ -89,7 +89,8 @@ struct turn {
     uint64_t deferred;        /* lanes that a fast path left to access_by_lane */
 
     struct warp *warp;
-    uint64_t group; /* its number in the launch */
+    uint64_t group;         /* its number in the launch */
+    struct group *resident; /* that group itself, in the launch of a grid */
     const struct layout *layout;
     helper_function *helper;
     miss_function *miss; /* may be NULL */

@@ -8,6 +8,7 @@ static void write_kernel(const struct kernel_info *kernel, struct bytes *out)
         bytes_put_u32(out, kernel->required_size[axis]);
     bytes_put_u32(out, kernel->local_size);
     lir_write(&kernel->program, out);
+    checks_write(&kernel->checks, out);
     bytes_put_u32(out, kernel->arguments.count);
     EACH (argument, kernel->arguments) {
         bytes_put_u32(out, argument->kind);
@@ -56,6 +57,7 @@ static bool read_kernel(struct kernel_info *kernel, struct reader *in)
     kernel->local_size = reader_u32(in);
     if (!lir_read(&kernel->program, in) || kernel->program.parameter_size > MAX_PARAMETER_BYTES)
         return false;
+    checks_read(&kernel->checks, in);
     for (uint32_t left = reader_u32(in); left > 0; left--)
         if (!read_argument(kernel, in))
             return false;
@@ -85,7 +87,8 @@ bool module_read(struct module *module, struct bytes *encoded, struct diag *diag
     if (!read_all(module, &in))
         return FAIL(diag, "the compiled program is damaged");
     EACH (kernel, module->kernels)
-        if (!lir_verify(&kernel->program, diag))
+        if (!lir_verify(&kernel->program, diag) ||
+            !checks_verify(&kernel->checks, &kernel->program, kernel->arguments.count, diag))
             return FAIL_AT(diag, "invalid lane IR in kernel %s", kernel->name);
     return true;
 }
@@ -94,6 +97,7 @@ void module_free(struct module *module)
 {
     EACH (kernel, module->kernels) {
         lir_free(&kernel->program);
+        checks_free(&kernel->checks);
         ARRAY_FREE(kernel->arguments);
     }
     ARRAY_FREE(module->kernels);

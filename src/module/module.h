@@ -2,7 +2,7 @@
  * machine. For Vortex it is an image, and a kernel's program gives only its sizes and position. */
 #pragma once
 
-#include "lir/lir.h"
+#include "module/checks.h"
 #include "module/geometry.h"
 
 /* Bytes of arguments that a kernel may have, and of geometry and arguments with their padding. */
@@ -19,6 +19,8 @@ enum helper {
     HELPER_UNREACHABLE,
     /* Faults unless the register that it reads is the same in all active lanes. */
     HELPER_EXPECT_UNIFORM,
+    /* This and all after it: one for each site of module/checks.h. */
+    HELPER_CHECK,
 };
 
 enum argument_kind {
@@ -44,6 +46,7 @@ struct kernel_info {
     uint32_t local_size;       /* bytes of the kernel's own local variables */
     ARRAY(struct argument) arguments;
     struct lir_program program;
+    struct checks checks; /* without sites, unless it was compiled for `heddle check` */
 };
 
 struct module {

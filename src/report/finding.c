@@ -5,23 +5,39 @@
 #include <inttypes.h>
 
 static const struct {
-    const char *name, *severity;
-} KINDS[] = {
-    [FINDING_OUT_OF_BOUNDS] = {"out-of-bounds", "error"},
-    [FINDING_READ_ONLY] = {"read-only", "error"},
-    [FINDING_MISALIGNED] = {"misaligned", "error"},
-    [FINDING_ILLEGAL_INSTRUCTION] = {"illegal-instruction", "error"},
-    [FINDING_INTERNAL_ERROR] = {"internal-error", "error"},
-    [FINDING_DIVERGENT_BRANCH] = {"divergent-branch", "error"},
-    [FINDING_UNMATCHED_JOIN] = {"unmatched-join", "error"},
-    [FINDING_STACK_OVERFLOW] = {"stack-overflow", "error"},
-    [FINDING_DEADLOCK] = {"deadlock", "error"},
-    [FINDING_QPU_HAZARD] = {"qpu-hazard", "error"},
-    [FINDING_FAILURE] = {"exit-code", "error"},
-    [FINDING_TIMEOUT] = {"timeout", "error"},
-    [FINDING_INTERRUPTED] = {"interrupted", "warning"},
-    [FINDING_REFUSED] = {"out-of-resources", "warning"},
+    const char *name, *meaning;
+    bool is_mild;
+} KINDS[FINDING_KIND_COUNT] = {
+    [FINDING_OUT_OF_BOUNDS] = {"out-of-bounds", "An access outside its object"},
+    [FINDING_READ_ONLY] = {"read-only", "An access that the memory does not allow"},
+    [FINDING_MISALIGNED] = {"misaligned", "An access at a misaligned address"},
+    [FINDING_ILLEGAL_INSTRUCTION] = {"illegal-instruction", "Code that cannot be executed"},
+    [FINDING_INTERNAL_ERROR] = {"internal-error", "A failure of heddle itself"},
+    [FINDING_DIVERGENT_BRANCH] = {"divergent-branch", "Lanes that disagree without a split"},
+    [FINDING_UNMATCHED_JOIN] = {"unmatched-join", "A split and a join that do not pair up"},
+    [FINDING_STACK_OVERFLOW] = {"stack-overflow", "A stack that outgrows its room"},
+    [FINDING_DEADLOCK] = {"deadlock", "A barrier that cannot complete"},
+    [FINDING_QPU_HAZARD] = {"qpu-hazard", "A broken rule of the QPUs"},
+    [FINDING_FAILURE] = {"exit-code", "An image that reports failure"},
+    [FINDING_TIMEOUT] = {"timeout", "A launch that ran for too long"},
+    [FINDING_INTERRUPTED] = {"interrupted", "A launch that was cut off", true},
+    [FINDING_REFUSED] = {"out-of-resources", "A launch that does not fit the machine", true},
+    [FINDING_DATA_RACE] = {"data-race", "Conflicting accesses that nothing orders"},
+    [FINDING_UNINITIALIZED] = {"uninitialized", "The use of a value that was never set"},
+    [FINDING_BARRIER_DIVERGENCE] = {"barrier-divergence", "A barrier that a group meets unevenly"},
+    [FINDING_ASYNC_COPY] = {"async-copy", "An asynchronous copy that is not properly waited for"},
+    [FINDING_API_MISUSE] = {"api-misuse", "A wrong call of the host's"},
 };
+
+const char *finding_kind_name(enum finding_kind kind)
+{
+    return KINDS[kind].name;
+}
+
+const char *finding_kind_meaning(enum finding_kind kind)
+{
+    return KINDS[kind].meaning;
+}
 
 static bool is_memory_fault(enum finding_kind kind)
 {
@@ -74,7 +90,7 @@ static void describe_fault(const struct finding *finding, struct bytes *out)
     }
 }
 
-static void describe_site(const struct site *site, struct bytes *out)
+void site_describe(const struct site *site, struct bytes *out)
 {
     if (site->is_qpu) {
         bytes_printf(out, "at 0x%08x, QPU %u, thread %u", site->pc, site->core, site->warp);
@@ -102,7 +118,7 @@ static void describe_stop(const struct finding *finding, struct bytes *out)
 static void describe(const struct finding *finding, struct bytes *out)
 {
     if (is_fault(finding->kind) && finding->is_machine_code) {
-        describe_site(&finding->site, out);
+        site_describe(&finding->site, out);
         bytes_printf(out, ": %s", finding->reason);
     } else if (is_fault(finding->kind)) {
         describe_fault(finding, out);
@@ -115,6 +131,15 @@ static void describe(const struct finding *finding, struct bytes *out)
     }
 }
 
+json_t *location_to_json(struct location location, char *text)
+{
+    json_t *json = json_pack("{so sI sI so*}", "file", json_from_text(location.file), "line",
+                             (json_int_t)location.line, "column", (json_int_t)location.column,
+                             "text", text ? json_from_text(text) : NULL);
+    free(text);
+    return json;
+}
+
 static void add_location(json_t *locations, const struct finding *finding, struct location location)
 {
     size_t index;
@@ -123,15 +148,10 @@ static void add_location(json_t *locations, const struct finding *finding, struc
         if (json_integer_at(known, "line") == location.line &&
             same_text(json_text_at(known, "file"), location.file))
             return;
-    char *text = finding->quote(finding->context, location);
-    json_array_append_new(
-        locations, json_pack("{so sI sI so*}", "file", json_from_text(location.file), "line",
-                             (json_int_t)location.line, "column", (json_int_t)location.column,
-                             "text", text ? json_from_text(text) : NULL));
-    free(text);
+    json_array_append_new(locations, location_to_json(location, finding->quote(finding->context, location)));
 }
 
-static void add_site(json_t *object, const struct site *site)
+void site_add_to(json_t *object, const struct site *site)
 {
     if (site->is_qpu) {
         json_object_update_new(object,
@@ -159,7 +179,7 @@ static json_t *warps_to_json(const struct finding *finding)
                       (json_int_t)span->location.line, "first_warp", (json_int_t)span->first,
                       "last_warp", (json_int_t)span->last, "at_barrier", span->at_barrier);
         if (finding->is_machine_code)
-            add_site(entry, &span->site);
+            site_add_to(entry, &span->site);
         else
             json_object_set_new(entry, "group", json_from_point(span->group));
         json_array_append_new(warps, entry);
@@ -171,7 +191,7 @@ static void add_details(json_t *json, const struct finding *finding)
 {
     bool is_stop = finding->kind == FINDING_TIMEOUT || finding->kind == FINDING_INTERRUPTED;
     if (is_fault(finding->kind) && finding->is_machine_code) {
-        add_site(json, &finding->site);
+        site_add_to(json, &finding->site);
         json_object_set_new(json, "warp", json_integer(finding->site.warp));
     } else if (is_fault(finding->kind)) {
         json_object_set_new(json, "work_item", json_from_point(finding->work_item));
@@ -201,7 +221,7 @@ json_t *finding_to_json(const struct finding *finding)
     struct bytes message = {0};
     describe(finding, &message);
     json_t *json = json_pack("{ss ss so so so}", "kind", KINDS[finding->kind].name, "severity",
-                             finding->is_mild ? "warning" : KINDS[finding->kind].severity,
+                             finding->is_mild || KINDS[finding->kind].is_mild ? "warning" : "error",
                              "message", json_from_text(bytes_text(&message)), "kernel",
                              json_from_text(finding->kernel), "locations", locations);
     bytes_free(&message);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/array.h"
+#include "base/bytes.h"
 #include "report/json.h"
 
 enum finding_kind {
@@ -20,6 +21,13 @@ enum finding_kind {
     FINDING_INTERRUPTED,
     FINDING_REFUSED,
     FINDING_FAILURE,
+    /* Those below come only from report/bug.h. */
+    FINDING_DATA_RACE,
+    FINDING_UNINITIALIZED,
+    FINDING_BARRIER_DIVERGENCE,
+    FINDING_ASYNC_COPY,
+    FINDING_API_MISUSE,
+    FINDING_KIND_COUNT
 };
 
 struct location {
@@ -74,3 +82,11 @@ struct finding {
 
 /* As docs/reports.md describes it. NULL if memory runs out. */
 json_t *finding_to_json(const struct finding *finding);
+
+const char *finding_kind_name(enum finding_kind kind);
+const char *finding_kind_meaning(enum finding_kind kind);
+
+/* Takes over the line's text, which may be NULL. */
+json_t *location_to_json(struct location location, char *text);
+void site_describe(const struct site *site, struct bytes *out);
+void site_add_to(json_t *object, const struct site *site);

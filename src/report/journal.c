@@ -49,6 +49,13 @@ void journal_finding(const struct journal *journal, const json_t *finding)
         terminal_print_finding(finding);
 }
 
+void journal_bug(const struct journal *journal, const struct bug *bug)
+{
+    json_t *finding = bug_to_json(bug);
+    journal_finding(journal, finding);
+    json_decref(finding);
+}
+
 static json_t *name_program(const void *program)
 {
     return json_sprintf("%d:%p", getpid(), program);

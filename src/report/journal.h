@@ -8,7 +8,7 @@
 #pragma once
 
 #include "base/file.h"
-#include "report/finding.h"
+#include "report/bug.h"
 #include "report/launch_log.h"
 
 #define JOURNAL_EVENTS "events"
@@ -25,6 +25,7 @@ struct journal {
 void journal_launch(const struct journal *journal, struct launch_log *log,
                     const struct launch_record *launch);
 void journal_finding(const struct journal *journal, const json_t *finding);
+void journal_bug(const struct journal *journal, const struct bug *bug);
 
 /* The command shows the log of a failed build only if the program never asks for it. */
 void journal_failed_build(const struct journal *journal, const void *program, const char *log);

@@ -11,8 +11,10 @@ bool report_open(struct report *report, bool keeps_launches)
     report->events = fopen(path_format("%s/" JOURNAL_EVENTS, report->folder.text).text, "w+e");
     report->totals = json_object();
     report->findings = json_array();
+    report->suppressed = json_array();
+    report->counted = json_object();
     report->unread_logs = json_object();
-    if (report->events && report->totals && report->findings && report->unread_logs &&
+    if (report->events && report->totals && report->findings && report->suppressed && report->counted && report->unread_logs &&
         launch_log_create(&report->log, report->folder.text))
         return true;
     int cause = errno;
@@ -31,6 +33,8 @@ void report_close(struct report *report)
     bytes_free(&report->launches);
     json_decref(report->totals);
     json_decref(report->findings);
+    json_decref(report->suppressed);
+    json_decref(report->counted);
     json_decref(report->unread_logs);
 }
 
@@ -93,10 +97,51 @@ static void take_launches(struct report *report, bool has_ended)
         take_launch(report, &launch);
 }
 
+/* The text tells apart programs that have one name. Without a line, more has to agree. */
+static void describe_line(const json_t *finding, size_t index, struct bytes *out)
+{
+    const json_t *place = json_array_get(json_object_get(finding, "locations"), index);
+    const json_t *actor = index ? json_object_get(finding, "other") : finding;
+    bytes_printf(out, "%s:%lld:%s\n", json_text_at(place, "file"), json_integer_at(place, "line"),
+                 json_text_at(place, "text"));
+    if (place && !json_integer_at(place, "line"))
+        bytes_printf(out, "%lld %s %s\n", json_integer_at(actor, "pc"),
+                     json_text_at(actor, "call"), json_text_at(actor, "error"));
+}
+
+/* False if its place is new. The two sides of a race may come in either order. */
+static bool add_to_known(struct report *report, json_t *finding)
+{
+    struct bytes sides[2] = {0}, key = {0};
+    describe_line(finding, 0, &sides[0]);
+    describe_line(finding, 1, &sides[1]);
+    bool swaps = strcmp(bytes_text(&sides[0]), bytes_text(&sides[1])) > 0;
+    bytes_printf(&key, "%s %s\n%s%s", json_text_at(finding, "kind"),
+                 json_text_at(finding, "severity"), bytes_text(&sides[swaps]),
+                 bytes_text(&sides[!swaps]));
+    json_t *known = json_object_get(report->counted, bytes_text(&key));
+    if (known)
+        add_to(known, "count", (uint64_t)json_integer_at(finding, "count"));
+    else
+        json_object_set(report->counted, bytes_text(&key), finding);
+    bytes_free(&sides[0]);
+    bytes_free(&sides[1]);
+    bytes_free(&key);
+    return known != NULL;
+}
+
+static void take_finding(struct report *report, json_t *finding)
+{
+    if (json_object_get(finding, "count") && add_to_known(report, finding))
+        return;
+    bool is_accepted = report->suppressions && suppressions_cover(report->suppressions, finding);
+    json_array_append(is_accepted ? report->suppressed : report->findings, finding);
+}
+
 static void take_event(struct report *report, const json_t *event)
 {
     if (json_object_get(event, "finding"))
-        json_array_append(report->findings, json_object_get(event, "finding"));
+        take_finding(report, json_object_get(event, "finding"));
     else if (json_object_get(event, "failed_build"))
         json_object_set(report->unread_logs, json_text_at(event, "failed_build"),
                         json_object_get(event, "log"));
@@ -162,19 +207,28 @@ bool report_has_errors(const struct report *report)
     return false;
 }
 
-void report_to_json(const struct report *report, struct bytes *out)
+static void append_findings(const json_t *findings, struct bytes *out)
 {
-    struct bytes findings = {0};
+    struct bytes elements = {0};
     size_t index;
     const json_t *finding;
-    json_array_foreach (report->findings, index, finding)
-        append_element(&findings, finding);
+    json_array_foreach (findings, index, finding)
+        append_element(&elements, finding);
+    bytes_append(out, elements.data, elements.size);
+    out->failed |= elements.failed;
+    bytes_free(&elements);
+}
 
+void report_to_json(const struct report *report, struct bytes *out)
+{
     bytes_append_text(out, "{\"format\": 1,\n \"launches\": [");
     bytes_append(out, report->launches.data, report->launches.size);
     bytes_append_text(out, "],\n \"findings\": [");
-    bytes_append(out, findings.data, findings.size);
+    append_findings(report->findings, out);
+    if (json_array_size(report->suppressed)) {
+        bytes_append_text(out, "],\n \"suppressed\": [");
+        append_findings(report->suppressed, out);
+    }
     bytes_append_text(out, "]}\n");
-    out->failed |= report->launches.failed || findings.failed;
-    bytes_free(&findings);
+    out->failed |= report->launches.failed;
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "report/journal.h"
+#include "report/suppressions.h"
 
 #include <stdio.h>
 
@@ -15,7 +16,9 @@ struct report {
     struct bytes launches;
     json_t *
         totals; /* by kernel: machine, launches, warp_instructions, lane_instructions, lane_slots */
-    json_t *findings;
+    json_t *findings, *suppressed;
+    json_t *counted;                   /* the findings that have a count, by their place */
+    struct suppressions *suppressions; /* may be NULL */
     json_t *unread_logs; /* by program */
 };
 

@@ -4,6 +4,7 @@
 
 #include <stdio.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 enum { MOST_SPANS = 40, MOST_KERNELS = 20, MOST_LOGS = 3 };
 
@@ -54,23 +55,90 @@ static void describe_span(const json_t *span, struct bytes *out)
                                                                              : "\n");
 }
 
+static bool wants_colour(void)
+{
+    const char *refusal = getenv("NO_COLOR"), *terminal = getenv("TERM");
+    return isatty(STDERR_FILENO) && !(refusal && refusal[0]) && terminal &&
+           !same_text(terminal, "dumb");
+}
+
+/* Escape sequences go around terminal_print, which lets none through. */
+static void print_in(const char *colour, struct bytes *text)
+{
+    bool is_coloured = wants_colour();
+    if (is_coloured)
+        fprintf(stderr, "\033[%sm", colour);
+    terminal_print(stderr, text);
+    if (is_coloured)
+        fputs("\033[0m", stderr);
+}
+
+/* As compilers do: the place, the severity and the message, and then the line with a caret. */
+static void print_remark(const json_t *place, const char *severity, struct bytes *message)
+{
+    struct bytes out = {0};
+    describe_place(place, &out);
+    print_in("1", &out);
+    bytes_printf(&out, " %s: ", severity);
+    print_in(same_text(severity, "error") ? "1;31" : same_text(severity, "note") ? "1;36" : "1;35",
+             &out);
+    bytes_append_text(message, "\n");
+    if (json_object_get(place, "text"))
+        text_quote(json_text_at(place, "text"), (uint32_t)json_integer_at(place, "column"), message);
+    terminal_print(stderr, message);
+}
+
+static const json_t *first_place(const json_t *finding)
+{
+    return json_array_get(json_object_get(finding, "locations"), 0);
+}
+
 void terminal_print_finding(const json_t *finding)
 {
     struct bytes out = {0};
-    const json_t *location = json_array_get(json_object_get(finding, "locations"), 0);
-    json_int_t column = json_integer_at(location, "column");
-    describe_place(location, &out);
-    bytes_printf(&out, " %s: %s\n", json_text_at(finding, "severity"),
-                 json_text_at(finding, "message"));
-    if (json_object_get(location, "text"))
-        text_quote(json_text_at(location, "text"), (uint32_t)column, &out);
+    json_int_t count = json_integer_at(finding, "count");
+    bytes_append_text(&out, json_text_at(finding, "message"));
+    if (count == 1)
+        bytes_printf(&out, " [%s]", json_text_at(finding, "kind"));
+    else if (count)
+        bytes_printf(&out, " [%s, %lld times]", json_text_at(finding, "kind"), count);
+    print_remark(first_place(finding), json_text_at(finding, "severity"), &out);
 
+    size_t index;
+    const json_t *note;
+    json_array_foreach (json_object_get(finding, "notes"), index, note) {
+        bytes_append_text(&out, json_text_at(note, "message"));
+        print_remark(note, "note", &out);
+    }
     const json_t *warps = json_object_get(finding, "warps");
     for (size_t i = 0; i < MIN(json_array_size(warps), MOST_SPANS); i++)
         describe_span(json_array_get(warps, i), &out);
     if (json_array_size(warps) > MOST_SPANS)
         bytes_printf(&out, "  and %zu more; --json has them all\n",
                      json_array_size(warps) - MOST_SPANS);
+    terminal_print(stderr, &out);
+}
+
+void terminal_print_verdict(const json_t *findings, size_t suppressed)
+{
+    struct bytes out = {0};
+    size_t index, errors = 0;
+    const json_t *finding;
+    json_array_foreach (findings, index, finding)
+        errors += same_text(json_text_at(finding, "severity"), "error");
+    size_t warnings = json_array_size(findings) - errors;
+    bytes_printf(&out, "heddle: %zu error%s, %zu warning%s", errors, errors == 1 ? "" : "s",
+                 warnings, warnings == 1 ? "" : "s");
+    if (suppressed)
+        bytes_printf(&out, ", %zu suppressed", suppressed);
+    bytes_append_text(&out, "\n");
+    json_array_foreach (findings, index, finding) {
+        json_int_t count = MAX(json_integer_at(finding, "count"), 1);
+        bytes_append_text(&out, "  ");
+        describe_place(first_place(finding), &out);
+        bytes_printf(&out, " %s, %lld time%s\n", json_text_at(finding, "kind"), count,
+                     count == 1 ? "" : "s");
+    }
     terminal_print(stderr, &out);
 }
 

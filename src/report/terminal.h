@@ -10,6 +10,8 @@
 void terminal_print(FILE *stream, struct bytes *text);
 
 void terminal_print_finding(const json_t *finding);
+/* Counts the findings, and lists their places with how often each was met in all. */
+void terminal_print_verdict(const json_t *findings, size_t suppressed);
 
 /* `totals` is as in struct report. `machine` is named if nothing ran. */
 void terminal_print_summary(const char *machine, json_t *totals);

@@ -139,6 +139,8 @@ enum build_status toolchain_lower(const struct toolchain *toolchain, enum genera
     /* On Vortex, the simulator tests every branch that was taken to be uniform. */
     bool verifies = toolchain->verify_divergence && generation == NOT_VORTEX;
     struct step step = {verifies ? "lower-verified" : "lower", generation, bitcode};
+    if (toolchain->instruments && generation == NOT_VORTEX)
+        step.action = "lower-checked";
     struct bytes encoded = {0};
     enum build_status status = take_cached(toolchain, step, source, &encoded, log);
 

@@ -21,6 +21,7 @@ struct toolchain {
     struct path clang;
     struct path cache; /* empty for none */
     bool verify_divergence;
+    bool instruments; /* kernels, as module/checks.h describes; only for lane IR */
 };
 
 /* Text under the name by which messages call it. The name need not be that of a file. */

@@ -199,6 +199,7 @@ static LLVMValueRef lower_call(struct lowering *l, LLVMValueRef call)
     case PRIMITIVE_FENCE:
         return LLVMBuildFence(l->builder, LLVMAtomicOrderingSequentiallyConsistent, false, "");
     case PRIMITIVE_PRINTF: return lower_printf(l, call);
+    case PRIMITIVE_CHECK:
     case PRIMITIVE_NONE:
     case PRIMITIVE_COUNT: break;
     }

@@ -49,6 +49,7 @@ static struct affine fact_in_lane_ir(const void *context, LLVMValueRef inst)
     case PRIMITIVE_BARRIER:
     case PRIMITIVE_FENCE:
     case PRIMITIVE_PRINTF: return UNIFORM_VALUE;
+    case PRIMITIVE_CHECK:
     case PRIMITIVE_NONE:
     case PRIMITIVE_COUNT: break;
     }

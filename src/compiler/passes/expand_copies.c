@@ -12,13 +12,6 @@ struct copy {
     bool may_overlap;
 };
 
-static unsigned alignment_of(LLVMValueRef call, unsigned operand)
-{
-    LLVMAttributeRef attribute =
-        LLVMGetCallSiteEnumAttribute(call, operand + 1, attribute_kind("align"));
-    return attribute ? (unsigned)LLVMGetEnumAttributeValue(attribute) : 1;
-}
-
 static struct copy describe(LLVMBuilderRef builder, LLVMValueRef call)
 {
     LLVMContextRef context = LLVMGetTypeContext(LLVMTypeOf(call));
@@ -26,7 +19,7 @@ static struct copy describe(LLVMBuilderRef builder, LLVMValueRef call)
     LLVMValueRef size = LLVMBuildIntCast2(builder, operand_of(call, 2), word, false, "");
     bool fills = LLVMIsAMemSetInst(call) != NULL;
 
-    uint64_t multiples = 4 | alignment_of(call, 0) | (fills ? 0 : alignment_of(call, 1)) |
+    uint64_t multiples = 4 | argument_alignment(call, 0) | (fills ? 0 : argument_alignment(call, 1)) |
                          (LLVMIsAConstantInt(size) ? LLVMConstIntGetZExtValue(size) : 1);
     unsigned unit = 1U << __builtin_ctzll(multiples);
     struct copy copy = {

@@ -53,7 +53,7 @@ static void reject_recursion(LLVMValueRef function)
         }
 }
 
-void inline_calls(LLVMModuleRef module)
+void inline_calls_after(LLVMModuleRef module, const char *promotion)
 {
     EACH_FUNCTION (function, module)
         if (!LLVMIsDeclaration(function))
@@ -63,8 +63,15 @@ void inline_calls(LLVMModuleRef module)
         if (!LLVMIsDeclaration(global) && !starts_with(name_of(global), "llvm."))
             LLVMSetLinkage(global, LLVMInternalLinkage);
 
-    run_passes(module, "globaldce,function(sroa),always-inline,globaldce");
+    run_passes(module, "globaldce");
+    run_passes(module, promotion);
+    run_passes(module, "always-inline,globaldce");
     EACH_FUNCTION (function, module)
         if (is_kernel(function))
             reject_recursion(function);
+}
+
+void inline_calls(LLVMModuleRef module)
+{
+    inline_calls_after(module, "sroa");
 }

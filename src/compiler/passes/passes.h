@@ -12,6 +12,8 @@ void link_builtins(LLVMModuleRef module);
 
 /* Leaves kernels that call nothing but intrinsics and primitives. */
 void inline_calls(LLVMModuleRef module);
+/* The same, where that pass is all that may turn variables into values. */
+void inline_calls_after(LLVMModuleRef module, const char *promotion);
 
 /* Describes a kernel and its arguments, and makes it read them from PARAMETERS_NAME. */
 struct kernel_info bind_arguments(LLVMValueRef function);

@@ -91,6 +91,8 @@ static cl_int create_buffer(cl_context context, cl_mem_flags flags, size_t size,
     buffer->content = flags & CL_MEM_USE_HOST_PTR ? host : device_pointer(gpu(), buffer->address);
     if (host && flags & CL_MEM_COPY_HOST_PTR)
         memcpy(buffer->content, host, size);
+    if (host)
+        buffer_mark_written(buffer, 0, size);
     *result = buffer;
     return CL_SUCCESS;
 }

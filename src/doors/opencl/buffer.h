@@ -45,3 +45,9 @@ static inline bool host_may_write(cl_mem buffer)
 
 void buffer_before_launch(cl_mem buffer);
 void buffer_after_launch(cl_mem buffer);
+
+/* Tells the checker that the host has given values to a part of the content. */
+static inline void buffer_mark_written(cl_mem buffer, size_t offset, size_t size)
+{
+    written_mark(&gpu()->written, buffer->address + (uint32_t)offset, (uint32_t)size);
+}

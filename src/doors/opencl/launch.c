@@ -7,6 +7,7 @@ struct kernel_launch {
     struct action action;
     cl_kernel kernel;
     ARRAY(cl_mem) buffers;
+    struct extent *extents; /* only under `check` */
     struct dispatch dispatch;
     uint8_t arguments[];
 };
@@ -31,6 +32,7 @@ static void release_launch(struct action *action)
     EACH (buffer, launch->buffers)
         drop(*buffer);
     ARRAY_FREE(launch->buffers);
+    free(launch->extents);
     drop(launch->kernel);
 }
 
@@ -44,6 +46,10 @@ static cl_int take_buffer(struct kernel_launch *launch, const struct argument *a
         return CL_INVALID_MEM_OBJECT;
     launch->buffers.at[launch->buffers.count++] = buffer;
     memcpy(launch->arguments + argument->offset, &buffer->address, sizeof buffer->address);
+    if (launch->extents)
+        launch->extents[argument - launch->kernel->info->arguments.at] =
+            (struct extent){(uint32_t)buffer->size, buffer->flags & CL_MEM_READ_ONLY,
+                            buffer->flags & CL_MEM_WRITE_ONLY};
     if (argument->kind == ARGUMENT_CONSTANT)
         launch->dispatch.largest_constant =
             MAX(launch->dispatch.largest_constant, (uint32_t)buffer->size);
@@ -55,6 +61,12 @@ static cl_int take_arguments(struct kernel_launch *launch)
 {
     cl_kernel kernel = launch->kernel;
     cl_int error = CL_SUCCESS;
+    if (gpu()->settings.checks) {
+        launch->extents = calloc(kernel->info->arguments.count + 1, sizeof *launch->extents);
+        launch->dispatch.extents = launch->extents;
+        if (!launch->extents)
+            return CL_OUT_OF_HOST_MEMORY;
+    }
     pthread_mutex_lock(&kernel->lock);
     memcpy(launch->arguments, kernel->arguments, kernel->info->program.parameter_size);
     for (uint32_t i = 0; !error && i < kernel->info->arguments.count; i++)

@@ -37,6 +37,8 @@ static cl_int map(const struct order *order, cl_mem buffer, cl_map_flags flags, 
         return CL_INVALID_OPERATION;
     if (!add_mapping(buffer, buffer->content + offset))
         return CL_OUT_OF_HOST_MEMORY;
+    if (flags != CL_MAP_READ)
+        buffer_mark_written(buffer, offset, size);
     cl_int error = order_submit(order, NULL);
     if (error)
         remove_mapping(buffer, buffer->content + offset);

@@ -21,11 +21,30 @@ static uint8_t *row_of(const struct end *end, const size_t region[3], size_t row
     return end->start + row / region[1] * end->slice_pitch + row % region[1] * end->row_pitch;
 }
 
+static uint32_t guest_row(const struct end *end, const size_t region[3], size_t row)
+{
+    return end->buffer->address + (uint32_t)(row_of(end, region, row) - end->buffer->content);
+}
+
+/* A copy between buffers takes along which bytes have a value. */
+static void tell_checker(const struct transfer *t)
+{
+    for (size_t row = 0; row < t->region[1] * t->region[2]; row++) {
+        uint32_t to = guest_row(&t->to, t->region, row), size = (uint32_t)t->region[0];
+        if (t->from.buffer)
+            written_copy(&gpu()->written, to, guest_row(&t->from, t->region, row), size);
+        else
+            written_mark(&gpu()->written, to, size);
+    }
+}
+
 static cl_int run_transfer(struct action *action)
 {
     const struct transfer *t = (struct transfer *)action;
     for (size_t row = 0; row < t->region[1] * t->region[2]; row++)
         memmove(row_of(&t->to, t->region, row), row_of(&t->from, t->region, row), t->region[0]);
+    if (t->to.buffer && gpu()->settings.checks)
+        tell_checker(t);
     return CL_COMPLETE;
 }
 
@@ -210,6 +229,7 @@ static cl_int run_fill(struct action *action)
     for (; done + sizeof fill->pattern <= fill->size; done += sizeof fill->pattern)
         memcpy(to + done, fill->pattern, sizeof fill->pattern);
     memcpy(to + done, fill->pattern, fill->size - done);
+    buffer_mark_written(fill->buffer, fill->offset, fill->size);
     return CL_COMPLETE;
 }
 

@@ -172,7 +172,7 @@ static bool allocate(struct device *device, const struct argument *argument, uin
 }
 
 bool argument_read(struct scanner *scanner, struct device *device, const struct argument *argument,
-                   uint8_t *arguments, struct dump *dump, struct diag *diag)
+                   uint8_t *arguments, struct extent *extent, struct dump *dump, struct diag *diag)
 {
     struct header header = {0};
     if (!read_header(scanner, &header, diag) || !check_header(&header, argument, diag))
@@ -186,6 +186,9 @@ bool argument_read(struct scanner *scanner, struct device *device, const struct 
          !fill(scanner, &header, device_pointer(device, word), diag)))
         return false;
     memcpy(arguments + argument->offset, &word, sizeof word);
+    *extent = (struct extent){(uint32_t)header.size, header.read_only, header.write_only};
+    if (is_buffer(argument) && header.content != CONTENT_NONE)
+        written_mark(&device->written, word, extent->size);
     if (header.dump)
         *dump = (struct dump){argument->name, header.type, word, (uint32_t)header.size, header.hex};
     return true;

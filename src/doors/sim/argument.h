@@ -15,4 +15,4 @@ struct dump {
 
 /* Reads the argument, creates its buffer, and sets it in `arguments`. */
 bool argument_read(struct scanner *scanner, struct device *device, const struct argument *argument,
-                   uint8_t *arguments, struct dump *dump, struct diag *diag);
+                   uint8_t *arguments, struct extent *extent, struct dump *dump, struct diag *diag);

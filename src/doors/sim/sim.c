@@ -17,6 +17,7 @@ struct sim {
     struct program program;
     struct dispatch dispatch;
     uint8_t arguments[MAX_PARAMETER_BYTES];
+    ARRAY(struct extent) extents;
     ARRAY(struct dump) dumps;
 };
 
@@ -90,12 +91,14 @@ static bool read_arguments(struct sim *sim)
     const struct kernel_info *kernel = sim->dispatch.kernel;
     EACH (argument, kernel->arguments) {
         struct dump dump = {0};
-        if (!argument_read(&sim->scanner, &sim->device, argument, sim->arguments, &dump,
+        struct extent extent = {0};
+        if (!argument_read(&sim->scanner, &sim->device, argument, sim->arguments, &extent, &dump,
                            &sim->diag))
             return FAIL_AT(&sim->diag, "argument '%s'", argument->name);
-        if (dump.name && !ARRAY_PUSH(sim->dumps, dump))
+        if (!ARRAY_PUSH(sim->extents, extent) || (dump.name && !ARRAY_PUSH(sim->dumps, dump)))
             return FAIL_NO_MEMORY(&sim->diag);
     }
+    sim->dispatch.extents = sim->extents.at;
     const char *extra = scanner_next(&sim->scanner);
     return !extra[0] || FAIL(&sim->diag, "unexpected '%s': kernel %s has only %u arguments", extra,
                              kernel->name, kernel->arguments.count);
@@ -168,6 +171,7 @@ enum door_result sim_run(const char *path, const struct settings *settings)
     bytes_free(&sim.text);
     bytes_free(&sim.source);
     bytes_free(&sim.log);
+    ARRAY_FREE(sim.extents);
     ARRAY_FREE(sim.dumps);
     return result;
 }

@@ -20,6 +20,26 @@ static void lower_printf(struct lowering *l, LLVMValueRef call, lir_reg *result)
     *result = constant(l, 32, 0);
 }
 
+static void lower_check(struct lowering *l, LLVMValueRef call, lir_reg *result)
+{
+    ARRAY(lir_reg) operands = {0};
+    for (unsigned i = 1; i < LLVMGetNumArgOperands(call); i++) {
+        const lir_reg *parts = parts_of(l, operand_of(call, i));
+        for (unsigned part = 0; part < part_count(LLVMTypeOf(operand_of(call, i))); part++)
+            PUSH(operands, parts[part]);
+    }
+    uint32_t site = (uint32_t)LLVMConstIntGetZExtValue(operand_of(call, 0));
+    emit_call(l, HELPER_CHECK + site, operands.at, operands.count);
+    struct shape shape = shape_of(l, LLVMTypeOf(call));
+    EACH (part, shape.parts) {
+        *result = new_reg(l, class_for(part->bits, true));
+        PUSH(l->program->call_operands, *result++);
+        l->program->calls.at[l->program->calls.count - 1].writes++;
+    }
+    ARRAY_FREE(shape.parts);
+    ARRAY_FREE(operands);
+}
+
 static void lower_barrier(struct lowering *l)
 {
     label after = new_label(l);
@@ -39,6 +59,7 @@ void lower_call(struct lowering *l, LLVMValueRef call, lir_reg *result)
     case PRIMITIVE_GROUP_ORIGIN:
         *result = input_reg(l, LIR_GROUP_ORIGIN, LIR_SCALAR32, axis_of(call));
         break;
+    case PRIMITIVE_CHECK: lower_check(l, call, result); break;
     case PRIMITIVE_BARRIER: lower_barrier(l); break;
     case PRIMITIVE_FENCE: append(l, (struct lir_inst){LIR_fence}); break;
     case PRIMITIVE_PRINTF: lower_printf(l, call, result); break;

@@ -51,12 +51,6 @@ struct place {
     uint32_t offset;
 };
 
-static enum lir_space lane_space(LLVMValueRef pointer)
-{
-    unsigned space = space_of(pointer);
-    return space == SPACE_PRIVATE ? LIR_PRIVATE : space == SPACE_LOCAL ? LIR_LOCAL : LIR_GLOBAL;
-}
-
 /* Constant offsets go into the access, which often leaves their getelementptr unused. */
 static struct place place_of(struct lowering *l, LLVMValueRef pointer)
 {
@@ -158,31 +152,12 @@ void lower_store(struct lowering *l, LLVMValueRef inst)
     ARRAY_FREE(shape.parts);
 }
 
-static enum lir_atomic atomic_of(const struct lowering *l, LLVMValueRef inst)
-{
-    if (LLVMIsAAtomicCmpXchgInst(inst))
-        return LIR_ATOMIC_compare_exchange;
-    switch (LLVMGetAtomicRMWBinOp(inst)) {
-    case LLVMAtomicRMWBinOpXchg: return LIR_ATOMIC_exchange;
-    case LLVMAtomicRMWBinOpAdd: return LIR_ATOMIC_add;
-    case LLVMAtomicRMWBinOpSub: return LIR_ATOMIC_sub;
-    case LLVMAtomicRMWBinOpAnd: return LIR_ATOMIC_and;
-    case LLVMAtomicRMWBinOpOr: return LIR_ATOMIC_or;
-    case LLVMAtomicRMWBinOpXor: return LIR_ATOMIC_xor;
-    case LLVMAtomicRMWBinOpMax: return LIR_ATOMIC_max;
-    case LLVMAtomicRMWBinOpMin: return LIR_ATOMIC_min;
-    case LLVMAtomicRMWBinOpUMax: return LIR_ATOMIC_umax;
-    case LLVMAtomicRMWBinOpUMin: return LIR_ATOMIC_umin;
-    default: reject_unsupported(l, inst);
-    }
-}
-
 void lower_atomic(struct lowering *l, LLVMValueRef inst, lir_reg *result)
 {
-    enum lir_atomic atomic = atomic_of(l, inst);
+    enum lir_atomic atomic = atomic_of(inst);
     enum lir_space space = lane_space(operand_of(inst, 0));
     unsigned bits = bits_of(l, operand_of(inst, 1));
-    if ((bits != 32 && bits != 64) || space == LIR_PRIVATE)
+    if ((bits != 32 && bits != 64) || space == LIR_PRIVATE || atomic == LIR_ATOMIC_COUNT)
         reject_unsupported(l, inst);
 
     lir_reg address = operand_part(l, inst, 0, 0), expected = operand_part(l, inst, 1, 0);

@@ -1,0 +1,97 @@
+#include "module/module.h"
+
+void checks_write(const struct checks *checks, struct bytes *out)
+{
+    BYTES_PUT_ARRAY(out, checks->sites);
+    BYTES_PUT_ARRAY(out, checks->variables);
+    BYTES_PUT_ARRAY(out, checks->strings);
+    BYTES_PUT_ARRAY(out, checks->layouts);
+    bytes_put_u32(out, checks->private_size);
+}
+
+void checks_read(struct checks *checks, struct reader *in)
+{
+    READER_ARRAY(in, checks->sites);
+    READER_ARRAY(in, checks->variables);
+    READER_ARRAY(in, checks->strings);
+    READER_ARRAY(in, checks->layouts);
+    checks->private_size = reader_u32(in);
+}
+
+void checks_free(struct checks *checks)
+{
+    ARRAY_FREE(checks->sites);
+    ARRAY_FREE(checks->variables);
+    ARRAY_FREE(checks->strings);
+    ARRAY_FREE(checks->layouts);
+}
+
+static bool moves_a_value(const struct check_site *site)
+{
+    return site->op == CHECK_LOAD || site->op == CHECK_STORE || site->op == CHECK_ATOMIC;
+}
+
+static bool site_is_valid(const struct checks *checks, const struct check_site *site)
+{
+    if (moves_a_value(site) && (site->size - 1 >= 8 || site->count - 1 >= CHECK_MOST_ELEMENTS))
+        return false;
+    return site->op < CHECK_OP_COUNT && site->space < LIR_SPACE_COUNT &&
+           site->from_space < LIR_SPACE_COUNT && site->position.file < checks->strings.count &&
+           (site->op != CHECK_ATOMIC || site->count == 1) &&
+           (site->op != CHECK_COPY || (uint64_t)site->layout + site->size <= checks->layouts.count);
+}
+
+static bool variable_is_valid(const struct checks *checks, const struct check_variable *variable,
+                              uint32_t argument_count)
+{
+    if (variable->kind == VARIABLE_PRIVATE &&
+        (uint64_t)variable->place + variable->size > checks->private_size)
+        return false;
+    return variable->space < LIR_SPACE_COUNT && variable->name < checks->strings.count &&
+           variable->position.file < checks->strings.count &&
+           (variable->kind != VARIABLE_ARGUMENT || variable->place < argument_count);
+}
+
+static bool call_is_valid(const struct checks *checks, const struct lir_program *program,
+                          const struct lir_call *call, uint32_t statics)
+{
+    if (call->helper - HELPER_CHECK >= checks->sites.count)
+        return false;
+    const struct check_site *site = &checks->sites.at[call->helper - HELPER_CHECK];
+    uint32_t value = 2 * site->count + 1;
+    const uint32_t counts[CHECK_OP_COUNT][2] = {
+        [CHECK_BEGIN] = {statics}, [CHECK_LOAD] = {3, value},  [CHECK_STORE] = {3 + value},
+        [CHECK_ATOMIC] = {9, 3},   [CHECK_FILL] = {7},         [CHECK_COPY] = {7},
+        [CHECK_SUBSCRIPT] = {4, 1}, [CHECK_BRANCH] = {2},      [CHECK_WARP_BARRIER] = {1},
+        [CHECK_BARRIER] = {1},     [CHECK_ASYNC_COPY] = {9},   [CHECK_WAIT] = {4},
+        [CHECK_DEPART] = {0, 1}};
+    if (call->reads != counts[site->op][0] || call->writes != counts[site->op][1] ||
+        (uint64_t)call->first + call->reads + call->writes > program->call_operands.count)
+        return false;
+    for (uint32_t i = call->reads; i < call->reads + call->writes; i++) {
+        lir_reg reg = program->call_operands.at[call->first + i];
+        if (reg >= program->regs.count || !lir_is_vector(program, reg))
+            return false;
+    }
+    return true;
+}
+
+bool checks_verify(const struct checks *checks, const struct lir_program *program,
+                   uint32_t argument_count, struct diag *diag)
+{
+    bool is_valid = !checks->sites.count ||
+                    (checks->strings.count && !checks->strings.at[checks->strings.count - 1] &&
+                     checks->variables.count && !((checks->sites.count - 1) >> CHECK_SITE_BITS) &&
+                     checks->private_size <= CHECK_MOST_PRIVATE && checks->private_size % 4 == 0);
+    uint32_t statics = 0;
+    EACH (site, checks->sites)
+        is_valid &= site_is_valid(checks, site);
+    EACH (variable, checks->variables) {
+        is_valid &= variable_is_valid(checks, variable, argument_count);
+        statics += variable->kind == VARIABLE_STATIC;
+    }
+    EACH (call, program->calls)
+        is_valid = is_valid &&
+                   (call->helper < HELPER_CHECK || call_is_valid(checks, program, call, statics));
+    return is_valid || FAIL(diag, "the tables for the checker do not fit the code");
+}

@@ -1,0 +1,334 @@
+#include "report/bug.h"
+
+#include "base/bytes.h"
+
+#include <errno.h>
+#include <inttypes.h>
+
+static const enum finding_kind KINDS[BUG_TYPE_COUNT] = {
+    [BUG_OUT_OF_BOUNDS] = FINDING_OUT_OF_BOUNDS,
+    [BUG_BAD_SUBSCRIPT] = FINDING_OUT_OF_BOUNDS,
+    [BUG_MISALIGNED] = FINDING_MISALIGNED,
+    [BUG_FORBIDDEN] = FINDING_READ_ONLY,
+    [BUG_RACE] = FINDING_DATA_RACE,
+    [BUG_UNDEFINED_BRANCH] = FINDING_UNINITIALIZED,
+    [BUG_UNDEFINED_ADDRESS] = FINDING_UNINITIALIZED,
+    [BUG_UNDEFINED_STORE] = FINDING_UNINITIALIZED,
+    [BUG_UNDEFINED_COPY] = FINDING_UNINITIALIZED,
+    [BUG_MISSED_MEETING] = FINDING_BARRIER_DIVERGENCE,
+    [BUG_UNEQUAL_ARGUMENTS] = FINDING_BARRIER_DIVERGENCE,
+    [BUG_UNWAITED_COPY] = FINDING_ASYNC_COPY,
+    [BUG_BAD_EVENT] = FINDING_ASYNC_COPY,
+};
+
+static const char *const DEEDS[] = {
+    [DEED_READ] = "read",       [DEED_WRITE] = "write",
+    [DEED_ATOMIC] = "atomic update", [DEED_BARRIER] = "barrier",
+    [DEED_ASYNC_COPY] = "asynchronous copy", [DEED_WAIT] = "wait_group_events",
+};
+
+static const char *plural(uint64_t count)
+{
+    return count == 1 ? "" : "s";
+}
+
+static void describe_actor(const struct bug *bug, const struct actor *actor, struct bytes *out)
+{
+    const uint32_t *id = actor->is_group ? actor->group : actor->work_item;
+    if (bug->is_machine_code)
+        site_describe(&actor->site, out);
+    else
+        bytes_printf(out, "%s (%u, %u, %u)", actor->is_group ? "group" : "work-item", id[0], id[1],
+                     id[2]);
+}
+
+static bool has_name(const struct bug_object *object)
+{
+    return object->name && object->name[0];
+}
+
+static void name_object(const struct bug_object *object, struct bytes *out)
+{
+    if (has_name(object))
+        bytes_printf(out, "'%s'", object->name);
+    else if (object->start)
+        bytes_printf(out, "the object at 0x%08x", object->start);
+    else
+        bytes_append_text(out, "a temporary");
+}
+
+static int64_t offset_in(const struct bug_object *object, uint32_t address)
+{
+    uint32_t offset = address - object->start;
+    return offset < object->size ? (int64_t)offset : (int32_t)offset;
+}
+
+static int64_t index_in(const struct bug_object *object, uint32_t address)
+{
+    int64_t offset = offset_in(object, address), size = object->element_size;
+    return (offset < 0 ? offset - size + 1 : offset) / size;
+}
+
+static bool is_array(const struct bug_object *object)
+{
+    return has_name(object) && object->element_size && object->size >= object->element_size;
+}
+
+/* As "a[3]" where that is exact. */
+static void describe_address(const struct bug_object *object, uint32_t address, struct bytes *out)
+{
+    if (!object->space || !object->size) {
+        bytes_printf(out, "address 0x%08x", address);
+    } else if (!is_array(object) || (address == object->start && object->size == object->element_size)) {
+        if (address != object->start || !has_name(object))
+            bytes_printf(out, "byte %" PRId64 " of ", offset_in(object, address));
+        name_object(object, out);
+    } else {
+        int64_t index = index_in(object, address),
+                rest = offset_in(object, address) - index * object->element_size;
+        if (rest)
+            bytes_printf(out, "byte %" PRId64 " of ", rest);
+        bytes_printf(out, "%s[%" PRId64 "]", object->name, index);
+    }
+}
+
+static void describe_access(const struct bug *bug, struct bytes *out)
+{
+    bytes_printf(out, "%s of %u byte%s at ", DEEDS[bug->actor.deed], bug->size, plural(bug->size));
+    describe_address(&bug->object, bug->address, out);
+}
+
+static void describe_bounds(const struct bug *bug, struct bytes *out)
+{
+    enum { NULL_REACH = 1 << 16 };
+    const struct bug_object *object = &bug->object;
+    if (!object->space) {
+        bytes_append_text(out, bug->address < NULL_REACH ? ", through a null pointer"
+                                                         : ", which belongs to no object");
+        return;
+    }
+    bytes_append_text(out, "; ");
+    name_object(object, out);
+    if (!object->size && !object->start) {
+        bytes_append_text(out, " is a null pointer");
+        return;
+    }
+    bytes_append_text(out, " has ");
+    if (is_array(object))
+        bytes_printf(out, "%u element%s, in ", object->size / object->element_size,
+                     plural(object->size / object->element_size));
+    bytes_printf(out, "%u byte%s of %s memory", object->size, plural(object->size), object->space);
+}
+
+static void describe_race(const struct bug *bug, struct bytes *out)
+{
+    static const char *const RELATIONS[] = {[OTHER_GROUP] = " of another group",
+                                            [SAME_GROUP] = " of the same group",
+                                            [SAME_WARP] = " of the same warp"};
+    bytes_append_text(out, "data race: this ");
+    describe_access(bug, out);
+    if (bug->object.space)
+        bytes_printf(out, " in %s memory", bug->object.space);
+    bytes_printf(out, " is not ordered with the %s ", DEEDS[bug->other.deed]);
+    if (!bug->is_machine_code)
+        bytes_append_text(out, bug->other.is_group ? "of an asynchronous copy by " : "by ");
+    describe_actor(bug, &bug->other, out);
+    if (!bug->is_machine_code && !bug->other.is_group)
+        bytes_append_text(out, RELATIONS[bug->relation]);
+}
+
+static void describe_undefined(const struct bug *bug, const char *use, struct bytes *out)
+{
+    bytes_append_text(out, "an uninitialized value ");
+    if (bug->origin_register)
+        bytes_printf(out, "from %s ", bug->origin_register);
+    else if (has_name(&bug->object))
+        bytes_printf(out, "from '%s' ", bug->object.name);
+    bytes_append_text(out, use);
+}
+
+static void describe_problem(const struct bug *bug, struct bytes *out)
+{
+    const char *deed = DEEDS[bug->actor.deed];
+    switch (bug->type) {
+    case BUG_OUT_OF_BOUNDS:
+        bytes_append_text(out, "out-of-bounds ");
+        describe_access(bug, out);
+        describe_bounds(bug, out);
+        break;
+    case BUG_BAD_SUBSCRIPT:
+        bytes_printf(out, "index %d is out of bounds for an array of %u element%s", bug->index,
+                     bug->limit, plural(bug->limit));
+        if (bug->object.space) {
+            bytes_append_text(out, " within ");
+            name_object(&bug->object, out);
+        }
+        break;
+    case BUG_MISALIGNED:
+        bytes_append_text(out, "misaligned ");
+        describe_access(bug, out);
+        bytes_printf(out, "; it needs an address that is a multiple of %u", bug->alignment);
+        break;
+    case BUG_FORBIDDEN:
+        describe_access(bug, out);
+        bytes_printf(out, ", which is %s-only", bug->actor.deed == DEED_READ ? "write" : "read");
+        break;
+    case BUG_RACE: describe_race(bug, out); break;
+    case BUG_UNDEFINED_BRANCH: describe_undefined(bug, "decides a branch", out); break;
+    case BUG_UNDEFINED_ADDRESS: describe_undefined(bug, "is used in an address", out); break;
+    case BUG_UNDEFINED_STORE: describe_undefined(bug, "is stored to global memory", out); break;
+    case BUG_UNDEFINED_COPY:
+        describe_undefined(bug, "is copied to global memory; that is fine only for padding", out);
+        break;
+    case BUG_MISSED_MEETING:
+        bytes_printf(out, "only %d of the group's %u work-items reach this %s together", bug->index,
+                     bug->limit, deed);
+        break;
+    case BUG_UNEQUAL_ARGUMENTS:
+        bytes_printf(out, "the arguments of this %s differ from those that ", deed);
+        describe_actor(bug, &bug->other, out);
+        bytes_append_text(out, " gives");
+        break;
+    case BUG_UNWAITED_COPY:
+        bytes_append_text(out, "the group ends without waiting for this asynchronous copy");
+        break;
+    case BUG_BAD_EVENT:
+        bytes_printf(out, "this %s gets an event that no asynchronous copy has returned", deed);
+        break;
+    case BUG_TYPE_COUNT: break;
+    }
+}
+
+static void set_message(json_t *json, struct bytes *message)
+{
+    json_object_set_new(json, "message", json_from_text(bytes_text(message)));
+    bytes_free(message);
+}
+
+static json_t *place_of(const struct bug *bug, const struct actor *actor)
+{
+    return location_to_json(actor->location, bug->quote(bug->context, actor->location));
+}
+
+static void add_note(json_t *notes, const struct bug *bug, const struct actor *actor,
+                     struct bytes *message)
+{
+    json_t *note = place_of(bug, actor);
+    set_message(note, message);
+    json_array_append_new(notes, note);
+}
+
+static void describe_origin(const struct bug *bug, struct bytes *out)
+{
+    const struct bug_object *object = &bug->object;
+    if (bug->type == BUG_RACE) {
+        bytes_printf(out, "this barrier lies between them, but lacks CLK_%s_MEM_FENCE",
+                     same_text(object->space, "local") ? "LOCAL" : "GLOBAL");
+    } else if (bug->origin_register) {
+        bytes_printf(out, "%s is read at 0x%08x, and nothing has written it", bug->origin_register,
+                     bug->origin.site.pc);
+    } else if (bug->was_loaded) {
+        bytes_append_text(out, "it is read here from ");
+        if (bug->is_machine_code) {
+            describe_address(object, bug->origin_address, out);
+        } else {
+            bytes_printf(out, "%s memory of ", object->space);
+            name_object(object, out);
+        }
+        bytes_append_text(out, " that nothing has written");
+    } else if (has_name(object) && ends_with(object->name, "()")) {
+        bytes_append_text(out, "this function can end without returning a value");
+    } else {
+        name_object(object, out);
+        bytes_append_text(out, " is declared here without a value");
+    }
+}
+
+static json_t *notes_of(const struct bug *bug)
+{
+    json_t *notes = json_array();
+    struct bytes message = {0};
+    if (bug->other.location.file && bug->type != BUG_UNEQUAL_ARGUMENTS) {
+        if (bug->type == BUG_RACE)
+            bytes_printf(&message, "the other %s is here", DEEDS[bug->other.deed]);
+        else
+            bytes_printf(&message, "others are at this %s", DEEDS[bug->other.deed]);
+        add_note(notes, bug, &bug->other, &message);
+    }
+    if (bug->origin.location.file) {
+        describe_origin(bug, &message);
+        add_note(notes, bug, &bug->origin, &message);
+    }
+    return notes;
+}
+
+static json_t *with_actor(json_t *json, const struct bug *bug, const struct actor *actor)
+{
+    if (bug->is_machine_code) {
+        site_add_to(json, &actor->site);
+        json_object_set_new(json, "warp", json_integer(actor->site.warp));
+        return json;
+    }
+    if (!actor->is_group)
+        json_object_set_new(json, "work_item", json_from_point(actor->work_item));
+    json_object_set_new(json, "group", json_from_point(actor->group));
+    return json;
+}
+
+static json_t *object_to_json(const struct bug *bug, bool is_accessed)
+{
+    const struct bug_object *object = &bug->object;
+    json_t *json = json_pack("{so* ss}", "name",
+                             has_name(object) ? json_from_text(object->name) : NULL, "space",
+                             object->space);
+    if (is_accessed) {
+        json_object_set_new(json, "size", json_integer(object->size));
+        json_object_set_new(json, "offset", json_integer(offset_in(object, bug->address)));
+    }
+    if (is_accessed && is_array(object))
+        json_object_set_new(json, "index", json_integer(index_in(object, bug->address)));
+    return json;
+}
+
+json_t *bug_to_json(const struct bug *bug)
+{
+    json_t *locations = json_pack("[o]", place_of(bug, &bug->actor));
+    if (bug->type == BUG_RACE)
+        json_array_append_new(locations, place_of(bug, &bug->other));
+    json_t *json = json_pack(
+        "{ss ss sn so so sI so}", "kind", finding_kind_name(KINDS[bug->type]), "severity",
+        bug->type == BUG_UNDEFINED_COPY ? "warning" : "error", "message", "kernel",
+        json_from_text(bug->kernel), "locations", locations, "count", (json_int_t)bug->count,
+        "notes", notes_of(bug));
+
+    struct bytes message = {0};
+    if (!bug->is_machine_code)
+        bytes_printf(&message, "kernel %s, ", bug->kernel);
+    describe_actor(bug, &bug->actor, &message);
+    bytes_append_text(&message, ": ");
+    describe_problem(bug, &message);
+    set_message(json, &message);
+
+    bool is_access = bug->type <= BUG_RACE;
+    if (is_access)
+        json_object_set_new(json, "address", json_integer(bug->address));
+    if (bug->object.space)
+        json_object_set_new(json, "object", object_to_json(bug, is_access));
+    if (bug->type == BUG_RACE)
+        json_object_set_new(json, "other", with_actor(json_object(), bug, &bug->other));
+    return with_actor(json, bug, &bug->actor);
+}
+
+json_t *misuse_to_json(const char *call, const char *error, const char *reason, bool is_mild)
+{
+    struct location program = {program_invocation_short_name};
+    json_t *json = json_pack("{ss ss sn ss s[o] si ss ss*}", "kind",
+                             finding_kind_name(FINDING_API_MISUSE), "severity",
+                             is_mild ? "warning" : "error", "message", "kernel", "", "locations",
+                             location_to_json(program, NULL), "count", 1, "call", call, "error",
+                             error);
+    struct bytes message = {0};
+    bytes_printf(&message, "%s%s%s: %s", call, error ? " returns " : "", error ? error : "", reason);
+    set_message(json, &message);
+    return json;
+}

@@ -1,0 +1,85 @@
+/* What `heddle check` has found in a program that goes on running, as facts. Here they are put into
+ * words and JSON. */
+#pragma once
+
+#include "report/finding.h"
+
+enum bug_type {
+    BUG_OUT_OF_BOUNDS,
+    BUG_BAD_SUBSCRIPT, /* of an array within an object */
+    BUG_MISALIGNED,
+    BUG_FORBIDDEN, /* by the buffer's flags */
+    BUG_RACE,
+    BUG_UNDEFINED_BRANCH,
+    BUG_UNDEFINED_ADDRESS,
+    BUG_UNDEFINED_STORE,
+    BUG_UNDEFINED_COPY, /* by machine code, where it may be padding */
+    BUG_MISSED_MEETING,
+    BUG_UNEQUAL_ARGUMENTS,
+    BUG_UNWAITED_COPY,
+    BUG_BAD_EVENT,
+    BUG_TYPE_COUNT
+};
+
+enum deed {
+    DEED_READ,
+    DEED_WRITE,
+    DEED_ATOMIC,
+    DEED_BARRIER,
+    DEED_ASYNC_COPY,
+    DEED_WAIT,
+};
+
+/* Who did what, and where. */
+struct actor {
+    struct location location;
+    enum deed deed;
+    bool is_group; /* an asynchronous copy is nobody's in particular */
+    uint32_t work_item[3], group[3];
+    struct site site; /* for machine code, in place of those two */
+};
+
+/* Without a space, there is none. */
+struct bug_object {
+    const char *space, *name; /* the name may be NULL */
+    uint32_t start, size, element_size;
+};
+
+enum relation { OTHER_GROUP, SAME_GROUP, SAME_WARP };
+
+struct bug {
+    enum bug_type type;
+    const char *kernel;
+    bool is_machine_code;
+    uint64_t count;
+    struct actor actor;
+
+    uint32_t address, size, alignment; /* of an access */
+    struct bug_object object;          /* that was accessed, or that had no value */
+    int32_t index;                     /* a bad subscript, or the work-items that met */
+    uint32_t limit;                    /* and how many there are */
+
+    /* The other side of a race, or where other work-items wait. Its file may be NULL. */
+    struct actor other;
+    enum relation relation;
+
+    /* For a race, a barrier that lacks a flag. For an undefined value, where it was declared or,
+     * with `was_loaded`, read at `origin_address`. Its file may be NULL. */
+    struct actor origin;
+    bool was_loaded;
+    uint32_t origin_address;
+    const char *origin_register; /* if it was never written */
+
+    /* As in struct finding. */
+    char *(*quote)(const void *context, struct location location);
+    const void *context;
+};
+
+/* Takes a bug from a checker, and gives it its `quote`. */
+typedef void bug_function(void *context, struct bug *bug);
+
+/* These two give findings as docs/reports.md describes them, or NULL if memory runs out. */
+json_t *bug_to_json(const struct bug *bug);
+
+/* A call of the host's that is wrong. `error` is the name of what it returns, or NULL. */
+json_t *misuse_to_json(const char *call, const char *error, const char *reason, bool is_mild);

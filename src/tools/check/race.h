@@ -1,0 +1,171 @@
+/* Finds data races from a few records for each word of memory.
+ *
+ * A record says who touched which bytes of the word, how, at what time and from what site. One is
+ * dropped only when others imply it: when a later access that it is ordered before conflicts with
+ * all that it does, or when two like it are from as far apart. Then three records miss no race
+ * between accesses of whole words, whatever order these come in. Where bytes have histories of
+ * their own the room can run out, which hides a race but never invents one. */
+#pragma once
+
+#include "base/util.h"
+
+enum { WORD_RECORDS = 3, BYTE_RECORDS = 4 * WORD_RECORDS };
+
+/* A peek is a read that is as good as atomic. */
+enum touch { TOUCH_PEEK, TOUCH_ATOMIC, TOUCH_READ, TOUCH_WRITE };
+
+/* From the lowest bit of a record: bytes, touch, site, time, lane, warp and group. */
+enum { RECORD_BYTES = 15, RECORD_TOUCH_SHIFT = 4, RECORD_SITE_SHIFT = 6 };
+
+struct record_format {
+    uint8_t time_shift, lane_shift, warp_shift, group_shift; /* all below 64 */
+};
+
+/* One access, and what is ordered before it. */
+struct viewpoint {
+    uint64_t record; /* without bytes */
+    struct record_format format;
+    /* Earlier times in its group, and in its warp, are. The last time is never: it stands for an
+     * access that is still going on. */
+    uint64_t group_fence, warp_fence;
+    /* If not NULL, in place of all that: for each warp, its latest time that is. */
+    const uint32_t *clock;
+};
+
+static inline unsigned bits_for(uint64_t count)
+{
+    return count > 1 ? 64 - (unsigned)__builtin_clzll(count - 1) : 0;
+}
+
+static inline uint64_t record_field(uint64_t record, unsigned from, unsigned to)
+{
+    return record >> from & ((UINT64_C(1) << (to - from)) - 1);
+}
+
+static inline uint64_t record_time(struct record_format format, uint64_t record)
+{
+    return record_field(record, format.time_shift, format.lane_shift);
+}
+
+static inline uint64_t last_time(struct record_format format)
+{
+    return record_time(format, UINT64_MAX);
+}
+
+static inline uint32_t record_site(struct record_format format, uint64_t record)
+{
+    return (uint32_t)record_field(record, RECORD_SITE_SHIFT, format.time_shift);
+}
+
+static inline enum touch record_touch(uint64_t record)
+{
+    return record >> RECORD_TOUCH_SHIFT & 3;
+}
+
+/* Without bytes, and for lane 0. */
+static inline uint64_t make_record(struct record_format format, uint64_t group, uint64_t warp,
+                                   uint64_t time, uint64_t site, enum touch touch)
+{
+    return group << format.group_shift | warp << format.warp_shift | time << format.time_shift |
+           site << RECORD_SITE_SHIFT | (uint64_t)touch << RECORD_TOUCH_SHIFT;
+}
+
+INLINE bool is_ordered(const struct viewpoint *view, uint64_t old)
+{
+    struct record_format format = view->format;
+    uint64_t apart = old ^ view->record, time = record_time(format, old);
+    if (view->clock)
+        return time <= view->clock[old >> format.warp_shift];
+    if (apart >> format.group_shift)
+        return false;
+    if (apart >> format.warp_shift)
+        return time < view->group_fence;
+    return time < (apart >> format.lane_shift ? view->warp_fence : last_time(format));
+}
+
+INLINE bool conflicts(enum touch a, enum touch b)
+{
+    return a == TOUCH_WRITE || b == TOUCH_WRITE || (a != b && a && b);
+}
+
+INLINE bool implies(enum touch later, enum touch earlier)
+{
+    return later == earlier || later == TOUCH_WRITE || earlier == TOUCH_PEEK;
+}
+
+/* Records an access to some bytes of a word, of which a write changes those in `changed`. Returns a
+ * record that races with it, or 0. */
+INLINE uint64_t race_touch(const struct viewpoint *view, uint64_t *records, unsigned count,
+                           unsigned bytes, unsigned changed)
+{
+    enum { VACANT = 0, ORDERED = 1, UNORDERED = ORDERED + TOUCH_WRITE + 1 };
+    uint64_t own = view->record | bytes, rival = 0, *peers[2] = {0}, *place = NULL;
+    enum touch touch = record_touch(own);
+    unsigned least_worth = UNORDERED + touch;
+    for (uint64_t *record = records; record < records + count; record++) {
+        uint64_t old = *record;
+        enum touch old_touch = record_touch(old);
+        unsigned worth = VACANT, shared = old & bytes;
+        if ((old ^ own) <= RECORD_BYTES && old & RECORD_BYTES && !shared) {
+            *record = 0;
+            own |= old;
+        } else if (old & RECORD_BYTES && is_ordered(view, old)) {
+            if (implies(touch, old_touch))
+                *record = old ^= shared;
+            worth = old & RECORD_BYTES ? ORDERED + old_touch : VACANT;
+        } else if (old & RECORD_BYTES) {
+            bool both_write = touch == TOUCH_WRITE && old_touch == TOUCH_WRITE;
+            if (conflicts(touch, old_touch) && (both_write ? shared & changed : shared))
+                rival = record_touch(rival) > old_touch ? rival : old;
+            if (old_touch == touch && shared == bytes)
+                peers[peers[0] != NULL] = record;
+            worth = UNORDERED + old_touch;
+        }
+        if (worth < least_worth) {
+            least_worth = worth;
+            place = record;
+        }
+    }
+    if (peers[1] && (own & RECORD_BYTES) == bytes) {
+        unsigned shift = view->format.lane_shift;
+        bool is_farther = (own ^ *peers[0]) >> shift > (*peers[1] ^ *peers[0]) >> shift;
+        place = is_farther && (*peers[1] & RECORD_BYTES) == bytes ? peers[1]
+                : is_farther && least_worth == VACANT             ? place
+                                                                  : NULL;
+    }
+    if (place)
+        *place = own;
+    return rival;
+}
+
+/* An access that was going on has ended, and is before all that its group does from now on. */
+static inline void race_settle(const struct viewpoint *view, uint64_t *records, unsigned count)
+{
+    for (uint64_t *record = records; record < records + count; record++)
+        if ((*record ^ view->record) <= RECORD_BYTES)
+            *record &= ~(last_time(view->format) << view->format.time_shift);
+}
+
+/* The bytes of a word from `address` on, up to `size` of them. */
+static inline unsigned bytes_in_word(uint32_t address, uint32_t size)
+{
+    return MIN(size, 4 - address % 4);
+}
+
+static inline unsigned byte_mask(uint32_t address, unsigned size)
+{
+    return ((1U << size) - 1) << address % 4;
+}
+
+/* A bit for each byte that is not zero. */
+static inline unsigned nonzero_bytes(uint32_t word)
+{
+    uint32_t tops = (word | ((word & 0x7f7f7f7f) + 0x7f7f7f7f)) & 0x80808080;
+    return (unsigned)((tops * UINT64_C(0x204081)) >> 28 & 15);
+}
+
+/* The reverse: all ones in those bytes. */
+static inline uint32_t spread_bytes(unsigned bytes)
+{
+    return ((bytes & 15) * 0x204081 & 0x01010101) * 0xff;
+}

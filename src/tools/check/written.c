@@ -1,0 +1,74 @@
+#include "tools/check/written.h"
+
+#include "engine/memory.h"
+
+#include <sys/mman.h>
+#include <unistd.h>
+
+static const size_t MAP_SIZE = GUEST_SIZE / 8;
+
+bool written_open(struct written *written)
+{
+    void *bits = mmap(NULL, MAP_SIZE, PROT_READ | PROT_WRITE,
+                      MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    if (bits == MAP_FAILED)
+        return false;
+    madvise(bits, MAP_SIZE, MADV_NOHUGEPAGE);
+    written->bits = bits;
+    return true;
+}
+
+void written_close(struct written *written)
+{
+    if (written->bits)
+        munmap(written->bits, MAP_SIZE);
+}
+
+/* Another thread may have the neighbouring bytes. */
+static void set_bit(const struct written *written, uint64_t address, bool is_set)
+{
+    uint8_t *byte = &written->bits[address / 8], bit = (uint8_t)(1U << address % 8);
+    if (is_set)
+        __atomic_fetch_or(byte, bit, __ATOMIC_RELAXED);
+    else
+        __atomic_fetch_and(byte, (uint8_t)~bit, __ATOMIC_RELAXED);
+}
+
+void written_mark(const struct written *written, uint32_t address, uint32_t size)
+{
+    uint64_t at = address, end = at + size;
+    if (!written->bits)
+        return;
+    for (; at < end && at % 8; at++)
+        set_bit(written, at, true);
+    memset(written->bits + at / 8, 0xff, (end - at) / 8);
+    for (at += (end - at) / 8 * 8; at < end; at++)
+        set_bit(written, at, true);
+}
+
+void written_copy(const struct written *written, uint32_t to, uint32_t from, uint32_t size)
+{
+    for (uint32_t done = 0; written->bits && done < size;)
+        if ((to + done) % 8 || size - done < 8) {
+            set_bit(written, to + done, written_at(written, from + done) & 1);
+            done++;
+        } else {
+            unsigned low = 8 - (from + done) % 8, bits = written_at(written, from + done);
+            if (low < 8)
+                bits |= written_at(written, from + done + low) << low;
+            written->bits[(to + done) / 8] = (uint8_t)bits;
+            done += 8;
+        }
+}
+
+void written_forget(const struct written *written, uint32_t address, uint32_t size)
+{
+    if (!written->bits)
+        return;
+    size_t page = (size_t)getpagesize(), start = address / 8, end = start + divide_up(size, 8);
+    size_t first = MIN(round_up(start, page), end), last = MAX(end / page * page, first);
+    memset(written->bits + start, 0, first - start);
+    memset(written->bits + last, 0, end - last);
+    if (last > first && madvise(written->bits + first, last - first, MADV_DONTNEED) != 0)
+        memset(written->bits + first, 0, last - first);
+}

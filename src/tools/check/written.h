@@ -1,0 +1,24 @@
+/* Which bytes of global memory have a value: a bit for each, which costs nothing until it is set.
+ * A zeroed one keeps no track, and all here may be called on it. */
+#pragma once
+
+#include "base/util.h"
+
+struct written {
+    uint8_t *bits;
+};
+
+bool written_open(struct written *written);
+void written_close(struct written *written);
+
+/* The ranges must end within the 4 GiB. */
+void written_mark(const struct written *written, uint32_t address, uint32_t size);
+void written_copy(const struct written *written, uint32_t to, uint32_t from, uint32_t size);
+/* Of a whole region of guest memory. */
+void written_forget(const struct written *written, uint32_t address, uint32_t size);
+
+/* A bit for each byte from the address to the end of its word, and perhaps more. */
+static inline unsigned written_at(const struct written *written, uint32_t address)
+{
+    return __atomic_load_n(&written->bits[address / 8], __ATOMIC_RELAXED) >> address % 8;
+}

@@ -1,0 +1,15 @@
+/* The compiler's half of `heddle check`: rewrites kernels as module/checks.h describes.
+ *
+ * An optimizer both hides bugs and invents them, so this works on clang's own output, with nothing
+ * done to it but inlining and the promotion of scalars. Builtins that only compute stay calls until
+ * afterwards: what happens inside them is not the user's doing. */
+#pragma once
+
+#include "compiler/ir.h"
+#include "module/module.h"
+
+/* In place of linking the builtins and inlining. Notes what the source said before that is lost. */
+void instrument_prepare(LLVMModuleRef llvm);
+
+/* For kernels whose arguments are bound. Leaves them as inline_calls does. */
+void instrument_kernels(LLVMModuleRef llvm, struct module *module);
