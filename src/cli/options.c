@@ -3,7 +3,18 @@
 #include "base/text.h"
 #include "cli/cli.h"
 
-enum role { SETTING, TRACE, MACHINE_KEY, JSON, SARIF, SUPPRESSIONS, QUIET, HELP, ALWAYS_SO, RESERVED };
+enum role {
+    SETTING,
+    TRACE,
+    MACHINE_KEY,
+    JSON,
+    SARIF,
+    SUPPRESSIONS,
+    QUIET,
+    HELP,
+    ALWAYS_SO,
+    RESERVED
+};
 
 static const struct option {
     const char *name;

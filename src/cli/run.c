@@ -173,7 +173,8 @@ static int conclude(const struct options *options, struct report *report, int ch
     if (!options->quiet && (child_status == 0 || json_object_size(report->totals)))
         terminal_print_summary(options->settings.machine.name, report->totals);
     if (!options->quiet && options->settings.checks &&
-        (child_status == 0 || json_object_size(report->totals) || json_array_size(report->findings)))
+        (child_status == 0 || json_object_size(report->totals) ||
+         json_array_size(report->findings)))
         print_verdict(report);
     if (!write_report(report, report_to_json, options->json_path) ||
         !write_report(report, report_to_sarif, options->sarif_path))

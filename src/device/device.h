@@ -80,7 +80,7 @@ struct dispatch {
     /* Each argument at its offset: a value, a buffer's address, or the size of local memory. */
     const uint8_t *arguments;
     const struct extent *extents; /* by argument, for those that are buffers */
-    uint32_t largest_constant; /* bytes in the largest buffer that is a constant argument */
+    uint32_t largest_constant;    /* bytes in the largest buffer that is a constant argument */
 };
 
 /* An argument that is a pointer. */

@@ -62,7 +62,7 @@ static bool check_resources(const struct dispatch *dispatch, const struct machin
     /* The checker keeps the variables that the optimizer would do without. */
     enum { UNOPTIMIZED_FACTOR = 4 };
     if (dispatch->kernel->checks.private_size / UNOPTIMIZED_FACTOR > machine->private_memory)
-        private = dispatch->kernel->checks.private_size;
+    private = dispatch->kernel->checks.private_size;
     if (private > machine->private_memory)
         return FAIL(diag, "it needs %u bytes of private memory, and %s has %u (private_memory)",
                     private, machine->name, machine->private_memory);

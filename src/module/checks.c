@@ -60,10 +60,10 @@ static bool call_is_valid(const struct checks *checks, const struct lir_program 
     const struct check_site *site = &checks->sites.at[call->helper - HELPER_CHECK];
     uint32_t value = 2 * site->count + 1;
     const uint32_t counts[CHECK_OP_COUNT][2] = {
-        [CHECK_BEGIN] = {statics}, [CHECK_LOAD] = {3, value},  [CHECK_STORE] = {3 + value},
-        [CHECK_ATOMIC] = {9, 3},   [CHECK_FILL] = {7},         [CHECK_COPY] = {7},
+        [CHECK_BEGIN] = {statics},  [CHECK_LOAD] = {3, value}, [CHECK_STORE] = {3 + value},
+        [CHECK_ATOMIC] = {9, 3},    [CHECK_FILL] = {7},        [CHECK_COPY] = {7},
         [CHECK_SUBSCRIPT] = {4, 1}, [CHECK_BRANCH] = {2},      [CHECK_WARP_BARRIER] = {1},
-        [CHECK_BARRIER] = {1},     [CHECK_ASYNC_COPY] = {9},   [CHECK_WAIT] = {4},
+        [CHECK_BARRIER] = {1},      [CHECK_ASYNC_COPY] = {9},  [CHECK_WAIT] = {4},
         [CHECK_DEPART] = {0, 1}};
     if (call->reads != counts[site->op][0] || call->writes != counts[site->op][1] ||
         (uint64_t)call->first + call->reads + call->writes > program->call_operands.count)

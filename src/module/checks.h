@@ -35,7 +35,8 @@ enum check_op {
 struct check_site {
     uint32_t op;                /* enum check_op */
     uint32_t space, from_space; /* enum lir_space, of the first pointer and of the second */
-    /* Bytes in an element, and elements. For an asynchronous copy, the bytes that are no padding. */
+    /* Bytes in an element, and elements. For an asynchronous copy, the bytes that are no padding.
+     */
     uint32_t size, count;
     uint32_t alignment;
     uint32_t atomic;     /* enum lir_atomic */
@@ -57,6 +58,7 @@ enum variable_kind {
 struct check_variable {
     uint32_t kind, space, place;
     uint32_t size, element_size; /* either may be 0 for "not known here" */
+    uint32_t rows[2];            /* in an array of arrays: the bytes of the outer two elements */
     uint32_t is_written;         /* perhaps */
     uint32_t name;               /* in the strings */
     struct lir_guest position;   /* of its declaration, or else of its kernel */

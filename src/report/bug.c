@@ -22,9 +22,12 @@ static const enum finding_kind KINDS[BUG_TYPE_COUNT] = {
 };
 
 static const char *const DEEDS[] = {
-    [DEED_READ] = "read",       [DEED_WRITE] = "write",
-    [DEED_ATOMIC] = "atomic update", [DEED_BARRIER] = "barrier",
-    [DEED_ASYNC_COPY] = "asynchronous copy", [DEED_WAIT] = "wait_group_events",
+    [DEED_READ] = "read",
+    [DEED_WRITE] = "write",
+    [DEED_ATOMIC] = "atomic update",
+    [DEED_BARRIER] = "barrier",
+    [DEED_ASYNC_COPY] = "asynchronous copy",
+    [DEED_WAIT] = "wait_group_events",
 };
 
 static const char *plural(uint64_t count)
@@ -63,10 +66,14 @@ static int64_t offset_in(const struct bug_object *object, uint32_t address)
     return offset < object->size ? (int64_t)offset : (int32_t)offset;
 }
 
+static int64_t divide_down(int64_t value, int64_t unit)
+{
+    return (value < 0 ? value - unit + 1 : value) / unit;
+}
+
 static int64_t index_in(const struct bug_object *object, uint32_t address)
 {
-    int64_t offset = offset_in(object, address), size = object->element_size;
-    return (offset < 0 ? offset - size + 1 : offset) / size;
+    return divide_down(offset_in(object, address), object->element_size);
 }
 
 static bool is_array(const struct bug_object *object)
@@ -74,12 +81,23 @@ static bool is_array(const struct bug_object *object)
     return has_name(object) && object->element_size && object->size >= object->element_size;
 }
 
+static void describe_indices(const struct bug_object *object, int64_t offset, struct bytes *out)
+{
+    const int64_t units[] = {object->rows[0], object->rows[1], object->element_size};
+    for (const int64_t *unit = units; unit < units + COUNT_OF(units); unit++)
+        if (*unit) {
+            bytes_printf(out, "[%" PRId64 "]", divide_down(offset, *unit));
+            offset -= divide_down(offset, *unit) * *unit;
+        }
+}
+
 /* As "a[3]" where that is exact. */
 static void describe_address(const struct bug_object *object, uint32_t address, struct bytes *out)
 {
     if (!object->space || !object->size) {
         bytes_printf(out, "address 0x%08x", address);
-    } else if (!is_array(object) || (address == object->start && object->size == object->element_size)) {
+    } else if (!is_array(object) ||
+               (address == object->start && object->size == object->element_size)) {
         if (address != object->start || !has_name(object))
             bytes_printf(out, "byte %" PRId64 " of ", offset_in(object, address));
         name_object(object, out);
@@ -88,7 +106,8 @@ static void describe_address(const struct bug_object *object, uint32_t address, 
                 rest = offset_in(object, address) - index * object->element_size;
         if (rest)
             bytes_printf(out, "byte %" PRId64 " of ", rest);
-        bytes_printf(out, "%s[%" PRId64 "]", object->name, index);
+        bytes_append_text(out, object->name);
+        describe_indices(object, index * object->element_size, out);
     }
 }
 
@@ -115,7 +134,7 @@ static void describe_bounds(const struct bug *bug, struct bytes *out)
     }
     bytes_append_text(out, " has ");
     if (is_array(object))
-        bytes_printf(out, "%u element%s, in ", object->size / object->element_size,
+        bytes_printf(out, "%u element%s in ", object->size / object->element_size,
                      plural(object->size / object->element_size));
     bytes_printf(out, "%u byte%s of %s memory", object->size, plural(object->size), object->space);
 }
@@ -278,9 +297,9 @@ static json_t *with_actor(json_t *json, const struct bug *bug, const struct acto
 static json_t *object_to_json(const struct bug *bug, bool is_accessed)
 {
     const struct bug_object *object = &bug->object;
-    json_t *json = json_pack("{so* ss}", "name",
-                             has_name(object) ? json_from_text(object->name) : NULL, "space",
-                             object->space);
+    json_t *json =
+        json_pack("{so* ss}", "name", has_name(object) ? json_from_text(object->name) : NULL,
+                  "space", object->space);
     if (is_accessed) {
         json_object_set_new(json, "size", json_integer(object->size));
         json_object_set_new(json, "offset", json_integer(offset_in(object, bug->address)));
@@ -295,11 +314,10 @@ json_t *bug_to_json(const struct bug *bug)
     json_t *locations = json_pack("[o]", place_of(bug, &bug->actor));
     if (bug->type == BUG_RACE)
         json_array_append_new(locations, place_of(bug, &bug->other));
-    json_t *json = json_pack(
-        "{ss ss sn so so sI so}", "kind", finding_kind_name(KINDS[bug->type]), "severity",
-        bug->type == BUG_UNDEFINED_COPY ? "warning" : "error", "message", "kernel",
-        json_from_text(bug->kernel), "locations", locations, "count", (json_int_t)bug->count,
-        "notes", notes_of(bug));
+    json_t *json = json_pack("{ss ss sn so so sI so}", "kind", finding_kind_name(KINDS[bug->type]),
+                             "severity", bug->type == BUG_UNDEFINED_COPY ? "warning" : "error",
+                             "message", "kernel", json_from_text(bug->kernel), "locations",
+                             locations, "count", (json_int_t)bug->count, "notes", notes_of(bug));
 
     struct bytes message = {0};
     if (!bug->is_machine_code)
@@ -322,13 +340,13 @@ json_t *bug_to_json(const struct bug *bug)
 json_t *misuse_to_json(const char *call, const char *error, const char *reason, bool is_mild)
 {
     struct location program = {program_invocation_short_name};
-    json_t *json = json_pack("{ss ss sn ss s[o] si ss ss*}", "kind",
-                             finding_kind_name(FINDING_API_MISUSE), "severity",
-                             is_mild ? "warning" : "error", "message", "kernel", "", "locations",
-                             location_to_json(program, NULL), "count", 1, "call", call, "error",
-                             error);
+    json_t *json =
+        json_pack("{ss ss sn ss s[o] si ss ss*}", "kind", finding_kind_name(FINDING_API_MISUSE),
+                  "severity", is_mild ? "warning" : "error", "message", "kernel", "", "locations",
+                  location_to_json(program, NULL), "count", 1, "call", call, "error", error);
     struct bytes message = {0};
-    bytes_printf(&message, "%s%s%s: %s", call, error ? " returns " : "", error ? error : "", reason);
+    bytes_printf(&message, "%s%s%s: %s", call, error ? " returns " : "", error ? error : "",
+                 reason);
     set_message(json, &message);
     return json;
 }

@@ -43,6 +43,7 @@ struct actor {
 struct bug_object {
     const char *space, *name; /* the name may be NULL */
     uint32_t start, size, element_size;
+    uint32_t rows[2]; /* in an array of arrays, the bytes of the outer elements; otherwise 0 */
 };
 
 enum relation { OTHER_GROUP, SAME_GROUP, SAME_WARP };

@@ -148,7 +148,8 @@ static void add_location(json_t *locations, const struct finding *finding, struc
         if (json_integer_at(known, "line") == location.line &&
             same_text(json_text_at(known, "file"), location.file))
             return;
-    json_array_append_new(locations, location_to_json(location, finding->quote(finding->context, location)));
+    json_array_append_new(locations,
+                          location_to_json(location, finding->quote(finding->context, location)));
 }
 
 void site_add_to(json_t *object, const struct site *site)

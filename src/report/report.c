@@ -14,7 +14,8 @@ bool report_open(struct report *report, bool keeps_launches)
     report->suppressed = json_array();
     report->counted = json_object();
     report->unread_logs = json_object();
-    if (report->events && report->totals && report->findings && report->suppressed && report->counted && report->unread_logs &&
+    if (report->events && report->totals && report->findings && report->suppressed &&
+        report->counted && report->unread_logs &&
         launch_log_create(&report->log, report->folder.text))
         return true;
     int cause = errno;
@@ -105,8 +106,8 @@ static void describe_line(const json_t *finding, size_t index, struct bytes *out
     bytes_printf(out, "%s:%lld:%s\n", json_text_at(place, "file"), json_integer_at(place, "line"),
                  json_text_at(place, "text"));
     if (place && !json_integer_at(place, "line"))
-        bytes_printf(out, "%lld %s %s\n", json_integer_at(actor, "pc"),
-                     json_text_at(actor, "call"), json_text_at(actor, "error"));
+        bytes_printf(out, "%lld %s %s\n", json_integer_at(actor, "pc"), json_text_at(actor, "call"),
+                     json_text_at(actor, "error"));
 }
 
 /* False if its place is new. The two sides of a race may come in either order. */

@@ -19,7 +19,7 @@ struct report {
     json_t *findings, *suppressed;
     json_t *counted;                   /* the findings that have a count, by their place */
     struct suppressions *suppressions; /* may be NULL */
-    json_t *unread_logs; /* by program */
+    json_t *unread_logs;               /* by program */
 };
 
 /* Creates the journal's folder. False, with errno, if it cannot. */

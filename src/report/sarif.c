@@ -42,7 +42,8 @@ static json_t *region_of(const json_t *place)
     json_t *region = line ? json_pack("{sI}", "startLine", line) : NULL;
     const char *text = json_text_at(place, "text");
     if (region && column)
-        json_object_set_new(region, "startColumn", json_integer(column_in_characters(text, column)));
+        json_object_set_new(region, "startColumn",
+                            json_integer(column_in_characters(text, column)));
     if (region && text[0])
         json_object_set_new(region, "snippet", json_pack("{ss}", "text", text));
     return region;
@@ -93,9 +94,9 @@ static json_t *all_rules(void)
 {
     json_t *rules = json_array();
     for (enum finding_kind kind = 0; kind < FINDING_KIND_COUNT; kind++)
-        json_array_append_new(rules, json_pack("{ss s{ss}}", "id", finding_kind_name(kind),
-                                               "shortDescription", "text",
-                                               finding_kind_meaning(kind)));
+        json_array_append_new(rules,
+                              json_pack("{ss s{ss}}", "id", finding_kind_name(kind),
+                                        "shortDescription", "text", finding_kind_meaning(kind)));
     return rules;
 }
 
@@ -108,10 +109,10 @@ void sarif_write(const json_t *findings, const json_t *suppressed, struct bytes 
         out->failed |= json_array_append_new(results, result_of(finding, false)) != 0;
     json_array_foreach (suppressed, index, finding)
         out->failed |= json_array_append_new(results, result_of(finding, true)) != 0;
-    json_t *log = json_pack("{ss ss s[{s{s{ss ss so}} ss so}]}", "$schema", SCHEMA, "version",
-                            "2.1.0", "runs", "tool", "driver", "name", "heddle", "version",
-                            HEDDLE_VERSION, "rules", all_rules(), "columnKind", "unicodeCodePoints",
-                            "results", results);
+    json_t *log =
+        json_pack("{ss ss s[{s{s{ss ss so}} ss so}]}", "$schema", SCHEMA, "version", "2.1.0",
+                  "runs", "tool", "driver", "name", "heddle", "version", HEDDLE_VERSION, "rules",
+                  all_rules(), "columnKind", "unicodeCodePoints", "results", results);
     char *text = json_dumps(log, JSON_INDENT(1));
     out->failed |= !text;
     bytes_printf(out, "%s\n", text ? text : "");

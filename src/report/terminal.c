@@ -80,11 +80,14 @@ static void print_remark(const json_t *place, const char *severity, struct bytes
     describe_place(place, &out);
     print_in("1", &out);
     bytes_printf(&out, " %s: ", severity);
-    print_in(same_text(severity, "error") ? "1;31" : same_text(severity, "note") ? "1;36" : "1;35",
+    print_in(same_text(severity, "error")  ? "1;31"
+             : same_text(severity, "note") ? "1;36"
+                                           : "1;35",
              &out);
     bytes_append_text(message, "\n");
     if (json_object_get(place, "text"))
-        text_quote(json_text_at(place, "text"), (uint32_t)json_integer_at(place, "column"), message);
+        text_quote(json_text_at(place, "text"), (uint32_t)json_integer_at(place, "column"),
+                   message);
     terminal_print(stderr, message);
 }
 

@@ -19,7 +19,8 @@ static struct copy describe(LLVMBuilderRef builder, LLVMValueRef call)
     LLVMValueRef size = LLVMBuildIntCast2(builder, operand_of(call, 2), word, false, "");
     bool fills = LLVMIsAMemSetInst(call) != NULL;
 
-    uint64_t multiples = 4 | argument_alignment(call, 0) | (fills ? 0 : argument_alignment(call, 1)) |
+    uint64_t multiples = 4 | argument_alignment(call, 0) |
+                         (fills ? 0 : argument_alignment(call, 1)) |
                          (LLVMIsAConstantInt(size) ? LLVMConstIntGetZExtValue(size) : 1);
     unsigned unit = 1U << __builtin_ctzll(multiples);
     struct copy copy = {

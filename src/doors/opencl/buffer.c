@@ -6,12 +6,23 @@ static const cl_mem_flags HOST_ACCESS =
 static const cl_mem_flags PLACEMENT =
     CL_MEM_USE_HOST_PTR | CL_MEM_ALLOC_HOST_PTR | CL_MEM_COPY_HOST_PTR;
 
-cl_int check_buffer_for(const struct order *order, cl_mem buffer)
+cl_int check_buffer_for(const struct order *order, cl_mem buffer, const char *argument)
 {
     TRY(order_check(order));
-    if (!is_a(buffer, TYPE_BUFFER))
-        return CL_INVALID_MEM_OBJECT;
-    return buffer->context == order->queue->context ? CL_SUCCESS : CL_INVALID_CONTEXT;
+    TRY(check_handle(buffer, TYPE_BUFFER, argument));
+    return buffer->context == order->queue->context
+               ? CL_SUCCESS
+               : REFUSE(CL_INVALID_CONTEXT, "%s belongs to another context than command_queue",
+                        argument);
+}
+
+cl_int check_range(cl_mem buffer, size_t offset, size_t size)
+{
+    if (!buffer_holds(buffer, offset, size))
+        return REFUSE(CL_INVALID_VALUE,
+                      "offset %zu and size %zu reach beyond the buffer's %zu bytes", offset, size,
+                      buffer->size);
+    return CL_SUCCESS;
 }
 
 void buffer_before_launch(cl_mem buffer)
@@ -71,14 +82,18 @@ static bool flags_are_valid(cl_mem_flags flags)
 static cl_int create_buffer(cl_context context, cl_mem_flags flags, size_t size, void *host,
                             cl_mem *result)
 {
-    if (!is_a(context, TYPE_CONTEXT))
-        return CL_INVALID_CONTEXT;
+    TRY(check_handle(context, TYPE_CONTEXT, "context"));
     if (!flags_are_valid(flags))
-        return CL_INVALID_VALUE;
+        return REFUSE(CL_INVALID_VALUE,
+                      "flags 0x%llx has unknown bits, or some that exclude each other",
+                      (unsigned long long)flags);
     if (!size || size > largest_buffer(gpu_machine()))
-        return CL_INVALID_BUFFER_SIZE;
+        return REFUSE(CL_INVALID_BUFFER_SIZE, "size is %zu, but a buffer has 1 to %u bytes", size,
+                      largest_buffer(gpu_machine()));
     if (!host != !(flags & (CL_MEM_USE_HOST_PTR | CL_MEM_COPY_HOST_PTR)))
-        return CL_INVALID_HOST_PTR;
+        return REFUSE(CL_INVALID_HOST_PTR,
+                      "host_ptr is %s CL_MEM_USE_HOST_PTR or CL_MEM_COPY_HOST_PTR",
+                      host ? "given, but flags lacks" : "NULL, but flags has");
 
     cl_mem buffer = new_buffer(context, flags ? flags : CL_MEM_READ_WRITE, size);
     if (!buffer)
@@ -86,7 +101,8 @@ static cl_int create_buffer(cl_context context, cl_mem_flags flags, size_t size,
     buffer->address = device_allocate(gpu(), (uint32_t)size);
     if (!buffer->address) {
         drop(buffer);
-        return CL_MEM_OBJECT_ALLOCATION_FAILURE;
+        return DECLINE(CL_MEM_OBJECT_ALLOCATION_FAILURE,
+                       "size is %zu, and the device has no such room left", size);
     }
     buffer->content = flags & CL_MEM_USE_HOST_PTR ? host : device_pointer(gpu(), buffer->address);
     if (host && flags & CL_MEM_COPY_HOST_PTR)
@@ -100,6 +116,7 @@ static cl_int create_buffer(cl_context context, cl_mem_flags flags, size_t size,
 cl_mem clCreateBuffer(cl_context context, cl_mem_flags flags, size_t size, void *host,
                       cl_int *error_out)
 {
+    NOTE_CALL();
     cl_mem buffer = NULL;
     cl_int error = create_buffer(context, flags, size, host, &buffer);
     return conclude(buffer, error, error_out);
@@ -122,15 +139,22 @@ static bool inherit_flags(cl_mem_flags parent, cl_mem_flags *flags)
 static cl_int create_sub_buffer(cl_mem parent, cl_mem_flags flags, cl_buffer_create_type type,
                                 const cl_buffer_region *region, cl_mem *result)
 {
-    if (!is_a(parent, TYPE_BUFFER) || parent->parent)
-        return CL_INVALID_MEM_OBJECT;
-    if (!inherit_flags(parent->flags, &flags) || type != CL_BUFFER_CREATE_TYPE_REGION || !region ||
-        !buffer_holds(parent, region->origin, region->size))
-        return CL_INVALID_VALUE;
+    TRY(check_handle(parent, TYPE_BUFFER, "buffer"));
+    if (parent->parent)
+        return REFUSE(CL_INVALID_MEM_OBJECT, "buffer is a sub-buffer itself");
+    if (!inherit_flags(parent->flags, &flags))
+        return REFUSE(CL_INVALID_VALUE,
+                      "flags 0x%llx is not valid, or allows more than those of buffer",
+                      (unsigned long long)flags);
+    if (type != CL_BUFFER_CREATE_TYPE_REGION || !region)
+        return REFUSE(CL_INVALID_VALUE, "buffer_create_type and buffer_create_info give no region");
+    TRY(check_range(parent, region->origin, region->size));
     if (!region->size)
-        return CL_INVALID_BUFFER_SIZE;
+        return REFUSE(CL_INVALID_BUFFER_SIZE, "the region's size is 0");
     if (region->origin % DEVICE_ALIGNMENT)
-        return CL_MISALIGNED_SUB_BUFFER_OFFSET;
+        return REFUSE(CL_MISALIGNED_SUB_BUFFER_OFFSET,
+                      "the region's origin %zu is no multiple of %d", region->origin,
+                      DEVICE_ALIGNMENT);
 
     cl_mem buffer = new_buffer(parent->context, flags, region->size);
     if (!buffer)
@@ -146,6 +170,7 @@ static cl_int create_sub_buffer(cl_mem parent, cl_mem_flags flags, cl_buffer_cre
 cl_mem clCreateSubBuffer(cl_mem parent, cl_mem_flags flags, cl_buffer_create_type type,
                          const void *region, cl_int *error_out)
 {
+    NOTE_CALL();
     cl_mem buffer = NULL;
     cl_int error = create_sub_buffer(parent, flags, type, region, &buffer);
     return conclude(buffer, error, error_out);
@@ -153,27 +178,29 @@ cl_mem clCreateSubBuffer(cl_mem parent, cl_mem_flags flags, cl_buffer_create_typ
 
 cl_int clRetainMemObject(cl_mem buffer)
 {
-    return object_retain(buffer, TYPE_BUFFER, CL_INVALID_MEM_OBJECT);
+    NOTE_CALL();
+    return object_retain(buffer, TYPE_BUFFER);
 }
 
 cl_int clReleaseMemObject(cl_mem buffer)
 {
-    return object_release(buffer, TYPE_BUFFER, CL_INVALID_MEM_OBJECT);
+    NOTE_CALL();
+    return object_release(buffer, TYPE_BUFFER);
 }
 
 cl_int clSetMemObjectDestructorCallback(cl_mem buffer, buffer_callback *notify, void *user_data)
 {
-    if (!is_a(buffer, TYPE_BUFFER))
-        return CL_INVALID_MEM_OBJECT;
+    NOTE_CALL();
+    TRY(check_handle(buffer, TYPE_BUFFER, "buffer"));
     if (!notify)
-        return CL_INVALID_VALUE;
+        return REFUSE(CL_INVALID_VALUE, "pfn_notify is NULL");
     pthread_mutex_lock(&buffer->lock);
     bool added = ARRAY_PUSH(buffer->destructors, (struct destructor){notify, user_data});
     pthread_mutex_unlock(&buffer->lock);
     return added ? CL_SUCCESS : CL_OUT_OF_HOST_MEMORY;
 }
 
-static cl_uint map_count(cl_mem buffer)
+cl_uint buffer_map_count(cl_mem buffer)
 {
     pthread_mutex_lock(&buffer->lock);
     cl_uint count = buffer->mappings.count;
@@ -183,9 +210,9 @@ static cl_uint map_count(cl_mem buffer)
 
 cl_int clGetMemObjectInfo(cl_mem buffer, cl_mem_info name, size_t room, void *value, size_t *size)
 {
+    NOTE_CALL();
     struct query query = {room, value, size};
-    if (!is_a(buffer, TYPE_BUFFER))
-        return CL_INVALID_MEM_OBJECT;
+    TRY(check_handle(buffer, TYPE_BUFFER, "buffer"));
     switch (name) {
     case CL_MEM_TYPE: return ANSWER(query, cl_mem_object_type, CL_MEM_OBJECT_BUFFER);
     case CL_MEM_FLAGS: return ANSWER(query, cl_mem_flags, buffer->flags);
@@ -193,11 +220,11 @@ cl_int clGetMemObjectInfo(cl_mem buffer, cl_mem_info name, size_t room, void *va
     case CL_MEM_HOST_PTR:
         return ANSWER(query, void *,
                       (buffer->flags & CL_MEM_USE_HOST_PTR) ? buffer->content : NULL);
-    case CL_MEM_MAP_COUNT: return ANSWER(query, cl_uint, map_count(buffer));
+    case CL_MEM_MAP_COUNT: return ANSWER(query, cl_uint, buffer_map_count(buffer));
     case CL_MEM_REFERENCE_COUNT: return ANSWER(query, cl_uint, buffer->object.references);
     case CL_MEM_CONTEXT: return ANSWER(query, cl_context, buffer->context);
     case CL_MEM_ASSOCIATED_MEMOBJECT: return ANSWER(query, cl_mem, buffer->parent);
     case CL_MEM_OFFSET: return ANSWER(query, size_t, buffer->origin);
-    default: return CL_INVALID_VALUE;
+    default: return UNKNOWN_QUERY(name);
     }
 }

@@ -26,7 +26,10 @@ struct _cl_mem {
 };
 
 /* Also checks the order. */
-cl_int check_buffer_for(const struct order *order, cl_mem buffer);
+cl_int check_buffer_for(const struct order *order, cl_mem buffer, const char *argument);
+
+/* The same as buffer_holds, as an error code. */
+cl_int check_range(cl_mem buffer, size_t offset, size_t size);
 
 static inline bool buffer_holds(cl_mem buffer, size_t offset, size_t size)
 {
@@ -42,6 +45,8 @@ static inline bool host_may_write(cl_mem buffer)
 {
     return !(buffer->flags & (CL_MEM_HOST_READ_ONLY | CL_MEM_HOST_NO_ACCESS));
 }
+
+cl_uint buffer_map_count(cl_mem buffer);
 
 void buffer_before_launch(cl_mem buffer);
 void buffer_after_launch(cl_mem buffer);

@@ -20,7 +20,9 @@ static cl_int check_request(struct request *request)
     TRY(check_devices(request->device_count, request->devices));
     request->has_options = request->options != NULL;
     request->options = request->options ? request->options : "";
-    return request->user_data && !request->notify ? CL_INVALID_VALUE : CL_SUCCESS;
+    return request->user_data && !request->notify
+               ? REFUSE(CL_INVALID_VALUE, "user_data is given, but pfn_notify is NULL")
+               : CL_SUCCESS;
 }
 
 /* Claims the program. Until `finish`, its old build may be read without the lock. */
@@ -31,7 +33,8 @@ static cl_int begin(cl_program program)
     if (is_free)
         program->build.status = CL_BUILD_IN_PROGRESS;
     pthread_mutex_unlock(&program->lock);
-    return is_free ? CL_SUCCESS : CL_INVALID_OPERATION;
+    return is_free ? CL_SUCCESS
+                   : REFUSE(CL_INVALID_OPERATION, "program has kernels, or is being built");
 }
 
 static cl_int finish(cl_program program, const struct request *request, struct build build,
@@ -97,6 +100,7 @@ static enum build_status reuse_binary(cl_program program, const char *options, s
 cl_int clBuildProgram(cl_program program, cl_uint device_count, const cl_device_id *devices,
                       const char *options, program_callback *notify, void *user_data)
 {
+    NOTE_CALL();
     struct request request = {device_count,
                               devices,
                               options,
@@ -104,10 +108,11 @@ cl_int clBuildProgram(cl_program program, cl_uint device_count, const cl_device_
                               user_data,
                               CL_INVALID_BUILD_OPTIONS,
                               CL_BUILD_PROGRAM_FAILURE};
-    if (!is_a(program, TYPE_PROGRAM))
-        return CL_INVALID_PROGRAM;
+    TRY(check_handle(program, TYPE_PROGRAM, "program"));
     TRY(check_request(&request));
-    TRY(program->origin == FROM_LINK ? CL_INVALID_OPERATION : begin(program));
+    TRY(program->origin == FROM_LINK
+            ? REFUSE(CL_INVALID_OPERATION, "program comes from clLinkProgram")
+            : begin(program));
 
     struct build build = {0};
     enum build_status status = program->origin == FROM_SOURCE
@@ -122,12 +127,14 @@ static cl_int list_headers(cl_uint count, const cl_program *programs, const char
                            struct source *headers)
 {
     if (!count != !programs || !count != !names)
-        return CL_INVALID_VALUE;
+        return REFUSE(CL_INVALID_VALUE,
+                      "num_input_headers is %u, which does not agree with input_headers and "
+                      "header_include_names",
+                      count);
     for (cl_uint i = 0; i < count; i++) {
-        if (!is_a(programs[i], TYPE_PROGRAM))
-            return CL_INVALID_PROGRAM;
+        TRY(check_handle(programs[i], TYPE_PROGRAM, "an entry of input_headers"));
         if (!names[i])
-            return CL_INVALID_VALUE;
+            return REFUSE(CL_INVALID_VALUE, "header_include_names[%u] is NULL", i);
         headers[i] = (struct source){names[i], bytes_text(&programs[i]->source)};
     }
     return CL_SUCCESS;
@@ -138,6 +145,7 @@ cl_int clCompileProgram(cl_program program, cl_uint device_count, const cl_devic
                         const cl_program *header_programs, const char **header_names,
                         program_callback *notify, void *user_data)
 {
+    NOTE_CALL();
     struct request request = {device_count,
                               devices,
                               options,
@@ -145,8 +153,7 @@ cl_int clCompileProgram(cl_program program, cl_uint device_count, const cl_devic
                               user_data,
                               CL_INVALID_COMPILER_OPTIONS,
                               CL_COMPILE_PROGRAM_FAILURE};
-    if (!is_a(program, TYPE_PROGRAM))
-        return CL_INVALID_PROGRAM;
+    TRY(check_handle(program, TYPE_PROGRAM, "program"));
     TRY(check_request(&request));
     struct source *headers = calloc(header_count + 1ULL, sizeof *headers);
     if (!headers)
@@ -154,7 +161,9 @@ cl_int clCompileProgram(cl_program program, cl_uint device_count, const cl_devic
 
     cl_int error = list_headers(header_count, header_programs, header_names, headers);
     if (!error)
-        error = program->origin == FROM_SOURCE ? begin(program) : CL_INVALID_OPERATION;
+        error = program->origin == FROM_SOURCE
+                    ? begin(program)
+                    : REFUSE(CL_INVALID_OPERATION, "program has no source");
     if (!error) {
         struct build build = {0};
         enum build_status status = compile(program, request.options, headers, header_count, &build);
@@ -167,15 +176,17 @@ cl_int clCompileProgram(cl_program program, cl_uint device_count, const cl_devic
 /* Adds the program's bitcode as a blob. */
 static cl_int add_object(struct bytes *objects, cl_program program)
 {
-    if (!is_a(program, TYPE_PROGRAM))
-        return CL_INVALID_PROGRAM;
+    TRY(check_handle(program, TYPE_PROGRAM, "an entry of input_programs"));
     pthread_mutex_lock(&program->lock);
     const struct build *build = &program->build;
     bool is_object = build->status != CL_BUILD_IN_PROGRESS &&
                      (build->kind == BINARY_OBJECT || build->kind == BINARY_LIBRARY);
     bytes_put_blob(objects, build->bitcode.data, build->bitcode.size);
     pthread_mutex_unlock(&program->lock);
-    return !is_object ? CL_INVALID_OPERATION : objects->failed ? CL_OUT_OF_HOST_MEMORY : CL_SUCCESS;
+    if (!is_object)
+        return REFUSE(CL_INVALID_OPERATION,
+                      "an entry of input_programs is no compiled object and no library");
+    return objects->failed ? CL_OUT_OF_HOST_MEMORY : CL_SUCCESS;
 }
 
 /* A link that was begun yields a program even if it fails, for the sake of its log. */
@@ -203,12 +214,14 @@ cl_program clLinkProgram(cl_context context, cl_uint device_count, const cl_devi
                          const char *options, cl_uint input_count, const cl_program *inputs,
                          program_callback *notify, void *user_data, cl_int *error_out)
 {
+    NOTE_CALL();
     struct request request = {
         device_count,           devices, options, notify, user_data, CL_INVALID_LINKER_OPTIONS,
         CL_LINK_PROGRAM_FAILURE};
-    cl_int error = !is_a(context, TYPE_CONTEXT) ? CL_INVALID_CONTEXT
-                   : !input_count || !inputs    ? CL_INVALID_VALUE
-                                                : check_request(&request);
+    cl_int error = check_handle(context, TYPE_CONTEXT, "context");
+    if (!error)
+        error = input_count && inputs ? check_request(&request)
+                                      : REFUSE(CL_INVALID_VALUE, "input_programs is empty");
     struct bytes objects = {0};
     for (cl_uint i = 0; !error && i < input_count; i++)
         error = add_object(&objects, inputs[i]);

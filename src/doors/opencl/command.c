@@ -269,15 +269,18 @@ static void join_queue(cl_event command, const struct order *order)
 
 cl_int order_check(const struct order *order)
 {
-    if (!is_a(order->queue, TYPE_QUEUE))
-        return CL_INVALID_COMMAND_QUEUE;
+    TRY(check_handle(order->queue, TYPE_QUEUE, "command_queue"));
     if (!order->wait_count != !order->wait_list)
-        return CL_INVALID_EVENT_WAIT_LIST;
+        return REFUSE(CL_INVALID_EVENT_WAIT_LIST,
+                      "num_events_in_wait_list is %u, but event_wait_list is %s", order->wait_count,
+                      order->wait_list ? "given" : "NULL");
     for (cl_uint i = 0; i < order->wait_count; i++) {
         if (!is_a(order->wait_list[i], TYPE_EVENT))
-            return CL_INVALID_EVENT_WAIT_LIST;
+            return REFUSE(CL_INVALID_EVENT_WAIT_LIST,
+                          "event_wait_list[%u] is no event, or one that has been released", i);
         if (order->wait_list[i]->context != order->queue->context)
-            return CL_INVALID_CONTEXT;
+            return REFUSE(CL_INVALID_CONTEXT,
+                          "event_wait_list[%u] belongs to another context than command_queue", i);
     }
     return CL_SUCCESS;
 }

@@ -16,12 +16,14 @@ static cl_int check_properties(const cl_context_properties *properties)
 {
     for (const cl_context_properties *pair = properties; pair && pair[0]; pair += 2) {
         if (pair[0] != CL_CONTEXT_PLATFORM && pair[0] != CL_CONTEXT_INTEROP_USER_SYNC)
-            return CL_INVALID_PROPERTY;
+            return REFUSE(CL_INVALID_PROPERTY, "properties has the unknown name 0x%zx",
+                          (size_t)pair[0]);
         if (pair[0] == CL_CONTEXT_PLATFORM && pair[1] != (cl_context_properties)&the_platform)
-            return CL_INVALID_PLATFORM;
+            return REFUSE(CL_INVALID_PLATFORM, "properties names a platform that is not heddle");
         for (const cl_context_properties *earlier = properties; earlier < pair; earlier += 2)
             if (earlier[0] == pair[0])
-                return CL_INVALID_PROPERTY;
+                return REFUSE(CL_INVALID_PROPERTY, "properties has the name 0x%zx twice",
+                              (size_t)pair[0]);
     }
     return CL_SUCCESS;
 }
@@ -40,7 +42,7 @@ static cl_int create_context(const cl_context_properties *properties, context_ca
 {
     TRY(check_properties(properties));
     if (user_data && !notify)
-        return CL_INVALID_VALUE;
+        return REFUSE(CL_INVALID_VALUE, "user_data is given, but pfn_notify is NULL");
     *context = object_create(TYPE_CONTEXT, sizeof **context, destroy_context);
     if (!*context || (properties && !copy_properties(*context, properties))) {
         drop(*context);
@@ -55,8 +57,10 @@ cl_context clCreateContext(const cl_context_properties *properties, cl_uint devi
                            const cl_device_id *devices, context_callback *notify, void *user_data,
                            cl_int *error_out)
 {
+    NOTE_CALL();
     cl_context context = NULL;
-    cl_int error = device_count ? check_devices(device_count, devices) : CL_INVALID_VALUE;
+    cl_int error = device_count ? check_devices(device_count, devices)
+                                : REFUSE(CL_INVALID_VALUE, "num_devices is 0");
     if (!error)
         error = create_context(properties, notify, user_data, &context);
     return conclude(context, error, error_out);
@@ -65,6 +69,7 @@ cl_context clCreateContext(const cl_context_properties *properties, cl_uint devi
 cl_context clCreateContextFromType(const cl_context_properties *properties, cl_device_type type,
                                    context_callback *notify, void *user_data, cl_int *error_out)
 {
+    NOTE_CALL();
     cl_device_id device;
     cl_int error = check_properties(properties);
     if (!error)
@@ -75,20 +80,22 @@ cl_context clCreateContextFromType(const cl_context_properties *properties, cl_d
 
 cl_int clRetainContext(cl_context context)
 {
-    return object_retain(context, TYPE_CONTEXT, CL_INVALID_CONTEXT);
+    NOTE_CALL();
+    return object_retain(context, TYPE_CONTEXT);
 }
 
 cl_int clReleaseContext(cl_context context)
 {
-    return object_release(context, TYPE_CONTEXT, CL_INVALID_CONTEXT);
+    NOTE_CALL();
+    return object_release(context, TYPE_CONTEXT);
 }
 
 cl_int clGetContextInfo(cl_context context, cl_context_info name, size_t room, void *value,
                         size_t *size)
 {
+    NOTE_CALL();
     struct query query = {room, value, size};
-    if (!is_a(context, TYPE_CONTEXT))
-        return CL_INVALID_CONTEXT;
+    TRY(check_handle(context, TYPE_CONTEXT, "context"));
     switch (name) {
     case CL_CONTEXT_REFERENCE_COUNT: return ANSWER(query, cl_uint, context->object.references);
     case CL_CONTEXT_NUM_DEVICES: return ANSWER(query, cl_uint, 1);
@@ -96,6 +103,6 @@ cl_int clGetContextInfo(cl_context context, cl_context_info name, size_t room, v
     case CL_CONTEXT_PROPERTIES:
         return answer(query, context->properties.at,
                       context->properties.count * sizeof *context->properties.at);
-    default: return CL_INVALID_VALUE;
+    default: return UNKNOWN_QUERY(name);
     }
 }

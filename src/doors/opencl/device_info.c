@@ -18,7 +18,8 @@ static bool has_doubles(void)
     return gpu_machine()->generation == NOT_VORTEX;
 }
 
-/* Each of these returns CL_INVALID_VALUE for a name that is another's. */
+/* What each of these returns for a name that is another's. */
+enum { NOT_MINE = 1 };
 
 static cl_int answer_identity(cl_device_info name, struct query query)
 {
@@ -37,7 +38,7 @@ static cl_int answer_identity(cl_device_info name, struct query query)
     case CL_DEVICE_BUILT_IN_KERNELS: return answer_text(query, "");
     case CL_DEVICE_REFERENCE_COUNT: return ANSWER(query, cl_uint, 1);
     case CL_DEVICE_PARENT_DEVICE: return ANSWER(query, cl_device_id, NULL);
-    default: return CL_INVALID_VALUE;
+    default: return NOT_MINE;
     }
 }
 
@@ -69,7 +70,7 @@ static cl_int answer_limit(cl_device_info name, struct query query)
     case CL_DEVICE_MIN_DATA_TYPE_ALIGN_SIZE: return ANSWER(query, cl_uint, DEVICE_ALIGNMENT);
     case CL_DEVICE_PRINTF_BUFFER_SIZE: return ANSWER(query, size_t, PRINTF_BUFFER_SIZE);
     case CL_DEVICE_PROFILING_TIMER_RESOLUTION: return ANSWER(query, size_t, 1);
-    default: return CL_INVALID_VALUE;
+    default: return NOT_MINE;
     }
 }
 
@@ -101,7 +102,7 @@ static cl_int answer_ability(cl_device_info name, struct query query)
     case CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT: return ANSWER(query, cl_uint, 1);
     case CL_DEVICE_PREFERRED_VECTOR_WIDTH_DOUBLE:
     case CL_DEVICE_NATIVE_VECTOR_WIDTH_DOUBLE: return ANSWER(query, cl_uint, has_doubles());
-    default: return CL_INVALID_VALUE;
+    default: return NOT_MINE;
     }
 }
 
@@ -128,17 +129,22 @@ static cl_int answer_absence(cl_device_info name, struct query query)
     case CL_DEVICE_PARTITION_AFFINITY_DOMAIN: return ANSWER(query, cl_bitfield, 0);
     case CL_DEVICE_PARTITION_PROPERTIES:
     case CL_DEVICE_PARTITION_TYPE: return ANSWER(query, cl_device_partition_property, 0);
-    default: return CL_INVALID_VALUE;
+    default: return NOT_MINE;
     }
 }
 
 cl_int clGetDeviceInfo(cl_device_id device, cl_device_info name, size_t room, void *value,
                        size_t *size)
 {
+    NOTE_CALL();
     struct query query = {room, value, size};
     TRY(check_devices(1, &device));
-    bool answered =
-        answer_identity(name, query) == CL_SUCCESS || answer_limit(name, query) == CL_SUCCESS ||
-        answer_ability(name, query) == CL_SUCCESS || answer_absence(name, query) == CL_SUCCESS;
-    return answered ? CL_SUCCESS : CL_INVALID_VALUE;
+    cl_int (*const parts[])(cl_device_info, struct query) = {answer_identity, answer_limit,
+                                                             answer_ability, answer_absence};
+    for (size_t i = 0; i < COUNT_OF(parts); i++) {
+        cl_int error = parts[i](name, query);
+        if (error != NOT_MINE)
+            return error;
+    }
+    return UNKNOWN_QUERY(name);
 }

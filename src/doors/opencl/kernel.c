@@ -1,6 +1,7 @@
 /* Creating and querying kernels, and setting their arguments. */
 #include "doors/opencl/kernel.h"
 
+#include "base/text.h"
 #include "doors/opencl/buffer.h"
 
 /* While it is counted, the program cannot be built again. */
@@ -43,22 +44,36 @@ static cl_kernel new_kernel(cl_program program, const struct kernel_info *info)
 /* Keeps the build from changing, until the caller counts one kernel less. */
 static cl_int pin_executable(cl_program program)
 {
-    if (!is_a(program, TYPE_PROGRAM))
-        return CL_INVALID_PROGRAM;
-    return count_kernels(program, 1) ? CL_SUCCESS : CL_INVALID_PROGRAM_EXECUTABLE;
+    TRY(check_handle(program, TYPE_PROGRAM, "program"));
+    return count_kernels(program, 1)
+               ? CL_SUCCESS
+               : REFUSE(CL_INVALID_PROGRAM_EXECUTABLE,
+                        "program has not been built, or its build has failed");
+}
+
+static cl_int refuse_name(cl_program program, const char *name)
+{
+    if (!name)
+        return REFUSE(CL_INVALID_VALUE, "kernel_name is NULL");
+    struct spelling spelling = {.word = name};
+    EACH (kernel, program->build.loaded.module.kernels)
+        spelling_offer(&spelling, kernel->name);
+    return REFUSE(CL_INVALID_KERNEL_NAME,
+                  "kernel_name is '%s', and the program has no such kernel%s", name, spelling.hint);
 }
 
 cl_kernel clCreateKernel(cl_program program, const char *name, cl_int *error_out)
 {
+    NOTE_CALL();
     cl_int error = pin_executable(program);
     if (error)
         return conclude(NULL, error, error_out);
     const struct kernel_info *info =
         name ? program_find_kernel(&program->build.loaded, name) : NULL;
     cl_kernel kernel = info ? new_kernel(program, info) : NULL;
-    count_kernels(program, -1);
     if (!kernel)
-        error = !name ? CL_INVALID_VALUE : !info ? CL_INVALID_KERNEL_NAME : CL_OUT_OF_HOST_MEMORY;
+        error = info ? CL_OUT_OF_HOST_MEMORY : refuse_name(program, name);
+    count_kernels(program, -1);
     return conclude(kernel, error, error_out);
 }
 
@@ -66,7 +81,8 @@ static cl_int create_all(cl_program program, cl_uint room, cl_kernel *kernels)
 {
     const struct module *module = &program->build.loaded.module;
     if (room < module->kernels.count)
-        return CL_INVALID_VALUE;
+        return REFUSE(CL_INVALID_VALUE, "num_kernels is %u, but the program has %u", room,
+                      module->kernels.count);
     for (uint32_t i = 0; i < module->kernels.count; i++) {
         kernels[i] = new_kernel(program, &module->kernels.at[i]);
         if (!kernels[i]) {
@@ -81,6 +97,7 @@ static cl_int create_all(cl_program program, cl_uint room, cl_kernel *kernels)
 cl_int clCreateKernelsInProgram(cl_program program, cl_uint room, cl_kernel *kernels,
                                 cl_uint *count)
 {
+    NOTE_CALL();
     TRY(pin_executable(program));
     cl_int error = kernels ? create_all(program, room, kernels) : CL_SUCCESS;
     if (count && !error)
@@ -91,23 +108,38 @@ cl_int clCreateKernelsInProgram(cl_program program, cl_uint room, cl_kernel *ker
 
 cl_int clRetainKernel(cl_kernel kernel)
 {
-    return object_retain(kernel, TYPE_KERNEL, CL_INVALID_KERNEL);
+    NOTE_CALL();
+    return object_retain(kernel, TYPE_KERNEL);
 }
 
 cl_int clReleaseKernel(cl_kernel kernel)
 {
-    return object_release(kernel, TYPE_KERNEL, CL_INVALID_KERNEL);
+    NOTE_CALL();
+    return object_release(kernel, TYPE_KERNEL);
+}
+
+#define REFUSE_ARGUMENT(code, format, ...)                                                \
+    REFUSE(code, "argument %u of kernel %s, '%s %s': " format, index, kernel->info->name, \
+           argument->type, argument->name, ##__VA_ARGS__)
+
+static cl_int check_argument_size(cl_kernel kernel, cl_uint index, size_t size, size_t needed)
+{
+    const struct argument *argument = &kernel->info->arguments.at[index];
+    return size == needed ? CL_SUCCESS
+                          : REFUSE_ARGUMENT(CL_INVALID_ARG_SIZE, "arg_size is %zu, but must be %zu",
+                                            size, needed);
 }
 
 static cl_int set_buffer(cl_kernel kernel, cl_uint index, size_t size, const void *value)
 {
+    const struct argument *argument = &kernel->info->arguments.at[index];
     cl_mem buffer = NULL;
-    if (size != sizeof(cl_mem))
-        return CL_INVALID_ARG_SIZE;
+    TRY(check_argument_size(kernel, index, size, sizeof(cl_mem)));
     if (value)
         memcpy((void *)&buffer, value, sizeof(cl_mem));
     if (buffer && (!is_a(buffer, TYPE_BUFFER) || buffer->context != kernel->program->context))
-        return CL_INVALID_MEM_OBJECT;
+        return REFUSE_ARGUMENT(CL_INVALID_MEM_OBJECT,
+                               "arg_value points at no live buffer of the kernel's context");
     kernel->bindings[index].buffer = buffer;
     return CL_SUCCESS;
 }
@@ -116,35 +148,41 @@ static cl_int set_argument(cl_kernel kernel, cl_uint index, size_t size, const v
 {
     const struct argument *argument = &kernel->info->arguments.at[index];
     uint8_t *slot = kernel->arguments + argument->offset;
-    switch (argument->kind) {
-    case ARGUMENT_GLOBAL:
-    case ARGUMENT_CONSTANT: return set_buffer(kernel, index, size, value);
-    case ARGUMENT_LOCAL:
-        if (value || !size)
-            return value ? CL_INVALID_ARG_VALUE : CL_INVALID_ARG_SIZE;
+    if (argument->kind == ARGUMENT_GLOBAL || argument->kind == ARGUMENT_CONSTANT)
+        return set_buffer(kernel, index, size, value);
+    if (argument->kind == ARGUMENT_LOCAL) {
+        if (value)
+            return REFUSE_ARGUMENT(CL_INVALID_ARG_VALUE, "arg_value must be NULL for local memory");
+        if (!size)
+            return REFUSE_ARGUMENT(CL_INVALID_ARG_SIZE, "arg_size is 0");
         memcpy(slot, &(uint32_t){(uint32_t)MIN(size, UINT32_MAX)}, sizeof(uint32_t));
         return CL_SUCCESS;
-    case ARGUMENT_VALUE:
-        if (!value || size != argument->size)
-            return !value ? CL_INVALID_ARG_VALUE : CL_INVALID_ARG_SIZE;
-        memcpy(slot, value, size);
-        return CL_SUCCESS;
-    case ARGUMENT_IMAGE:
-    case ARGUMENT_SAMPLER:
-    case ARGUMENT_KIND_COUNT: break;
     }
-    /* No image or sampler can exist. */
-    if (!value || size != sizeof(void *))
-        return !value ? CL_INVALID_ARG_VALUE : CL_INVALID_ARG_SIZE;
-    return argument->kind == ARGUMENT_IMAGE ? CL_INVALID_MEM_OBJECT : CL_INVALID_SAMPLER;
+    if (!value)
+        return REFUSE_ARGUMENT(CL_INVALID_ARG_VALUE, "arg_value is NULL");
+    TRY(check_argument_size(kernel, index, size,
+                            argument->kind == ARGUMENT_VALUE ? argument->size : sizeof(void *)));
+    if (argument->kind == ARGUMENT_IMAGE)
+        return REFUSE_ARGUMENT(CL_INVALID_MEM_OBJECT, "the device has no images");
+    if (argument->kind == ARGUMENT_SAMPLER)
+        return REFUSE_ARGUMENT(CL_INVALID_SAMPLER, "the device has no samplers");
+    memcpy(slot, value, size);
+    return CL_SUCCESS;
+}
+
+static cl_int check_index(cl_kernel kernel, cl_uint index)
+{
+    TRY(check_handle(kernel, TYPE_KERNEL, "kernel"));
+    if (index >= kernel->info->arguments.count)
+        return REFUSE(CL_INVALID_ARG_INDEX, "arg_index is %u, but kernel %s has %u arguments",
+                      index, kernel->info->name, kernel->info->arguments.count);
+    return CL_SUCCESS;
 }
 
 cl_int clSetKernelArg(cl_kernel kernel, cl_uint index, size_t size, const void *value)
 {
-    if (!is_a(kernel, TYPE_KERNEL))
-        return CL_INVALID_KERNEL;
-    if (index >= kernel->info->arguments.count)
-        return CL_INVALID_ARG_INDEX;
+    NOTE_CALL();
+    TRY(check_index(kernel, index));
     pthread_mutex_lock(&kernel->lock);
     cl_int error = set_argument(kernel, index, size, value);
     kernel->bindings[index].is_set |= !error;
@@ -155,9 +193,9 @@ cl_int clSetKernelArg(cl_kernel kernel, cl_uint index, size_t size, const void *
 cl_int clGetKernelInfo(cl_kernel kernel, cl_kernel_info name, size_t room, void *value,
                        size_t *size)
 {
+    NOTE_CALL();
     struct query query = {room, value, size};
-    if (!is_a(kernel, TYPE_KERNEL))
-        return CL_INVALID_KERNEL;
+    TRY(check_handle(kernel, TYPE_KERNEL, "kernel"));
     switch (name) {
     case CL_KERNEL_FUNCTION_NAME: return answer_text(query, kernel->info->name);
     case CL_KERNEL_NUM_ARGS: return ANSWER(query, cl_uint, kernel->info->arguments.count);
@@ -165,7 +203,7 @@ cl_int clGetKernelInfo(cl_kernel kernel, cl_kernel_info name, size_t room, void 
     case CL_KERNEL_CONTEXT: return ANSWER(query, cl_context, kernel->program->context);
     case CL_KERNEL_PROGRAM: return ANSWER(query, cl_program, kernel->program);
     case CL_KERNEL_ATTRIBUTES: return answer_text(query, kernel->info->attributes);
-    default: return CL_INVALID_VALUE;
+    default: return UNKNOWN_QUERY(name);
     }
 }
 
@@ -181,9 +219,9 @@ cl_int clGetKernelWorkGroupInfo(cl_kernel kernel, cl_device_id device,
                                 cl_kernel_work_group_info name, size_t room, void *value,
                                 size_t *size)
 {
+    NOTE_CALL();
     struct query query = {room, value, size};
-    if (!is_a(kernel, TYPE_KERNEL))
-        return CL_INVALID_KERNEL;
+    TRY(check_handle(kernel, TYPE_KERNEL, "kernel"));
     if (device)
         TRY(check_devices(1, &device));
     const uint32_t *required = kernel->info->required_size;
@@ -196,7 +234,7 @@ cl_int clGetKernelWorkGroupInfo(cl_kernel kernel, cl_device_id device,
     case CL_KERNEL_LOCAL_MEM_SIZE: return ANSWER(query, cl_ulong, local_memory_of(kernel));
     case CL_KERNEL_PRIVATE_MEM_SIZE:
         return ANSWER(query, cl_ulong, kernel->info->program.private_size);
-    default: return CL_INVALID_VALUE;
+    default: return UNKNOWN_QUERY(name);
     }
 }
 
@@ -230,11 +268,9 @@ static cl_kernel_arg_type_qualifier type_qualifier(const struct argument *argume
 cl_int clGetKernelArgInfo(cl_kernel kernel, cl_uint index, cl_kernel_arg_info name, size_t room,
                           void *value, size_t *size)
 {
+    NOTE_CALL();
     struct query query = {room, value, size};
-    if (!is_a(kernel, TYPE_KERNEL))
-        return CL_INVALID_KERNEL;
-    if (index >= kernel->info->arguments.count)
-        return CL_INVALID_ARG_INDEX;
+    TRY(check_index(kernel, index));
     if (kernel->program->build.hides_argument_info)
         return CL_KERNEL_ARG_INFO_NOT_AVAILABLE;
     const struct argument *argument = &kernel->info->arguments.at[index];
@@ -245,6 +281,6 @@ cl_int clGetKernelArgInfo(cl_kernel kernel, cl_uint index, cl_kernel_arg_info na
     case CL_KERNEL_ARG_TYPE_QUALIFIER: return ANSWER(query, cl_bitfield, type_qualifier(argument));
     case CL_KERNEL_ARG_TYPE_NAME: return answer_text(query, argument->type);
     case CL_KERNEL_ARG_NAME: return answer_text(query, argument->name);
-    default: return CL_INVALID_VALUE;
+    default: return UNKNOWN_QUERY(name);
     }
 }

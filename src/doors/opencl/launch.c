@@ -43,7 +43,12 @@ static cl_int take_buffer(struct kernel_launch *launch, const struct argument *a
         return CL_OUT_OF_HOST_MEMORY;
     cl_mem buffer = hold_if_a(handle, TYPE_BUFFER);
     if (!buffer)
-        return CL_INVALID_MEM_OBJECT;
+        return REFUSE(CL_INVALID_MEM_OBJECT,
+                      "the buffer in argument '%s' of kernel %s has been released", argument->name,
+                      launch->kernel->info->name);
+    if (launch->extents && buffer_map_count(buffer))
+        report_misuse(NULL, true, "the buffer in argument '%s' of kernel %s is still mapped",
+                      argument->name, launch->kernel->info->name);
     launch->buffers.at[launch->buffers.count++] = buffer;
     memcpy(launch->arguments + argument->offset, &buffer->address, sizeof buffer->address);
     if (launch->extents)
@@ -71,7 +76,9 @@ static cl_int take_arguments(struct kernel_launch *launch)
     memcpy(launch->arguments, kernel->arguments, kernel->info->program.parameter_size);
     for (uint32_t i = 0; !error && i < kernel->info->arguments.count; i++)
         if (!kernel->bindings[i].is_set)
-            error = CL_INVALID_KERNEL_ARGS;
+            error =
+                REFUSE(CL_INVALID_KERNEL_ARGS, "argument %u of kernel %s, '%s', has not been set",
+                       i, kernel->info->name, kernel->info->arguments.at[i].name);
         else if (kernel->bindings[i].buffer)
             error = take_buffer(launch, &kernel->info->arguments.at[i], kernel->bindings[i].buffer);
     pthread_mutex_unlock(&kernel->lock);
@@ -83,12 +90,22 @@ struct range {
     const size_t *offset, *global, *local;
 };
 
+static cl_int refuse_local_size(struct range range, unsigned axis)
+{
+    struct diag why;
+    diag_set(&why, "local_work_size[%u] is %zu, but %s allows %u", axis, range.local[axis],
+             gpu_machine()->name, largest_group(gpu_machine()));
+    return range.dimensions == 1 ? REFUSE(CL_INVALID_WORK_GROUP_SIZE, "%s", why.message)
+                                 : REFUSE(CL_INVALID_WORK_ITEM_SIZE, "%s", why.message);
+}
+
 static cl_int take_range(struct dispatch *dispatch, struct range range)
 {
     if (range.dimensions < 1 || range.dimensions > 3)
-        return CL_INVALID_WORK_DIMENSION;
+        return REFUSE(CL_INVALID_WORK_DIMENSION, "work_dim is %u, and not 1, 2 or 3",
+                      range.dimensions);
     if (!range.global)
-        return CL_INVALID_GLOBAL_WORK_SIZE;
+        return REFUSE(CL_INVALID_GLOBAL_WORK_SIZE, "global_work_size is NULL");
     dispatch->dimensions = range.dimensions;
     for (unsigned axis = 0; axis < 3; axis++) {
         bool is_given = axis < range.dimensions;
@@ -96,17 +113,23 @@ static cl_int take_range(struct dispatch *dispatch, struct range range)
         size_t offset = is_given && range.offset ? range.offset[axis] : 0;
         size_t local = is_given && range.local ? range.local[axis] : 1;
         if (!global || global > UINT32_MAX)
-            return CL_INVALID_GLOBAL_WORK_SIZE;
+            return REFUSE(CL_INVALID_GLOBAL_WORK_SIZE,
+                          "global_work_size[%u] is %zu, and not from 1 to %u", axis, global,
+                          UINT32_MAX);
         if (offset > UINT32_MAX - global)
-            return CL_INVALID_GLOBAL_OFFSET;
-        if (local > largest_group(gpu_machine()))
-            return range.dimensions == 1 ? CL_INVALID_WORK_GROUP_SIZE : CL_INVALID_WORK_ITEM_SIZE;
+            return REFUSE(CL_INVALID_GLOBAL_OFFSET,
+                          "global_work_offset[%u] is %zu, which takes ids beyond 32 bits", axis,
+                          offset);
+        if (range.local && local > largest_group(gpu_machine()))
+            return refuse_local_size(range, axis);
         dispatch->global_size[axis] = (uint32_t)global;
         dispatch->offset[axis] = (uint32_t)offset;
         dispatch->group_size[axis] = (uint32_t)local;
     }
     if (!range.local && dispatch->kernel->required_size[0])
-        return CL_INVALID_WORK_GROUP_SIZE;
+        return REFUSE(CL_INVALID_WORK_GROUP_SIZE,
+                      "local_work_size is NULL, but kernel %s has a reqd_work_group_size",
+                      dispatch->kernel->name);
     if (!range.local)
         dispatch_choose_group(dispatch, gpu_machine());
     return CL_SUCCESS;
@@ -120,20 +143,22 @@ static cl_int prepare(struct kernel_launch *launch, struct range range)
     enum dispatch_problem problem = dispatch_check(&launch->dispatch, gpu_machine(), &diag);
     if (problem == DISPATCH_FINE)
         return CL_SUCCESS;
-    context_notify(launch->kernel->program->context, diag.message);
+    cl_int error = CL_OUT_OF_RESOURCES;
     if (problem == DISPATCH_BAD_GROUP)
-        return CL_INVALID_WORK_GROUP_SIZE;
-    device_report_refusal(gpu(), &launch->dispatch, diag.message);
-    return CL_OUT_OF_RESOURCES;
+        error = REFUSE(CL_INVALID_WORK_GROUP_SIZE, "local_work_size does not suit kernel %s: %s",
+                       launch->kernel->info->name, diag.message);
+    else
+        device_report_refusal(gpu(), &launch->dispatch, diag.message);
+    context_notify(launch->kernel->program->context, diag.message);
+    return error;
 }
 
 static cl_int enqueue_kernel(const struct order *order, cl_kernel kernel, struct range range)
 {
     TRY(order_check(order));
-    if (!is_a(kernel, TYPE_KERNEL))
-        return CL_INVALID_KERNEL;
+    TRY(check_handle(kernel, TYPE_KERNEL, "kernel"));
     if (kernel->program->context != order->queue->context)
-        return CL_INVALID_CONTEXT;
+        return REFUSE(CL_INVALID_CONTEXT, "kernel belongs to another context than command_queue");
     struct kernel_launch *launch = malloc(sizeof *launch + kernel->info->program.parameter_size);
     if (!launch)
         return CL_OUT_OF_HOST_MEMORY;
@@ -154,6 +179,7 @@ cl_int clEnqueueNDRangeKernel(cl_command_queue queue, cl_kernel kernel, cl_uint 
                               const size_t *offset, const size_t *global, const size_t *local,
                               cl_uint wait_count, const cl_event *wait_list, cl_event *event)
 {
+    NOTE_CALL();
     struct order order = {queue, CL_COMMAND_NDRANGE_KERNEL, wait_count, wait_list, event};
     return enqueue_kernel(&order, kernel, (struct range){dimensions, offset, global, local});
 }
@@ -161,6 +187,7 @@ cl_int clEnqueueNDRangeKernel(cl_command_queue queue, cl_kernel kernel, cl_uint 
 cl_int clEnqueueTask(cl_command_queue queue, cl_kernel kernel, cl_uint wait_count,
                      const cl_event *wait_list, cl_event *event)
 {
+    NOTE_CALL();
     const size_t one = 1;
     struct order order = {queue, CL_COMMAND_TASK, wait_count, wait_list, event};
     return enqueue_kernel(&order, kernel, (struct range){1, NULL, &one, &one});

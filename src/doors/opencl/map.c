@@ -27,14 +27,17 @@ static cl_int map(const struct order *order, cl_mem buffer, cl_map_flags flags, 
                   size_t size)
 {
     const cl_map_flags writes = CL_MAP_WRITE | CL_MAP_WRITE_INVALIDATE_REGION;
-    TRY(check_buffer_for(order, buffer));
-    if (!size || !buffer_holds(buffer, offset, size) ||
-        (flags != CL_MAP_WRITE_INVALIDATE_REGION &&
-         flags & ~(cl_map_flags)(CL_MAP_READ | CL_MAP_WRITE)))
-        return CL_INVALID_VALUE;
+    TRY(check_buffer_for(order, buffer, "buffer"));
+    TRY(size ? check_range(buffer, offset, size) : REFUSE(CL_INVALID_VALUE, "size is 0"));
+    if (flags != CL_MAP_WRITE_INVALIDATE_REGION &&
+        flags & ~(cl_map_flags)(CL_MAP_READ | CL_MAP_WRITE))
+        return REFUSE(CL_INVALID_VALUE,
+                      "map_flags 0x%llx has unknown bits, or some that exclude each other",
+                      (unsigned long long)flags);
     if ((flags & CL_MAP_READ && !host_may_read(buffer)) ||
         (flags & writes && !host_may_write(buffer)))
-        return CL_INVALID_OPERATION;
+        return REFUSE(CL_INVALID_OPERATION,
+                      "map_flags asks for what the buffer's CL_MEM_HOST flag forbids");
     if (!add_mapping(buffer, buffer->content + offset))
         return CL_OUT_OF_HOST_MEMORY;
     if (flags != CL_MAP_READ)
@@ -49,6 +52,7 @@ void *clEnqueueMapBuffer(cl_command_queue queue, cl_mem buffer, cl_bool blocks, 
                          size_t offset, size_t size, cl_uint wait_count, const cl_event *wait_list,
                          cl_event *event, cl_int *error_out)
 {
+    NOTE_CALL();
     struct order order = {queue, CL_COMMAND_MAP_BUFFER, wait_count, wait_list, event, blocks};
     cl_int error = map(&order, buffer, flags, offset, size);
     return conclude(error ? NULL : buffer->content + offset, error, error_out);
@@ -57,22 +61,27 @@ void *clEnqueueMapBuffer(cl_command_queue queue, cl_mem buffer, cl_bool blocks, 
 cl_int clEnqueueUnmapMemObject(cl_command_queue queue, cl_mem buffer, void *pointer,
                                cl_uint wait_count, const cl_event *wait_list, cl_event *event)
 {
+    NOTE_CALL();
     struct order order = {queue, CL_COMMAND_UNMAP_MEM_OBJECT, wait_count, wait_list, event};
-    TRY(check_buffer_for(&order, buffer));
-    return remove_mapping(buffer, pointer) ? order_submit(&order, NULL) : CL_INVALID_VALUE;
+    TRY(check_buffer_for(&order, buffer, "memobj"));
+    return remove_mapping(buffer, pointer)
+               ? order_submit(&order, NULL)
+               : REFUSE(CL_INVALID_VALUE, "mapped_ptr is no open mapping of memobj");
 }
 
 cl_int clEnqueueMigrateMemObjects(cl_command_queue queue, cl_uint count, const cl_mem *buffers,
                                   cl_mem_migration_flags flags, cl_uint wait_count,
                                   const cl_event *wait_list, cl_event *event)
 {
+    NOTE_CALL();
     const cl_mem_migration_flags known =
         CL_MIGRATE_MEM_OBJECT_HOST | CL_MIGRATE_MEM_OBJECT_CONTENT_UNDEFINED;
     struct order order = {queue, CL_COMMAND_MIGRATE_MEM_OBJECTS, wait_count, wait_list, event};
     TRY(order_check(&order));
     if (!count || !buffers || flags & ~known)
-        return CL_INVALID_VALUE;
+        return REFUSE(CL_INVALID_VALUE, "%s",
+                      flags & ~known ? "flags has unknown bits" : "mem_objects is empty");
     for (cl_uint i = 0; i < count; i++)
-        TRY(check_buffer_for(&order, buffers[i]));
+        TRY(check_buffer_for(&order, buffers[i], "an entry of mem_objects"));
     return order_submit(&order, NULL);
 }

@@ -39,6 +39,33 @@ bool is_a(const void *handle, enum object_type type)
     return found;
 }
 
+static cl_int refuse_handle(const void *handle, enum object_type type, const char *argument)
+{
+#define AS_ROW(noun, code) {noun, #code, code}
+    static const struct {
+        const char *noun, *error;
+        cl_int code;
+    } TYPES[] = {
+        [TYPE_CONTEXT] = AS_ROW("context", CL_INVALID_CONTEXT),
+        [TYPE_QUEUE] = AS_ROW("command queue", CL_INVALID_COMMAND_QUEUE),
+        [TYPE_BUFFER] = AS_ROW("buffer", CL_INVALID_MEM_OBJECT),
+        [TYPE_PROGRAM] = AS_ROW("program", CL_INVALID_PROGRAM),
+        [TYPE_KERNEL] = AS_ROW("kernel", CL_INVALID_KERNEL),
+        [TYPE_EVENT] = AS_ROW("event", CL_INVALID_EVENT),
+    };
+    if (handle)
+        report_misuse(TYPES[type].error, false, "%s is no %s, or one that has been released",
+                      argument, TYPES[type].noun);
+    else
+        report_misuse(TYPES[type].error, false, "%s is NULL", argument);
+    return TYPES[type].code;
+}
+
+cl_int check_handle(const void *handle, enum object_type type, const char *argument)
+{
+    return is_a(handle, type) ? CL_SUCCESS : refuse_handle(handle, type, argument);
+}
+
 void *hold(void *object)
 {
     if (object)
@@ -76,20 +103,20 @@ void drop(void *object)
     free(dying);
 }
 
-cl_int object_retain(void *handle, enum object_type type, cl_int error)
+cl_int object_retain(void *handle, enum object_type type)
 {
     struct object *object = hold_if_a(handle, type);
     if (!object)
-        return error;
+        return refuse_handle(handle, type, "the argument");
     object->references++;
     return CL_SUCCESS;
 }
 
-cl_int object_release(void *handle, enum object_type type, cl_int error)
+cl_int object_release(void *handle, enum object_type type)
 {
     struct object *object = handle;
     if (!is_a(object, type) || !step_unless_zero(&object->references, -1))
-        return error;
+        return refuse_handle(handle, type, "the argument");
     drop(object);
     return CL_SUCCESS;
 }
@@ -97,7 +124,8 @@ cl_int object_release(void *handle, enum object_type type, cl_int error)
 cl_int answer(struct query query, const void *value, size_t size)
 {
     if (query.value && query.room < size)
-        return CL_INVALID_VALUE;
+        return REFUSE(CL_INVALID_VALUE, "param_value_size is %zu, but the answer takes %zu bytes",
+                      query.room, size);
     if (query.value && size)
         memcpy(query.value, value, size);
     if (query.size)

@@ -12,6 +12,7 @@
 #include <CL/cl_icd.h>
 
 #include "base/array.h"
+#include "doors/opencl/misuse.h"
 
 #include <stdatomic.h>
 
@@ -34,15 +35,18 @@ void *object_create(enum object_type type, size_t size, void (*destroy)(void *ob
 /* Safe for any pointer: handles are looked up, not followed. */
 bool is_a(const void *handle, enum object_type type);
 
+/* The same as an error code, for the argument of that name. */
+cl_int check_handle(const void *handle, enum object_type type, const char *argument);
+
 /* Our own references. Both take NULL. Never drop one with a lock taken: callbacks may run. */
 void *hold(void *object);
 void drop(void *object);
 /* NULL if the handle is not, or no longer, such an object. */
 void *hold_if_a(void *handle, enum object_type type);
 
-/* The host program's references. Both return `error` for a bad handle. */
-cl_int object_retain(void *handle, enum object_type type, cl_int error);
-cl_int object_release(void *handle, enum object_type type, cl_int error);
+/* The host program's references. */
+cl_int object_retain(void *handle, enum object_type type);
+cl_int object_release(void *handle, enum object_type type);
 
 /* Ends a function that creates something: sets the error code, and returns the thing or NULL. */
 static inline void *conclude(void *thing, cl_int error, cl_int *error_out)

@@ -29,17 +29,19 @@ struct device *gpu(void)
 cl_int check_devices(cl_uint count, const cl_device_id *devices)
 {
     if (!count != !devices)
-        return CL_INVALID_VALUE;
+        return REFUSE(CL_INVALID_VALUE, "num_devices is %u, but the list is %s", count,
+                      devices ? "given" : "NULL");
     for (cl_uint i = 0; i < count; i++)
         if (devices[i] != &the_device)
-            return CL_INVALID_DEVICE;
+            return REFUSE(CL_INVALID_DEVICE, "a device is given that is not heddle's");
     return CL_SUCCESS;
 }
 
 cl_int clGetPlatformIDs(cl_uint room, cl_platform_id *platforms, cl_uint *count)
 {
+    NOTE_CALL();
     if (platforms ? room == 0 : !count)
-        return CL_INVALID_VALUE;
+        return REFUSE(CL_INVALID_VALUE, "num_entries is 0, or both results are NULL");
     if (platforms)
         platforms[0] = &the_platform;
     if (count)
@@ -50,9 +52,10 @@ cl_int clGetPlatformIDs(cl_uint room, cl_platform_id *platforms, cl_uint *count)
 cl_int clGetPlatformInfo(cl_platform_id platform, cl_platform_info name, size_t room, void *value,
                          size_t *size)
 {
+    NOTE_CALL();
     struct query query = {room, value, size};
     if (platform && platform != &the_platform)
-        return CL_INVALID_PLATFORM;
+        return REFUSE(CL_INVALID_PLATFORM, "platform is not heddle");
     switch (name) {
     case CL_PLATFORM_PROFILE: return answer_text(query, "FULL_PROFILE");
     case CL_PLATFORM_VERSION: return answer_text(query, OPENCL_VERSION);
@@ -60,22 +63,24 @@ cl_int clGetPlatformInfo(cl_platform_id platform, cl_platform_info name, size_t 
     case CL_PLATFORM_VENDOR: return answer_text(query, PLATFORM_NAME);
     case CL_PLATFORM_EXTENSIONS: return answer_text(query, "cl_khr_icd");
     case CL_PLATFORM_ICD_SUFFIX_KHR: return answer_text(query, "HEDDLE");
-    default: return CL_INVALID_VALUE;
+    default: return UNKNOWN_QUERY(name);
     }
 }
 
 cl_int clGetDeviceIDs(cl_platform_id platform, cl_device_type type, cl_uint room,
                       cl_device_id *devices, cl_uint *count)
 {
+    NOTE_CALL();
     const cl_device_type ours = CL_DEVICE_TYPE_DEFAULT | CL_DEVICE_TYPE_GPU;
     const cl_device_type others =
         CL_DEVICE_TYPE_CPU | CL_DEVICE_TYPE_ACCELERATOR | CL_DEVICE_TYPE_CUSTOM;
     if (platform && platform != &the_platform)
-        return CL_INVALID_PLATFORM;
+        return REFUSE(CL_INVALID_PLATFORM, "platform is not heddle");
     if (type != CL_DEVICE_TYPE_ALL && (!type || type & ~(ours | others)))
-        return CL_INVALID_DEVICE_TYPE;
+        return REFUSE(CL_INVALID_DEVICE_TYPE, "device_type 0x%llx is no type of device",
+                      (unsigned long long)type);
     if (devices ? room == 0 : !count)
-        return CL_INVALID_VALUE;
+        return REFUSE(CL_INVALID_VALUE, "num_entries is 0, or both results are NULL");
 
     bool found = type & ours && gpu();
     if (devices && found)
@@ -88,11 +93,13 @@ cl_int clGetDeviceIDs(cl_platform_id platform, cl_device_type type, cl_uint room
 /* A root device has no reference count. */
 cl_int clRetainDevice(cl_device_id device)
 {
+    NOTE_CALL();
     return check_devices(1, &device);
 }
 
 cl_int clReleaseDevice(cl_device_id device)
 {
+    NOTE_CALL();
     return check_devices(1, &device);
 }
 
@@ -104,5 +111,7 @@ cl_int clUnloadCompiler(void)
 
 cl_int clUnloadPlatformCompiler(cl_platform_id platform)
 {
-    return platform == &the_platform ? CL_SUCCESS : CL_INVALID_PLATFORM;
+    NOTE_CALL();
+    return platform == &the_platform ? CL_SUCCESS
+                                     : REFUSE(CL_INVALID_PLATFORM, "platform is not heddle");
 }

@@ -32,13 +32,12 @@ cl_program program_create(cl_context context)
 static cl_int create_from_source(cl_context context, cl_uint count, const char **strings,
                                  const size_t *lengths, cl_program *result)
 {
-    if (!is_a(context, TYPE_CONTEXT))
-        return CL_INVALID_CONTEXT;
+    TRY(check_handle(context, TYPE_CONTEXT, "context"));
     if (!count || !strings)
-        return CL_INVALID_VALUE;
+        return REFUSE(CL_INVALID_VALUE, "strings is empty");
     for (cl_uint i = 0; i < count; i++)
         if (!strings[i])
-            return CL_INVALID_VALUE;
+            return REFUSE(CL_INVALID_VALUE, "strings[%u] is NULL", i);
 
     cl_program program = program_create(context);
     /* Programs often count a string's final NUL in its length. */
@@ -57,6 +56,7 @@ static cl_int create_from_source(cl_context context, cl_uint count, const char *
 cl_program clCreateProgramWithSource(cl_context context, cl_uint count, const char **strings,
                                      const size_t *lengths, cl_int *error_out)
 {
+    NOTE_CALL();
     cl_program program = NULL;
     cl_int error = create_from_source(context, count, strings, lengths, &program);
     return conclude(program, error, error_out);
@@ -65,19 +65,24 @@ cl_program clCreateProgramWithSource(cl_context context, cl_uint count, const ch
 static cl_int load_binary(struct build *build, const unsigned char *binary, size_t size)
 {
     if (!binary || !size)
-        return CL_INVALID_VALUE;
+        return REFUSE(CL_INVALID_VALUE, "an entry of binaries is empty");
     bytes_clear(&build->bitcode);
     build->kind = binary_read(binary, size, &build->bitcode);
-    return build->kind == BINARY_NONE ? CL_INVALID_BINARY : CL_SUCCESS;
+    return build->kind == BINARY_NONE
+               ? DECLINE(CL_INVALID_BINARY, "an entry of binaries is not one of heddle's")
+               : CL_SUCCESS;
 }
 
 cl_program clCreateProgramWithBinary(cl_context context, cl_uint count, const cl_device_id *devices,
                                      const size_t *sizes, const unsigned char **binaries,
                                      cl_int *statuses, cl_int *error_out)
 {
-    if (!is_a(context, TYPE_CONTEXT))
+    NOTE_CALL();
+    if (check_handle(context, TYPE_CONTEXT, "context"))
         return conclude(NULL, CL_INVALID_CONTEXT, error_out);
-    cl_int error = count && sizes && binaries ? check_devices(count, devices) : CL_INVALID_VALUE;
+    cl_int error = count && sizes && binaries
+                       ? check_devices(count, devices)
+                       : REFUSE(CL_INVALID_VALUE, "device_list, lengths or binaries is empty");
     cl_program program = error ? NULL : program_create(context);
     if (!program)
         return conclude(NULL, error ? error : CL_OUT_OF_HOST_MEMORY, error_out);
@@ -96,12 +101,14 @@ cl_program clCreateProgramWithBinary(cl_context context, cl_uint count, const cl
 
 cl_int clRetainProgram(cl_program program)
 {
-    return object_retain(program, TYPE_PROGRAM, CL_INVALID_PROGRAM);
+    NOTE_CALL();
+    return object_retain(program, TYPE_PROGRAM);
 }
 
 cl_int clReleaseProgram(cl_program program)
 {
-    return object_release(program, TYPE_PROGRAM, CL_INVALID_PROGRAM);
+    NOTE_CALL();
+    return object_release(program, TYPE_PROGRAM);
 }
 
 static cl_int answer_binary(const struct build *build, cl_program_info name, struct query query)
@@ -125,7 +132,8 @@ static cl_int answer_binary(const struct build *build, cl_program_info name, str
 static cl_int answer_kernels(const struct build *build, cl_program_info name, struct query query)
 {
     if (!build->is_loaded)
-        return CL_INVALID_PROGRAM_EXECUTABLE;
+        return REFUSE(CL_INVALID_PROGRAM_EXECUTABLE,
+                      "program has not been built, or its build has failed");
     if (name == CL_PROGRAM_NUM_KERNELS)
         return ANSWER(query, size_t, build->loaded.module.kernels.count);
     struct bytes names = {0};
@@ -148,15 +156,15 @@ static cl_int answer_program(cl_program program, cl_program_info name, struct qu
     case CL_PROGRAM_BINARIES: return answer_binary(&program->build, name, query);
     case CL_PROGRAM_NUM_KERNELS:
     case CL_PROGRAM_KERNEL_NAMES: return answer_kernels(&program->build, name, query);
-    default: return CL_INVALID_VALUE;
+    default: return UNKNOWN_QUERY(name);
     }
 }
 
 cl_int clGetProgramInfo(cl_program program, cl_program_info name, size_t room, void *value,
                         size_t *size)
 {
-    if (!is_a(program, TYPE_PROGRAM))
-        return CL_INVALID_PROGRAM;
+    NOTE_CALL();
+    TRY(check_handle(program, TYPE_PROGRAM, "program"));
     pthread_mutex_lock(&program->lock);
     cl_int error = answer_program(program, name, (struct query){room, value, size});
     pthread_mutex_unlock(&program->lock);
@@ -177,15 +185,15 @@ static cl_int answer_build(const struct build *build, cl_program_build_info name
     case CL_PROGRAM_BUILD_OPTIONS: return answer_text(query, bytes_text(&build->options));
     case CL_PROGRAM_BUILD_LOG: return answer_text(query, bytes_text(&build->log));
     case CL_PROGRAM_BINARY_TYPE: return ANSWER(query, cl_program_binary_type, TYPES[build->kind]);
-    default: return CL_INVALID_VALUE;
+    default: return UNKNOWN_QUERY(name);
     }
 }
 
 cl_int clGetProgramBuildInfo(cl_program program, cl_device_id device, cl_program_build_info name,
                              size_t room, void *value, size_t *size)
 {
-    if (!is_a(program, TYPE_PROGRAM))
-        return CL_INVALID_PROGRAM;
+    NOTE_CALL();
+    TRY(check_handle(program, TYPE_PROGRAM, "program"));
     TRY(check_devices(1, &device));
     pthread_mutex_lock(&program->lock);
     cl_int error = answer_build(&program->build, name, (struct query){room, value, size});

@@ -65,24 +65,27 @@ static size_t offset_of(const struct end *end, size_t x, size_t y, size_t z)
 }
 
 /* Fills in default pitches, checks the bounds, and finds the first byte. */
-static bool locate(struct end *end, const size_t region[3])
+static cl_int locate(struct end *end, const size_t region[3])
 {
     if (!end->origin || (!end->buffer && !end->host))
-        return false;
+        return REFUSE(CL_INVALID_VALUE, "%s is NULL", end->origin ? "ptr" : "an origin");
     end->row_pitch = end->row_pitch ? end->row_pitch : region[0];
     size_t least_slice = offset_of(end, 0, region[1], 0);
     end->slice_pitch = end->slice_pitch ? end->slice_pitch : least_slice;
     if (end->row_pitch < region[0] || end->slice_pitch < least_slice ||
         end->slice_pitch % end->row_pitch)
-        return false;
+        return REFUSE(CL_INVALID_VALUE,
+                      "a row pitch of %zu and a slice pitch of %zu do not suit the region",
+                      end->row_pitch, end->slice_pitch);
 
     size_t start = offset_of(end, end->origin[0], end->origin[1], end->origin[2]);
     size_t extent = offset_of(end, region[0], region[1] - 1, region[2] - 1);
-    if (end->buffer ? !buffer_holds(end->buffer, start, extent)
-                    : start > PTRDIFF_MAX || extent > PTRDIFF_MAX)
-        return false;
+    if (end->buffer)
+        TRY(check_range(end->buffer, start, extent));
+    else if (start > PTRDIFF_MAX || extent > PTRDIFF_MAX)
+        return REFUSE(CL_INVALID_VALUE, "the origin and the size reach beyond the host's memory");
     end->start = (end->buffer ? end->buffer->content : (uint8_t *)end->host) + start;
-    return true;
+    return CL_SUCCESS;
 }
 
 /* The rows of each end rise, so one pass over both finds any two that meet. */
@@ -110,23 +113,30 @@ static cl_mem root_of(cl_mem buffer)
 static cl_int check_access(const struct transfer *t)
 {
     if (!t->to.buffer)
-        return host_may_read(t->from.buffer) ? CL_SUCCESS : CL_INVALID_OPERATION;
+        return host_may_read(t->from.buffer)
+                   ? CL_SUCCESS
+                   : REFUSE(CL_INVALID_OPERATION, "the buffer's CL_MEM_HOST flag forbids reading");
     if (!t->from.buffer)
-        return host_may_write(t->to.buffer) ? CL_SUCCESS : CL_INVALID_OPERATION;
+        return host_may_write(t->to.buffer)
+                   ? CL_SUCCESS
+                   : REFUSE(CL_INVALID_OPERATION, "the buffer's CL_MEM_HOST flag forbids writing");
     if (t->from.buffer == t->to.buffer && t->from.row_pitch != t->to.row_pitch &&
         t->from.slice_pitch != t->to.slice_pitch)
-        return CL_INVALID_VALUE;
+        return REFUSE(CL_INVALID_VALUE, "src_buffer is dst_buffer, but both pitches differ");
     bool share_memory = root_of(t->from.buffer) == root_of(t->to.buffer);
-    return share_memory && overlaps(t) ? CL_MEM_COPY_OVERLAP : CL_SUCCESS;
+    return share_memory && overlaps(t)
+               ? REFUSE(CL_MEM_COPY_OVERLAP, "the source and the destination overlap")
+               : CL_SUCCESS;
 }
 
 /* The buffers have been checked. */
 static cl_int enqueue_transfer(const struct order *order, struct end from, struct end to,
                                const size_t *region)
 {
-    if (!region || !region[0] || !region[1] || !region[2] || !locate(&from, region) ||
-        !locate(&to, region))
-        return CL_INVALID_VALUE;
+    if (!region || !region[0] || !region[1] || !region[2])
+        return REFUSE(CL_INVALID_VALUE, "the size or the region is empty");
+    TRY(locate(&from, region));
+    TRY(locate(&to, region));
     struct transfer transfer = {
         {run_transfer, release_transfer}, from, to, {region[0], region[1], region[2]}};
     TRY(check_access(&transfer));
@@ -146,8 +156,9 @@ cl_int clEnqueueReadBuffer(cl_command_queue queue, cl_mem buffer, cl_bool blocks
                            size_t size, void *host, cl_uint wait_count, const cl_event *wait_list,
                            cl_event *event)
 {
+    NOTE_CALL();
     struct order order = {queue, CL_COMMAND_READ_BUFFER, wait_count, wait_list, event, blocks};
-    TRY(check_buffer_for(&order, buffer));
+    TRY(check_buffer_for(&order, buffer, "buffer"));
     return enqueue_transfer(&order, (struct end){buffer, NULL, AT(offset)},
                             (struct end){NULL, host, AT(0)}, ROW(size));
 }
@@ -156,8 +167,9 @@ cl_int clEnqueueWriteBuffer(cl_command_queue queue, cl_mem buffer, cl_bool block
                             size_t size, const void *host, cl_uint wait_count,
                             const cl_event *wait_list, cl_event *event)
 {
+    NOTE_CALL();
     struct order order = {queue, CL_COMMAND_WRITE_BUFFER, wait_count, wait_list, event, blocks};
-    TRY(check_buffer_for(&order, buffer));
+    TRY(check_buffer_for(&order, buffer, "buffer"));
     return enqueue_transfer(&order, (struct end){NULL, host, AT(0)},
                             (struct end){buffer, NULL, AT(offset)}, ROW(size));
 }
@@ -166,9 +178,10 @@ cl_int clEnqueueCopyBuffer(cl_command_queue queue, cl_mem from, cl_mem to, size_
                            size_t to_offset, size_t size, cl_uint wait_count,
                            const cl_event *wait_list, cl_event *event)
 {
+    NOTE_CALL();
     struct order order = {queue, CL_COMMAND_COPY_BUFFER, wait_count, wait_list, event};
-    TRY(check_buffer_for(&order, from));
-    TRY(check_buffer_for(&order, to));
+    TRY(check_buffer_for(&order, from, "src_buffer"));
+    TRY(check_buffer_for(&order, to, "dst_buffer"));
     return enqueue_transfer(&order, (struct end){from, NULL, AT(from_offset)},
                             (struct end){to, NULL, AT(to_offset)}, ROW(size));
 }
@@ -179,8 +192,9 @@ cl_int clEnqueueReadBufferRect(cl_command_queue queue, cl_mem buffer, cl_bool bl
                                size_t host_row_pitch, size_t host_slice_pitch, void *host,
                                cl_uint wait_count, const cl_event *wait_list, cl_event *event)
 {
+    NOTE_CALL();
     struct order order = {queue, CL_COMMAND_READ_BUFFER_RECT, wait_count, wait_list, event, blocks};
-    TRY(check_buffer_for(&order, buffer));
+    TRY(check_buffer_for(&order, buffer, "buffer"));
     return enqueue_transfer(&order, (struct end){buffer, NULL, origin, row_pitch, slice_pitch},
                             (struct end){NULL, host, host_origin, host_row_pitch, host_slice_pitch},
                             region);
@@ -192,9 +206,10 @@ cl_int clEnqueueWriteBufferRect(cl_command_queue queue, cl_mem buffer, cl_bool b
                                 size_t host_row_pitch, size_t host_slice_pitch, const void *host,
                                 cl_uint wait_count, const cl_event *wait_list, cl_event *event)
 {
+    NOTE_CALL();
     struct order order = {queue, CL_COMMAND_WRITE_BUFFER_RECT, wait_count, wait_list, event,
                           blocks};
-    TRY(check_buffer_for(&order, buffer));
+    TRY(check_buffer_for(&order, buffer, "buffer"));
     return enqueue_transfer(&order,
                             (struct end){NULL, host, host_origin, host_row_pitch, host_slice_pitch},
                             (struct end){buffer, NULL, origin, row_pitch, slice_pitch}, region);
@@ -206,9 +221,10 @@ cl_int clEnqueueCopyBufferRect(cl_command_queue queue, cl_mem from, cl_mem to,
                                size_t to_row_pitch, size_t to_slice_pitch, cl_uint wait_count,
                                const cl_event *wait_list, cl_event *event)
 {
+    NOTE_CALL();
     struct order order = {queue, CL_COMMAND_COPY_BUFFER_RECT, wait_count, wait_list, event};
-    TRY(check_buffer_for(&order, from));
-    TRY(check_buffer_for(&order, to));
+    TRY(check_buffer_for(&order, from, "src_buffer"));
+    TRY(check_buffer_for(&order, to, "dst_buffer"));
     return enqueue_transfer(
         &order, (struct end){from, NULL, from_origin, from_row_pitch, from_slice_pitch},
         (struct end){to, NULL, to_origin, to_row_pitch, to_slice_pitch}, region);
@@ -242,11 +258,18 @@ cl_int clEnqueueFillBuffer(cl_command_queue queue, cl_mem buffer, const void *pa
                            size_t pattern_size, size_t offset, size_t size, cl_uint wait_count,
                            const cl_event *wait_list, cl_event *event)
 {
+    NOTE_CALL();
     struct order order = {queue, CL_COMMAND_FILL_BUFFER, wait_count, wait_list, event};
-    TRY(check_buffer_for(&order, buffer));
-    if (!pattern || !pattern_size || DEVICE_ALIGNMENT % pattern_size || offset % pattern_size ||
-        size % pattern_size || !buffer_holds(buffer, offset, size))
-        return CL_INVALID_VALUE;
+    TRY(check_buffer_for(&order, buffer, "buffer"));
+    if (!pattern || !pattern_size || DEVICE_ALIGNMENT % pattern_size)
+        return REFUSE(CL_INVALID_VALUE,
+                      "pattern is NULL, or pattern_size %zu is no power of two up to %d",
+                      pattern_size, DEVICE_ALIGNMENT);
+    if (offset % pattern_size || size % pattern_size)
+        return REFUSE(CL_INVALID_VALUE,
+                      "offset %zu and size %zu are not multiples of pattern_size %zu", offset, size,
+                      pattern_size);
+    TRY(check_range(buffer, offset, size));
     struct fill *fill = malloc(sizeof *fill);
     if (!fill)
         return CL_OUT_OF_HOST_MEMORY;

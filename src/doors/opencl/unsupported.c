@@ -4,16 +4,23 @@
 
 #pragma clang diagnostic ignored "-Wunused-parameter"
 
-#define FAILS(code, name, ...) \
-    cl_int name(__VA_ARGS__)   \
-    {                          \
-        return code;           \
+static cl_int lacking(const char *call, cl_int code)
+{
+    current_call = call;
+    report_misuse(NULL, true, "the device does not have this, and the call fails with %d", code);
+    return code;
+}
+
+#define FAILS(code, name, ...)       \
+    cl_int name(__VA_ARGS__)         \
+    {                                \
+        return lacking(#name, code); \
     }
 
-#define CREATES_NOTHING(code, type, name, ...)  \
-    type name(__VA_ARGS__, cl_int *error_out)   \
-    {                                           \
-        return conclude(NULL, code, error_out); \
+#define CREATES_NOTHING(code, type, name, ...)                  \
+    type name(__VA_ARGS__, cl_int *error_out)                   \
+    {                                                           \
+        return conclude(NULL, lacking(#name, code), error_out); \
     }
 
 #define IN_CONTEXT(code) (is_a(context, TYPE_CONTEXT) ? (code) : CL_INVALID_CONTEXT)

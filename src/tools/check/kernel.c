@@ -17,8 +17,8 @@ static struct object argument_object(const struct kernel_check_setup *setup, uin
     struct extent extent = setup->extents[index];
     uint32_t start = word_at(setup->memory->base + setup->launch->parameters, argument->offset);
     if (argument->kind == ARGUMENT_LOCAL)
-        return (struct object){start, word_at(setup->arguments, argument->offset), LIR_LOCAL,
-                               {true, true}};
+        return (struct object){
+            start, word_at(setup->arguments, argument->offset), LIR_LOCAL, {true, true}};
     if (argument->kind != ARGUMENT_GLOBAL && argument->kind != ARGUMENT_CONSTANT)
         return (struct object){.space = LIR_SPACE_COUNT};
     return (struct object){
@@ -194,12 +194,14 @@ static void place_statics(const struct visit *visit)
             continue;
         uint32_t start = operand_word(visit, next++, 0);
         bool is_local = variable->space == LIR_LOCAL;
-        bool exists =
-            is_local ? (uint64_t)(start - LIR_LOCAL_BASE) + variable->size <= check->local_size
-                     : memory_allows(check->setup.memory, start, variable->size, ACCESS_READ);
-        visit->crew->objects[i] =
-            (struct object){start, exists ? variable->size : 0, is_local ? LIR_LOCAL : LIR_GLOBAL,
-                            {true, is_local}, !is_local};
+        bool exists = is_local
+                          ? (uint64_t)(start - LIR_LOCAL_BASE) + variable->size <= check->local_size
+                          : memory_allows(check->setup.memory, start, variable->size, ACCESS_READ);
+        visit->crew->objects[i] = (struct object){start,
+                                                  exists ? variable->size : 0,
+                                                  is_local ? LIR_LOCAL : LIR_GLOBAL,
+                                                  {true, is_local},
+                                                  !is_local};
     }
 }
 
@@ -216,8 +218,9 @@ static bool open_crew(struct kernel_check *check, struct visit *visit)
         calloc(check->local_size / 4 + 1, check->word_records[LIR_LOCAL] * sizeof(uint64_t));
     for (unsigned space = LIR_GLOBAL; space <= LIR_LOCAL; space++)
         crew->timelines[space].warp_fences = calloc(check->warps + 1, sizeof(uint64_t));
-    if (!crew->objects || !crew->arrivals || !crew->local_records || !crew->timelines[LIR_GLOBAL].warp_fences ||
-        !crew->timelines[LIR_LOCAL].warp_fences || !open_bank(&crew->local, check->local_size) ||
+    if (!crew->objects || !crew->arrivals || !crew->local_records ||
+        !crew->timelines[LIR_GLOBAL].warp_fences || !crew->timelines[LIR_LOCAL].warp_fences ||
+        !open_bank(&crew->local, check->local_size) ||
         !open_bank(&crew->private, (size_t)whole_group(check) * check->tables->private_size))
         return false;
     memcpy(crew->objects, check->objects, check->tables->variables.count * sizeof *crew->objects);
@@ -265,11 +268,11 @@ static void visit_subscript(const struct visit *visit)
             tag != TAG_REFUSED) {
             struct piece array = {operand_word(visit, 0, lane), 0, tag};
             crew_note(visit->crew,
-                      (struct problem){BUG_BAD_SUBSCRIPT, .site = visit->number,
-                                       .item = item_of(visit, lane),
-                                       .variable = variable_at(visit->crew, visit->site->space, array),
-                                       .address = array.value + index * visit->site->size,
-                                       .index = (int32_t)index});
+                      (struct problem){
+                          BUG_BAD_SUBSCRIPT, .site = visit->number, .item = item_of(visit, lane),
+                          .variable = variable_at(visit->crew, visit->site->space, array),
+                          .address = array.value + index * visit->site->size,
+                          .index = (int32_t)index});
             tag = TAG_REFUSED;
         }
         put_word(results, lane, tag);
@@ -279,12 +282,12 @@ static void visit_subscript(const struct visit *visit)
 bool kernel_check_call(struct kernel_check *check, const struct lir_call *call, struct turn *turn)
 {
     static void (*const VISITS[CHECK_OP_COUNT])(const struct visit *) = {
-        [CHECK_LOAD] = visit_load,          [CHECK_STORE] = visit_store,
-        [CHECK_ATOMIC] = visit_atomic,      [CHECK_FILL] = visit_fill,
-        [CHECK_COPY] = visit_copy,          [CHECK_SUBSCRIPT] = visit_subscript,
-        [CHECK_BRANCH] = visit_branch,      [CHECK_WARP_BARRIER] = visit_warp_barrier,
-        [CHECK_BARRIER] = visit_arrival,    [CHECK_ASYNC_COPY] = visit_arrival,
-        [CHECK_WAIT] = visit_arrival,       [CHECK_DEPART] = visit_departure};
+        [CHECK_LOAD] = visit_load,       [CHECK_STORE] = visit_store,
+        [CHECK_ATOMIC] = visit_atomic,   [CHECK_FILL] = visit_fill,
+        [CHECK_COPY] = visit_copy,       [CHECK_SUBSCRIPT] = visit_subscript,
+        [CHECK_BRANCH] = visit_branch,   [CHECK_WARP_BARRIER] = visit_warp_barrier,
+        [CHECK_BARRIER] = visit_arrival, [CHECK_ASYNC_COPY] = visit_arrival,
+        [CHECK_WAIT] = visit_arrival,    [CHECK_DEPART] = visit_departure};
     const lir_reg *operands = turn->layout->program->call_operands.at;
     uint32_t number = call->helper - HELPER_CHECK;
     struct visit visit = {turn->resident->helper_state,

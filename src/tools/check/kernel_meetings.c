@@ -146,9 +146,12 @@ static bool comes_before(const struct crew *crew, uint32_t a, uint32_t b)
 static void note_divergence(struct crew *crew)
 {
     const struct meeting *meeting = &crew->meeting;
-    struct problem problem = {BUG_MISSED_MEETING,          .site = meeting->site,
-                              .item = meeting->item,       .other_site = meeting->other_site,
-                              .other_group = crew->group,  .size = crew->check->items,
+    struct problem problem = {BUG_MISSED_MEETING,
+                              .site = meeting->site,
+                              .item = meeting->item,
+                              .other_site = meeting->other_site,
+                              .other_group = crew->group,
+                              .size = crew->check->items,
                               .index = (int32_t)meeting->arrived};
     if (meeting->arrived == crew->check->items) {
         problem.type = BUG_UNEQUAL_ARGUMENTS;
@@ -255,9 +258,9 @@ void crew_end_copies(struct crew *crew, bool is_at_fault)
 {
     EACH (transit, crew->transits) {
         if (is_at_fault && !crew->has_diverged && transit->access == ACCESS_WRITE)
-            crew_note(crew, (struct problem){BUG_UNWAITED_COPY, DEED_ASYNC_COPY,
-                                             .site = transit->site,
-                                             .item = whole_group(crew->check)});
+            crew_note(crew,
+                      (struct problem){BUG_UNWAITED_COPY, DEED_ASYNC_COPY, .site = transit->site,
+                                       .item = whole_group(crew->check)});
         settle(crew, transit);
     }
     crew->transits.count = 0;

@@ -171,8 +171,9 @@ INLINE void touch(const struct target *target, uint64_t *records, uint32_t addre
     view.clock = NULL;
     unsigned count = target->visit->crew->check->word_records[target->space],
              bytes = byte_mask(address, size), changed = nonzero_bytes(changes) << address % 4;
-    uint64_t rival = count == WORD_RECORDS ? race_touch(&view, records, WORD_RECORDS, bytes, changed)
-                                           : race_touch(&view, records, count, bytes, changed);
+    uint64_t rival = count == WORD_RECORDS
+                         ? race_touch(&view, records, WORD_RECORDS, bytes, changed)
+                         : race_touch(&view, records, count, bytes, changed);
     if (UNLIKELY(rival))
         note_race(target, rival);
 }
@@ -236,11 +237,12 @@ INLINE struct piece get_piece(const struct target *target, enum lir_space space,
     if (space == LIR_GLOBAL) {
         piece.value = get_bytes(setup->memory->base + address, size);
         if (!target->object->is_constant)
-            piece.undefined = spread_bytes(~written_at(setup->written, address) & byte_mask(0, size));
+            piece.undefined =
+                spread_bytes(~written_at(setup->written, address) & byte_mask(0, size));
     } else {
         struct bank bank = bank_at(target, space, address);
-        piece = (struct piece){get_bytes(bank.data, size), get_bytes(bank.undefined, size),
-                               *bank.tags};
+        piece =
+            (struct piece){get_bytes(bank.data, size), get_bytes(bank.undefined, size), *bank.tags};
     }
     if (UNLIKELY(piece.undefined) && (!piece.tag || piece.tag & TAG_POINTER))
         piece.tag = origin_here(target);
@@ -524,9 +526,9 @@ INLINE struct number update(struct target *target, unsigned size, struct number 
         uint32_t address = target->address + done;
         if (records)
             touch(target, records_at(target, target->space, address), address, 4, 0);
-        put_piece(target, target->space, address, 4,
-                  (struct piece){(uint32_t)(new.value >> 8 * done), (uint32_t)new.undefined,
-                                 new.tag});
+        put_piece(
+            target, target->space, address, 4,
+            (struct piece){(uint32_t)(new.value >> 8 * done), (uint32_t)new.undefined, new.tag});
     }
     if (!new.undefined || target->space != LIR_GLOBAL)
         return old;
@@ -610,7 +612,8 @@ void copy_between(const struct target *to, const struct target *from, const uint
         target_write(to, offset, size, piece);
         unsigned undefined = nonzero_bytes(piece.undefined);
         has_good |= undefined != byte_mask(0, size);
-        if (undefined && !has_bad && (!layout || undefined & nonzero_bytes(get_bytes(layout + offset, size)))) {
+        if (undefined && !has_bad &&
+            (!layout || undefined & nonzero_bytes(get_bytes(layout + offset, size)))) {
             has_bad = true;
             origin = piece.tag;
         }

@@ -101,8 +101,11 @@ static struct bug_object describe_variable(const struct crew *crew, uint32_t num
         (variable->kind == VARIABLE_ARGUMENT &&
          crew->check->setup.kernel->arguments.at[variable->place].kind == ARGUMENT_CONSTANT);
     return (struct bug_object){is_constant ? "constant" : lir_space_names[variable->space],
-                               tables->strings.at + variable->name, object->start, object->size,
-                               variable->element_size};
+                               tables->strings.at + variable->name,
+                               object->start,
+                               object->size,
+                               variable->element_size,
+                               {variable->rows[0], variable->rows[1]}};
 }
 
 static void add_origin(const struct kernel_check *check, const struct problem *problem,
@@ -115,7 +118,8 @@ static void add_origin(const struct kernel_check *check, const struct problem *p
     if (site)
         bug->origin.location = location_of(tables, tables->sites.at[site].position);
     else if (is_undefined(problem) && problem->variable)
-        bug->origin.location = location_of(tables, tables->variables.at[problem->variable].position);
+        bug->origin.location =
+            location_of(tables, tables->variables.at[problem->variable].position);
 }
 
 static struct bug bug_of(const struct crew *crew, const struct problem *problem)

@@ -22,7 +22,7 @@ static struct check_site site_for(struct instrumenter *in, enum check_op op, LLV
     if (bits % 8 || bits > 64 || count > CHECK_MOST_ELEMENTS)
         reject(in->inst, "heddle cannot check an access of type %s", LLVMPrintTypeToString(type));
     return (struct check_site){op,    lane_space(pointer), .size = (uint32_t)bits / 8,
-                               count, alignment,              .is_pointer = is_pointer(type)};
+                               count, alignment,           .is_pointer = is_pointer(type)};
 }
 
 static struct shadowed call_for_value(struct instrumenter *in, struct check_site site,
@@ -30,8 +30,8 @@ static struct shadowed call_for_value(struct instrumenter *in, struct check_site
 {
     LLVMTypeRef members[] = {type, undefined_type(in, type), in->word};
     LLVMValueRef call =
-        call_checker(in, site, LLVMStructTypeInContext(in->context, members, 3, false), operands,
-                     count),
+                     call_checker(in, site, LLVMStructTypeInContext(in->context, members, 3, false),
+                                  operands, count),
                  parts[3];
     for (unsigned i = 0; i < 3; i++)
         parts[i] = LLVMBuildExtractValue(in->builder, call, i, "");
@@ -41,8 +41,8 @@ static struct shadowed call_for_value(struct instrumenter *in, struct check_site
 static struct shadowed advance(struct instrumenter *in, struct shadowed pointer, uint32_t offset)
 {
     LLVMValueRef index = word_of(in, offset);
-    pointer.value =
-        LLVMBuildGEP2(in->builder, LLVMInt8TypeInContext(in->context), pointer.value, &index, 1, "");
+    pointer.value = LLVMBuildGEP2(in->builder, LLVMInt8TypeInContext(in->context), pointer.value,
+                                  &index, 1, "");
     return pointer;
 }
 
@@ -177,11 +177,11 @@ static struct shadowed pointer_to(struct instrumenter *in, LLVMValueRef variable
     struct shadowed pointer = nothing_of(in, LLVMTypeOf(variable));
     uint32_t number = is_pointer(LLVMTypeOf(variable)) ? variable_of(in, variable) : TAG_UNKNOWN;
     pointer.tag = is_aggregate(LLVMTypeOf(variable)) ? pointer.tag : word_of(in, number);
-    pointer.value =
-        LLVMIsAAllocaInst(variable)
-            ? LLVMConstIntToPtr(word_of(in, LIR_PRIVATE_BASE + in->checks->variables.at[number].place),
-                                LLVMTypeOf(variable))
-            : variable;
+    pointer.value = LLVMIsAAllocaInst(variable)
+                        ? LLVMConstIntToPtr(word_of(in, LIR_PRIVATE_BASE +
+                                                            in->checks->variables.at[number].place),
+                                            LLVMTypeOf(variable))
+                        : variable;
     return pointer;
 }
 

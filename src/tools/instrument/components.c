@@ -1,5 +1,6 @@
 /* For `v[i].x = a`, clang loads the whole vector, changes it and stores it back. Taken at its word,
- * that reads a write-only buffer, stores what was never set, and races with whoever has `v[i].y`. */
+ * that reads a write-only buffer, stores what was never set, and races with whoever has `v[i].y`.
+ */
 #include "tools/instrument/state.h"
 
 #include <llvm-c/DebugInfo.h>
@@ -91,10 +92,9 @@ static void narrow(const struct narrowing *n, LLVMValueRef user)
     bool swizzles = shuffles && LLVMIsUndef(operand_of(user, 1));
     bool changes = LLVMIsAInsertElementInst(user) || (shuffles && !swizzles);
     /* A float3 is loaded as a float4 and cut. That is one access of its whole 16 bytes. */
-    bool takes_part = swizzles ? LLVMGetNumMaskElements(user) != 3 ||
-                                     LLVMGetVectorSize(LLVMTypeOf(n->load)) != 4
-                               : LLVMIsAExtractElementInst(user) &&
-                                     LLVMIsAConstantInt(operand_of(user, 1));
+    bool takes_part =
+        swizzles ? LLVMGetNumMaskElements(user) != 3 || LLVMGetVectorSize(LLVMTypeOf(n->load)) != 4
+                 : LLVMIsAExtractElementInst(user) && LLVMIsAConstantInt(operand_of(user, 1));
     LLVMValueRef store = changes ? store_back(n->load, user) : NULL;
     if (store) {
         build_at(n, store);

@@ -8,8 +8,8 @@ static void start_phi(struct instrumenter *in, LLVMValueRef phi)
 {
     LLVMTypeRef type = LLVMTypeOf(phi);
     LLVMValueRef undefined = LLVMBuildPhi(in->builder, undefined_type(in, type), "");
-    set_shadow(in,
-               (struct shadowed){phi, undefined, LLVMBuildPhi(in->builder, tag_type(in, type), "")});
+    set_shadow(
+        in, (struct shadowed){phi, undefined, LLVMBuildPhi(in->builder, tag_type(in, type), "")});
     PUSH(in->phis, phi);
 }
 
@@ -41,9 +41,10 @@ static void check_branch(struct instrumenter *in, LLVMValueRef inst)
 static void give_birth(struct instrumenter *in, LLVMValueRef call)
 {
     bool is_named = mark_of(call, NAME_MARK) && LLVMGetFirstUse(call);
-    replace_with(in, (struct shadowed){LLVMConstNull(LLVMTypeOf(call)),
-                                       LLVMConstAllOnes(undefined_type(in, LLVMTypeOf(call))),
-                                       word_of(in, is_named ? variable_of(in, call) : TAG_UNKNOWN)});
+    replace_with(in,
+                 (struct shadowed){LLVMConstNull(LLVMTypeOf(call)),
+                                   LLVMConstAllOnes(undefined_type(in, LLVMTypeOf(call))),
+                                   word_of(in, is_named ? variable_of(in, call) : TAG_UNKNOWN)});
 }
 
 static void instrument(struct instrumenter *in, LLVMValueRef inst)

@@ -40,8 +40,9 @@ static void arrive_to_copy(struct instrumenter *in, LLVMValueRef call, bool is_s
     if (!is_pointer(LLVMTypeOf(to.value)) || !is_pointer(LLVMTypeOf(from.value)) ||
         !is_pointer(LLVMTypeOf(call)))
         reject_undefined(call);
-    struct check_site site = {CHECK_ASYNC_COPY, lane_space(to.value), lane_space(from.value),
-                              size, used, .alignment = size};
+    struct check_site site = {
+        CHECK_ASYNC_COPY, lane_space(to.value), lane_space(from.value), size, used,
+        .alignment = size};
     LLVMValueRef operands[] = {to.value,
                                to.undefined,
                                to.tag,
@@ -89,8 +90,8 @@ bool instrument_meeting(struct instrumenter *in, LLVMValueRef call)
     const char *name = builtin_called(call);
     bool is_for_warp = same_text(name, "sub_group_barrier");
     if (is_for_warp || same_text(name, "barrier"))
-        call_checker(in, (struct check_site){is_for_warp ? CHECK_WARP_BARRIER : CHECK_BARRIER}, NULL,
-                     (LLVMValueRef[]){argument(in, call, 0).value}, 1);
+        call_checker(in, (struct check_site){is_for_warp ? CHECK_WARP_BARRIER : CHECK_BARRIER},
+                     NULL, (LLVMValueRef[]){argument(in, call, 0).value}, 1);
     else if (starts_with(name, "async_work_group_"))
         arrive_to_copy(in, call, strstr(name, "strided"));
     else if (same_text(name, "wait_group_events"))

@@ -2,8 +2,8 @@
  *
  *     do old = *p; while (atomic_cmpxchg(p, old, f(old)) != old);
  *
- * A stale value costs it only another round. Such a load is one from which a compare-exchange of the
- * same address is reached with no barrier between. */
+ * A stale value costs it only another round. Such a load is one from which a compare-exchange of
+ * the same address is reached with no barrier between. */
 #include "tools/instrument/state.h"
 
 /* Whether two values are written alike. */
@@ -12,8 +12,8 @@ static bool look_alike(LLVMValueRef a, LLVMValueRef b, unsigned depth)
     if (a == b)
         return true;
     if (!depth || !LLVMIsAInstruction(a) || !LLVMIsAInstruction(b) ||
-        opcode_of(a) != opcode_of(b) || operand_count(a) != operand_count(b) ||
-        LLVMIsAPHINode(a) || LLVMIsAAllocaInst(a))
+        opcode_of(a) != opcode_of(b) || operand_count(a) != operand_count(b) || LLVMIsAPHINode(a) ||
+        LLVMIsAAllocaInst(a))
         return false;
     for (unsigned i = 0; i < operand_count(a); i++)
         if (!look_alike(operand_of(a, i), operand_of(b, i), depth - 1))

@@ -32,7 +32,8 @@ LLVMValueRef function_returning(LLVMModuleRef module, const char *prefix, LLVMTy
     LLVMDisposeMessage(type_name);
     LLVMValueRef function = LLVMGetNamedFunction(module, bytes_text(&name));
     if (!function) {
-        function = LLVMAddFunction(module, bytes_text(&name), LLVMFunctionType(type, NULL, 0, true));
+        function =
+            LLVMAddFunction(module, bytes_text(&name), LLVMFunctionType(type, NULL, 0, true));
         add_attribute(function, "convergent");
         add_attribute(function, "nounwind");
     }
@@ -78,10 +79,9 @@ static void mark_births(LLVMBuilderRef builder, LLVMValueRef function, LLVMValue
             PUSH(births, LLVMGetUser(use));
     LLVMMetadataRef scope = LLVMGetSubprogram(function);
     if (!births.count && scope)
-        LLVMInstructionSetDebugLoc(
-            variable, LLVMDIBuilderCreateDebugLocation(LLVMGetModuleContext(module),
-                                                       LLVMDISubprogramGetLine(scope), 0, scope,
-                                                       NULL));
+        LLVMInstructionSetDebugLoc(variable, LLVMDIBuilderCreateDebugLocation(
+                                                 LLVMGetModuleContext(module),
+                                                 LLVMDISubprogramGetLine(scope), 0, scope, NULL));
     if (!births.count)
         PUSH(births, variable);
     EACH (birth, births) {

@@ -1,8 +1,8 @@
 /* How undefined bits and tags pass through instructions that only compute.
  *
  * The rules are MemorySanitizer's, more or less: exact for moves, masks and shifts, so that a word
- * can be put together piece by piece, and otherwise by element. LLVM's own undef and poison count as
- * defined: clang uses them for what means nothing, such as the fourth element of a float3. */
+ * can be put together piece by piece, and otherwise by element. LLVM's own undef and poison count
+ * as defined: clang uses them for what means nothing, such as the fourth element of a float3. */
 #include "tools/instrument/state.h"
 
 static struct shadowed defined(const struct instrumenter *in, LLVMValueRef value)

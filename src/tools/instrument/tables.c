@@ -13,7 +13,8 @@ static uint32_t add_string(struct instrumenter *in, const char *text, size_t len
 /* LLVM keeps one copy of each file name, so its address can be the key. */
 static struct lir_guest place_in_source(struct instrumenter *in, LLVMValueRef value)
 {
-    struct position position = LLVMIsAInstruction(value) ? position_of(value) : (struct position){0};
+    struct position position =
+        LLVMIsAInstruction(value) ? position_of(value) : (struct position){0};
     if (!position.line)
         position = position_of(in->function);
     if (!map_get(&in->strings, key_of(position.file)))
@@ -63,8 +64,11 @@ static void take_type(const struct instrumenter *in, struct check_variable *vari
     if (size > INT32_MAX)
         reject(where, "a variable of '%s' is too large for the device's memory", in->kernel->name);
     variable->size = (uint32_t)size;
-    while (LLVMGetTypeKind(type) == LLVMArrayTypeKind)
+    for (unsigned depth = 0; LLVMGetTypeKind(type) == LLVMArrayTypeKind; depth++) {
         type = LLVMGetElementType(type);
+        if (depth < COUNT_OF(variable->rows) && LLVMGetTypeKind(type) == LLVMArrayTypeKind)
+            variable->rows[depth] = (uint32_t)LLVMABISizeOfType(in->layout, type);
+    }
     variable->element_size = size ? (uint32_t)LLVMABISizeOfType(in->layout, type) : 0;
 }
 
@@ -97,7 +101,26 @@ static const char *describe_static(struct instrumenter *in, LLVMValueRef global,
     return name[0] != '.' && strchr(name, '.') ? strchr(name, '.') + 1 : name;
 }
 
-/* What an argument points at has the type that the kernel steps through it by. */
+/* Of what a type such as "float4*" points at; 0 unless that is one of OpenCL's own. */
+static uint32_t size_by_name(const char *type)
+{
+    static const struct {
+        const char *name;
+        uint32_t size;
+    } SCALARS[] = {{"char", 1},  {"short", 2}, {"half", 2},  {"int", 4},
+                   {"float", 4}, {"long", 8},  {"double", 8}};
+    type += type[0] == 'u';
+    for (size_t i = 0; i < COUNT_OF(SCALARS); i++)
+        if (starts_with(type, SCALARS[i].name)) {
+            char *end;
+            uint32_t count = (uint32_t)strtoul(type + strlen(SCALARS[i].name), &end, 10);
+            if (same_text(end, "*") && count <= CHECK_MOST_ELEMENTS)
+                return SCALARS[i].size * (count == 3 ? 4 : MAX(count, 1U));
+        }
+    return 0;
+}
+
+/* Of any other type, the size is what the kernel steps through the memory by. */
 static const char *describe_argument(struct instrumenter *in, LLVMValueRef load,
                                      struct check_variable *variable)
 {
@@ -105,12 +128,16 @@ static const char *describe_argument(struct instrumenter *in, LLVMValueRef load,
     uint32_t offset = is_gep(address) ? address_of(in->layout, address).offset : 0;
     EACH_USE (use, load)
         if (is_gep(LLVMGetUser(use)))
-            variable->element_size = (uint32_t)LLVMABISizeOfType(
-                in->layout, LLVMGetGEPSourceElementType(LLVMGetUser(use)));
+            variable->element_size =
+                MAX(variable->element_size,
+                    (uint32_t)LLVMABISizeOfType(in->layout,
+                                                LLVMGetGEPSourceElementType(LLVMGetUser(use))));
     EACH (argument, in->kernel->arguments)
         if (argument->offset == offset) {
             variable->kind = VARIABLE_ARGUMENT;
             variable->place = (uint32_t)(argument - in->kernel->arguments.at);
+            if (size_by_name(argument->type))
+                variable->element_size = size_by_name(argument->type);
             return argument->name;
         }
     return "";
@@ -121,9 +148,9 @@ uint32_t variable_of(struct instrumenter *in, LLVMValueRef value)
     uint32_t number = map_get(&in->variables, key_of(value));
     if (number)
         return number;
-    struct check_variable variable = {
-        .space = LLVMIsACallInst(value) ? LIR_PRIVATE : lane_space(value),
-        .position = place_in_source(in, value)};
+    struct check_variable variable = {.space =
+                                          LLVMIsACallInst(value) ? LIR_PRIVATE : lane_space(value),
+                                      .position = place_in_source(in, value)};
     const char *name = LLVMIsAAllocaInst(value)       ? describe_private(in, value, &variable)
                        : LLVMIsAGlobalVariable(value) ? describe_static(in, value, &variable)
                        : LLVMIsALoadInst(value)       ? describe_argument(in, value, &variable)

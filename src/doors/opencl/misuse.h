@@ -1,0 +1,19 @@
+/* Under `heddle check`, says why a call fails: which call, which argument, and what is wrong. */
+#pragma once
+
+#include "base/util.h"
+
+#include <stdint.h>
+
+/* The API function that this thread entered last. Each that can be refused starts with this. */
+extern _Thread_local const char *current_call;
+#define NOTE_CALL() (current_call = __func__)
+
+/* `error` may be NULL, for a call that succeeds all the same. */
+void report_misuse(const char *error, bool is_mild, const char *format, ...) PRINTF_LIKE(3);
+
+/* Both give the error code. The second is for what programs may try in order to find out. */
+#define REFUSE(code, ...) (report_misuse(#code, false, __VA_ARGS__), code)
+#define DECLINE(code, ...) (report_misuse(#code, true, __VA_ARGS__), code)
+#define UNKNOWN_QUERY(name) \
+    DECLINE(CL_INVALID_VALUE, "param_name 0x%x is not one of OpenCL 1.2 for this call", name)
