@@ -84,6 +84,24 @@ static void report(void *context, const struct v3d_problem *problem)
     free(instruction);
 }
 
+static void report_bug(void *context, struct bug *bug)
+{
+    const struct videocore *videocore = context;
+    struct path name = name_of(videocore);
+    struct actor *actors[] = {&bug->actor, &bug->other, &bug->origin};
+    for (size_t i = 0; i < COUNT_OF(actors); i++)
+        if (!i || actors[i]->site.pc)
+            actors[i]->location = location_of(videocore, name.text, actors[i]->site.pc);
+    char *instruction = disassemble_at(videocore, bug->actor.site.pc);
+    bug->actor.site.instruction = instruction;
+    bug->kernel = name.text;
+    bug->is_machine_code = true;
+    bug->quote = quote;
+    bug->context = videocore;
+    journal_bug(&videocore->settings->journal, bug);
+    free(instruction);
+}
+
 static json_t *explain_stop(void *context, enum finding_kind why, uint64_t elapsed)
 {
     struct path name = name_of(context);
@@ -106,7 +124,9 @@ bool videocore_open(struct videocore *videocore, const struct settings *settings
     *videocore = (struct videocore){settings, v3d_open(&setup), {settings}};
     if (!videocore->v3d)
         native_close(setup.native);
-    return videocore->v3d || FAIL_NO_MEMORY(diag);
+    else if (settings->checks)
+        videocore->check = qpu_check_open(videocore->v3d);
+    return (videocore->v3d && (videocore->check || !settings->checks)) || FAIL_NO_MEMORY(diag);
 }
 
 bool videocore_run(struct videocore *videocore, const uint32_t config[V3D_CONFIG_WORDS])
@@ -114,10 +134,14 @@ bool videocore_run(struct videocore *videocore, const uint32_t config[V3D_CONFIG
     struct watch *watch = &videocore->watch;
     watch_start(watch);
     videocore->code = v3d_start(videocore->v3d, config);
+    if (videocore->check)
+        qpu_check_start(videocore->check);
     enum v3d_state state;
     do
         state = v3d_run(videocore->v3d, now() + WATCH_PERIOD);
     while (state == V3D_RUNNING && watch_allows(watch, explain_stop, videocore));
+    if (videocore->check)
+        qpu_check_finish(videocore->check, report_bug, videocore);
 
     struct path name = name_of(videocore);
     uint64_t instructions = v3d_instructions(videocore->v3d);

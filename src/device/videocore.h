@@ -2,7 +2,7 @@
 #pragma once
 
 #include "device/watch.h"
-#include "videocore/v3d.h"
+#include "tools/check/qpu.h"
 
 /* A job is named by this and the address of its code. */
 #define QPU_JOB_PREFIX "qpu@"
@@ -11,10 +11,11 @@ struct videocore {
     const struct settings *settings;
     struct v3d *v3d;
     struct watch watch;
-    uint32_t code; /* of the job */
+    uint32_t code;           /* of the job */
+    struct qpu_check *check; /* may be NULL */
 };
 
-/* It may not move afterwards. */
+/* It may not move afterwards. Under `check`, the pool must have one thread. */
 bool videocore_open(struct videocore *videocore, const struct settings *settings,
                     struct memory *memory, struct pool *pool, struct diag *diag);
 

@@ -14,6 +14,10 @@ static void trace(void *context, const struct gpu_step *step)
 bool vortex_open(struct vortex *vortex, const struct settings *settings, struct memory *memory,
                  struct pool *pool, bool is_guarded, struct diag *diag)
 {
+    uint32_t warps = settings->machine.cores * settings->machine.warps;
+    if (settings->checks && warps > MOST_CHECKED_WARPS)
+        return FAIL(diag, "`heddle check` follows %d warps at most, and this machine has %u",
+                    MOST_CHECKED_WARPS, warps);
     struct native *native = settings_open_native(settings);
     struct gpu_setup setup = {&settings->machine,
                               settings->isa,
@@ -27,6 +31,10 @@ bool vortex_open(struct vortex *vortex, const struct settings *settings, struct 
         (struct vortex){settings, native, gpu_open(&setup), .watch = {settings}, .state = GPU_DONE};
     if (!vortex->gpu)
         native_close(native);
+    if (vortex->gpu && settings->checks && !(vortex->check = vortex_check_open(vortex->gpu))) {
+        vortex_close(vortex);
+        vortex->gpu = NULL;
+    }
     return vortex->gpu || FAIL_NO_MEMORY(diag);
 }
 
@@ -34,6 +42,7 @@ void vortex_close(struct vortex *vortex)
 {
     if (!vortex->gpu)
         return;
+    vortex_check_close(vortex->check);
     gpu_close(vortex->gpu);
     native_close(vortex->native);
     watch_close(&vortex->watch);
@@ -46,6 +55,8 @@ void vortex_load(struct vortex *vortex, const struct image *image)
             gpu_memory(vortex->gpu, segment->address, (uint64_t)segment->size + segment->zeros);
         memcpy(start, bytes_text(&image->content) + segment->offset, segment->size);
         memset(start + segment->size, 0, segment->zeros);
+        vortex_check_define(vortex->check, segment->address,
+                            (uint64_t)segment->size + segment->zeros, true);
     }
 }
 
@@ -56,6 +67,8 @@ void vortex_start(struct vortex *vortex, const struct vortex_job *job)
     vortex->paused_at = vortex->watch.start;
     vortex->state = GPU_RUNNING;
     gpu_start(vortex->gpu, job->start);
+    if (vortex->check)
+        vortex_check_start(vortex->check, job->symbols, job->allocations);
 }
 
 static char *quote(const void *job, struct location location)
@@ -143,9 +156,29 @@ static json_t *explain_fault(const struct vortex *vortex, const struct gpu_fault
     return conclude(&finding);
 }
 
+static void report_bug(void *context, struct bug *bug)
+{
+    const struct vortex *vortex = context;
+    struct actor *actors[] = {&bug->actor, &bug->other, &bug->origin};
+    for (size_t i = 0; i < COUNT_OF(actors); i++) {
+        struct site *site = &actors[i]->site;
+        if (!i || site->pc)
+            *site = site_of(&vortex->job,
+                            (struct gpu_place){site->core, site->warp, site->lanes, site->pc},
+                            &actors[i]->location);
+    }
+    bug->kernel = vortex->job.name;
+    bug->is_machine_code = true;
+    bug->quote = quote;
+    bug->context = &vortex->job;
+    journal_bug(&vortex->settings->journal, bug);
+}
+
 static void finish(struct vortex *vortex, json_t *finding)
 {
     gpu_flush_console(vortex->gpu);
+    if (vortex->check)
+        vortex_check_finish(vortex->check, report_bug, vortex);
     struct launch_record record = {vortex->job.name, .completed = vortex->state == GPU_DONE};
     for (uint32_t core = 0; core < vortex->settings->machine.cores; core++) {
         record.warp_instructions += gpu_counters(vortex->gpu, core).warp_instructions;

@@ -2,8 +2,7 @@
 #pragma once
 
 #include "device/watch.h"
-#include "image/symbols.h"
-#include "vortex/gpu.h"
+#include "tools/check/vortex.h"
 
 /* What runs, as far as reports need to know. */
 struct vortex_job {
@@ -12,6 +11,7 @@ struct vortex_job {
     const struct symbols *symbols;
     struct source source;                   /* to quote; files are found without it */
     uint32_t global_size[3], group_size[3]; /* of an OpenCL kernel; otherwise zeros */
+    struct allocations allocations;         /* if it has a host; needed only while it starts */
 };
 
 struct vortex {
@@ -23,6 +23,7 @@ struct vortex {
     uint64_t paused_at;   /* the time until it goes on does not count */
     enum gpu_state state; /* GPU_FAULTED also after a timeout */
     struct diag failure;
+    struct vortex_check *check; /* may be NULL */
 };
 
 /* `memory` and `is_guarded` are as in struct gpu_setup. It may not move afterwards. */

@@ -19,6 +19,7 @@ static const enum finding_kind KINDS[BUG_TYPE_COUNT] = {
     [BUG_UNEQUAL_ARGUMENTS] = FINDING_BARRIER_DIVERGENCE,
     [BUG_UNWAITED_COPY] = FINDING_ASYNC_COPY,
     [BUG_BAD_EVENT] = FINDING_ASYNC_COPY,
+    [BUG_UNCHECKED] = FINDING_INTERNAL_ERROR,
 };
 
 static const char *const DEEDS[] = {
@@ -54,8 +55,8 @@ static void name_object(const struct bug_object *object, struct bytes *out)
 {
     if (has_name(object))
         bytes_printf(out, "'%s'", object->name);
-    else if (object->start)
-        bytes_printf(out, "the object at 0x%08x", object->start);
+    else if (object->start && same_text(object->space, "global"))
+        bytes_printf(out, "the buffer at 0x%08x", object->start);
     else
         bytes_append_text(out, "a temporary");
 }
@@ -214,6 +215,9 @@ static void describe_problem(const struct bug *bug, struct bytes *out)
     case BUG_BAD_EVENT:
         bytes_printf(out, "this %s gets an event that no asynchronous copy has returned", deed);
         break;
+    case BUG_UNCHECKED:
+        bytes_append_text(out, "the host has no memory left to check all of it");
+        break;
     case BUG_TYPE_COUNT: break;
     }
 }
@@ -244,17 +248,20 @@ static void describe_origin(const struct bug *bug, struct bytes *out)
         bytes_printf(out, "this barrier lies between them, but lacks CLK_%s_MEM_FENCE",
                      same_text(object->space, "local") ? "LOCAL" : "GLOBAL");
     } else if (bug->origin_register) {
-        bytes_printf(out, "%s is read at 0x%08x, and nothing has written it", bug->origin_register,
+        bytes_printf(out, "%s is read at 0x%08x, and has no value", bug->origin_register,
                      bug->origin.site.pc);
     } else if (bug->was_loaded) {
         bytes_append_text(out, "it is read here from ");
         if (bug->is_machine_code) {
             describe_address(object, bug->origin_address, out);
+            bytes_printf(out, "%s, by the load at 0x%08x; nothing has written that",
+                         object->space && same_text(object->space, "stack") ? " on a stack" : "",
+                         bug->origin.site.pc);
         } else {
-            bytes_printf(out, "%s memory of ", object->space);
+            bytes_printf(out, "a part of the %s ", object->space);
             name_object(object, out);
+            bytes_append_text(out, " that nothing has written");
         }
-        bytes_append_text(out, " that nothing has written");
     } else if (has_name(object) && ends_with(object->name, "()")) {
         bytes_append_text(out, "this function can end without returning a value");
     } else {
@@ -322,8 +329,10 @@ json_t *bug_to_json(const struct bug *bug)
     struct bytes message = {0};
     if (!bug->is_machine_code)
         bytes_printf(&message, "kernel %s, ", bug->kernel);
-    describe_actor(bug, &bug->actor, &message);
-    bytes_append_text(&message, ": ");
+    if (bug->type != BUG_UNCHECKED) {
+        describe_actor(bug, &bug->actor, &message);
+        bytes_append_text(&message, ": ");
+    }
     describe_problem(bug, &message);
     set_message(json, &message);
 

@@ -18,6 +18,7 @@ enum bug_type {
     BUG_UNEQUAL_ARGUMENTS,
     BUG_UNWAITED_COPY,
     BUG_BAD_EVENT,
+    BUG_UNCHECKED, /* the host had no memory for the checker */
     BUG_TYPE_COUNT
 };
 

@@ -98,8 +98,11 @@ void site_describe(const struct site *site, struct bytes *out)
     }
     if (site->function)
         bytes_printf(out, "in %s ", site->function);
-    bytes_printf(out, "at 0x%08x, core %u, warp %u, ", site->pc, site->core, site->warp);
-    text_name_lanes(site->lanes, out);
+    bytes_printf(out, "at 0x%08x, core %u, warp %u", site->pc, site->core, site->warp);
+    if (site->lanes) {
+        bytes_append_text(out, ", ");
+        text_name_lanes(site->lanes, out);
+    }
 }
 
 static void describe_stop(const struct finding *finding, struct bytes *out)

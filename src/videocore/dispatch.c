@@ -61,6 +61,7 @@ void dispatch_batch(struct qpu *qpu, struct thread *thread)
            offsetof(struct thread, tmu) - offsetof(struct thread, supergroup));
     thread->engine.mask = ALL_QPU_LANES;
     thread->supergroup = (uint32_t)(batch / job->batches_per_supergroup);
+    thread->batch = batch;
     thread->state = THREAD_RUNNING;
     thread->at.pc = job->code;
     thread->at.stage = job->is_single_segment ? PAST_MARK : BEFORE_MARK;

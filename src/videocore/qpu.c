@@ -26,6 +26,7 @@ static void take_switch(struct qpu *qpu)
     thread->state = thread->at.stage == HAS_ENDED ? SLOT_FREE
                     : thread->wants_barrier       ? THREAD_AT_BARRIER
                                                   : THREAD_RUNNING;
+    thread->barriers += thread->wants_barrier;
     thread->wants_barrier = false;
     qpu->is_between_threads = true;
     if (thread->state == SLOT_FREE)

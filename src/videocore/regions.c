@@ -25,12 +25,13 @@ static struct qpu_region *translate(struct qpu_regions *regions, const struct qp
         return NULL;
     const struct lir_program *program = &region->translation.program;
     if (!qpu_translate(&region->translation, &regions->source, *point) ||
-        !interp_decode(&region->code, program, QPU_LANES, regions->isa)) {
+        !interp_decode(&region->code, program, QPU_LANES, regions->isa) ||
+        (regions->observed_kinds && !interp_observe(&region->code, regions->observed_kinds))) {
         free_region(region);
         return NULL;
     }
     assert(lir_verify(program, &(struct diag){0}));
-    tier_open(&region->tier, regions->native, &region->code, 0);
+    tier_open(&region->tier, regions->observed_kinds ? NULL : regions->native, &region->code, 0);
     regions->weight += weight(region);
     return region;
 }

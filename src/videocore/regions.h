@@ -25,6 +25,7 @@ struct qpu_regions {
     pthread_mutex_t lock; /* for adding */
     struct qpu_region *_Atomic buckets[QPU_BUCKETS];
     atomic_size_t weight;
+    unsigned observed_kinds; /* as for interp_observe, in all that is translated from then on */
 };
 
 /* The point must be in memory. NULL if the host's runs out. */

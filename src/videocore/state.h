@@ -43,8 +43,16 @@ struct thread {
     struct history history;
     bool has_switched, has_switched_once;
     uint32_t loads_at_switch;
+    uint64_t batch, barriers; /* which it is, and how many it has come to */
 
     struct tmu tmu;
+};
+
+/* One lane's access to a buffer, which the TMU is about to make. */
+struct tmu_access {
+    uint32_t address, size, lane;
+    const uint32_t *stored; /* NULL unless it is a plain store */
+    bool is_atomic;
 };
 
 struct qpu {
@@ -93,6 +101,9 @@ struct v3d {
     uint8_t *old_pages;
     _Atomic uint8_t *page_states;
     atomic_uint saved_pages;
+
+    /* Gets the context of the turn's observer. */
+    void (*tmu_inspector)(void *context, const struct tmu_access *access);
 
     pthread_mutex_t lock; /* for the problems */
     ARRAY(struct report_key) reported;

@@ -19,7 +19,7 @@ struct request {
 
 /* NULL outside every buffer, where the chip's MMU reads zeros and drops writes. */
 INLINE uint8_t *reach(struct qpu *qpu, uint32_t address, unsigned size, uint64_t lane,
-                      enum access access)
+                      enum access access, const uint32_t *stored)
 {
     uint8_t *host = v3d_reach(qpu->v3d, address, size);
     if (UNLIKELY(!host))
@@ -29,6 +29,10 @@ INLINE uint8_t *reach(struct qpu *qpu, uint32_t address, unsigned size, uint64_t
                     access == ACCESS_READ ? "reads" : "writes", address);
     else if (access == ACCESS_WRITE)
         before_store(qpu->v3d, address);
+    if (UNLIKELY(qpu->v3d->tmu_inspector) && host)
+        qpu->v3d->tmu_inspector(qpu->turn.observer_context,
+                                &(struct tmu_access){address, size, (uint32_t)lane, stored,
+                                                     access == ACCESS_WRITE && !stored});
     return host;
 }
 
@@ -49,7 +53,7 @@ INLINE void load(struct qpu *qpu, const struct request *request, unsigned size)
         uint32_t *words = push(&qpu->thread->tmu);
         EACH_LANE (lane, request->lanes) {
             const uint8_t *host = reach(qpu, component_address(request->addresses[lane], component),
-                                        size, lane, ACCESS_READ);
+                                        size, lane, ACCESS_READ, NULL);
             if (host)
                 memcpy(&words[lane], host, size);
             if (size < 4 && request->type <= TYPE_S16)
@@ -65,7 +69,7 @@ INLINE void store(struct qpu *qpu, const struct request *request, unsigned size)
         for (unsigned component = 0; component < MIN(request->components, tmu->data_count);
              component++) {
             uint8_t *host = reach(qpu, component_address(request->addresses[lane], component), size,
-                                  lane, ACCESS_WRITE);
+                                  lane, ACCESS_WRITE, &tmu->data[component][lane]);
             if (host)
                 memcpy(host, &tmu->data[component][lane], size);
         }
@@ -76,7 +80,8 @@ static void update(struct qpu *qpu, const struct request *request)
     struct tmu *tmu = &qpu->thread->tmu;
     uint32_t *words = push(tmu);
     EACH_LANE (lane, request->lanes) {
-        uint32_t *host = (void *)reach(qpu, request->addresses[lane] & ~3U, 4, lane, ACCESS_WRITE);
+        uint32_t *host =
+            (void *)reach(qpu, request->addresses[lane] & ~3U, 4, lane, ACCESS_WRITE, NULL);
         if (host && !tmu->data_count)
             words[lane] =
                 access_atomically(host, request->op == OP_XOR ? LIR_ATOMIC_xor : LIR_ATOMIC_add,

@@ -105,13 +105,17 @@ static void run_traced(struct core *core)
 static void take_turn(struct core *core, struct region_cache *cache, struct vx_warp *warp,
                       int64_t fuel)
 {
+    const struct gpu_inspector *inspector = core->gpu->inspector;
     core->warp = warp;
     core->turn.warp = &warp->engine;
     core->turn.fuel = fuel;
     flags_lend(warp);
     while (core->turn.fuel > 0 && warp->activity == RUNNING && !core->has_fault && !core->yields &&
-           enter_region(core, cache))
+           enter_region(core, cache)) {
+        if (UNLIKELY(inspector))
+            inspector->inspect(inspector->context, core, core->region->translation.insts.at);
         (core->gpu->setup.trace ? run_traced : run_region)(core);
+    }
     flags_collect(warp);
     core->region = NULL;
 }
@@ -133,7 +137,7 @@ void core_run(struct core *core, struct region_cache *cache, int64_t fuel, int64
 {
     uint64_t end = core->executed + (uint64_t)total;
     core->yields = false;
-    core->single_steps = fuel == 1 || core->gpu->setup.trace;
+    core->single_steps = fuel == 1 || core->gpu->setup.trace || core->gpu->inspector;
     while (core->executed < end && !core->yields && core_can_run(core))
         for (uint32_t number = 32 - (uint32_t)__builtin_clz(core->active);
              number-- > 0 && !core->has_fault;) {

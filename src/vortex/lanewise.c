@@ -16,13 +16,9 @@ bool lanewise_grow_stack(struct core *core)
     const struct rv_inst *inst = core->inst;
     const struct gpu *gpu = core->gpu;
     uint32_t size = gpu->stack_size, *sp = row(core, RV_SP), overflowing = 0, most = 0;
-    /* In 1.x, each core has its stacks at the same addresses. */
-    uint32_t first =
-        gpu->generation == VORTEX_1 ? core->warp->number * gpu->lanes : thread_number(core, 0);
     EACH_LANE (lane, active_lanes(core)) {
         uint32_t a = operand(core, 0)[lane], b = inst->has_imm ? inst->imm : operand(core, 1)[lane];
-        uint32_t top = gpu->facts->stack_top - (first + (uint32_t)lane) * size,
-                 before = top - sp[lane];
+        uint32_t top = stack_top_of(core, lane), before = top - sp[lane];
         sp[lane] = inst->op == RV_sub ? a - b : a + b;
         if (overflows(before, top - sp[lane], size)) {
             overflowing |= 1U << lane;

@@ -38,7 +38,7 @@ static void run_batch(void *context, unsigned thread_number)
 static void run_apart(struct gpu *gpu, struct core **cores, uint32_t count)
 {
     struct batch batch = {gpu, cores, count};
-    bool is_alone = gpu->quantum < THREADED_QUANTUM || gpu->setup.trace;
+    bool is_alone = gpu->quantum < THREADED_QUANTUM || gpu->setup.trace || gpu->inspector;
     unsigned threads = is_alone ? 1 : MIN(gpu->setup.pool->threads, count);
     pool_run(gpu->setup.pool, threads, run_batch, &batch);
     int64_t most = MAX((int64_t)EPOCH * threads / count, THREADED_QUANTUM);

@@ -58,6 +58,16 @@ struct core {
     struct gpu_fault fault;
 };
 
+/* A checker. With one, all cores run on the calling thread, an instruction at a time. */
+struct gpu_inspector {
+    /* Before the core's current warp executes it. */
+    void (*inspect)(void *context, struct core *core, const struct rv_inst *inst);
+    /* Warps that a barrier or a wspawn joins are invited, and then meet. */
+    void (*invite)(void *context, const struct core *core, uint32_t warps);
+    void (*meet)(void *context);
+    void *context;
+};
+
 struct gpu {
     struct gpu_setup setup;
     enum generation generation;
@@ -79,7 +89,8 @@ struct gpu {
     atomic_uint_fast64_t halt_after;
 
     int64_t quantum;
-    struct core **batch; /* the scheduler's room */
+    struct core **batch;                   /* the scheduler's room */
+    const struct gpu_inspector *inspector; /* may be NULL */
 };
 
 /* The lanes of a register of the core's current warp. */
@@ -109,6 +120,15 @@ static inline uint32_t thread_number(const struct core *core, uint64_t lane)
 {
     const struct gpu *gpu = core->gpu;
     return (core->number * gpu->warp_count + core->warp->number) * gpu->lanes + (uint32_t)lane;
+}
+
+/* In 1.x, each core has its stacks at the same addresses. */
+static inline uint32_t stack_top_of(const struct core *core, uint64_t lane)
+{
+    const struct gpu *gpu = core->gpu;
+    uint32_t thread = gpu->generation == VORTEX_1 ? core->warp->number * gpu->lanes + (uint32_t)lane
+                                                  : thread_number(core, lane);
+    return gpu->facts->stack_top - thread * gpu->stack_size;
 }
 
 /* Each function that returns bool is false after it has recorded a fault with this. */

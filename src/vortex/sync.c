@@ -36,8 +36,22 @@ static uint32_t warps_at(const struct core *core, enum activity barrier, uint32_
     return warps;
 }
 
+static void invite(const struct core *core, uint32_t warps)
+{
+    const struct gpu_inspector *inspector = core->gpu->inspector;
+    if (inspector)
+        inspector->invite(inspector->context, core, warps);
+}
+
+static void meet(const struct gpu *gpu)
+{
+    if (gpu->inspector)
+        gpu->inspector->meet(gpu->inspector->context);
+}
+
 static void release(struct core *core, uint32_t warps)
 {
+    invite(core, warps);
     EACH_LANE (number, warps)
         core->warps[number].activity = RUNNING;
 }
@@ -56,8 +70,10 @@ bool sync_barrier(struct core *core, uint32_t id, uint32_t count)
                      "there is no barrier %u; a core has %u", id, barriers);
     wait_at(core, is_global ? AT_GLOBAL_BARRIER : AT_BARRIER, id, count);
     uint32_t arrived = is_global ? 0 : warps_at(core, AT_BARRIER, id);
-    if ((uint32_t)__builtin_popcount(arrived) >= count)
+    if ((uint32_t)__builtin_popcount(arrived) >= count) {
         release(core, arrived);
+        meet(gpu);
+    }
     return true;
 }
 
@@ -88,9 +104,11 @@ void sync_open_global_barriers(struct gpu *gpu)
         if (!core->active || first_warp(core)->activity != AT_GLOBAL_BARRIER)
             continue;
         uint32_t id = first_warp(core)->operand[0], count = first_warp(core)->operand[1];
-        if (!(seen >> id & 1) && cores_at(gpu, id) >= count)
+        if (!(seen >> id & 1) && cores_at(gpu, id) >= count) {
             for (struct core *other = gpu->cores; other < end; other++)
                 release(other, has_arrived(other, id) ? other->active : 0);
+            meet(gpu);
+        }
         seen |= 1U << id;
     }
 }
@@ -109,6 +127,10 @@ bool sync_can_spawn(const struct core *core, const struct vx_warp *warp)
 
 void sync_finish_spawn(struct core *core, struct vx_warp *warp)
 {
+    uint32_t all = (uint32_t)low_bits(core->gpu->warp_count),
+             spawned = (uint32_t)low_bits(MIN(warp->operand[0], 32U)) & ~1U;
+    invite(core, (~core->active | spawned | 1U << warp->number) & all);
+    meet(core->gpu);
     warp->activity = RUNNING;
     for (uint32_t i = 1; i < MIN(warp->operand[0], core->gpu->warp_count); i++) {
         core->warps[i].pc = warp->operand[1];

@@ -48,7 +48,7 @@ static bool open_parts(int file, struct diag *diag)
 {
     if (!load_settings(&node.settings, diag) || !memory_open(&node.memory, diag))
         return false;
-    node.pool.threads = node.settings.threads;
+    node.pool.threads = node.settings.checks ? 1 : node.settings.threads;
     if (file < 0 || ftruncate(file, (off_t)GUEST_SIZE) != 0 || fstat(file, &node.identity) != 0 ||
         fcntl(file, F_ADD_SEALS, F_SEAL_SHRINK) != 0 ||
         mmap(node.memory.base, GUEST_SIZE, PROT_READ | PROT_WRITE,

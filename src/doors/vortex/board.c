@@ -14,6 +14,8 @@ int refuse(const char *format, ...)
     return -1;
 }
 
+enum { CHECKED_GAP = 64 << 10 };
+
 /* Before 2.1 a kernel and its arguments have fixed places, above all buffers. */
 static void open_heaps(struct board *board)
 {
@@ -28,6 +30,7 @@ static void open_heaps(struct board *board)
     else
         board->global =
             (struct heap){machine->generation == VORTEX_1 ? 0 : 0x40, VORTEX_ARGUMENTS & ~0xffffU};
+    board->global.gap = board->settings.checks ? CHECKED_GAP : 0;
     board->local =
         (struct heap){facts->local_start, (uint64_t)facts->local_start + machine->local_memory};
 }
@@ -95,6 +98,8 @@ static int copy(struct board *board, uint64_t address, void *to, const void *fro
     vortex_run(&board->vortex, now() + MILLISECOND);
     uint8_t *device = gpu_memory(board->vortex.gpu, (uint32_t)address, size);
     memcpy(to ? to : device, from ? from : device, size);
+    if (from)
+        vortex_check_define(board->vortex.check, (uint32_t)address, size, true);
     pthread_mutex_unlock(&board->lock);
     return 0;
 }
@@ -158,9 +163,14 @@ int board_start(struct board *board, uint32_t pc, uint32_t arguments)
     vortex_run(&board->vortex, UINT64_MAX);
     board->registers[DCR_STARTUP] = pc;
     const struct kernel *kernel = kernel_at(board, pc);
+    const struct heap *heap = &board->global;
     if (kernel)
-        vortex_start(&board->vortex,
-                     &(struct vortex_job){{pc, arguments}, kernel->name.text, &kernel->symbols});
+        vortex_start(
+            &board->vortex,
+            &(struct vortex_job){{pc, arguments},
+                                 kernel->name.text,
+                                 &kernel->symbols,
+                                 .allocations = {heap->blocks.at, heap->blocks.count, heap->end}});
     pthread_mutex_unlock(&board->lock);
     return kernel ? 0 : refuse("out of host memory");
 }

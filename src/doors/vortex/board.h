@@ -11,6 +11,7 @@
 /* A range of addresses to allocate from. */
 struct heap {
     uint64_t start, end, used;
+    uint32_t gap; /* around each block that may move, for `heddle check` to see overruns in */
     ARRAY(struct region) blocks; /* in address order */
 };
 

@@ -8,9 +8,11 @@ enum { BLOCK_ALIGNMENT = 64 };
 /* First fit, at or with `may_move` after an address. */
 static bool take(struct heap *heap, uint64_t *address, uint64_t size, bool may_move)
 {
-    uint32_t index = 0;
-    for (; index < heap->blocks.count && heap->blocks.at[index].start < *address + size; index++) {
-        uint64_t end = (uint64_t)heap->blocks.at[index].start + heap->blocks.at[index].size;
+    uint32_t index = 0, gap = may_move ? heap->gap : 0;
+    *address += gap;
+    for (; index < heap->blocks.count && heap->blocks.at[index].start < *address + size + gap;
+         index++) {
+        uint64_t end = (uint64_t)heap->blocks.at[index].start + heap->blocks.at[index].size + gap;
         if (end > *address && !may_move)
             return false;
         *address = end > *address ? round_up(end, BLOCK_ALIGNMENT) : *address;
@@ -27,6 +29,8 @@ static bool take_locked(struct board *board, struct heap *heap, uint64_t *addres
 {
     pthread_mutex_lock(&board->lock);
     bool taken = size < GUEST_SIZE && *address < GUEST_SIZE && take(heap, address, size, may_move);
+    if (taken && may_move)
+        vortex_check_define(board->vortex.check, (uint32_t)*address, size, false);
     pthread_mutex_unlock(&board->lock);
     return taken;
 }

@@ -1,0 +1,340 @@
+/* Undefined bits follow the ops of the lane IR. Memory has none: the kernel's driver clears a new
+ * buffer, and the host writes to it unseen. */
+#include "tools/check/qpu.h"
+
+#include "tools/check/shadow.h"
+#include "tools/check/tally.h"
+#include "tools/check/undefined.h"
+#include "videocore/state.h"
+
+#include <stdio.h>
+
+enum { SITE_BITS = 20, BATCH_BITS = 8, LEAST_TIME_BITS = 8 };
+enum { TMU_DATA = REG_IMMEDIATE, CELL_COUNT };
+
+/* What is known of a register. A mask has all ones or none in each lane. */
+struct cell {
+    bool is_tainted; /* otherwise the rest means nothing */
+    struct origin origin;
+    qpu_row undefined;
+};
+
+struct slot {
+    uint64_t batch; /* plus one, of the thread that the cells are for */
+    struct cell cells[CELL_COUNT];
+};
+
+/* One for each QPU. */
+struct watcher {
+    struct qpu_check *check;
+    struct qpu *qpu;
+    const struct slot *last; /* that has run, and whose accumulators the QPU has */
+    struct slot slots[V3D_SLOTS];
+};
+
+struct qpu_check {
+    struct v3d *v3d;
+    struct shadow shadow;
+    struct record_format format;
+    struct tally tally;
+    char names[REG_ROWS_END][8];
+    struct watcher watchers[];
+};
+
+static const struct cell CLEAN = {0};
+
+static void taint(struct cell *cell)
+{
+    *cell = (struct cell){true};
+    memset(cell->undefined, 0xff, sizeof cell->undefined);
+}
+
+/* A thread starts with rf0 and rf2. It loses the accumulators and the flags when another runs. */
+static struct cell *cells_now(struct watcher *watcher)
+{
+    const struct thread *thread = watcher->qpu->thread;
+    struct slot *slot = &watcher->slots[thread->slot];
+    bool is_new = slot->batch != thread->batch + 1;
+    if (LIKELY(!is_new && slot == watcher->last))
+        return slot->cells;
+    if (is_new)
+        memset(slot, 0, sizeof *slot);
+    for (unsigned place = is_new ? 1 : AT_R0; place <= AT_R5; place++)
+        if (place != 2)
+            taint(&slot->cells[REG_FIRST_ROW + place]);
+    taint(&slot->cells[REG_A]);
+    taint(&slot->cells[REG_B]);
+    slot->batch = thread->batch + 1;
+    watcher->last = slot;
+    return slot->cells;
+}
+
+/* One op that is about to run. */
+struct step_view {
+    struct watcher *watcher;
+    struct cell *cells;
+    const struct turn *turn;
+    const struct lir_inst *inst;
+};
+
+static const struct cell *cell_at(const struct step_view *view, lir_reg reg)
+{
+    return reg < TMU_DATA && view->cells[reg].is_tainted ? &view->cells[reg] : &CLEAN;
+}
+
+static uint32_t pc_of(const struct step_view *view)
+{
+    const struct qpu_translation *translation = &view->watcher->qpu->thread->region->translation;
+    uint32_t guest = view->inst->guest;
+    return guest ? translation->guests.at[guest - 1].pc : translation->points.at->pc;
+}
+
+static struct origin origin_of(const struct step_view *view, lir_reg reg)
+{
+    struct origin origin = view->cells[reg].origin;
+    return origin.pc ? origin : (struct origin){pc_of(view), reg};
+}
+
+static struct bits bits_at(const struct step_view *view, lir_reg reg, unsigned lane)
+{
+    if (!reg)
+        return (struct bits){0};
+    uint32_t value = (uint32_t)turn_read(view->turn, reg, lane);
+    bool is_mask = view->turn->layout->program->regs.at[reg].class == LIR_MASK_REG;
+    return (struct bits){is_mask ? all_if(value) : value, cell_at(view, reg)->undefined[lane]};
+}
+
+static uint32_t undefined_in_lane(const struct step_view *view, unsigned lane)
+{
+    const struct lir_inst *inst = view->inst;
+    struct bits a = bits_at(view, inst->operand[0], lane),
+                b = bits_at(view, inst->operand[1], lane),
+                c = bits_at(view, inst->operand[2], lane);
+    bool cancels = inst->operand[0] == inst->operand[1];
+    switch (inst->op) {
+    case LIR_select_i32: return a.undefined | (a.value ? b : c).undefined;
+    case LIR_merge_i32:
+        return a.undefined | (a.value ? b : bits_at(view, inst->result, lane)).undefined;
+    case LIR_shuffle_i32:
+        return all_if(b.undefined) | bits_at(view, inst->operand[0], b.value % QPU_LANES).undefined;
+    case LIR_mad_i32:
+        a.undefined = undefined_after(LIR_mul_i32, a, b);
+        return undefined_after(LIR_add_i32, a, c);
+    case LIR_f32_from_f16: return all_if(a.undefined & 0xffff);
+    case LIR_f16_from_f32: return all_if(a.undefined) & 0xffff;
+    case LIR_sext_i32: return b.value - 1 < 32 ? (uint32_t)sign_extend(a.undefined, b.value) : 0;
+    case LIR_sub_i32:
+    case LIR_xor_i32: return cancels ? 0 : undefined_after(inst->op, a, b);
+    default: return undefined_after(inst->op, a, b) | all_if(c.undefined);
+    }
+}
+
+static void follow_op(const struct step_view *view)
+{
+    const struct lir_inst *inst = view->inst;
+    const lir_reg sources[] = {inst->operand[0], inst->operand[1], inst->operand[2],
+                               inst->op == LIR_merge_i32 ? inst->result : 0};
+    lir_reg culprit = 0;
+    for (size_t i = COUNT_OF(sources); i-- > 0;)
+        culprit = cell_at(view, sources[i])->is_tainted ? sources[i] : culprit;
+    if (LIKELY(!culprit)) {
+        view->cells[inst->result].is_tainted = false;
+        return;
+    }
+    struct cell result = {.origin = origin_of(view, culprit)};
+    for (unsigned lane = 0; lane < QPU_LANES; lane++) {
+        result.undefined[lane] = undefined_in_lane(view, lane);
+        result.is_tainted |= result.undefined[lane] != 0;
+    }
+    view->cells[inst->result] = result;
+}
+
+static struct site site_of(const struct qpu *qpu, uint32_t pc)
+{
+    return (struct site){.pc = pc, qpu->number, qpu->thread->slot, .is_qpu = true};
+}
+
+static void report_undefined(struct watcher *watcher, enum bug_type type, uint32_t pc,
+                             struct origin origin)
+{
+    struct bug bug = {type, .actor.site = site_of(watcher->qpu, pc), .origin.site.pc = origin.pc,
+                      .origin_register = watcher->check->names[origin.place % REG_ROWS_END]};
+    tally_add(&watcher->check->tally, &bug);
+}
+
+static void require_defined(const struct step_view *view, lir_reg reg, uint64_t lanes,
+                            enum bug_type type)
+{
+    const struct cell *cell = cell_at(view, reg);
+    EACH_LANE (lane, cell->is_tainted ? lanes & ALL_QPU_LANES : 0)
+        if (cell->undefined[lane]) {
+            report_undefined(view->watcher, type, pc_of(view), origin_of(view, reg));
+            view->cells[reg].is_tainted = false;
+            return;
+        }
+}
+
+/* The data of an access waits for its address, which says which lanes take part. */
+static void follow_write(const struct step_view *view, unsigned place, lir_reg value,
+                         lir_reg chosen)
+{
+    const struct qpu *qpu = view->watcher->qpu;
+    uint64_t lanes = *thread_mask(qpu->v3d, qpu->thread, chosen) & qpu->thread->live_lanes;
+    struct cell *data = &view->cells[TMU_DATA];
+    if (place == AT_tmud) {
+        if (!qpu->thread->tmu.data_count)
+            *data = CLEAN;
+        if (cell_at(view, value)->is_tainted)
+            data->origin = origin_of(view, value);
+        for (unsigned lane = 0; lane < QPU_LANES; lane++)
+            data->undefined[lane] |= cell_at(view, value)->undefined[lane];
+    } else if (place == AT_unifa || place == AT_tmuc) {
+        require_defined(view, value, 1, BUG_UNDEFINED_ADDRESS);
+    } else if (place != AT_syncb) {
+        require_defined(view, chosen, qpu->thread->live_lanes, BUG_UNDEFINED_BRANCH);
+        require_defined(view, value, lanes, BUG_UNDEFINED_ADDRESS);
+    }
+}
+
+static void follow_call(const struct step_view *view)
+{
+    const struct lir_program *program = view->turn->layout->program;
+    const struct lir_call *call = &program->calls.at[view->inst->imm];
+    const lir_reg *regs = program->call_operands.at;
+    enum qpu_helper helper = call->helper % HELPER_ARGUMENT;
+    if (helper == HELP_WRITE) {
+        follow_write(view, call->helper / HELPER_ARGUMENT, regs[call->first],
+                     regs[call->first + 1]);
+    } else if (helper == HELP_COMPUTE) {
+        struct lir_inst like = {LIR_add_f32,
+                                .result = regs[call->first + 2],
+                                {regs[call->first], regs[call->first + 1]},
+                                .guest = view->inst->guest};
+        follow_op(&(struct step_view){view->watcher, view->cells, view->turn, &like});
+    } else if (call->writes) {
+        view->cells[regs[call->first + call->reads]].is_tainted = false;
+    }
+}
+
+static void observe(void *context, struct turn *turn, uint32_t index, uint64_t mask)
+{
+    (void)mask;
+    struct step_view view = {context, cells_now(context), turn,
+                             &turn->layout->program->insts.at[index]};
+    if (view.inst->op == LIR_call) {
+        follow_call(&view);
+        return;
+    }
+    follow_op(&view);
+    if (view.inst->result == REG_VOTES)
+        require_defined(&view, REG_VOTES, ALL_QPU_LANES, BUG_UNDEFINED_BRANCH);
+}
+
+static void report_race(struct watcher *watcher, enum touch touch, uint32_t address, unsigned size,
+                        uint64_t rival)
+{
+    static const enum deed DEEDS[] = {DEED_READ, DEED_ATOMIC, DEED_READ, DEED_WRITE};
+    struct qpu_check *check = watcher->check;
+    struct record_format format = check->format;
+    uint32_t slot = (uint32_t)record_field(rival, format.lane_shift, format.warp_shift),
+             pc = inst_address(watcher->qpu),
+             window = record_site(format, UINT64_MAX) * QPU_INST_SIZE;
+    struct bug bug = {BUG_RACE, .address = address, .size = size};
+    bug.actor = (struct actor){.deed = DEEDS[touch], .site = site_of(watcher->qpu, pc)};
+    bug.other.deed = DEEDS[record_touch(rival)];
+    bug.other.site =
+        (struct site){.pc = (pc & ~window) | record_site(format, rival) * QPU_INST_SIZE,
+                      slot / V3D_SLOTS,
+                      slot % V3D_SLOTS,
+                      .is_qpu = true};
+    tally_add(&check->tally, &bug);
+}
+
+/* A supergroup is a group and a thread is a warp, whose lanes go in step. In place of a lane, a
+ * record has the thread's slot. */
+static struct viewpoint viewpoint_of(const struct watcher *watcher, enum touch touch)
+{
+    const struct qpu *qpu = watcher->qpu;
+    struct record_format format = watcher->check->format;
+    uint64_t site = (uint64_t)inst_address(qpu) / QPU_INST_SIZE << RECORD_SITE_SHIFT,
+             fence = MIN(qpu->thread->barriers, last_time(format));
+    uint64_t record = make_record(
+        format, qpu->thread->supergroup, qpu->thread->batch % qpu->v3d->job.batches_per_supergroup,
+        MIN(fence, last_time(format) - 1), record_site(format, site), touch);
+    record |= (uint64_t)(qpu->number * V3D_SLOTS + qpu->thread->slot) << format.lane_shift;
+    return (struct viewpoint){record, format, fence, last_time(format)};
+}
+
+static void inspect_access(void *context, const struct tmu_access *access)
+{
+    struct watcher *watcher = context;
+    struct qpu_check *check = watcher->check;
+    const struct cell *data = &cells_now(watcher)[TMU_DATA];
+    uint32_t changes = 0;
+    if (watcher->qpu->thread->tmu.data_count &&
+        data->undefined[access->lane] & low_bits(8 * access->size))
+        report_undefined(watcher, BUG_UNDEFINED_STORE, inst_address(watcher->qpu), data->origin);
+    if (access->stored) {
+        memcpy(&changes, check->v3d->setup.memory->base + access->address, access->size);
+        changes ^= *access->stored;
+    }
+    enum touch touch = access->is_atomic ? TOUCH_ATOMIC : access->stored ? TOUCH_WRITE : TOUCH_READ;
+    struct viewpoint view = viewpoint_of(watcher, touch);
+    for (unsigned done = 0, size; done < access->size; done += size) {
+        uint32_t address = access->address + done;
+        size = bytes_in_word(address, access->size - done);
+        struct page_history *history = shadow_history(&check->shadow, address);
+        uint64_t rival = history ? race_touch(&view, history->records[word_in_page(address)],
+                                              WORD_RECORDS, byte_mask(address, size),
+                                              nonzero_bytes(changes >> 8 * done) << address % 4)
+                                 : 0;
+        if (rival)
+            report_race(watcher, touch, access->address, access->size, rival);
+    }
+}
+
+struct qpu_check *qpu_check_open(struct v3d *v3d)
+{
+    struct qpu_check *check = calloc(1, sizeof *check + v3d->qpu_count * sizeof *check->watchers);
+    if (!check || !shadow_open(&check->shadow, GUEST_SIZE)) {
+        free(check);
+        return NULL;
+    }
+    check->v3d = v3d;
+    for (unsigned place = 0; place <= AT_R5; place++)
+        snprintf(check->names[REG_FIRST_ROW + place], sizeof *check->names,
+                 place < AT_R0 ? "rf%u" : "r%u", place < AT_R0 ? place : place - AT_R0);
+    snprintf(check->names[REG_A], sizeof *check->names, "flag A");
+    snprintf(check->names[REG_B], sizeof *check->names, "flag B");
+    v3d->regions.observed_kinds = ~(1U << LIR_KIND_CONTROL);
+    v3d->tmu_inspector = inspect_access;
+    for (uint32_t i = 0; i < v3d->qpu_count; i++) {
+        check->watchers[i] = (struct watcher){check, &v3d->qpus[i]};
+        v3d->qpus[i].turn.helper = qpu_help;
+        v3d->qpus[i].turn.observer = observe;
+        v3d->qpus[i].turn.observer_context = &check->watchers[i];
+    }
+    return check;
+}
+
+void qpu_check_start(struct qpu_check *check)
+{
+    const struct v3d *v3d = check->v3d;
+    unsigned time_shift = RECORD_SITE_SHIFT + SITE_BITS,
+             slot_bits = bits_for((uint64_t)v3d->qpu_count * V3D_SLOTS);
+    unsigned room = 64 - time_shift - LEAST_TIME_BITS - BATCH_BITS - slot_bits;
+    unsigned group_bits = bits_for(divide_up(v3d->job.batches, v3d->job.batches_per_supergroup));
+    unsigned group_shift = 64 - MIN(MAX(group_bits, 1U), room);
+    check->format =
+        (struct record_format){(uint8_t)time_shift, (uint8_t)(group_shift - BATCH_BITS - slot_bits),
+                               (uint8_t)(group_shift - BATCH_BITS), (uint8_t)group_shift};
+    for (uint32_t i = 0; i < v3d->qpu_count * V3D_SLOTS; i++)
+        check->watchers[i / V3D_SLOTS].slots[i % V3D_SLOTS].batch = 0;
+}
+
+void qpu_check_finish(struct qpu_check *check, bug_function *report, void *context)
+{
+    tally_report(&check->tally, check->shadow.has_failed, report, context);
+    shadow_restart(&check->shadow, 0);
+    check->shadow.has_failed = false;
+}

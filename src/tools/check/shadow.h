@@ -1,0 +1,58 @@
+/* What the checkers of machine code know about memory, page by page as it is touched. */
+#pragma once
+
+#include "base/array.h"
+#include "engine/memory.h"
+#include "tools/check/race.h"
+
+enum { PAGE_WORDS = GUEST_PAGE / 4 };
+
+/* Where undefined bits were first seen: an instruction, and the address or register that it read.
+ */
+struct origin {
+    uint32_t pc; /* with the flags below; 0 if they have not been read yet */
+    uint32_t place;
+};
+
+enum { ORIGIN_REGISTER = 1, ORIGIN_COMPUTED = 2, ORIGIN_FLAGS = 3 };
+
+/* What lasts for one launch. */
+struct page_history {
+    uint64_t records[PAGE_WORDS][WORD_RECORDS];
+    uint64_t atomic_words[PAGE_WORDS / 64];
+};
+
+struct shadow_page {
+    uint8_t undefined[GUEST_PAGE]; /* all ones at first */
+    struct origin *origins;        /* by word; may be NULL */
+    struct page_history *history;  /* may be NULL */
+};
+
+/* Addresses go on above the 4 GiB, for memory that each core has its own of. */
+struct shadow {
+    struct shadow_page **pages;
+    ARRAY(uint32_t) touched; /* the numbers of those that exist */
+    bool has_failed;         /* memory has run out, and some of the functions have given NULL */
+};
+
+bool shadow_open(struct shadow *shadow, uint64_t size);
+void shadow_close(struct shadow *shadow);
+
+/* Forgets all history, and all else from that address up. */
+void shadow_restart(struct shadow *shadow, uint64_t kept);
+
+struct shadow_page *shadow_add_page(struct shadow *shadow, uint64_t address);
+struct page_history *shadow_history(struct shadow *shadow, uint64_t address);
+void shadow_set_origin(struct shadow *shadow, uint64_t address, struct origin origin);
+void shadow_fill(struct shadow *shadow, uint64_t address, uint64_t size, bool is_defined);
+
+static inline struct shadow_page *shadow_page(struct shadow *shadow, uint64_t address)
+{
+    struct shadow_page *page = shadow->pages[address / GUEST_PAGE];
+    return page ? page : shadow_add_page(shadow, address);
+}
+
+static inline unsigned word_in_page(uint64_t address)
+{
+    return address % GUEST_PAGE / 4;
+}

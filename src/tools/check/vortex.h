@@ -1,0 +1,30 @@
+/* `heddle check` for Vortex's machine code. It sees each instruction before a warp executes it, and
+ * changes nothing. For one thread at a time. */
+#pragma once
+
+#include "image/symbols.h"
+#include "report/bug.h"
+#include "vortex/gpu.h"
+
+/* It keeps a clock of all warps for each. */
+enum { MOST_CHECKED_WARPS = 4096 };
+
+/* Makes itself the GPU's inspector. NULL if memory runs out. */
+struct vortex_check *vortex_check_open(struct gpu *gpu);
+void vortex_check_close(struct vortex_check *check);
+
+/* The host has written that memory, or has given it up. The check may be NULL. */
+void vortex_check_define(struct vortex_check *check, uint32_t address, uint64_t size,
+                         bool is_defined);
+
+/* What a host has allocated, in address order, and where it allocates. */
+struct allocations {
+    const struct region *blocks;
+    uint32_t count;
+    uint64_t end;
+};
+
+/* After gpu_start. The symbols must last until the launch is finished. */
+void vortex_check_start(struct vortex_check *check, const struct symbols *symbols,
+                        struct allocations allocations);
+void vortex_check_finish(struct vortex_check *check, bug_function *report, void *context);

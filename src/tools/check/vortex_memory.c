@@ -1,0 +1,209 @@
+/* Undefined bits in memory, and races between warps. The lanes of a warp go in step.
+ *
+ * Machine code does not say which of its loads and stores are atomic. So a word counts as atomic
+ * from when an atomic instruction uses it, or a store right after a fence. */
+#include "tools/check/vortex_state.h"
+
+struct access_of_lane {
+    enum deed deed;
+    uint32_t address, size;
+    uint64_t place; /* in the shadow */
+};
+
+static uint64_t place_of(const struct lane *lane, uint32_t address)
+{
+    const struct gpu *gpu = lane->check->gpu;
+    uint32_t offset = address - gpu->local_start;
+    return offset < gpu->local_size
+               ? GUEST_SIZE + lane->core->number * round_up(gpu->local_size, GUEST_PAGE) + offset
+               : address;
+}
+
+/* What is there before the access, which lies within a word. */
+static uint32_t content_at(const struct lane *lane, const struct access_of_lane *access)
+{
+    struct gpu *gpu = lane->check->gpu;
+    const uint8_t *host = page_reach(&lane->core->pages[access->address >> GUEST_PAGE_BITS],
+                                     access->address, access->size, ACCESS_READ);
+    if (access->place >= GUEST_SIZE)
+        host = lane->core->local_memory + (access->address - gpu->local_start);
+    else if (!host || access->address - gpu->local_start < gpu->local_size)
+        host = gpu_memory(gpu, access->address, access->size);
+    uint32_t word = 0;
+    memcpy(&word, host, access->size);
+    return word;
+}
+
+static void report_race(const struct lane *lane, const struct access_of_lane *access,
+                        uint64_t rival)
+{
+    struct vortex_check *check = lane->check;
+    uint32_t warp = (uint32_t)(rival >> check->format.warp_shift),
+             window = record_site(check->format, UINT64_MAX) << 2;
+    struct bug bug = bug_at(lane, BUG_RACE, access->deed);
+    bug.address = access->address;
+    bug.size = access->size;
+    bug.object = object_near(check, access->address);
+    bug.other.deed = record_touch(rival) == TOUCH_WRITE ? DEED_WRITE : DEED_READ;
+    bug.other.site =
+        (struct site){NULL, (lane->inst->pc & ~window) | record_site(check->format, rival) << 2,
+                      warp / check->gpu->warp_count, warp % check->gpu->warp_count};
+    tally_add(&check->tally, &bug);
+}
+
+/* Every core's first thread clears .bss, and counts on being done before any other uses it. */
+static bool only_clears(const struct lane *lane, uint32_t value, uint32_t old, uint32_t undefined)
+{
+    return !value && (!old || undefined) && core_is_serial(lane->core);
+}
+
+static void order_access(const struct lane *lane, const struct access_of_lane *access,
+                         uint32_t value, uint32_t undefined)
+{
+    struct vortex_check *check = lane->check;
+    struct page_history *history = shadow_history(&check->shadow, access->place);
+    if (!history)
+        return;
+    unsigned word = word_in_page(access->place);
+    bool writes = access->deed != DEED_READ;
+    if (access->deed == DEED_ATOMIC || (writes && check->has_fenced[lane->warp]))
+        history->atomic_words[word / 64] |= UINT64_C(1) << word % 64;
+    if (history->atomic_words[word / 64] >> word % 64 & 1) {
+        if (access->deed != DEED_WRITE)
+            clocks_acquire(&check->clocks, lane->warp, access->place);
+        if (writes)
+            clocks_release(&check->clocks, lane->warp, access->place);
+        return;
+    }
+    uint32_t old = writes ? content_at(lane, access) : 0;
+    if (writes && only_clears(lane, value, old, undefined))
+        return;
+    const uint32_t *clock = clock_of(&check->clocks, lane->warp);
+    struct viewpoint view = {
+        make_record(check->format, 0, lane->warp, clock[lane->warp],
+                    record_site(check->format, (uint64_t)lane->inst->pc / 4 << RECORD_SITE_SHIFT),
+                    writes ? TOUCH_WRITE : TOUCH_READ),
+        check->format, .clock = clock};
+    uint64_t rival = race_touch(&view, history->records[word], WORD_RECORDS,
+                                byte_mask(access->address, access->size),
+                                nonzero_bytes(old ^ value) << access->address % 4);
+    if (rival)
+        report_race(lane, access, rival);
+}
+
+static struct cell read_cell(const struct lane *lane, const struct access_of_lane *access)
+{
+    const struct shadow_page *page = shadow_page(&lane->check->shadow, access->place);
+    struct cell cell = {0};
+    if (page)
+        memcpy(&cell.undefined, page->undefined + access->place % GUEST_PAGE, access->size);
+    if (cell.undefined && page->origins)
+        cell.origin = page->origins[word_in_page(access->place)];
+    if (!cell.origin.pc)
+        cell.origin = (struct origin){lane->inst->pc, access->address};
+    return cell;
+}
+
+/* A copy may be one of padding, and a word with some defined bits one of bit-fields. */
+static void write_cell(const struct lane *lane, const struct access_of_lane *access,
+                       struct cell cell)
+{
+    struct vortex_check *check = lane->check;
+    uint32_t all = (uint32_t)low_bits(8 * access->size);
+    bool is_global = access->place < GUEST_SIZE && !is_on_a_stack(check->gpu, access->address);
+    if (is_global && (cell.undefined & all) == all && cell.origin.pc & ORIGIN_COMPUTED) {
+        report_undefined(lane, BUG_UNDEFINED_STORE, cell.origin);
+        cell.undefined = 0;
+    } else if (is_global && (cell.undefined & all) == all && is_allocated(check, access->address)) {
+        report_undefined(lane, BUG_UNDEFINED_COPY, cell.origin);
+    }
+    struct shadow_page *page = shadow_page(&check->shadow, access->place);
+    if (page)
+        memcpy(page->undefined + access->place % GUEST_PAGE, &cell.undefined, access->size);
+    if (cell.undefined & all)
+        shadow_set_origin(&check->shadow, access->place, cell.origin);
+}
+
+/* `value` is what a store writes. Returns what was there. */
+static struct cell access_piece(const struct lane *lane, const struct access_of_lane *access,
+                                uint32_t value)
+{
+    struct cell old = read_cell(lane, access), new = source_cell(lane, 1);
+    order_access(lane, access, value & (uint32_t)low_bits(8 * access->size), old.undefined);
+    enum rv_op op = lane->inst->op;
+    if (access->deed == DEED_ATOMIC && op != RV_amoswap && op != RV_sc) {
+        new.origin = old.undefined ? old.origin : new.origin;
+        new.origin.pc |= ORIGIN_COMPUTED;
+        new.undefined = all_if(old.undefined | new.undefined);
+    }
+    if (access->deed != DEED_READ && op != RV_lr)
+        write_cell(lane, access, new);
+    if (access->deed == DEED_READ && access->size == 4 && lane->inst->rd < RV_F0 &&
+        lane->check->variables.count)
+        old.pointee = pointee_of_word(lane->check, content_at(lane, access));
+    return op == RV_sc ? (struct cell){0} : old;
+}
+
+static void report_misaligned(const struct lane *lane, const struct access_of_lane *access)
+{
+    struct bug bug = bug_at(lane, BUG_MISALIGNED, access->deed);
+    bug.address = access->address;
+    bug.size = bug.alignment = access->size;
+    bug.object = object_near(lane->check, access->address);
+    tally_add(&lane->check->tally, &bug);
+}
+
+/* What cannot be followed counts as defined from then on. */
+static struct cell give_up(const struct lane *lane, const struct access_of_lane *access)
+{
+    for (uint32_t i = 0; access->deed != DEED_READ && i < access->size; i++)
+        shadow_fill(&lane->check->shadow, place_of(lane, access->address + i), 1, true);
+    return (struct cell){0};
+}
+
+struct cell inspect_access(const struct lane *lane)
+{
+    const struct rv_inst *inst = lane->inst;
+    enum rv_kind kind = rv_kind_of(inst);
+    uint32_t address = value_of(lane, inst->rs[0]) + (kind == RV_ATOMIC ? 0 : inst->imm);
+    struct access_of_lane access = {kind == RV_LOAD    ? DEED_READ
+                                    : kind == RV_STORE ? DEED_WRITE
+                                                       : DEED_ATOMIC,
+                                    address, 1U << (rv_funct3(inst) & 3), place_of(lane, address)};
+    if (!require_defined(lane, 0, UINT32_MAX, BUG_UNDEFINED_ADDRESS) ||
+        is_device(lane->check->gpu, address) ||
+        !check_bounds(lane, access.deed, address, access.size))
+        return give_up(lane, &access);
+    if (address % access.size && kind != RV_ATOMIC)
+        report_misaligned(lane, &access);
+    if (address % access.size)
+        return give_up(lane, &access);
+
+    access.size = MIN(access.size, 4U);
+    struct cell cell = access_piece(lane, &access, value_of(lane, inst->rs[1]));
+    if (inst->is_double) {
+        access.address += 4;
+        access.place += 4;
+        struct cell upper = access_piece(
+            lane, &access, kind == RV_STORE ? value_of(lane, inst->rs[1] + RV_UPPER_HALF) : 0);
+        cell = cell.undefined ? cell : upper;
+    }
+    if (inst->op == RV_lb || inst->op == RV_lh)
+        cell.undefined = (uint32_t)sign_extend(cell.undefined, 8 * access.size);
+    return cell;
+}
+
+/* A new frame has no values, whatever the last one has left there. */
+void inspect_stack(const struct lane *lane)
+{
+    const struct rv_inst *inst = lane->inst;
+    const struct gpu *gpu = lane->check->gpu;
+    if (inst->rs[0] != RV_SP || (inst->op != RV_addi && inst->op != RV_add && inst->op != RV_sub))
+        return;
+    uint32_t step = inst->op == RV_addi ? inst->imm : value_of(lane, inst->rs[1]);
+    uint32_t before = value_of(lane, RV_SP),
+             after = inst->op == RV_sub ? before - step : before + step;
+    uint32_t top = stack_top_of(lane->core, lane->number);
+    if (after < before && before <= top && top - after <= gpu->stack_size)
+        shadow_fill(&lane->check->shadow, place_of(lane, after), before - after, false);
+}
