@@ -2,6 +2,7 @@
  *
  *   measure kernels FILE.cl   seconds for one launch of each workload, after checking its result
  *   measure others FILE.cl    the same for the other workloads
+ *   measure once FILE.cl      seconds for the first launch of each workload
  *   measure build             seconds to build a small kernel, and until its first launch has ended
  *   measure launch            seconds for a launch of an empty kernel, in a queue and waited for
  *   measure memory ITEMS      the most bytes resident beyond the buffer, over a grid of that size
@@ -29,6 +30,7 @@ struct bench {
     cl_context context;
     cl_command_queue queue;
     cl_mem buffers[3];
+    bool launches_once;
     float a[WORDS], b[WORDS];
     union word c[WORDS];
 };
@@ -122,9 +124,8 @@ static void measure_workload(struct bench *bench, cl_program program,
         exit(1);
     }
     double start = seconds();
-    do {
+    while (!bench->launches_once && seconds() - start < 1)
         best = fmin(best, time_launches(bench, kernel, workload, 1 + (int)(0.02 / best)));
-    } while (seconds() - start < 1);
     printf("%s %g\n", workload->name, best);
 }
 
@@ -183,7 +184,8 @@ int main(int argc, char **argv)
 {
     static struct bench bench;
     set_up(&bench);
-    if (argc == 3 && strcmp(argv[1], "kernels") == 0)
+    bench.launches_once = argc == 3 && strcmp(argv[1], "once") == 0;
+    if (bench.launches_once || (argc == 3 && strcmp(argv[1], "kernels") == 0))
         measure_kernels(&bench, argv[2], WORKLOADS);
     else if (argc == 3 && strcmp(argv[1], "others") == 0)
         measure_kernels(&bench, argv[2], OTHER_WORKLOADS);
@@ -194,7 +196,8 @@ int main(int argc, char **argv)
     else if (argc == 3 && strcmp(argv[1], "memory") == 0)
         measure_memory(&bench, strtoul(argv[2], NULL, 10));
     else
-        return fputs("usage: measure kernels FILE.cl | others FILE.cl | build | launch | memory "
+        return fputs("usage: measure kernels FILE.cl | others FILE.cl | once FILE.cl | build | "
+                     "launch | memory "
                      "ITEMS\n",
                      stderr),
                2;

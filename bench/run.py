@@ -5,6 +5,7 @@ import sys
 import tempfile
 from pathlib import Path
 
+from check import compare_check
 from cold import compare_cold
 from harness import Bench
 from opencl import compare_opencl
@@ -12,7 +13,7 @@ from videocore import compare_videocore
 from vortex import compare_vortex
 
 PARTS = {"opencl": compare_opencl, "vortex": compare_vortex, "videocore": compare_videocore,
-         "cold": compare_cold}
+         "check": compare_check, "cold": compare_cold}
 
 
 def main() -> None:

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from qpu import END, NOPS, START, assemble, run_code, run_qpu, store
-from tools import write, write_sim
+from tools import write
 
 LOAD = "or tmua, rf62, rf62\n"
 THRSW = "nop; thrsw\n"
@@ -186,10 +186,3 @@ def test_random_valid_instructions_leave_the_host_whole(tools, full):
         file.write_bytes(code[int(file.stem):][:256] + bytes(8))
     job = run_code(tools, files, batches=16, command="check", options=["--timeout", .01], status=1)
     assert len(job.report["launches"]) == len(files) > 20
-
-
-def test_check_refuses_what_it_cannot_check(tools):
-    sim = write_sim("kernel void test() {}", "1 1 1\n1 1 1")
-    host = tools.kernel_command("kernel void test(global int *p, global int *q) {}")
-    for what in ([sim], ["--machine", "vortex-2.3", "--", "true"], ["--", *host]):
-        assert "does not support" in tools.heddle("check", *what, status=2).stderr

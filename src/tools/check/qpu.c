@@ -216,6 +216,12 @@ static void follow_call(const struct step_view *view)
     }
 }
 
+static bool is_conditional(const struct step_view *view)
+{
+    const struct qpu_translation *translation = &view->watcher->qpu->thread->region->translation;
+    return translation->guests.at[view->inst->guest - 1].inst.branch.test != TEST_NONE;
+}
+
 static void observe(void *context, struct turn *turn, uint32_t index, uint64_t mask)
 {
     (void)mask;
@@ -226,7 +232,7 @@ static void observe(void *context, struct turn *turn, uint32_t index, uint64_t m
         return;
     }
     follow_op(&view);
-    if (view.inst->result == REG_VOTES)
+    if (view.inst->result == REG_VOTES && is_conditional(&view))
         require_defined(&view, REG_VOTES, ALL_QPU_LANES, BUG_UNDEFINED_BRANCH);
 }
 

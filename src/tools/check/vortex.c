@@ -162,7 +162,8 @@ static void inspect(void *context, struct core *core, const struct rv_inst *inst
             *cell_of(&lane, inst->rd) = result;
     }
     enum rv_kind kind = rv_kind_of(inst);
-    if (kind == RV_FENCE || kind == RV_LOAD || kind == RV_STORE || kind == RV_ATOMIC)
+    if (kind == RV_FENCE || kind == RV_LOAD || kind == RV_STORE || kind == RV_ATOMIC ||
+        kind == RV_CONTROL)
         check->has_fenced[warp] = kind == RV_FENCE;
 }
 

@@ -44,17 +44,44 @@ static void report_race(const struct lane *lane, const struct access_of_lane *ac
     bug.address = access->address;
     bug.size = access->size;
     bug.object = object_near(check, access->address);
-    bug.other.deed = record_touch(rival) == TOUCH_WRITE ? DEED_WRITE : DEED_READ;
+    bug.other.deed = record_touch(rival) == TOUCH_WRITE || record_touch(rival) == TOUCH_ATOMIC
+                         ? DEED_WRITE
+                         : DEED_READ;
     bug.other.site =
         (struct site){NULL, (lane->inst->pc & ~window) | record_site(check->format, rival) << 2,
                       warp / check->gpu->warp_count, warp % check->gpu->warp_count};
     tally_add(&check->tally, &bug);
 }
 
-/* Every core's first thread clears .bss, and counts on being done before any other uses it. */
-static bool only_clears(const struct lane *lane, uint32_t value, uint32_t old, uint32_t undefined)
+/* False if the word is not used atomically. */
+static bool synchronize(const struct lane *lane, const struct access_of_lane *access,
+                        struct page_history *history)
 {
-    return !value && (!old || undefined) && core_is_serial(lane->core);
+    struct vortex_check *check = lane->check;
+    unsigned word = word_in_page(access->place);
+    if (access->deed == DEED_ATOMIC ||
+        (access->deed == DEED_WRITE && check->has_fenced[lane->warp]))
+        history->atomic_words[word / 64] |= UINT64_C(1) << word % 64;
+    if (!(history->atomic_words[word / 64] >> word % 64 & 1))
+        return false;
+    if (access->deed != DEED_WRITE)
+        clocks_acquire(&check->clocks, lane->warp, access->place);
+    if (access->deed != DEED_READ)
+        clocks_release(&check->clocks, lane->warp, access->place);
+    return true;
+}
+
+/* Upstream's start-up code runs on every core, side by side: each clears .bss, and sets the same
+ * variables to the same values. So the cores' first threads, when alone in their warp, do not
+ * race with each other in the program's variables, and
+ * what one repeats is no longer any one's. */
+static void repeat_write(const struct lane *lane, uint64_t *records)
+{
+    const struct vortex_check *check = lane->check;
+    for (uint64_t *record = records; record < records + WORD_RECORDS; record++)
+        if (record_touch(*record) == TOUCH_ATOMIC &&
+            *record >> check->format.warp_shift != lane->warp)
+            *record = 0;
 }
 
 static void order_access(const struct lane *lane, const struct access_of_lane *access,
@@ -62,31 +89,28 @@ static void order_access(const struct lane *lane, const struct access_of_lane *a
 {
     struct vortex_check *check = lane->check;
     struct page_history *history = shadow_history(&check->shadow, access->place);
-    if (!history)
+    if (!history || synchronize(lane, access, history))
         return;
-    unsigned word = word_in_page(access->place);
-    bool writes = access->deed != DEED_READ;
-    if (access->deed == DEED_ATOMIC || (writes && check->has_fenced[lane->warp]))
-        history->atomic_words[word / 64] |= UINT64_C(1) << word % 64;
-    if (history->atomic_words[word / 64] >> word % 64 & 1) {
-        if (access->deed != DEED_WRITE)
-            clocks_acquire(&check->clocks, lane->warp, access->place);
-        if (writes)
-            clocks_release(&check->clocks, lane->warp, access->place);
+    uint64_t *records = history->records[word_in_page(access->place)];
+    bool writes = access->deed == DEED_WRITE, is_start_up = !lane->core->warp->number &&
+                                                            active_lanes(lane->core) == 1 &&
+                                                            !is_allocated(check, access->address);
+    uint32_t changes = writes ? content_at(lane, access) ^ value : 0;
+    if (writes && is_start_up && (undefined ? !value : !changes)) {
+        repeat_write(lane, records);
         return;
     }
-    uint32_t old = writes ? content_at(lane, access) : 0;
-    if (writes && only_clears(lane, value, old, undefined))
-        return;
+    enum touch touch = is_start_up ? (writes ? TOUCH_ATOMIC : TOUCH_PEEK)
+                       : writes    ? TOUCH_WRITE
+                                   : TOUCH_READ;
     const uint32_t *clock = clock_of(&check->clocks, lane->warp);
+    uint64_t site = record_site(check->format, (uint64_t)lane->inst->pc / 4 << RECORD_SITE_SHIFT);
     struct viewpoint view = {
-        make_record(check->format, 0, lane->warp, clock[lane->warp],
-                    record_site(check->format, (uint64_t)lane->inst->pc / 4 << RECORD_SITE_SHIFT),
-                    writes ? TOUCH_WRITE : TOUCH_READ),
-        check->format, .clock = clock};
-    uint64_t rival = race_touch(&view, history->records[word], WORD_RECORDS,
-                                byte_mask(access->address, access->size),
-                                nonzero_bytes(old ^ value) << access->address % 4);
+        make_record(check->format, 0, lane->warp, clock[lane->warp], site, touch), check->format,
+        .clock = clock};
+    uint64_t rival =
+        race_touch(&view, records, WORD_RECORDS, byte_mask(access->address, access->size),
+                   nonzero_bytes(changes) << access->address % 4);
     if (rival)
         report_race(lane, access, rival);
 }
@@ -141,7 +165,9 @@ static struct cell access_piece(const struct lane *lane, const struct access_of_
     if (access->deed == DEED_READ && access->size == 4 && lane->inst->rd < RV_F0 &&
         lane->check->variables.count)
         old.pointee = pointee_of_word(lane->check, content_at(lane, access));
-    return op == RV_sc ? (struct cell){0} : old;
+    /* A load after a fence polls a flag, whatever that holds at first. */
+    bool polls = access->deed == DEED_READ && lane->check->has_fenced[lane->warp];
+    return op == RV_sc || polls ? (struct cell){0} : old;
 }
 
 static void report_misaligned(const struct lane *lane, const struct access_of_lane *access)

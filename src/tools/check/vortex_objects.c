@@ -12,7 +12,7 @@ enum { LEAST_ARRAY = 16 };
 
 /* After an image's data come the threads' variables and the heap, for which nobody asks the host.
  */
-enum { PROGRAM_ROOM = 256 << 20, NULL_REACH = 1 << 16 };
+enum { PROGRAM_ROOM = 1280 << 20, FARTHEST_STRAY = 256 << 20, NULL_REACH = 1 << 16 };
 
 void objects_start(struct vortex_check *check, const struct symbols *symbols,
                    struct allocations allocations)
@@ -163,7 +163,7 @@ struct bug_object object_near(const struct vortex_check *check, uint32_t address
     if (address - gpu->local_start < gpu->local_size)
         return (struct bug_object){"local"};
     struct bug_object nearest = {0};
-    uint64_t least = is_in_program(gpu, address) ? 0 : PROGRAM_ROOM;
+    uint64_t least = is_in_program(gpu, address) ? 0 : FARTHEST_STRAY;
     EACH (block, check->blocks) {
         uint64_t end = (uint64_t)block->start + block->size;
         uint64_t distance =

@@ -22,7 +22,7 @@ struct vortex_check {
     struct clocks clocks;
     struct record_format format;
     struct cell *cells; /* by warp, register and lane */
-    bool *has_fenced;   /* by warp: since its last access */
+    bool *has_fenced;   /* by warp: since its last access or barrier */
     ARRAY(struct region) blocks;
     uint64_t heap_end;
     ARRAY(const struct symbol *) variables; /* in address order */
