@@ -119,13 +119,11 @@ static struct module prepare(LLVMModuleRef llvm, bool for_vortex, bool checks)
 {
     struct module module = {0};
     bool optimizes = wants_optimization(llvm);
-    guard_divisions(llvm);
-    if (checks) {
+    if (checks)
         instrument_prepare(llvm);
-    } else {
-        link_builtins(llvm);
-        inline_calls(llvm);
-    }
+    guard_divisions(llvm);
+    link_builtins(llvm);
+    inline_calls_after(llvm, checks ? "mem2reg" : "sroa");
     EACH_FUNCTION (function, llvm)
         if (is_kernel(function)) {
             PUSH(module.kernels, bind_arguments(function));

@@ -145,7 +145,7 @@ QPU_CASES = [
     (None, 2, "eidx tmud\nor tmua, rf63, rf63\n"),
     ("uninitialized", 1, "add rf9, rf9, 1\nor tmud, rf9, rf9\n!or tmua, rf63, rf63\n"),
     ("uninitialized", 1, "sub.pushz -, rf9, 1\n!b.anya 0\nnop\nnop\nnop\n"),
-    ("uninitialized", 1, "eidx.pushz -\nor.ifa rf9, rf62, rf62\n!or tmua, rf9, rf9\nnop; ldtmu.r0\n"),
+    ("uninitialized", 1, "eidx.pushz -\nor.ifa rf9, 4, 4\n!add tmua, rf9, rf62\nnop; ldtmu.r0\n"),
     (None, 1, "eidx.pushz -\nor.ifa rf9, 1, 1\nor.ifna rf9, 2, 2\n" + store("rf9")),
     (None, 1, "xor rf9, rf9, rf9\nfadd rf8.l, 1, 1\nfadd rf8.h, 1, 1\n" + store("rf9", "rf8")),
     (None, 1, f"eidx r3\n{SWITCH}" + store("r3")),

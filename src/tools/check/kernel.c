@@ -1,5 +1,5 @@
 /* A launch's objects and records, the state of each resident group, and the calls' dispatch. */
-#include "tools/check/kernel_state.h"
+#include "tools/check/kernel_target.h"
 
 /* The records of bytes may take this much beyond eight times the buffers. */
 static const uint64_t SPARE_BYTES = 48 << 20;

@@ -1,6 +1,6 @@
 /* Barriers, asynchronous copies and waits: whether the whole group comes to each with the same
  * arguments, and what they order. */
-#include "tools/check/kernel_state.h"
+#include "tools/check/kernel_target.h"
 
 enum { LOCAL_FENCE = 1, GLOBAL_FENCE = 2 };
 enum { COPY_TO = 0, COPY_FROM = 3, COPY_COUNT = 6, COPY_STRIDE, COPY_EVENT };

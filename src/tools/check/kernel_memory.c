@@ -1,306 +1,7 @@
-/* A kernel's accesses, lane by lane and a word at a time. One that is refused reads zeros, which
- * count as defined, and writes nothing, so that one bug gives one finding. */
+/* A kernel's accesses, lane by lane. One that is refused reads zeros, which count as defined, and
+ * writes nothing, so that one bug gives one finding. */
 #include "engine/access.h"
-#include "tools/check/kernel_state.h"
-
-#include <sched.h>
-
-static const enum deed DEEDS[] = {[TOUCH_PEEK] = DEED_READ,
-                                  [TOUCH_ATOMIC] = DEED_ATOMIC,
-                                  [TOUCH_READ] = DEED_READ,
-                                  [TOUCH_WRITE] = DEED_WRITE};
-
-struct target target_for(const struct visit *visit, enum lir_space space, enum touch touch)
-{
-    struct target target = {visit, space, DEEDS[touch]};
-    if (space == LIR_PRIVATE)
-        return target;
-    const struct crew *crew = visit->crew;
-    const struct timeline *line = &crew->timelines[space];
-    struct record_format format = crew->check->formats[space];
-    bool is_copy = visit->warp == crew->check->warps;
-    target.view = (struct viewpoint){
-        make_record(format, space == LIR_GLOBAL ? crew->group : 0, visit->warp,
-                    is_copy ? last_time(format) : line->now, visit->number, touch),
-        format, line->fence, MAX(line->fence, line->warp_fences[visit->warp])};
-    return target;
-}
-
-static struct problem problem_at(const struct target *target, enum bug_type type)
-{
-    return (struct problem){type,
-                            target->deed,
-                            .site = target->visit->number,
-                            .item = target->item,
-                            .variable = target->variable,
-                            .address = target->address,
-                            .size = target->size};
-}
-
-static void note_undefined(const struct target *target, enum bug_type type, uint32_t tag)
-{
-    struct problem problem = problem_at(target, type);
-    problem.origin = tag;
-    crew_note(target->visit->crew, problem);
-}
-
-/* A pointer whose variable is not known may point into any. */
-uint32_t variable_at(const struct crew *crew, enum lir_space space, struct piece pointer)
-{
-    uint32_t count = crew->check->tables->variables.count, found = TAG_UNKNOWN;
-    if (pointer.tag < count && crew->objects[pointer.tag].space == space)
-        return pointer.tag;
-    for (uint32_t i = 0; i < count; i++) {
-        const struct object *object = &crew->objects[i];
-        if (object->space == space && pointer.value - object->start < object->size &&
-            (!found || object->size > crew->objects[found].size ||
-             object->allows[ACCESS_WRITE] > crew->objects[found].allows[ACCESS_WRITE]))
-            found = i;
-    }
-    return found;
-}
-
-INLINE bool holds(const struct object *object, const struct target *target)
-{
-    return object->space == target->space &&
-           (uint64_t)(target->address - object->start) + target->size <= object->size;
-}
-
-INLINE bool allows(const struct object *object, enum deed deed)
-{
-    return object->allows[deed == DEED_READ ? ACCESS_READ : ACCESS_WRITE];
-}
-
-OUTLINE bool aim_with_care(struct target *target, struct piece pointer, uint32_t alignment)
-{
-    struct crew *crew = target->visit->crew;
-    if (pointer.undefined) {
-        note_undefined(target, BUG_UNDEFINED_ADDRESS, pointer.tag);
-        return false;
-    }
-    if (pointer.tag == TAG_REFUSED)
-        return false;
-    target->variable = variable_at(crew, target->space, pointer);
-    target->object = &crew->objects[target->variable];
-    if (!holds(target->object, target)) {
-        crew_note(crew, problem_at(target, BUG_OUT_OF_BOUNDS));
-        return false;
-    }
-    if (target->address & (alignment - 1))
-        crew_note(crew, problem_at(target, BUG_MISALIGNED));
-    if (!allows(target->object, target->deed))
-        crew_note(crew, problem_at(target, BUG_FORBIDDEN));
-    return target->deed == DEED_READ || allows(target->object, target->deed);
-}
-
-INLINE bool aim(struct target *target, uint32_t item, struct piece pointer, uint32_t size,
-                uint32_t alignment)
-{
-    const struct crew *crew = target->visit->crew;
-    target->item = item;
-    target->address = pointer.value;
-    target->size = size;
-    target->variable = pointer.tag < crew->check->tables->variables.count ? pointer.tag : 0;
-    target->object = &crew->objects[target->variable];
-    return LIKELY(!pointer.undefined && holds(target->object, target) &&
-                  !(pointer.value & (alignment - 1)) && allows(target->object, target->deed)) ||
-           aim_with_care(target, pointer, alignment);
-}
-
-bool target_aim(struct target *target, uint32_t item, struct piece pointer, uint32_t size,
-                uint32_t alignment)
-{
-    return aim(target, item, pointer, size, alignment);
-}
-
-void crew_unlock(struct crew *crew)
-{
-    if (crew->held)
-        atomic_store_explicit(crew->held, false, memory_order_release);
-    crew->held = NULL;
-}
-
-/* A crew has one lock at most, so none waits for ever. Neighbouring lanes share it. */
-INLINE void lock_word(struct crew *crew, uint32_t address)
-{
-    uint32_t stripe = (uint32_t)(address / STRIPE_SIZE * UINT64_C(0x9e3779b1)) >> 24;
-    atomic_bool *lock = &crew->check->stripes[stripe % STRIPES].is_held;
-    if (lock == crew->held || !crew->check->needs_locks)
-        return;
-    crew_unlock(crew);
-    for (unsigned tries = 1; atomic_exchange_explicit(lock, true, memory_order_acquire); tries++)
-        if (tries % 256 == 0)
-            sched_yield();
-    crew->held = lock;
-}
-
-OUTLINE void note_race(const struct target *target, uint64_t rival)
-{
-    struct crew *crew = target->visit->crew;
-    struct record_format format = target->view.format;
-    const struct timeline *line = &crew->timelines[target->space];
-    bool is_near = !((rival ^ target->view.record) >> format.group_shift);
-    struct problem problem = problem_at(target, BUG_RACE);
-    problem.other_deed = DEEDS[record_touch(rival)];
-    problem.other_site = record_site(format, rival);
-    problem.other_item = (uint32_t)record_field(rival, format.lane_shift, format.group_shift);
-    problem.other_group = is_near ? crew->group : rival >> format.group_shift;
-    if (is_near && record_time(format, rival) < line->weak_time)
-        problem.origin = line->weak_barrier;
-    crew_note(crew, problem);
-}
-
-/* NULL where there can be no race. */
-INLINE uint64_t *records_at(const struct target *target, enum lir_space space, uint32_t address)
-{
-    struct crew *crew = target->visit->crew;
-    size_t count = crew->check->word_records[space == LIR_LOCAL];
-    if (space == LIR_LOCAL)
-        return crew->local_records + (address - LIR_LOCAL_BASE) / 4 * count;
-    if (space == LIR_PRIVATE || !target->object->records)
-        return NULL;
-    lock_word(crew, address);
-    return target->object->records + (address - target->object->records_start) / 4 * count;
-}
-
-INLINE void touch(const struct target *target, uint64_t *records, uint32_t address, unsigned size,
-                  uint32_t changes)
-{
-    struct viewpoint view = target->view;
-    view.record |= (uint64_t)target->item << view.format.lane_shift;
-    view.clock = NULL;
-    unsigned count = target->visit->crew->check->word_records[target->space],
-             bytes = byte_mask(address, size), changed = nonzero_bytes(changes) << address % 4;
-    uint64_t rival = count == WORD_RECORDS
-                         ? race_touch(&view, records, WORD_RECORDS, bytes, changed)
-                         : race_touch(&view, records, count, bytes, changed);
-    if (UNLIKELY(rival))
-        note_race(target, rival);
-}
-
-void target_settle(const struct target *target)
-{
-    const struct kernel_check *check = target->visit->crew->check;
-    for (uint32_t done = 0; done < target->size;) {
-        uint64_t *records = records_at(target, target->space, target->address + done);
-        if (records)
-            race_settle(&target->view, records, check->word_records[target->space]);
-        done += bytes_in_word(target->address + done, target->size - done);
-    }
-}
-
-INLINE struct bank bank_at(const struct target *target, enum lir_space space, uint32_t address)
-{
-    const struct crew *crew = target->visit->crew;
-    const struct bank *bank = space == LIR_LOCAL ? &crew->local : &crew->private;
-    size_t offset = space == LIR_LOCAL ? address - LIR_LOCAL_BASE
-                                       : (size_t)target->item * crew->check->tables->private_size +
-                                             (address - LIR_PRIVATE_BASE);
-    return (struct bank){bank->data + offset, bank->undefined + offset, bank->tags + offset / 4};
-}
-
-INLINE uint32_t get_bytes(const uint8_t *from, unsigned size)
-{
-    uint32_t word = 0;
-    if (size == 4)
-        memcpy(&word, from, 4);
-    else
-        for (unsigned i = 0; i < size; i++)
-            word |= (uint32_t)from[i] << 8 * i;
-    return word;
-}
-
-INLINE void put_bytes(uint8_t *to, unsigned size, uint32_t word)
-{
-    if (size == 4)
-        memcpy(to, &word, 4);
-    else
-        for (unsigned i = 0; i < size; i++)
-            to[i] = (uint8_t)(word >> 8 * i);
-}
-
-/* For undefined bits that were born in the target. */
-OUTLINE uint32_t origin_here(const struct target *target)
-{
-    if (target->space == LIR_PRIVATE)
-        return target->variable;
-    atomic_store_explicit(&target->visit->crew->check->loaded_from[target->visit->number],
-                          target->variable, memory_order_relaxed);
-    return TAG_LOADED | target->visit->number;
-}
-
-INLINE struct piece get_piece(const struct target *target, enum lir_space space, uint32_t address,
-                              unsigned size)
-{
-    const struct kernel_check_setup *setup = &target->visit->crew->check->setup;
-    struct piece piece = {0};
-    if (space == LIR_GLOBAL) {
-        piece.value = get_bytes(setup->memory->base + address, size);
-        if (!target->object->is_constant)
-            piece.undefined =
-                spread_bytes(~written_at(setup->written, address) & byte_mask(0, size));
-    } else {
-        struct bank bank = bank_at(target, space, address);
-        piece =
-            (struct piece){get_bytes(bank.data, size), get_bytes(bank.undefined, size), *bank.tags};
-    }
-    if (UNLIKELY(piece.undefined) && (!piece.tag || piece.tag & TAG_POINTER))
-        piece.tag = origin_here(target);
-    return piece;
-}
-
-/* Global memory takes undefined bits for good ones: they have been reported by now. */
-INLINE void put_piece(const struct target *target, enum lir_space space, uint32_t address,
-                      unsigned size, struct piece piece)
-{
-    const struct kernel_check_setup *setup = &target->visit->crew->check->setup;
-    if (space == LIR_GLOBAL) {
-        put_bytes(setup->memory->base + address, size, piece.value);
-        setup->written->bits[address / 8] |= (uint8_t)(byte_mask(0, size) << address % 8);
-        return;
-    }
-    struct bank bank = bank_at(target, space, address);
-    put_bytes(bank.data, size, piece.value);
-    put_bytes(bank.undefined, size, piece.undefined);
-    if (piece.undefined || (size == 4 && piece.tag & TAG_POINTER))
-        *bank.tags = piece.tag;
-    else if (size == 4 || *bank.tags & TAG_POINTER)
-        *bank.tags = TAG_UNKNOWN;
-}
-
-INLINE struct piece read_piece(const struct target *target, enum lir_space space, uint32_t offset,
-                               unsigned size)
-{
-    uint32_t address = target->address + offset;
-    uint64_t *records = records_at(target, space, address);
-    if (records)
-        touch(target, records, address, size, 0);
-    return get_piece(target, space, address, size);
-}
-
-INLINE void write_piece(const struct target *target, enum lir_space space, uint32_t offset,
-                        unsigned size, struct piece piece)
-{
-    const struct crew *crew = target->visit->crew;
-    uint32_t address = target->address + offset;
-    uint64_t *records = records_at(target, space, address);
-    if (records) {
-        const uint8_t *old = space == LIR_LOCAL ? crew->local.data + (address - LIR_LOCAL_BASE)
-                                                : crew->check->setup.memory->base + address;
-        touch(target, records, address, size, get_bytes(old, size) ^ piece.value);
-    }
-    put_piece(target, space, address, size, piece);
-}
-
-struct piece target_read(const struct target *target, uint32_t offset, unsigned size)
-{
-    return read_piece(target, target->space, offset, size);
-}
-
-void target_write(const struct target *target, uint32_t offset, unsigned size, struct piece piece)
-{
-    write_piece(target, target->space, offset, size, piece);
-}
+#include "tools/check/kernel_target.h"
 
 /* The three registers of a value of one word. */
 struct shadowed {
@@ -388,7 +89,7 @@ static void write_value(const struct target *target, const struct value *value)
         is_undefined |= piece.undefined != 0;
     }
     if (is_undefined && target->space == LIR_GLOBAL)
-        note_undefined(target, BUG_UNDEFINED_STORE, value->tag);
+        target_note_undefined(target, BUG_UNDEFINED_STORE, value->tag);
 }
 
 OUTLINE void load_value(const struct target *target, bool is_allowed, uint64_t lane)
@@ -408,71 +109,111 @@ OUTLINE void store_value(const struct target *target, uint64_t lane)
     write_value(target, &value);
 }
 
-static bool is_one_word(const struct check_site *site)
-{
-    return site->size == 4 && site->count == 1;
-}
+/* A value whose registers hold whole pieces: words, or one that is narrower. */
+struct pieces {
+    unsigned count; /* 0 for any other */
+    struct column values[2 * CHECK_MOST_ELEMENTS], undefined[2 * CHECK_MOST_ELEMENTS], tag;
+};
 
-INLINE void load_in(const struct visit *visit, enum lir_space space)
+INLINE void find_pieces(const struct visit *visit, const lir_reg *regs, struct pieces *pieces)
 {
     const struct check_site *site = visit->site;
-    struct target target = target_for(visit, space, site->is_peek ? TOUCH_PEEK : TOUCH_READ);
-    struct shadowed pointers = shadowed_at(visit, visit->operands),
-                    results = shadowed_at(visit, visit->results);
-    bool is_word = is_one_word(site);
-    EACH_LANE (lane, visit->mask) {
-        bool is_allowed = aim(&target, item_of(visit, lane), piece_in(&pointers, lane),
-                              site->size * site->count, site->alignment);
-        if (!is_allowed || !is_word || target.address % 4) {
-            load_value(&target, is_allowed, lane);
-            continue;
-        }
-        struct piece piece = read_piece(&target, space, 0, 4);
-        put_word(results.value, lane, piece.value);
-        put_word(results.undefined, lane, piece.undefined);
-        put_word(results.tag, lane, tag_in_register(site, piece.undefined, piece.tag));
+    unsigned halves = site->size == 8 ? 2 : 1;
+    bool fits = site->size % 4 == 0 || (site->count == 1 && site->size <= 2);
+    pieces->count = fits && !site->is_peek ? site->count * halves : 0;
+    pieces->tag = column_of(visit, regs[(size_t)2 * site->count]);
+    for (unsigned i = 0; i < pieces->count; i++) {
+        pieces->values[i] = column_of(visit, regs[i / halves]);
+        pieces->undefined[i] = column_of(visit, regs[site->count + i / halves]);
+        size_t offset = i % halves ? 4 : 0;
+        pieces->values[i].first += offset;
+        pieces->undefined[i].first += offset;
     }
 }
 
-INLINE void store_in(const struct visit *visit, enum lir_space space)
+/* These two are specialised on the space, and on whether the value is one word. */
+INLINE void load_in(const struct visit *visit, enum lir_space space, bool is_word)
+{
+    const struct check_site *site = visit->site;
+    struct target target = target_for(visit, space, site->is_peek ? TOUCH_PEEK : TOUCH_READ);
+    struct shadowed pointers = shadowed_at(visit, visit->operands);
+    struct pieces results;
+    find_pieces(visit, visit->results, &results);
+    const unsigned size = is_word ? 4 : MIN(site->size, 4U), count = is_word ? 1 : results.count;
+    /* After two lanes in a row have read the same without a race, the records know enough. */
+    uint32_t last_address = 0, repeats = 0;
+    EACH_LANE (lane, visit->mask) {
+        bool is_allowed = aim(&target, item_of(visit, lane), piece_in(&pointers, lane),
+                              site->size * site->count, site->alignment);
+        if (!is_allowed || !count || target.address & (size - 1)) {
+            load_value(&target, is_allowed, lane);
+            continue;
+        }
+        repeats = target.address == last_address ? repeats + 1 : 0;
+        last_address = target.address;
+        struct piece first = {0}; /* or the first with undefined bits */
+        for (uint32_t i = 0, address = target.address; i < count; i++, address += size) {
+            uint64_t *records = records_at(&target, space, address);
+            if (records && repeats < 2 && touch(&target, TOUCH_READ, records, address, size, 0))
+                last_address = 0;
+            struct piece piece = get_piece(&target, space, address, size);
+            put_word(results.values[i], lane, piece.value);
+            put_word(results.undefined[i], lane, piece.undefined);
+            first = first.undefined ? first : piece;
+        }
+        put_word(results.tag, lane, tag_in_register(site, first.undefined, first.tag));
+    }
+}
+
+INLINE void store_in(const struct visit *visit, enum lir_space space, bool is_word)
 {
     const struct check_site *site = visit->site;
     struct target target = target_for(visit, space, TOUCH_WRITE);
-    struct shadowed pointers = shadowed_at(visit, visit->operands),
-                    values = shadowed_at(visit, visit->operands + 3);
-    bool is_word = is_one_word(site);
+    struct shadowed pointers = shadowed_at(visit, visit->operands);
+    struct pieces values;
+    find_pieces(visit, visit->operands + 3, &values);
+    const unsigned size = is_word ? 4 : MIN(site->size, 4U), count = is_word ? 1 : values.count;
     EACH_LANE (lane, visit->mask) {
         if (!aim(&target, item_of(visit, lane), piece_in(&pointers, lane), site->size * site->count,
                  site->alignment))
             continue;
-        if (!is_word || target.address % 4 || word_in(values.undefined, lane)) {
+        uint32_t undefined = 0, tag = tag_in_memory(site, false, word_in(values.tag, lane));
+        for (unsigned i = 0; i < count; i++)
+            undefined |= word_in(values.undefined[i], lane);
+        if (!count || undefined || target.address & (size - 1))
             store_value(&target, lane);
-            continue;
-        }
-        struct piece piece = piece_in(&values, lane);
-        piece.tag = tag_in_memory(site, false, piece.tag);
-        write_piece(&target, space, 0, 4, piece);
+        else
+            for (unsigned i = 0; i < count; i++)
+                write_piece(&target, space, target.address + i * size, size,
+                            (struct piece){word_in(values.values[i], lane), 0, tag});
     }
+}
+
+static bool is_one_word(const struct check_site *site)
+{
+    return site->size == 4 && site->count == 1 && !site->is_peek;
 }
 
 void visit_load(const struct visit *visit)
 {
+    bool is_word = is_one_word(visit->site);
     if (visit->site->space == LIR_GLOBAL)
-        load_in(visit, LIR_GLOBAL);
+        is_word ? load_in(visit, LIR_GLOBAL, true) : load_in(visit, LIR_GLOBAL, false);
     else if (visit->site->space == LIR_LOCAL)
-        load_in(visit, LIR_LOCAL);
+        is_word ? load_in(visit, LIR_LOCAL, true) : load_in(visit, LIR_LOCAL, false);
     else
-        load_in(visit, LIR_PRIVATE);
+        is_word ? load_in(visit, LIR_PRIVATE, true) : load_in(visit, LIR_PRIVATE, false);
 }
 
 void visit_store(const struct visit *visit)
 {
+    bool is_word = is_one_word(visit->site);
     if (visit->site->space == LIR_GLOBAL)
-        store_in(visit, LIR_GLOBAL);
+        is_word ? store_in(visit, LIR_GLOBAL, true) : store_in(visit, LIR_GLOBAL, false);
     else if (visit->site->space == LIR_LOCAL)
-        store_in(visit, LIR_LOCAL);
+        is_word ? store_in(visit, LIR_LOCAL, true) : store_in(visit, LIR_LOCAL, false);
     else
-        store_in(visit, LIR_PRIVATE);
+        is_word ? store_in(visit, LIR_PRIVATE, true) : store_in(visit, LIR_PRIVATE, false);
 }
 
 /* One or two words. */
@@ -506,7 +247,7 @@ INLINE struct number updated(const struct check_site *site, struct number old,
 }
 
 /* It is aligned, so one lock covers it. A compare-exchange that fails only reads. */
-INLINE struct number update(struct target *target, unsigned size, struct number operand,
+INLINE struct number update(const struct target *target, unsigned size, struct number operand,
                             struct number expected)
 {
     const struct check_site *site = target->visit->site;
@@ -519,20 +260,19 @@ INLINE struct number update(struct target *target, unsigned size, struct number 
         old.tag = piece.undefined ? piece.tag : old.tag;
     }
     bool fails = site->atomic == LIR_ATOMIC_compare_exchange && old.value != expected.value;
-    target->view.record &= ~((uint64_t)TOUCH_WRITE << RECORD_TOUCH_SHIFT);
-    target->view.record |= (uint64_t)(fails ? TOUCH_PEEK : TOUCH_ATOMIC) << RECORD_TOUCH_SHIFT;
     struct number new = updated(site, old, operand, expected);
     for (unsigned done = 0; done < size; done += 4) {
         uint32_t address = target->address + done;
         if (records)
-            touch(target, records_at(target, target->space, address), address, 4, 0);
+            touch(target, fails ? TOUCH_PEEK : TOUCH_ATOMIC,
+                  records_at(target, target->space, address), address, 4, 0);
         put_piece(
             target, target->space, address, 4,
             (struct piece){(uint32_t)(new.value >> 8 * done), (uint32_t)new.undefined, new.tag});
     }
     if (!new.undefined || target->space != LIR_GLOBAL)
         return old;
-    note_undefined(target, BUG_UNDEFINED_STORE, new.tag);
+    target_note_undefined(target, BUG_UNDEFINED_STORE, new.tag);
     return (struct number){old.value};
 }
 
@@ -581,7 +321,7 @@ static void fill(const struct target *target, struct piece byte)
         target_write(target, done, size, piece);
     }
     if (piece.undefined && target->space == LIR_GLOBAL)
-        note_undefined(target, BUG_UNDEFINED_STORE, piece.tag);
+        target_note_undefined(target, BUG_UNDEFINED_STORE, piece.tag);
 }
 
 void visit_fill(const struct visit *visit)
@@ -619,7 +359,7 @@ void copy_between(const struct target *to, const struct target *from, const uint
         }
     }
     if (to->space == LIR_GLOBAL && has_bad && (layout || !has_good))
-        note_undefined(to, BUG_UNDEFINED_STORE, origin);
+        target_note_undefined(to, BUG_UNDEFINED_STORE, origin);
 }
 
 void visit_copy(const struct visit *visit)

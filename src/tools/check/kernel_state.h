@@ -155,36 +155,7 @@ static inline uint32_t whole_group(const struct kernel_check *check)
     return check->warps << check->lane_bits;
 }
 
-/* Up to a word of a value. */
-struct piece {
-    uint32_t value, undefined, tag;
-};
-
-/* Where one work-item, or the group, makes one access. */
-struct target {
-    const struct visit *visit;
-    enum lir_space space;
-    enum deed deed;
-    struct viewpoint view; /* for lane 0 */
-    uint32_t item, variable, address, size;
-    const struct object *object;
-};
-
 /* kernel_memory.c */
-struct target target_for(const struct visit *visit, enum lir_space space, enum touch touch);
-/* Reports what is wrong with the pointer. False if the access is not to be made. */
-bool target_aim(struct target *target, uint32_t item, struct piece pointer, uint32_t size,
-                uint32_t alignment);
-/* The piece at `offset` in the target, which must lie within a word. */
-struct piece target_read(const struct target *target, uint32_t offset, unsigned size);
-void target_write(const struct target *target, uint32_t offset, unsigned size, struct piece piece);
-void target_settle(const struct target *target);
-uint32_t variable_at(const struct crew *crew, enum lir_space space, struct piece pointer);
-void crew_unlock(struct crew *crew);
-
-/* The two targets have one size. Bytes of the layout that are 0, if there is one, are padding. */
-void copy_between(const struct target *to, const struct target *from, const uint8_t *layout);
-
 void visit_load(const struct visit *visit);
 void visit_store(const struct visit *visit);
 void visit_atomic(const struct visit *visit);

@@ -268,7 +268,7 @@ static struct viewpoint viewpoint_of(const struct watcher *watcher, enum touch t
         format, qpu->thread->supergroup, qpu->thread->batch % qpu->v3d->job.batches_per_supergroup,
         MIN(fence, last_time(format) - 1), record_site(format, site), touch);
     record |= (uint64_t)(qpu->number * V3D_SLOTS + qpu->thread->slot) << format.lane_shift;
-    return (struct viewpoint){record, format, fence, last_time(format)};
+    return make_viewpoint(format, record, fence, last_time(format));
 }
 
 static void inspect_access(void *context, const struct tmu_access *access)
@@ -290,8 +290,8 @@ static void inspect_access(void *context, const struct tmu_access *access)
         uint32_t address = access->address + done;
         size = bytes_in_word(address, access->size - done);
         struct page_history *history = shadow_history(&check->shadow, address);
-        uint64_t rival = history ? race_touch(&view, history->records[word_in_page(address)],
-                                              WORD_RECORDS, byte_mask(address, size),
+        uint64_t rival = history ? race_touch(&view, view.record | byte_mask(address, size),
+                                              history->records[word_in_page(address)], WORD_RECORDS,
                                               nonzero_bytes(changes >> 8 * done) << address % 4)
                                  : 0;
         if (rival)

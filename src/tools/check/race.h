@@ -21,13 +21,14 @@ struct record_format {
     uint8_t time_shift, lane_shift, warp_shift, group_shift; /* all below 64 */
 };
 
-/* One access, and what is ordered before it. */
+/* One access, and what is ordered before it. Times are shifted as in a record. */
 struct viewpoint {
     uint64_t record; /* without bytes */
     struct record_format format;
-    /* Earlier times in its group, and in its warp, are. The last time is never: it stands for an
-     * access that is still going on. */
-    uint64_t group_fence, warp_fence;
+    uint64_t lane_unit, warp_unit, group_unit; /* the lowest bit of each field */
+    /* Earlier times in its group, in its warp and in its lane are. The last of those has all bits
+     * set, and stands for an access that is still going on. */
+    uint64_t group_fence, warp_fence, lane_fence;
     /* If not NULL, in place of all that: for each warp, its latest time that is. */
     const uint32_t *clock;
 };
@@ -70,17 +71,27 @@ static inline uint64_t make_record(struct record_format format, uint64_t group, 
            site << RECORD_SITE_SHIFT | (uint64_t)touch << RECORD_TOUCH_SHIFT;
 }
 
-INLINE bool is_ordered(const struct viewpoint *view, uint64_t old)
+static inline struct viewpoint make_viewpoint(struct record_format format, uint64_t record,
+                                              uint64_t group_fence, uint64_t warp_fence)
 {
-    struct record_format format = view->format;
-    uint64_t apart = old ^ view->record, time = record_time(format, old);
+    return (struct viewpoint){record,
+                              format,
+                              UINT64_C(1) << format.lane_shift,
+                              UINT64_C(1) << format.warp_shift,
+                              UINT64_C(1) << format.group_shift,
+                              group_fence << format.time_shift,
+                              warp_fence << format.time_shift,
+                              last_time(format) << format.time_shift};
+}
+
+INLINE bool is_ordered(const struct viewpoint *view, uint64_t apart, uint64_t old)
+{
     if (view->clock)
-        return time <= view->clock[old >> format.warp_shift];
-    if (apart >> format.group_shift)
-        return false;
-    if (apart >> format.warp_shift)
-        return time < view->group_fence;
-    return time < (apart >> format.lane_shift ? view->warp_fence : last_time(format));
+        return record_time(view->format, old) <= view->clock[old >> view->format.warp_shift];
+    uint64_t fence = apart >= view->warp_unit   ? view->group_fence
+                     : apart >= view->lane_unit ? view->warp_fence
+                                                : view->lane_fence;
+    return apart < view->group_unit && (old & view->lane_fence) < fence;
 }
 
 INLINE bool conflicts(enum touch a, enum touch b)
@@ -93,32 +104,47 @@ INLINE bool implies(enum touch later, enum touch earlier)
     return later == earlier || later == TOUCH_WRITE || earlier == TOUCH_PEEK;
 }
 
-/* Records an access to some bytes of a word, of which a write changes those in `changed`. Returns a
- * record that races with it, or 0. */
-INLINE uint64_t race_touch(const struct viewpoint *view, uint64_t *records, unsigned count,
-                           unsigned bytes, unsigned changed)
+/* Of two like records and a third, the two that are farthest apart stay. NULL drops the third. */
+INLINE uint64_t *place_among_peers(const struct viewpoint *view, uint64_t own, uint64_t *peers[2],
+                                   uint64_t *vacancy)
+{
+    if ((own ^ *peers[0]) <= ((*peers[1] ^ *peers[0]) | (view->warp_unit - 1)))
+        return NULL;
+    return (*peers[1] ^ own) & RECORD_BYTES ? vacancy : peers[1];
+}
+
+/* Records an access to some bytes of a word, of which a write changes those in `changed`. `own` is
+ * the view's record with the lane and the bytes. Returns a record that races with it, or 0. */
+INLINE uint64_t race_touch(const struct viewpoint *view, uint64_t own, uint64_t *records,
+                           unsigned count, unsigned changed)
 {
     enum { VACANT = 0, ORDERED = 1, UNORDERED = ORDERED + TOUCH_WRITE + 1 };
-    uint64_t own = view->record | bytes, rival = 0, *peers[2] = {0}, *place = NULL;
-    enum touch touch = record_touch(own);
+    const enum touch touch = record_touch(own);
+    const unsigned bytes = own & RECORD_BYTES;
+    uint64_t rival = 0, *peers[2] = {0}, *place = NULL;
     unsigned least_worth = UNORDERED + touch;
+#pragma unroll 3
     for (uint64_t *record = records; record < records + count; record++) {
-        uint64_t old = *record;
+        uint64_t old = *record, apart = old ^ own;
         enum touch old_touch = record_touch(old);
         unsigned worth = VACANT, shared = old & bytes;
-        if ((old ^ own) <= RECORD_BYTES && old & RECORD_BYTES && !shared) {
+        if (!(old & RECORD_BYTES)) {
+            /* It is vacant. */
+        } else if (apart <= RECORD_BYTES && !shared) {
             *record = 0;
             own |= old;
-        } else if (old & RECORD_BYTES && is_ordered(view, old)) {
+        } else if (is_ordered(view, apart, old)) {
             if (implies(touch, old_touch))
                 *record = old ^= shared;
             worth = old & RECORD_BYTES ? ORDERED + old_touch : VACANT;
-        } else if (old & RECORD_BYTES) {
+        } else {
             bool both_write = touch == TOUCH_WRITE && old_touch == TOUCH_WRITE;
-            if (conflicts(touch, old_touch) && (both_write ? shared & changed : shared))
+            if (UNLIKELY(conflicts(touch, old_touch) && (both_write ? shared & changed : shared)))
                 rival = record_touch(rival) > old_touch ? rival : old;
-            if (old_touch == touch && shared == bytes)
-                peers[peers[0] != NULL] = record;
+            if (old_touch == touch && shared == bytes && peers[0])
+                peers[1] = record;
+            else if (old_touch == touch && shared == bytes)
+                peers[0] = record;
             worth = UNORDERED + old_touch;
         }
         if (worth < least_worth) {
@@ -126,13 +152,8 @@ INLINE uint64_t race_touch(const struct viewpoint *view, uint64_t *records, unsi
             place = record;
         }
     }
-    if (peers[1] && (own & RECORD_BYTES) == bytes) {
-        unsigned shift = view->format.lane_shift;
-        bool is_farther = (own ^ *peers[0]) >> shift > (*peers[1] ^ *peers[0]) >> shift;
-        place = is_farther && (*peers[1] & RECORD_BYTES) == bytes ? peers[1]
-                : is_farther && least_worth == VACANT             ? place
-                                                                  : NULL;
-    }
+    if (peers[1] && (own & RECORD_BYTES) == bytes)
+        place = place_among_peers(view, own, peers, least_worth == VACANT ? place : NULL);
     if (place)
         *place = own;
     return rival;
@@ -143,7 +164,7 @@ static inline void race_settle(const struct viewpoint *view, uint64_t *records, 
 {
     for (uint64_t *record = records; record < records + count; record++)
         if ((*record ^ view->record) <= RECORD_BYTES)
-            *record &= ~(last_time(view->format) << view->format.time_shift);
+            *record &= ~view->lane_fence;
 }
 
 /* The bytes of a word from `address` on, up to `size` of them. */

@@ -105,12 +105,13 @@ static void order_access(const struct lane *lane, const struct access_of_lane *a
                                    : TOUCH_READ;
     const uint32_t *clock = clock_of(&check->clocks, lane->warp);
     uint64_t site = record_site(check->format, (uint64_t)lane->inst->pc / 4 << RECORD_SITE_SHIFT);
-    struct viewpoint view = {
-        make_record(check->format, 0, lane->warp, clock[lane->warp], site, touch), check->format,
-        .clock = clock};
+    struct viewpoint view = make_viewpoint(
+        check->format, make_record(check->format, 0, lane->warp, clock[lane->warp], site, touch), 0,
+        0);
+    view.clock = clock;
     uint64_t rival =
-        race_touch(&view, records, WORD_RECORDS, byte_mask(access->address, access->size),
-                   nonzero_bytes(changes) << access->address % 4);
+        race_touch(&view, view.record | byte_mask(access->address, access->size), records,
+                   WORD_RECORDS, nonzero_bytes(changes) << access->address % 4);
     if (rival)
         report_race(lane, access, rival);
 }

@@ -146,6 +146,7 @@ static void reveal_builtins(LLVMModuleRef llvm)
 
 void instrument_kernels(LLVMModuleRef llvm, struct module *module)
 {
+    run_passes(llvm, "mem2reg");
     EACH (kernel, module->kernels)
         instrument_kernel(llvm, kernel);
     run_passes(llvm, "function(instsimplify,sccp,instsimplify),strip-dead-prototypes");

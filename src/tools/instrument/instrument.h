@@ -8,7 +8,7 @@
 #include "compiler/ir.h"
 #include "module/module.h"
 
-/* In place of linking the builtins and inlining. Notes what the source said before that is lost. */
+/* Before the builtins are linked. Notes what the source said before that is lost. */
 void instrument_prepare(LLVMModuleRef llvm);
 
 /* For kernels whose arguments are bound. Leaves them as inline_calls does. */

@@ -1,6 +1,5 @@
 /* Marks what only clang's own output shows: where variables are born, which branches and subscripts
  * the user wrote, and which calls are of builtins. */
-#include "compiler/passes/passes.h"
 #include "tools/instrument/state.h"
 
 #include <llvm-c/DebugInfo.h>
@@ -179,7 +178,4 @@ void instrument_prepare(LLVMModuleRef llvm)
         else if (starts_with(name_of(function), "_Z") && !is_transparent(function))
             hide(function);
     LLVMDisposeBuilder(builder);
-    link_builtins(llvm);
-    inline_calls_after(llvm, "mem2reg");
-    run_passes(llvm, "function(mem2reg)");
 }
