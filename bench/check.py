@@ -3,7 +3,7 @@ from harness import HERE, ROUNDS, Bench, combine, mean_ratio, print_row
 from opencl import measure
 
 OCLGRIND = ["oclgrind", "--data-races", "--uninitialized", "--num-threads"]
-THREADS = 2
+THREADS = 1
 # Every byte of both buffers is read and written, which is the worst case.
 SWAP = """kernel void swap(global {0} *a, global {0} *b)
 {{

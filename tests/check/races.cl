@@ -174,3 +174,31 @@ kernel void many_barriers(global int *out)
         barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
     }
 }
+
+// launch: 2 1 1 2 1 1 <size=4 fill=0>
+kernel void same_value_only_at_the_end(global int *flag)
+{
+    if (get_global_id(0) == 0)
+        *flag = 1; // expect: data-race
+    *flag = 2;     // expect: data-race
+}
+
+// launch: 64 1 1 32 1 1 <size=8 fill=0>
+kernel void groups_write_twice(global int *out)
+{
+    if (get_local_id(0) == 0 && get_group_id(0) == 0)
+        out[0] = 1; // expect: data-race
+    barrier(CLK_GLOBAL_MEM_FENCE);
+    if (get_local_id(0) == 0)
+        out[0] = 2; // expect: data-race
+}
+
+// launch: 64 1 1 64 1 1 <size=4 fill=0>
+kernel void plain_store_beside_an_exchange_loop(global int *sum)
+{
+    if (get_global_id(0) == 63) {
+        *sum = 0; // expect: data-race
+        return;
+    }
+    atomic_cmpxchg(sum, 0, 1); // expect: data-race
+}

@@ -211,3 +211,121 @@ kernel void exchange_sets(global int *out)
     atomic_xchg(out + get_global_id(0), 1);
     out[get_global_id(0)]++;
 }
+
+// launch: 4 1 1 4 1 1 <size=16 fill=0>
+kernel void computed_but_dropped(global int *out)
+{
+    int divisor, i = get_global_id(0);
+    if (i)
+        divisor = i;
+    int quotient = 12 / divisor, least = min(divisor, 2);
+    if (i)
+        out[i] = quotient + least;
+}
+
+typedef struct {
+    uchar tag;
+    union {
+        char small;
+        long large;
+    } as;
+} variant;
+
+static variant small_variant(char value)
+{
+    variant v;
+    v.tag = 0;
+    v.as.small = value;
+    return v;
+}
+
+// launch: 4 1 1 4 1 1 <size=64 noinit>
+kernel void smaller_member_of_a_union(global variant *out)
+{
+    out[get_global_id(0)] = small_variant(1);
+}
+
+typedef struct {
+    short a;
+    char name[2];
+    int b;
+} named;
+
+// launch: 4 1 1 4 1 1 <size=32 noinit>
+kernel void member_array_missing(global named *out)
+{
+    named n;
+    n.a = n.b = 1;
+    out[get_global_id(0)] = n; // expect: uninitialized
+}
+
+typedef struct {
+    char kind;
+    int value __attribute__((aligned(16)));
+} spaced;
+
+static void put(global spaced *to, const spaced *from)
+{
+    *to = *from;
+}
+
+// launch: 4 1 1 4 1 1 <size=128 noinit>
+kernel void padding_from_an_attribute(global spaced *out)
+{
+    spaced s;
+    s.kind = s.value = 1;
+    put(out + get_global_id(0), &s);
+}
+
+static int sign_of(int x)
+{
+    if (x > 0)
+        return 1;
+    if (x < 0)
+        return -1;
+}
+
+// launch: 4 1 1 4 1 1 <size=16 noinit>
+kernel void no_return_value(global int *out)
+{
+    out[get_global_id(0)] = sign_of(get_global_id(0)); // expect: uninitialized
+}
+
+// launch: 4 1 1 4 1 1 <size=16 noinit>
+kernel void pointer_without_a_value(global int *out)
+{
+    global int *to;
+    if (get_global_id(0))
+        to = out + get_global_id(0);
+    *to = 1; // expect: uninitialized
+}
+
+// launch: 4 1 1 4 1 1 <size=32 noinit> <size=32 noinit>
+kernel void wide_and_narrow(global long *wide, global half *narrow)
+{
+    double x;
+    long2 pair;
+    pair.x = 1;
+    if (get_global_id(0) > 1)
+        x = 2;
+    wide[get_global_id(0)] = pair.x << 40;
+    vstore_half((float)x, get_global_id(0), narrow); // expect: uninitialized
+}
+
+// launch: 4 1 1 4 1 1 <size=16 noinit>
+kernel void decided_by_the_other_operand(global int *out)
+{
+    int i = get_global_id(0), value;
+    bool is_set = i > 1;
+    if (is_set)
+        value = i;
+    out[i] = (is_set & (value > 2)) + select(0, value, (int)is_set) + (is_set && value);
+}
+
+// launch: 4 1 1 4 1 1 <size=16 noinit>
+kernel void partly_set_and_compared(global int *out)
+{
+    uchar4 bytes;
+    bytes.x = 1;
+    out[get_global_id(0)] = as_uint(bytes) != 0;
+}

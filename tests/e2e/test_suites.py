@@ -7,6 +7,7 @@ from collections import Counter
 
 import pytest
 
+from checking import check
 from tools import run
 
 PIGLIT_FAILURES = {
@@ -15,6 +16,9 @@ PIGLIT_FAILURES = {
     "program@build@include-directories",
     "program@execute@amdgcn-f32-inline-immediates",
 }
+# These really overrun their buffers.
+PIGLIT_OVERRUNS = {"constant_load_global_store_1", "opencl_pmk_kernel", "simple_long", "simple_ulong",
+                   "v_bswap_v2u16", "v_clz_u16", "v_firstbit_u16"}
 PYOPENCL_FAILURES = {"test_struct_reduce"}
 PYOPENCL_TESTS = "/usr/share/doc/python-pyopencl-doc/examples"
 HOUR = 3600
@@ -64,3 +68,23 @@ def test_clblast(tools, routine):
     output = on_warp32(tools, f"clblast_test_{routine}").stdout
     assert sum(map(int, re.findall(r"(\d+) test\(s\) passed", output))) > 0
     assert set(re.findall(r"(\d+) test\(s\) failed", output)) == {"0"}
+
+
+def check_on_warp32(tools, *command, **how):
+    return check(tools, "--machine", "warp32", "--", *tools.foreign, *command, timeout=HOUR, **how)
+
+
+def test_check_has_no_false_alarm_on_piglit(tools, full):
+    tests = "program@execute" + ("" if full else "@(struct|local-memory|global-memory|constant-load)")
+    _, findings = check_on_warp32(tools, "piglit", "run", "cl", "-c", "--timeout", 600, "-t", tests,
+                                  "results", status=None)
+    assert {finding["kind"] for finding in findings} == {"out-of-bounds"}
+    assert {finding["kernel"] for finding in findings} <= PIGLIT_OVERRUNS
+
+
+@pytest.mark.parametrize("routine", ["xaxpy", "xdot", "xgemm"])
+def test_check_has_no_false_alarm_on_clblast(tools, routine, full):
+    if not full and routine == "xgemm":
+        pytest.skip("only with --full")
+    result, findings = check_on_warp32(tools, f"clblast_test_{routine}")
+    assert not findings and set(re.findall(r"(\d+) test\(s\) failed", result.stdout)) == {"0"}

@@ -11,11 +11,12 @@
 
 enum { WORD_RECORDS = 3, BYTE_RECORDS = 4 * WORD_RECORDS };
 
-/* A peek is a read that is as good as atomic. */
-enum touch { TOUCH_PEEK, TOUCH_ATOMIC, TOUCH_READ, TOUCH_WRITE };
+/* A peek is a read that is as good as atomic. A write that its own work-item or group has since
+ * overwritten is kept while there is room: it races with writes of the later value. */
+enum touch { TOUCH_PEEK, TOUCH_ATOMIC, TOUCH_READ, TOUCH_WRITE, TOUCH_OVERWRITTEN = 7 };
 
 /* From the lowest bit of a record: bytes, touch, site, time, lane, warp and group. */
-enum { RECORD_BYTES = 15, RECORD_TOUCH_SHIFT = 4, RECORD_SITE_SHIFT = 6 };
+enum { RECORD_BYTES = 15, RECORD_TOUCH_SHIFT = 4, RECORD_SITE_SHIFT = 7 };
 
 struct record_format {
     uint8_t time_shift, lane_shift, warp_shift, group_shift; /* all below 64 */
@@ -60,7 +61,7 @@ static inline uint32_t record_site(struct record_format format, uint64_t record)
 
 static inline enum touch record_touch(uint64_t record)
 {
-    return record >> RECORD_TOUCH_SHIFT & 3;
+    return record >> RECORD_TOUCH_SHIFT & 7;
 }
 
 /* Without bytes, and for lane 0. */
@@ -118,10 +119,11 @@ INLINE uint64_t *place_among_peers(const struct viewpoint *view, uint64_t own, u
 INLINE uint64_t race_touch(const struct viewpoint *view, uint64_t own, uint64_t *records,
                            unsigned count, unsigned changed)
 {
-    enum { VACANT = 0, ORDERED = 1, UNORDERED = ORDERED + TOUCH_WRITE + 1 };
+    enum { VACANT, SPARE, ORDERED, UNORDERED = ORDERED + TOUCH_WRITE + 1 };
     const enum touch touch = record_touch(own);
     const unsigned bytes = own & RECORD_BYTES;
-    uint64_t rival = 0, *peers[2] = {0}, *place = NULL;
+    const uint64_t overwritten = (TOUCH_OVERWRITTEN - TOUCH_WRITE) << RECORD_TOUCH_SHIFT;
+    uint64_t rival = 0, hidden_rival = 0, *peers[2] = {0}, *place = NULL;
     unsigned least_worth = UNORDERED + touch;
 #pragma unroll 3
     for (uint64_t *record = records; record < records + count; record++) {
@@ -133,6 +135,15 @@ INLINE uint64_t race_touch(const struct viewpoint *view, uint64_t own, uint64_t 
         } else if (apart <= RECORD_BYTES && !shared) {
             *record = 0;
             own |= old;
+        } else if (old_touch == TOUCH_OVERWRITTEN) {
+            if (touch == TOUCH_WRITE && shared && !is_ordered(view, apart, old))
+                hidden_rival = old - overwritten;
+            worth = SPARE;
+        } else if (touch == TOUCH_WRITE && old_touch == TOUCH_WRITE && shared & changed &&
+                   apart > RECORD_BYTES && shared == (old & RECORD_BYTES) &&
+                   is_ordered(view, apart, old)) {
+            *record = old - (shared & ~changed) + overwritten;
+            worth = SPARE;
         } else if (is_ordered(view, apart, old)) {
             if (implies(touch, old_touch))
                 *record = old ^= shared;
@@ -153,10 +164,10 @@ INLINE uint64_t race_touch(const struct viewpoint *view, uint64_t own, uint64_t 
         }
     }
     if (peers[1] && (own & RECORD_BYTES) == bytes)
-        place = place_among_peers(view, own, peers, least_worth == VACANT ? place : NULL);
+        place = place_among_peers(view, own, peers, least_worth <= SPARE ? place : NULL);
     if (place)
         *place = own;
-    return rival;
+    return rival ? rival : hidden_rival;
 }
 
 /* An access that was going on has ended, and is before all that its group does from now on. */

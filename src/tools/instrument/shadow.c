@@ -123,6 +123,24 @@ static struct shadowed of_bits(struct instrumenter *in, LLVMOpcode opcode)
     return (struct shadowed){in->inst, bits, blame(in, b, a.tag)};
 }
 
+/* Two values are known to differ if a defined bit does. */
+static struct shadowed of_comparison(struct instrumenter *in)
+{
+    struct shadowed a = operand(in, 0), b = operand(in, 1),
+                    result = spoilt_by(in, defined(in, in->inst), 0, 2);
+    LLVMIntPredicate predicate = LLVMGetICmpPredicate(in->inst);
+    if ((predicate != LLVMIntEQ && predicate != LLVMIntNE) || is_clear(result.undefined) ||
+        LLVMTypeOf(a.value) != LLVMTypeOf(a.undefined))
+        return result;
+    LLVMBuilderRef builder = in->builder;
+    LLVMValueRef known = LLVMBuildNot(builder, either(in, a.undefined, b.undefined), ""),
+                 differing =
+                     LLVMBuildAnd(builder, LLVMBuildXor(builder, a.value, b.value, ""), known, "");
+    result.undefined =
+        LLVMBuildAnd(builder, result.undefined, LLVMBuildIsNull(builder, differing, ""), "");
+    return result;
+}
+
 static struct shadowed of_select(struct instrumenter *in)
 {
     struct shadowed condition = operand(in, 0), a = operand(in, 1), b = operand(in, 2);
@@ -250,6 +268,7 @@ struct shadowed propagate(struct instrumenter *in, LLVMValueRef inst)
     case LLVMShuffleVector: return of_shuffle(in);
     case LLVMExtractValue:
     case LLVMInsertValue: return of_member(in);
+    case LLVMICmp: return of_comparison(in);
     case LLVMSelect: return of_select(in);
     case LLVMTrunc:
     case LLVMZExt:

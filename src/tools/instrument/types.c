@@ -57,13 +57,17 @@ LLVMTypeRef tag_type(const struct instrumenter *in, LLVMTypeRef type)
     return is_aggregate(type) ? map_members(in, type, tag_type) : in->word;
 }
 
-/* clang spells out the padding that an `aligned` attribute causes, as an array of bytes. */
-static bool may_be_padding(LLVMTypeRef type, uint32_t offset)
+/* clang spells out the padding that an `aligned` attribute causes, as an array of bytes. It does
+ * not where what follows would come to lie there anyway. */
+static bool may_be_padding(const struct instrumenter *in, LLVMTypeRef whole, unsigned index)
 {
+    LLVMTypeRef type = member_type(whole, index);
     if (LLVMGetTypeKind(type) != LLVMArrayTypeKind || integer_bits(member_type(type, 0)) != 8)
         return false;
-    uint32_t end = offset + member_count(type);
-    return offset && member_count(type) < (end & -end);
+    uint32_t offset = member_offset(in, whole, index), end = offset + member_count(type);
+    LLVMTypeRef next = index + 1 < member_count(whole) ? member_type(whole, index + 1) : whole;
+    unsigned alignment = LLVMIsPackedStruct(whole) ? 1 : LLVMABIAlignmentOfType(in->layout, next);
+    return offset && round_up(offset, alignment) < end && member_count(type) < (end & -end);
 }
 
 /* Sets the bytes that a value of the type needs. Which those are in a union, nobody can tell. */
@@ -74,8 +78,7 @@ static void mark_members(const struct instrumenter *in, LLVMTypeRef type, uint8_
         memset(bytes, 1, LLVMStoreSizeOfType(in->layout, type));
     else if (!name || !starts_with(name, "union."))
         for (unsigned i = 0; i < member_count(type); i++)
-            if (!is_struct(type) ||
-                !may_be_padding(member_type(type, i), member_offset(in, type, i)))
+            if (!is_struct(type) || !may_be_padding(in, type, i))
                 mark_members(in, member_type(type, i), bytes + member_offset(in, type, i));
 }
 
