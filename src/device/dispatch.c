@@ -43,6 +43,15 @@ static bool check_group(const struct dispatch *dispatch, const struct machine *m
     return true;
 }
 
+/* The checker also keeps the variables that the optimizer would do without, so it allows more. */
+static uint32_t private_memory_used(const struct kernel_info *kernel, const struct machine *machine)
+{
+    enum { UNOPTIMIZED_FACTOR = 4 };
+    return kernel->checks.private_size / UNOPTIMIZED_FACTOR > machine->private_memory
+               ? kernel->checks.private_size
+               : kernel->program.private_size;
+}
+
 static bool check_resources(const struct dispatch *dispatch, const struct machine *machine,
                             struct diag *diag)
 {
@@ -58,11 +67,7 @@ static bool check_resources(const struct dispatch *dispatch, const struct machin
         return FAIL(diag,
                     "it has a constant buffer of %u bytes, and %s allows %u (constant_memory)",
                     dispatch->largest_constant, machine->name, machine->constant_memory);
-    uint32_t private = dispatch->kernel->program.private_size;
-    /* The checker keeps the variables that the optimizer would do without. */
-    enum { UNOPTIMIZED_FACTOR = 4 };
-    if (dispatch->kernel->checks.private_size / UNOPTIMIZED_FACTOR > machine->private_memory)
-    private = dispatch->kernel->checks.private_size;
+    uint32_t private = private_memory_used(dispatch->kernel, machine);
     if (private > machine->private_memory)
         return FAIL(diag, "it needs %u bytes of private memory, and %s has %u (private_memory)",
                     private, machine->name, machine->private_memory);

@@ -263,7 +263,7 @@ static void describe_origin(const struct bug *bug, struct bytes *out)
             bytes_append_text(out, " that nothing has written");
         }
     } else if (has_name(object) && ends_with(object->name, "()")) {
-        bytes_append_text(out, "this function can end without returning a value");
+        bytes_append_text(out, "this function returns no value, or one that is not wholly set");
     } else {
         name_object(object, out);
         bytes_append_text(out, " is declared here without a value");

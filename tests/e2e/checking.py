@@ -33,5 +33,6 @@ def cases_in(path):
     """Each kernel's name, its launch and its verdicts. The functions before it belong to it."""
     source, start = path.read_text(), 0
     for match in re.finditer(r"// launch: (.*)\nkernel void (\w+)(?s:.*?)\n}\n", source):
-        yield match[2], match[1], marked(source[start:match.end()], source.count("\n", 0, start) + 1)
+        first_line = source.count("\n", 0, start) + 1
+        yield match[2], match[1], marked(source[start:match.end()], first_line)
         start = match.end()

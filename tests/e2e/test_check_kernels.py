@@ -13,25 +13,28 @@ from random_kernel import RandomKernel
 from tools import TESTS, run, write, write_sim
 
 CASES = TESTS / "check"
-MACHINES = [["--machine", "warp32"], ["--set", "lanes=7", "--threads", 1], ["--machine", "vortex-2.3",
-            "--set", "warps=16", "--set", "lanes=16"], ["--machine", "warp32", "--engine", "native"]]
+MACHINES = [["--machine", "warp32"], ["--set", "lanes=7", "--threads", 1],
+            ["--machine", "vortex-2.3", "--set", "warps=16", "--set", "lanes=16"],
+            ["--machine", "warp32", "--engine", "native"]]
 OCLGRIND = ["oclgrind-kernel", "--data-races", "--num-threads", 1]
 
 
 @pytest.mark.parametrize("sim", sorted(CASES.glob("samples/*.sim")), ids=lambda path: path.stem)
 def test_sample(tools, sim, full):
+    expected = marked(sim.with_suffix(".cl").read_text())
     for machine in MACHINES if full else [[], MACHINES[2]]:
-        assert verdicts(check(tools, *machine, sim)[1]) == marked(sim.with_suffix(".cl").read_text())
+        assert verdicts(check(tools, *machine, sim)[1]) == expected
 
 
 @pytest.mark.parametrize("name", ["bounds", "undefined", "races", "barriers"])
 def test_cases(tools, name, full):
     cases = list(cases_in(CASES / f"{name}.cl"))
-    assert len(cases) == (CASES / f"{name}.cl").read_text().count("kernel void")
+    source = write(f"{name}.cl", (CASES / f"{name}.cl").read_text())
+    assert len(cases) == source.read_text().count("kernel void")
     for machine in MACHINES[:2] + MACHINES[3:] * full:
-        found = {kernel: verdicts(check(tools, *machine, write(
-            "k.sim", f"{CASES / name}.cl\n{kernel}\n{launch}\n"))[1]) for kernel, launch, _ in cases}
-        assert found == {kernel: expected for kernel, _, expected in cases}
+        for kernel, launch, expected in cases:
+            sim = write("k.sim", f"{name}.cl\n{kernel}\n{launch}\n")
+            assert verdicts(check(tools, *machine, sim)[1]) == expected, kernel
 
 
 def test_random_kernel_is_clean(tools, seed, full):
@@ -55,7 +58,7 @@ def mutants_of(kernel):
         yield kind, kernel[:match.start()] + new + kernel[match.end():]
 
 
-@pytest.mark.parametrize("kernel", guarded_kernels(), ids=lambda text: text.split()[2].split("(")[0])
+@pytest.mark.parametrize("kernel", guarded_kernels(), ids=lambda text: re.split(r"\W", text)[2])
 def test_removing_a_barrier_or_a_bound_is_found(tools, kernel, full):
     """Oclgrind confirms that what was removed is needed."""
     rng = random.Random(kernel)
@@ -68,7 +71,8 @@ def test_removing_a_barrier_or_a_bound_is_found(tools, kernel, full):
             re.sub(r"void \w+", "void test", text),
             f"{n + -n % group} 1 1\n{group} 1 1\n<size={4 * n} range=1:1:{n}>\n"
             f"<size={4 * n} noinit>\n<size=4>\n{n}")
-        assert kinds(check(tools, "--set", f"lanes={rng.choice([4, 32])}", sim)[1]) == {kind} - {None}
+        findings = check(tools, "--set", f"lanes={rng.choice([4, 32])}", sim)[1]
+        assert kinds(findings) == {kind} - {None}
         assert bool(run(*OCLGRIND, "--build-options", "-cl-opt-disable", sim).stderr) == bool(kind)
 
 
@@ -118,7 +122,8 @@ def test_races_agree_with_the_memory_model(tools, sizes, full):
         for value, place in enumerate(rng.sample(places, len(places)), 1):
             deed = rng.choice([READ, READ, WRITE, ATOMIC])
             size = 4 if deed == ATOMIC else rng.choice(sizes)
-            access = (*place, deed, rng.choice([0, 4, 16, 20]) + rng.randrange(0, 4, size), size, value)
+            address = rng.choice([0, 4, 16, 20]) + rng.randrange(0, 4, size)
+            access = (*place, deed, address, size, value)
             rivals = sum(races(access, other, group, fences) for other in script)
             is_due = seed % 2 and not has_race and rivals == 1 and value > len(places) // 3
             if value < 256 and (is_due or not rivals):

@@ -1,4 +1,4 @@
-"""What `heddle check` says of a finding, what it knows of the host's calls, and its report files."""
+"""What `heddle check` says of a finding, what it knows of the host's calls, and its files."""
 import json
 import os
 import pty
@@ -12,7 +12,7 @@ from checking import check, kinds
 from tools import TESTS, write, write_sim
 
 SAMPLES = TESTS / "check/samples"
-WRITE_ALL = 'call("clEnqueueWriteBuffer", queue, a, 1, 0, 256, host, 0, 0, 0);'
+WRITE_ALL = 'call("clEnqueueWriteBuffer", queue, a, 1, 0, 256, host, 0, 0, 0)\n'
 
 
 def calls(tools, script, *options):
@@ -31,7 +31,7 @@ def test_an_access_is_told_by_name_index_and_size(tools):
         "\tout[get_global_id(0) + get_global_id(1)] = 1;\n\t" + 41 * " " + "^\n")
     assert finding["object"] == {"name": "out", "space": "global", "size": 56, "offset": 56,
                                  "index": 7}
-    assert result.stderr.endswith("heddle: 1 error, 0 warnings\n  k.cl:3:43: out-of-bounds, 3 times\n")
+    assert result.stderr.endswith("1 error, 0 warnings\n  k.cl:3:43: out-of-bounds, 3 times\n")
 
 
 def test_a_race_has_both_sides_and_the_barrier_that_falls_short(tools):
@@ -49,11 +49,12 @@ def test_a_race_has_both_sides_and_the_barrier_that_falls_short(tools):
 
 
 def test_an_uninitialized_value_has_its_birth(tools):
-    assert "tariff.cl:6:5: note: 'rate' is declared" in check(tools, SAMPLES / "tariff.sim")[0].stderr
+    result, _ = check(tools, SAMPLES / "tariff.sim")
+    assert "tariff.cl:6:5: note: 'rate' is declared" in result.stderr
 
 
 def test_launches_add_up_to_one_finding(tools):
-    _, [finding] = calls(tools, WRITE_ALL + "launch(a, buffer(240), 64); launch(a, buffer(248), 64)")
+    _, [finding] = calls(tools, WRITE_ALL + "for n in 240, 248: launch(a, buffer(n), 64)")
     assert finding["count"] == 6 and finding["locations"][0]["text"].startswith("        to[")
 
 
@@ -67,14 +68,16 @@ def test_launches_add_up_to_one_finding(tools):
     ('call("clEnqueueWriteBuffer", queue, a, 1, 3, 40, host, 0, 0, 0);'
      'call("clEnqueueCopyBuffer", queue, a, b, 3, 0, 80, 0, 0, 0); launch(b, a, 10)', None),
     ('call("clEnqueueWriteBuffer", queue, a, 1, 3, 39, host, 0, 0, 0);'
-     'call("clEnqueueCopyBuffer", queue, a, b, 3, 0, 80, 0, 0, 0); launch(b, a, 10)', "uninitialized"),
+     'call("clEnqueueCopyBuffer", queue, a, b, 3, 0, 80, 0, 0, 0); launch(b, a, 10)',
+     "uninitialized"),
     ('p = call("clEnqueueMapBuffer", queue, a, 1, 2, 0, 256, 0, 0, 0, 0);'
      'call("clEnqueueUnmapMemObject", queue, a, p, 0, 0, 0); launch(a, b, 64)', None),
     (WRITE_ALL + 'call("clReleaseMemObject", a); launch(buffer(256), b, 1)', "uninitialized"),
     (WRITE_ALL + "launch(a, buffer(256, 4), 1)", "read-only"),
     (WRITE_ALL + 'launch(a, call("clCreateSubBuffer", b, 0, 0x1220, words(0, 128), 0), 33)',
      "out-of-bounds"),
-    (WRITE_ALL + 'launch(a, call("clCreateSubBuffer", a, 0, 0x1220, words(128, 128), 0), 32)', None),
+    (WRITE_ALL + 'launch(a, call("clCreateSubBuffer", a, 0, 0x1220, words(128, 128), 0), 32)',
+     None),
     ('a = buffer(512); call("clEnqueueWriteBuffer", queue, a, 1, 0, 512, host, 0, 0, 0);'
      'launch(a, call("clCreateSubBuffer", a, 0, 0x1220, words(128, 256), 0), 64)', "data-race"),
 ])
@@ -108,7 +111,8 @@ def test_wrong_calls_are_explained(tools):
 
 def test_probing_and_doubtful_calls_are_warnings(tools):
     _, findings = calls(tools, 'call("clGetDeviceInfo", device[0], 1, 4, host, 0);'
-                        'call("clEnqueueMapBuffer", queue, b, 1, 2, 0, 4, 0, 0, 0, 0); launch(a, b, 0)')
+                        'call("clEnqueueMapBuffer", queue, b, 1, 2, 0, 4, 0, 0, 0, 0);'
+                        "launch(a, b, 0)")
     assert [(f["severity"], f["call"]) for f in findings] == [
         ("warning", "clGetDeviceInfo"), ("warning", "clEnqueueNDRangeKernel")]
 
@@ -134,7 +138,8 @@ def test_bad_suppressions(tools, text, words):
 
 
 def test_sarif(tools):
-    write("a b/k.cl", "kernel void test(global int *out) {\nint x;\n/* é */ *out = x;\nout[1] = 1; }")
+    write("a b/k.cl",
+          "kernel void test(global int *out) {\nint x;\n/* é */ *out = x;\nout[1] = 1; }")
     sim = write("a b/k.sim", "k.cl test 2 1 1 2 1 1 <size=4 noinit>")
     check(tools, "--sarif", "out.sarif", "--suppressions", write("s.txt", "out-of-bounds:test"),
           sim.resolve())
@@ -144,7 +149,8 @@ def test_sarif(tools):
     place = shown["locations"][0]["physicalLocation"]
     assert log["version"] == "2.1.0" and place["artifactLocation"] == {"uri": "a%20b/k.cl"}
     assert (place["region"]["startLine"], place["region"]["startColumn"]) == (3, 14)
-    assert (shown["ruleId"], shown["level"], shown["occurrenceCount"]) == ("uninitialized", "error", 2)
+    assert (shown["ruleId"], shown["level"]) == ("uninitialized", "error")
+    assert shown["occurrenceCount"] == 2
     assert shown["relatedLocations"][0]["physicalLocation"]["region"]["startLine"] == 2
     assert not shown["suppressions"] and hidden["suppressions"] == [{"kind": "external"}]
     assert {shown["ruleId"], hidden["ruleId"]} <= {r["id"] for r in run["tool"]["driver"]["rules"]}

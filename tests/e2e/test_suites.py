@@ -17,8 +17,8 @@ PIGLIT_FAILURES = {
     "program@execute@amdgcn-f32-inline-immediates",
 }
 # These really overrun their buffers.
-PIGLIT_OVERRUNS = {"constant_load_global_store_1", "opencl_pmk_kernel", "simple_long", "simple_ulong",
-                   "v_bswap_v2u16", "v_clz_u16", "v_firstbit_u16"}
+PIGLIT_OVERRUNS = {"constant_load_global_store_1", "opencl_pmk_kernel", "simple_long",
+                   "simple_ulong", "v_bswap_v2u16", "v_clz_u16", "v_firstbit_u16"}
 PYOPENCL_FAILURES = {"test_struct_reduce"}
 PYOPENCL_TESTS = "/usr/share/doc/python-pyopencl-doc/examples"
 HOUR = 3600
@@ -75,7 +75,7 @@ def check_on_warp32(tools, *command, **how):
 
 
 def test_check_has_no_false_alarm_on_piglit(tools, full):
-    tests = "program@execute" + ("" if full else "@(struct|local-memory|global-memory|constant-load)")
+    tests = "program@execute" + ("" if full else "@(.*struct|.*-memory|constant-load)")
     _, findings = check_on_warp32(tools, "piglit", "run", "cl", "-c", "--timeout", 600, "-t", tests,
                                   "results", status=None)
     assert {finding["kind"] for finding in findings} == {"out-of-bounds"}

@@ -288,7 +288,10 @@ bool kernel_check_call(struct kernel_check *check, const struct lir_call *call, 
         [CHECK_BRANCH] = visit_branch,   [CHECK_WARP_BARRIER] = visit_warp_barrier,
         [CHECK_BARRIER] = visit_arrival, [CHECK_ASYNC_COPY] = visit_arrival,
         [CHECK_WAIT] = visit_arrival,    [CHECK_DEPART] = visit_departure};
-    const lir_reg *operands = turn->layout->program->call_operands.at;
+    static const lir_reg NO_OPERANDS[1];
+    const lir_reg *operands = call->reads + call->writes
+                                  ? turn->layout->program->call_operands.at + call->first
+                                  : NO_OPERANDS;
     uint32_t number = call->helper - HELPER_CHECK;
     struct visit visit = {turn->resident->helper_state,
                           turn,
@@ -296,8 +299,8 @@ bool kernel_check_call(struct kernel_check *check, const struct lir_call *call, 
                           number,
                           (uint32_t)(turn->warp - turn->resident->warps),
                           turn->warp->mask,
-                          operands ? operands + call->first : NULL,
-                          operands ? operands + call->first + call->reads : NULL};
+                          operands,
+                          operands + call->reads};
     if (visit.site->op == CHECK_BEGIN) {
         if (!visit.warp && !begin_group(check, &visit))
             check->is_out_of_memory = true;

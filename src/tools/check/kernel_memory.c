@@ -94,11 +94,9 @@ static void write_value(const struct target *target, const struct value *value)
 
 OUTLINE void load_value(const struct target *target, bool is_allowed, uint64_t lane)
 {
-    struct value value;
+    struct value value = {.tag = target->visit->site->is_pointer ? TAG_REFUSED : TAG_UNKNOWN};
     if (is_allowed)
         read_value(target, &value);
-    else
-        value = (struct value){.tag = target->visit->site->is_pointer ? TAG_REFUSED : TAG_UNKNOWN};
     give_value(target->visit, lane, &value);
 }
 
