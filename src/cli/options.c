@@ -3,18 +3,7 @@
 #include "base/text.h"
 #include "cli/cli.h"
 
-enum role {
-    SETTING,
-    TRACE,
-    MACHINE_KEY,
-    JSON,
-    SARIF,
-    SUPPRESSIONS,
-    QUIET,
-    HELP,
-    ALWAYS_SO,
-    RESERVED
-};
+enum role { SETTING, TRACE, MACHINE_KEY, JSON, SARIF, SUPPRESSIONS, QUIET, HELP, SWITCH, RESERVED };
 
 static const struct option {
     const char *name;
@@ -30,7 +19,7 @@ static const struct option {
     {"--quiet", QUIET},
     {"--help", HELP},
     {"-h", HELP},
-    {"--no-atomic-optimizer", ALWAYS_SO},
+    {"--no-atomic-optimizer", SWITCH, KEEP_ATOMICS_VARIABLE},
     {"--trace", TRACE, TRACE_VARIABLE},
     {"--html", RESERVED},
     {"--sarif", SARIF},
@@ -103,6 +92,8 @@ static bool take_option(struct parser *parser, const char *word)
     if (option->role == SETTING || option->role == MACHINE_KEY || option->role == JSON ||
         option->role == SARIF || option->role == SUPPRESSIONS)
         return take_value(parser, option, word);
+    if (option->role == SWITCH && !take_setting(parser, option, "1"))
+        return false;
     parser->options->quiet |= option->role == QUIET;
     parser->options->wants_help |= option->role == HELP;
     return !strchr(word, '=') || FAIL(parser->diag, "%s takes no value", option->name);

@@ -14,7 +14,6 @@ enum { SPACE_PRIVATE = 0, SPACE_GLOBAL = 1, SPACE_LOCAL = 3, SPACE_CONSTANT = 4 
 
 /* Of the functions through which it calls the checker of module/checks.h; a site comes first. */
 #define CHECKER_PREFIX "heddle.check_"
-#define BARRIER_NAME "__heddle_barrier"
 
 /* The functions that stay undefined, and that a back end implements. The name of an id ends in its
  * axis. */
@@ -27,8 +26,17 @@ enum primitive {
     PRIMITIVE_BARRIER,
     PRIMITIVE_FENCE,
     PRIMITIVE_PRINTF,
+    /* Wave operations. builtins/sub_group.cl declares them, and says what they mean. */
+    PRIMITIVE_LANE,
+    PRIMITIVE_WARP,
+    PRIMITIVE_LANES,
+    PRIMITIVE_BALLOT,
+    PRIMITIVE_SHUFFLE,
+    PRIMITIVE_BROADCAST,
     PRIMITIVE_COUNT
 };
+
+extern const char *const primitive_names[PRIMITIVE_COUNT];
 
 enum primitive primitive_of(LLVMValueRef call);
 unsigned axis_of(LLVMValueRef call);

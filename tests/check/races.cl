@@ -202,3 +202,24 @@ kernel void plain_store_beside_an_exchange_loop(global int *sum)
     }
     atomic_cmpxchg(sum, 0, 1); // expect: data-race
 }
+
+// launch: 28 1 1 28 1 1 <size=112 noinit>
+kernel void within_a_sub_group(global int *out)
+{
+    local int staged[28];
+    int i = get_local_id(0), first = i - get_sub_group_local_id(), value;
+    if (i == first)
+        value = 3;
+    staged[i] = sub_group_broadcast(value, 0) + sub_group_scan_exclusive_add(i);
+    sub_group_barrier(CLK_LOCAL_MEM_FENCE);
+    out[i] = staged[first + get_sub_group_size() - 1 - get_sub_group_local_id()];
+}
+
+// launch: 64 1 1 64 1 1 <size=256 noinit>
+kernel void beyond_a_sub_group(global int *out)
+{
+    local int staged[64];
+    staged[get_local_id(0)] = 1; // expect: data-race
+    sub_group_barrier(CLK_LOCAL_MEM_FENCE);
+    out[get_local_id(0)] = staged[63 - get_local_id(0)]; // expect: data-race
+}

@@ -329,3 +329,12 @@ kernel void partly_set_and_compared(global int *out)
     bytes.x = 1;
     out[get_global_id(0)] = as_uint(bytes) != 0;
 }
+
+// launch: 4 1 1 4 1 1 <size=16 noinit>
+kernel void sum_of_a_sub_group(global int *out)
+{
+    int value;
+    if (get_global_id(0))
+        value = 1;
+    out[get_global_id(0)] = sub_group_reduce_add(value); // expect: uninitialized
+}

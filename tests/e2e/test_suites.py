@@ -18,7 +18,8 @@ PIGLIT_FAILURES = {
 }
 # These really overrun their buffers.
 PIGLIT_OVERRUNS = {"constant_load_global_store_1", "opencl_pmk_kernel", "simple_long",
-                   "simple_ulong", "v_bswap_v2u16", "v_clz_u16", "v_firstbit_u16"}
+                   "simple_ulong", "v_bswap_v2u16", "v_clz_u16", "v_firstbit_u16",
+                   "vload3_private_offset", "vload_half3_private_offset"}
 PYOPENCL_FAILURES = {"test_struct_reduce"}
 PYOPENCL_TESTS = "/usr/share/doc/python-pyopencl-doc/examples"
 HOUR = 3600

@@ -10,9 +10,12 @@
 #include "compiler/analysis/joins.h"
 
 struct divergence {
-    struct map index; /* of each parameter and instruction, plus one */
+    struct map index; /* of each parameter and instruction, in the order of the cfg, from 1 */
     struct affine *facts;
     const struct meeting *meetings; /* by block */
+    /* The values that are not uniform. Each comes after what first made it so. */
+    ARRAY(LLVMValueRef) varying;
+    uint64_t steps; /* the work that it took */
 };
 
 /* A machine's sources of divergence, and its overrides: the fact about a parameter or an

@@ -16,4 +16,4 @@ void report_misuse(const char *error, bool is_mild, const char *format, ...) PRI
 #define REFUSE(code, ...) (report_misuse(#code, false, __VA_ARGS__), code)
 #define DECLINE(code, ...) (report_misuse(#code, true, __VA_ARGS__), code)
 #define UNKNOWN_QUERY(name) \
-    DECLINE(CL_INVALID_VALUE, "param_name 0x%x is not one of OpenCL 1.2 for this call", name)
+    DECLINE(CL_INVALID_VALUE, "param_name 0x%x is not known for this call", name)

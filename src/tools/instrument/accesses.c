@@ -9,7 +9,7 @@ void note_write(struct instrumenter *in, LLVMValueRef pointer)
         return;
     while (is_gep(pointer))
         pointer = operand_of(pointer, 0);
-    uint32_t number = is_parameter(pointer) ? variable_of(in, pointer) : TAG_UNKNOWN;
+    uint32_t number = is_parameter(pointer) ? number_of_variable(in, pointer) : TAG_UNKNOWN;
     in->checks->variables.at[number].is_written = true;
 }
 
@@ -175,7 +175,8 @@ static struct shadowed subscript(struct instrumenter *in, LLVMValueRef gep)
 static struct shadowed pointer_to(struct instrumenter *in, LLVMValueRef variable)
 {
     struct shadowed pointer = nothing_of(in, LLVMTypeOf(variable));
-    uint32_t number = is_pointer(LLVMTypeOf(variable)) ? variable_of(in, variable) : TAG_UNKNOWN;
+    uint32_t number =
+        is_pointer(LLVMTypeOf(variable)) ? number_of_variable(in, variable) : TAG_UNKNOWN;
     pointer.tag = is_aggregate(LLVMTypeOf(variable)) ? pointer.tag : word_of(in, number);
     pointer.value = LLVMIsAAllocaInst(variable)
                         ? LLVMConstIntToPtr(word_of(in, LIR_PRIVATE_BASE +

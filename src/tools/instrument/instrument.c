@@ -41,10 +41,10 @@ static void check_branch(struct instrumenter *in, LLVMValueRef inst)
 static void give_birth(struct instrumenter *in, LLVMValueRef call)
 {
     bool is_named = mark_of(call, NAME_MARK) && LLVMGetFirstUse(call);
-    replace_with(in,
-                 (struct shadowed){LLVMConstNull(LLVMTypeOf(call)),
-                                   LLVMConstAllOnes(undefined_type(in, LLVMTypeOf(call))),
-                                   word_of(in, is_named ? variable_of(in, call) : TAG_UNKNOWN)});
+    replace_with(
+        in, (struct shadowed){LLVMConstNull(LLVMTypeOf(call)),
+                              LLVMConstAllOnes(undefined_type(in, LLVMTypeOf(call))),
+                              word_of(in, is_named ? number_of_variable(in, call) : TAG_UNKNOWN)});
 }
 
 static void instrument(struct instrumenter *in, LLVMValueRef inst)
@@ -153,6 +153,7 @@ void instrument_kernels(LLVMModuleRef llvm, struct module *module)
     EACH (kernel, module->kernels)
         remove_needless_checks(LLVMGetNamedFunction(llvm, kernel->name), &kernel->checks);
     reveal_builtins(llvm);
+    expand_folds(llvm);
     link_builtins(llvm);
     inline_calls(llvm);
 }

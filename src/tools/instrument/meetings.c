@@ -69,9 +69,10 @@ static void meet(struct instrumenter *in, LLVMValueRef call)
 {
     LLVMTypeRef nothing = LLVMVoidTypeInContext(in->context);
     LLVMTypeRef type = LLVMFunctionType(nothing, &in->word, 1, false);
-    LLVMValueRef barrier = LLVMGetNamedFunction(in->module, BARRIER_NAME), flags = word_of(in, 0);
+    LLVMValueRef barrier = LLVMGetNamedFunction(in->module, primitive_names[PRIMITIVE_BARRIER]),
+                 flags = word_of(in, 0);
     if (!barrier) {
-        barrier = LLVMAddFunction(in->module, BARRIER_NAME, type);
+        barrier = LLVMAddFunction(in->module, primitive_names[PRIMITIVE_BARRIER], type);
         add_attribute(barrier, "convergent");
     }
     LLVMBuildCall2(in->builder, type, barrier, &flags, 1, "");

@@ -20,7 +20,7 @@ struct shadowed shadow_of(struct instrumenter *in, LLVMValueRef value)
     while (LLVMIsAConstantExpr(value) && is_gep(value))
         value = operand_of(value, 0);
     if (LLVMIsAGlobalVariable(value))
-        shadowed.tag = word_of(in, variable_of(in, value));
+        shadowed.tag = word_of(in, number_of_variable(in, value));
     return shadowed;
 }
 
@@ -221,12 +221,19 @@ static struct shadowed of_cast(struct instrumenter *in, LLVMOpcode opcode)
     return result;
 }
 
-/* A sub-group function hands values from lane to lane, and a lane that only listens may have none.
- */
+/* Most sub-group functions hand values from lane to lane, and a lane that only listens may have
+ * none. The others depend on the lane's own. */
+static bool may_ignore_own_lane(const char *builtin)
+{
+    return strstr(builtin, "sub_group_") && !strstr(builtin, "_reduce_") &&
+           !strstr(builtin, "_inclusive_") && !ends_with(builtin, "_any") &&
+           !ends_with(builtin, "_all");
+}
+
 static struct shadowed of_call(struct instrumenter *in)
 {
     struct shadowed result = defined(in, in->inst);
-    if (strstr(builtin_called(in->inst), "sub_group_") || primitive_of(in->inst))
+    if (may_ignore_own_lane(builtin_called(in->inst)) || primitive_of(in->inst))
         return result;
     return spoilt_by(in, result, 0, LLVMGetNumArgOperands(in->inst));
 }

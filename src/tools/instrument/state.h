@@ -76,7 +76,7 @@ void narrow_to_components(LLVMValueRef function);
 LLVMValueRef call_checker(struct instrumenter *in, struct check_site site, LLVMTypeRef result,
                           LLVMValueRef *operands, unsigned count);
 /* The number of an alloca, a global, a pointer argument or a call that gives no value. */
-uint32_t variable_of(struct instrumenter *in, LLVMValueRef value);
+uint32_t number_of_variable(struct instrumenter *in, LLVMValueRef value);
 /* Whether it reads the launch's parameters, at a fixed place. */
 bool is_parameter(LLVMValueRef value);
 

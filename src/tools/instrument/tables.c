@@ -143,7 +143,7 @@ static const char *describe_argument(struct instrumenter *in, LLVMValueRef load,
     return "";
 }
 
-uint32_t variable_of(struct instrumenter *in, LLVMValueRef value)
+uint32_t number_of_variable(struct instrumenter *in, LLVMValueRef value)
 {
     uint32_t number = map_get(&in->variables, key_of(value));
     if (number)
