@@ -28,6 +28,13 @@ PROGRAMS = {
             sum += i; // expect: data-race
         }\n""" + SPAWN,
     "same_value": "int flag; static void task(int i, void *unused) { flag = 1; }\n" + SPAWN,
+    "same_value_by_first_lanes": """volatile int flag, delay[16];
+        static void task(int i, void *unused) {
+            for (int k = 0; k < 1000 * i; k++)
+                delay[i] = k;
+            if (i % 4 == 0)
+                flag = 1;
+        }\n""" + SPAWN,
     "own_bytes": "char b[16]; static void task(int i, void *unused) { b[i] += i; }\n" + SPAWN,
     "library_lock": """static void task(int i, void *unused) {
             int *p = malloc(8);

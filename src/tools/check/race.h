@@ -105,9 +105,78 @@ INLINE bool implies(enum touch later, enum touch earlier)
     return later == earlier || later == TOUCH_WRITE || earlier == TOUCH_PEEK;
 }
 
+/* What is lost if a record has to make room. A touch is added to the last two. */
+enum {
+    WORTH_NOTHING,
+    WORTH_LITTLE,
+    WORTH_ORDERED,
+    WORTH_UNORDERED = WORTH_ORDERED + TOUCH_WRITE + 1
+};
+
+/* What a new access makes of a word's records. */
+struct survey {
+    uint64_t own;
+    enum touch touch;
+    unsigned bytes, changed;
+    uint64_t rival, overwritten_rival;
+    uint64_t *peers[2]; /* unordered ones of its own kind */
+};
+
+enum { WRITE_TO_OVERWRITTEN = (TOUCH_OVERWRITTEN - TOUCH_WRITE) << RECORD_TOUCH_SHIFT };
+
+/* These three return the record's worth. */
+INLINE unsigned survey_ordered(const struct survey *survey, uint64_t *record)
+{
+    uint64_t old = *record, shared = old & survey->bytes;
+    enum touch touch = record_touch(old);
+    if (survey->touch == TOUCH_WRITE && touch == TOUCH_WRITE && shared & survey->changed &&
+        shared == (old & RECORD_BYTES) && (old ^ survey->own) > RECORD_BYTES) {
+        *record = old - (shared & ~survey->changed) + WRITE_TO_OVERWRITTEN;
+        return WORTH_LITTLE;
+    }
+    if (implies(survey->touch, touch))
+        *record = old ^= shared;
+    return old & RECORD_BYTES ? WORTH_ORDERED + touch : WORTH_NOTHING;
+}
+
+INLINE unsigned survey_unordered(struct survey *survey, uint64_t *record)
+{
+    uint64_t old = *record, shared = old & survey->bytes;
+    enum touch touch = record_touch(old);
+    bool both_write = survey->touch == TOUCH_WRITE && touch == TOUCH_WRITE;
+    if (UNLIKELY(conflicts(survey->touch, touch) &&
+                 (both_write ? shared & survey->changed : shared)))
+        survey->rival = record_touch(survey->rival) > touch ? survey->rival : old;
+    if (touch == survey->touch && shared == survey->bytes) {
+        if (survey->peers[0])
+            survey->peers[1] = record;
+        else
+            survey->peers[0] = record;
+    }
+    return WORTH_UNORDERED + touch;
+}
+
+INLINE unsigned survey_record(struct survey *survey, const struct viewpoint *view, uint64_t *record)
+{
+    uint64_t old = *record, apart = old ^ survey->own;
+    if (!(old & RECORD_BYTES))
+        return WORTH_NOTHING;
+    if (apart <= RECORD_BYTES && !(old & survey->bytes)) {
+        survey->own |= old;
+        *record = 0;
+        return WORTH_NOTHING;
+    }
+    if (record_touch(old) != TOUCH_OVERWRITTEN)
+        return is_ordered(view, apart, old) ? survey_ordered(survey, record)
+                                            : survey_unordered(survey, record);
+    if (survey->touch == TOUCH_WRITE && old & survey->bytes && !is_ordered(view, apart, old))
+        survey->overwritten_rival = old - WRITE_TO_OVERWRITTEN;
+    return WORTH_LITTLE;
+}
+
 /* Of two like records and a third, the two that are farthest apart stay. NULL drops the third. */
-INLINE uint64_t *place_among_peers(const struct viewpoint *view, uint64_t own, uint64_t *peers[2],
-                                   uint64_t *vacancy)
+INLINE uint64_t *place_among_peers(const struct viewpoint *view, uint64_t own,
+                                   uint64_t *const peers[2], uint64_t *vacancy)
 {
     if ((own ^ *peers[0]) <= ((*peers[1] ^ *peers[0]) | (view->warp_unit - 1)))
         return NULL;
@@ -119,55 +188,23 @@ INLINE uint64_t *place_among_peers(const struct viewpoint *view, uint64_t own, u
 INLINE uint64_t race_touch(const struct viewpoint *view, uint64_t own, uint64_t *records,
                            unsigned count, unsigned changed)
 {
-    enum { VACANT, SPARE, ORDERED, UNORDERED = ORDERED + TOUCH_WRITE + 1 };
-    const enum touch touch = record_touch(own);
-    const unsigned bytes = own & RECORD_BYTES;
-    const uint64_t overwritten = (TOUCH_OVERWRITTEN - TOUCH_WRITE) << RECORD_TOUCH_SHIFT;
-    uint64_t rival = 0, hidden_rival = 0, *peers[2] = {0}, *place = NULL;
-    unsigned least_worth = UNORDERED + touch;
+    struct survey survey = {own, record_touch(own), own & RECORD_BYTES, changed};
+    uint64_t *place = NULL;
+    unsigned least_worth = WORTH_UNORDERED + survey.touch;
 #pragma unroll 3
     for (uint64_t *record = records; record < records + count; record++) {
-        uint64_t old = *record, apart = old ^ own;
-        enum touch old_touch = record_touch(old);
-        unsigned worth = VACANT, shared = old & bytes;
-        if (!(old & RECORD_BYTES)) {
-            /* It is vacant. */
-        } else if (apart <= RECORD_BYTES && !shared) {
-            *record = 0;
-            own |= old;
-        } else if (old_touch == TOUCH_OVERWRITTEN) {
-            if (touch == TOUCH_WRITE && shared && !is_ordered(view, apart, old))
-                hidden_rival = old - overwritten;
-            worth = SPARE;
-        } else if (touch == TOUCH_WRITE && old_touch == TOUCH_WRITE && shared & changed &&
-                   apart > RECORD_BYTES && shared == (old & RECORD_BYTES) &&
-                   is_ordered(view, apart, old)) {
-            *record = old - (shared & ~changed) + overwritten;
-            worth = SPARE;
-        } else if (is_ordered(view, apart, old)) {
-            if (implies(touch, old_touch))
-                *record = old ^= shared;
-            worth = old & RECORD_BYTES ? ORDERED + old_touch : VACANT;
-        } else {
-            bool both_write = touch == TOUCH_WRITE && old_touch == TOUCH_WRITE;
-            if (UNLIKELY(conflicts(touch, old_touch) && (both_write ? shared & changed : shared)))
-                rival = record_touch(rival) > old_touch ? rival : old;
-            if (old_touch == touch && shared == bytes && peers[0])
-                peers[1] = record;
-            else if (old_touch == touch && shared == bytes)
-                peers[0] = record;
-            worth = UNORDERED + old_touch;
-        }
+        unsigned worth = survey_record(&survey, view, record);
         if (worth < least_worth) {
             least_worth = worth;
             place = record;
         }
     }
-    if (peers[1] && (own & RECORD_BYTES) == bytes)
-        place = place_among_peers(view, own, peers, least_worth <= SPARE ? place : NULL);
+    if (survey.peers[1] && survey.own == own)
+        place =
+            place_among_peers(view, own, survey.peers, least_worth <= WORTH_LITTLE ? place : NULL);
     if (place)
-        *place = own;
-    return rival ? rival : hidden_rival;
+        *place = survey.own;
+    return survey.rival ? survey.rival : survey.overwritten_rival;
 }
 
 /* An access that was going on has ended, and is before all that its group does from now on. */

@@ -112,7 +112,8 @@ static void order_access(const struct lane *lane, const struct access_of_lane *a
     uint64_t rival =
         race_touch(&view, view.record | byte_mask(access->address, access->size), records,
                    WORD_RECORDS, nonzero_bytes(changes) << access->address % 4);
-    if (rival)
+    bool repeats = writes && !changes && record_touch(rival) == TOUCH_ATOMIC;
+    if (rival && !repeats)
         report_race(lane, access, rival);
 }
 
