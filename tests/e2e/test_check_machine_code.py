@@ -1,9 +1,14 @@
 """The verdicts of `heddle check` on Vortex and QPU code."""
+import random
+
+import numpy
 import pytest
 
 from assembly import MACHINES, assemble, convert
 from checking import check, kinds, marked, verdicts
 from qpu import START, run_qpu, store
+from test_qpu_alu import RandomProgram
+from test_tiers import vortex_stream
 from tools import TESTS, write
 
 PROLOGUE = "#include <stdio.h>\n#include <stdlib.h>\n#include <unistd.h>\n#include <vx_spawn.h>\n"
@@ -168,3 +173,30 @@ def test_qpu_program(tools, kind, batches, body):
     lines = {number for number, line in enumerate((START + body).splitlines(), 1) if "!" in line}
     errors = [finding for finding in job.findings if finding["severity"] == "error"]
     assert verdicts(errors) == ([(kind, lines)] if kind else [])
+
+
+@pytest.fixture
+def rng(seed, full):
+    if seed >= 2 and not full:
+        pytest.skip("only with --full")
+    return random.Random(seed)
+
+
+def test_wild_vortex_code_runs_as_without_the_checker(tools, rng):
+    """Its registers have no values, and its accesses go anywhere."""
+    places = [0, 0x40, 0x7fffffe0, 0xfffeffe0, 0xffff3fe0, 0xffffffe0]
+    elf = assemble(23, "\n".join([
+        f"begin; li s1, {rng.choice(places)}; li s2, {rng.choice(places)}", *vortex_stream(rng),
+        "show a0; show a1; exit"]))
+    result, findings = check(tools, elf)
+    assert findings and result.stdout == tools.heddle("run", elf, status=None).stdout
+
+
+@pytest.mark.filterwarnings("ignore::RuntimeWarning")
+def test_random_qpu_code_has_its_values(tools, rng):
+    program = RandomProgram(rng)
+    for _ in range(12):
+        program.add_round()
+    job = run_qpu(tools, "".join(program.rounds), program.inputs, command="check", status=None)
+    numpy.testing.assert_array_equal(job.rows[:len(program.expected)], program.expected)
+    assert kinds(job.findings) <= {"qpu-hazard"}
