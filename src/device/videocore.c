@@ -8,7 +8,7 @@ static const uint64_t WATCH_PERIOD = 20 * MILLISECOND;
  */
 static struct path name_of(const struct videocore *videocore)
 {
-    return path_format(QPU_JOB_PREFIX "0x%08x", videocore->code);
+    return path_format("qpu@0x%08x", videocore->code);
 }
 
 static struct location location_of(const struct videocore *videocore, const char *name, uint32_t pc)

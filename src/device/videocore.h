@@ -4,9 +4,6 @@
 #include "device/watch.h"
 #include "tools/check/qpu.h"
 
-/* A job is named by this and the address of its code. */
-#define QPU_JOB_PREFIX "qpu@"
-
 struct videocore {
     const struct settings *settings;
     struct v3d *v3d;

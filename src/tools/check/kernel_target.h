@@ -101,7 +101,7 @@ INLINE uint64_t *records_at(const struct target *target, enum lir_space space, u
     return target->object->records + (address - target->object->records_start) / 4 * count;
 }
 
-/* Returns whether it races. The way is told apart, so that each has code of its own. */
+/* Returns whether it races. `way` stands in for the view's touch, so that a caller can fix it. */
 INLINE bool touch(const struct target *target, enum touch way, uint64_t *records, uint32_t address,
                   unsigned size, uint32_t changes)
 {
