@@ -6,6 +6,7 @@ import tempfile
 from pathlib import Path
 
 from analyze import compare_analyze
+from check import compare_check
 from cold import compare_cold
 from harness import Bench
 from opencl import compare_opencl
@@ -14,7 +15,8 @@ from videocore import compare_videocore
 from vortex import compare_vortex
 
 PARTS = {"opencl": compare_opencl, "vortex": compare_vortex, "videocore": compare_videocore,
-         "cold": compare_cold, "analyze": compare_analyze, "profile": compare_profiler}
+         "check": compare_check, "cold": compare_cold, "analyze": compare_analyze,
+         "profile": compare_profiler}
 
 
 def main() -> None:

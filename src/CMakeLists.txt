@@ -34,7 +34,8 @@ layer(frontend/qpu lir)
 layer(videocore frontend_qpu engine machine)
 layer(texture engine)
 layer(tools/profiler tools_timing texture videocore vortex image toolchain)
-layer(device tools_profiler videocore vortex image engine machine report toolchain)
+layer(tools/check module texture videocore vortex image report)
+layer(device tools_check tools_profiler videocore vortex image engine machine report toolchain)
 target_compile_options(machine PRIVATE --embed-dir=${PROJECT_SOURCE_DIR}/machines)
 
 # The interpreter's handlers, for one host instruction set and each of some warp widths.

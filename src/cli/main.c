@@ -12,7 +12,7 @@ static const char HELP[] =
     "       heddle run [options] IMAGE          run a Vortex ELF, .bin, .hex or .vxbin\n"
     "       heddle profile [options] ...        as run, and report where time and lanes go\n"
     "       heddle cc [options] FILE... -o F    compile C or OpenCL C for Vortex; see cc --help\n"
-    "       heddle check [options] -- COMMAND   as run, and report what a VideoCore keeps quiet\n"
+    "       heddle check [options] WHAT         as run, and report memory bugs and races\n"
     "       heddle analyze [options] FILE.cl    divergence and occupancy; see analyze --help\n"
     "       heddle diff OLD.json NEW.json       compare two reports; also --fail-above PERCENT\n"
     "       heddle as FILE [-o OUTPUT]          assemble QPU code, to raw words or a hex list\n"
@@ -29,6 +29,8 @@ static const char HELP[] =
     "core=0,warp=1,function=f\n"
     "  --json FILE            write the launches and findings as JSON\n"
     "  --html FILE            write them, and any profile, as one self-contained page\n"
+    "  --sarif FILE           write the findings for a code-scanning page\n"
+    "  --suppressions FILE    findings to accept, one KIND:PATTERN to a line\n"
     "  --quiet                print findings only: no summary and no progress\n"
     "  --engine ENGINE        auto (default) compiles hot code in the background, native compiles\n"
     "                         before it runs, and interpreter never does\n"
@@ -42,7 +44,7 @@ static const char HELP[] =
     "  heddle run --machine vortex-2.3 -- ./host\n"
     "  heddle machines warp32 > mine.ini && heddle run --machine mine.ini -- clinfo\n"
     "\n"
-    "Exit status: 0 fine, 1 a fault on the device or an image that reports failure, 2 bad usage\n"
+    "Exit status: 0 fine, 1 a fault, a finding or an image that reports failure, 2 bad usage\n"
     "or input. A COMMAND's own non-zero status or signal passes through.\n";
 
 int print_help(void)

@@ -3,27 +3,28 @@
 #include "base/text.h"
 #include "cli/cli.h"
 
-enum role { SETTING, TRACE, MACHINE_KEY, JSON, HTML, QUIET, HELP, SWITCH, RESERVED };
+enum role { SETTING, TRACE, MACHINE_KEY, FILE_NAME, QUIET, HELP, SWITCH };
 
 static const struct option {
     const char *name;
     enum role role;
     const char *variable;
+    enum option_file file;
 } OPTIONS[] = {
     {"--machine", SETTING, MACHINE_VARIABLE},
     {"--threads", SETTING, THREADS_VARIABLE},
     {"--timeout", SETTING, TIMEOUT_VARIABLE},
     {"--engine", SETTING, ENGINE_VARIABLE},
     {"--set", MACHINE_KEY},
-    {"--json", JSON},
+    {"--json", FILE_NAME, .file = JSON_FILE},
     {"--quiet", QUIET},
     {"--help", HELP},
     {"-h", HELP},
     {"--no-atomic-optimizer", SWITCH, KEEP_ATOMICS_VARIABLE},
     {"--trace", TRACE, TRACE_VARIABLE},
-    {"--html", HTML},
-    {"--sarif", RESERVED},
-    {"--suppressions", RESERVED},
+    {"--html", FILE_NAME, .file = HTML_FILE},
+    {"--sarif", FILE_NAME, .file = SARIF_FILE},
+    {"--suppressions", FILE_NAME, .file = SUPPRESSIONS_FILE},
 };
 
 struct parser {
@@ -71,7 +72,7 @@ static bool take_value(struct parser *parser, const struct option *option, const
         return take_setting(parser, option, value);
     if (option->role == MACHINE_KEY)
         return ARRAY_PUSH(parser->keys, value) || FAIL_NO_MEMORY(parser->diag);
-    *(option->role == JSON ? &parser->options->json_path : &parser->options->html_path) = value;
+    parser->options->files[option->file] = value;
     return true;
 }
 
@@ -80,12 +81,9 @@ static bool take_option(struct parser *parser, const char *word)
     const struct option *option = find_option(word, parser->diag);
     if (!option)
         return false;
-    if (option->role == RESERVED)
-        return FAIL(parser->diag, "%s is not in this release", option->name);
     if (option->role == TRACE)
         return take_setting(parser, option, strchr(word, '=') ? strchr(word, '=') + 1 : "all");
-    if (option->role == SETTING || option->role == MACHINE_KEY || option->role == JSON ||
-        option->role == HTML)
+    if (option->role == SETTING || option->role == MACHINE_KEY || option->role == FILE_NAME)
         return take_value(parser, option, word);
     if (option->role == SWITCH && !take_setting(parser, option, "1"))
         return false;

@@ -3,9 +3,12 @@
 
 #include "device/settings.h"
 
+/* The reports come first. */
+enum option_file { JSON_FILE, HTML_FILE, SARIF_FILE, SUPPRESSIONS_FILE, FILE_COUNT };
+
 struct options {
     struct settings settings;
-    const char *json_path, *html_path;
+    const char *files[FILE_COUNT]; /* each may be NULL */
     bool quiet, wants_help, is_qpu_code;
     char **command; /* ends in NULL; or else */
     const char *path;

@@ -2,12 +2,12 @@
 #include "cli/cli.h"
 #include "cli/options.h"
 #include "cli/supervise.h"
-#include "device/videocore.h"
 #include "doors/image/run_image.h"
 #include "doors/sim/sim.h"
 #include "doors/v3d/driver.h"
 #include "report/html/page.h"
 #include "report/profile/screen.h"
+#include "report/sarif.h"
 #include "report/terminal.h"
 
 #include <errno.h>
@@ -126,6 +126,11 @@ bool write_file(const char *path, const struct bytes *content)
            close(descriptor) == 0;
 }
 
+static void report_to_sarif(const struct report *report, struct bytes *out)
+{
+    sarif_write(report->findings, report->suppressed, out);
+}
+
 /* With no path there is nothing to do. */
 static bool write_report(const struct report *report, const char *path,
                          void (*format)(const struct report *report, struct bytes *out))
@@ -155,20 +160,13 @@ static int die_by(int number)
     return 128 + number;
 }
 
-static int refuse_check(void)
+static void print_verdict(const struct report *report)
 {
-    return complain("`heddle check` does not support OpenCL and Vortex programs yet, only "
-                    "VideoCore jobs; use `heddle run`");
-}
-
-static bool has_unchecked_launches(const struct report *report)
-{
-    const char *kernel;
-    const json_t *total;
-    json_object_foreach (report->totals, kernel, total)
-        if (!starts_with(kernel, QPU_JOB_PREFIX))
-            return true;
-    return false;
+    terminal_print_verdict(report->findings, json_array_size(report->suppressed));
+    EACH (rule, report->suppressions->rules)
+        if (!rule->was_used)
+            complain("%s:%u: this suppression has matched nothing", report->suppressions->path,
+                     rule->line);
 }
 
 /* Returns our own exit status, which counts if the child's is 0. */
@@ -182,12 +180,16 @@ static int conclude(const struct options *options, struct report *report, int ch
         screen_print(report->profile);
     else if (!options->quiet && (child_status == 0 || json_object_size(report->totals)))
         terminal_print_summary(options->settings.machine.name, report->totals);
-    int status =
-        options->settings.checks && has_unchecked_launches(report) ? refuse_check() : EXIT_FINE;
-    bool is_written = write_report(report, options->json_path, report_to_json);
-    if (!write_report(report, options->html_path, page_write) || !is_written)
+    if (!options->quiet && options->settings.checks &&
+        (child_status == 0 || json_object_size(report->totals) ||
+         json_array_size(report->findings)))
+        print_verdict(report);
+    bool is_written = write_report(report, options->files[JSON_FILE], report_to_json);
+    is_written &= write_report(report, options->files[HTML_FILE], page_write);
+    is_written &= write_report(report, options->files[SARIF_FILE], report_to_sarif);
+    if (!is_written)
         return EXIT_USAGE;
-    return report_has_errors(report) ? EXIT_FOUND : status;
+    return report_has_errors(report) ? EXIT_FOUND : EXIT_FINE;
 }
 
 int command_run(char **argv)
@@ -202,25 +204,29 @@ int command_run(char **argv)
         return complain("%s", diag.message);
     if (options.wants_help)
         return print_help();
-    if (options.settings.checks && (options.path || options.settings.machine.generation)) {
+    for (enum option_file file = 0; file < SUPPRESSIONS_FILE; file++)
+        if (options.files[file] && !can_write(options.files[file]))
+            return complain("cannot write %s: %m", options.files[file]);
+    struct suppressions suppressions = {0};
+    if (options.files[SUPPRESSIONS_FILE] &&
+        !suppressions_read(&suppressions, options.files[SUPPRESSIONS_FILE], &diag)) {
+        suppressions_free(&suppressions);
         image_free(&options.image);
-        return refuse_check();
+        return complain("%s", diag.message);
     }
-    const char *const paths[] = {options.json_path, options.html_path};
-    for (size_t i = 0; i < COUNT_OF(paths); i++)
-        if (paths[i] && !can_write(paths[i]))
-            return complain("cannot write %s: %m", paths[i]);
 
     struct report report;
-    if (!report_open(&report, options.json_path != NULL))
+    if (!report_open(&report, options.files[JSON_FILE] != NULL))
         return complain("cannot create a temporary folder: %m; check TMPDIR");
     options.settings.journal.folder = report.folder;
     report.takes_profiles = options.settings.profiles;
+    report.suppressions = &suppressions;
     int child_status = supervise(&report, !options.quiet && isatty(STDERR_FILENO),
                                  options.path ? run_file : run_command, &options);
     int status = child_status < 0 ? complain("cannot start a process: %m")
                                   : conclude(&options, &report, child_status);
     report_close(&report);
+    suppressions_free(&suppressions);
     image_free(&options.image);
 
     if (child_status <= 0)

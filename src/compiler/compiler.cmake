@@ -10,7 +10,8 @@ foreach(library builtins optional)
     OBJECT_DEPENDS ${CMAKE_CURRENT_BINARY_DIR}/${library}.bc)
 endforeach()
 
-sources_in(files compiler compiler/analysis compiler/facts compiler/passes frontend/llvm backend/vortex)
+sources_in(files compiler compiler/analysis compiler/facts compiler/passes frontend/llvm
+  backend/vortex tools/instrument)
 add_executable(heddle-compile ${files} builtins.bc optional.bc)
 set_target_properties(heddle-compile PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/libexec)
 target_compile_options(heddle-compile PRIVATE --embed-dir=${CMAKE_CURRENT_BINARY_DIR})

@@ -6,6 +6,7 @@
 #include "compiler/facts/facts.h"
 #include "compiler/passes/passes.h"
 #include "frontend/llvm/lower.h"
+#include "tools/instrument/instrument.h"
 
 #include <llvm-c/Analysis.h>
 #include <llvm-c/BitWriter.h>
@@ -20,6 +21,7 @@ static const char USAGE[] =
     "  link              blobs of LLVM bitcode to one bitcode file\n"
     "  lower             clang's LLVM IR to a module of lane IR\n"
     "  lower-verified    the same, but testing the divergence analysis as it runs\n"
+    "  lower-checked     the same, but calling the checker of `heddle check`\n"
     "  analyze           two blobs of clang's LLVM IR, as it is run and literal, to JSON\n"
     "  print-llvm        clang's LLVM IR to the LLVM IR that is lowered\n"
     "  print-lir         clang's LLVM IR to lane IR, as text\n"
@@ -120,7 +122,7 @@ static void optimize(LLVMModuleRef llvm, bool is_wanted)
 
 struct target {
     enum generation generation;
-    bool keeps_atomics;
+    bool keeps_atomics, checks;
 };
 
 /* NULL if the atomic optimizer is to run. */
@@ -132,23 +134,27 @@ static const char *why_atomics_stay(LLVMModuleRef llvm, struct target target)
 }
 
 /* The pipeline up to the divergence analysis. Returns the kernels, still without code. */
-static struct module simplify(LLVMModuleRef llvm, bool for_vortex)
+static struct module simplify(LLVMModuleRef llvm, bool for_vortex, bool checks)
 {
     struct module module = {0};
     bool optimizes = wants_optimization(llvm);
+    if (checks)
+        instrument_prepare(llvm);
     hold_in_loops(llvm);
     guard_divisions(llvm);
     expand_folds(llvm);
     link_builtins(llvm);
-    inline_calls(llvm);
+    inline_calls_after(llvm, checks ? "mem2reg" : "sroa");
     EACH_FUNCTION (function, llvm)
         if (is_kernel(function)) {
             PUSH(module.kernels, bind_arguments(function));
-            if (optimizes)
+            if (optimizes && !checks) /* a copy has bounds of its own */
                 read_in_place(function);
             if (for_vortex)
                 vortex_prepare_kernel(function);
         }
+    if (checks)
+        instrument_kernels(llvm, &module);
     branch_places places = note_branch_places(llvm);
     optimize(llvm, optimizes);
     expand_copies(llvm);
@@ -177,7 +183,7 @@ static void finish(LLVMModuleRef llvm, struct target target, struct module *modu
 
 static struct module prepare(LLVMModuleRef llvm, struct target target)
 {
-    struct module module = simplify(llvm, target.generation != NOT_VORTEX);
+    struct module module = simplify(llvm, target.generation != NOT_VORTEX, target.checks);
     finish(llvm, target, &module);
     return module;
 }
@@ -223,7 +229,7 @@ static void analyze(LLVMContextRef context, const struct bytes *input, struct ta
 {
     struct reader reader = reader_of(input->data, input->size);
     LLVMModuleRef llvm = parse_blob(context, &reader);
-    struct module module = simplify(llvm, false);
+    struct module module = simplify(llvm, false, false);
     struct facts facts = facts_start(parse_blob(context, &reader));
     facts.why_atomics_stay = why_atomics_stay(llvm, target);
     json_t *kernels = json_array();
@@ -278,7 +284,8 @@ static void print_divergence(LLVMModuleRef llvm, struct bytes *out)
 /* False for an unknown action. */
 static bool act(const char *action, LLVMModuleRef llvm, struct target target, struct bytes *out)
 {
-    if (same_text(action, "lower") || same_text(action, "lower-verified")) {
+    target.checks = same_text(action, "lower-checked");
+    if (same_text(action, "lower") || same_text(action, "lower-verified") || target.checks) {
         struct module module = compile(llvm, target, same_text(action, "lower-verified"));
         module_write(&module, out);
     } else if (same_text(action, "print-llvm")) {

@@ -13,6 +13,7 @@ struct running {
     struct printer printer;
     struct watch *watch;
     const struct progress *progress;
+    struct kernel_check *check; /* may be NULL */
 };
 
 static bool expect_uniform(const struct lir_call *call, struct turn *turn)
@@ -29,6 +30,8 @@ static bool expect_uniform(const struct lir_call *call, struct turn *turn)
 static bool help(void *context, const struct lir_call *call, struct turn *turn)
 {
     struct running *running = context;
+    if (call->helper >= HELPER_CHECK && running->check)
+        return kernel_check_call(running->check, call, turn);
     struct bound_textures textures = running->dispatch->textures;
     switch (call->helper) {
     case HELPER_PRINTF: return printer_call(&running->printer, call, turn);
@@ -96,10 +99,27 @@ static struct launch plan(struct device *device, const struct dispatch *dispatch
     return launch;
 }
 
-static struct outcome run(struct device *device, const struct running *running)
+static struct outcome run_checked(struct device *device, struct running *running)
+{
+    const struct dispatch *dispatch = running->dispatch;
+    running->check = kernel_check_open(&(struct kernel_check_setup){
+        dispatch->kernel, &running->launch, dispatch->arguments, dispatch->extents, &device->memory,
+        &device->written, device->settings.threads, dispatch->textures});
+    if (!running->check)
+        return (struct outcome){ENDED_WITHOUT_MEMORY};
+    struct outcome outcome = launch_run(&running->launch, &device->pool);
+    struct explanation to = {&device->settings.journal, dispatch->program};
+    if (!kernel_check_close(running->check, outcome.ending == ENDED_NORMALLY, explain_bug, &to))
+        outcome.ending = ENDED_WITHOUT_MEMORY;
+    return outcome;
+}
+
+static struct outcome run(struct device *device, struct running *running)
 {
     const struct dispatch *dispatch = running->dispatch;
     struct kernel_code *kernel = code_of(dispatch);
+    if (dispatch->kernel->checks.sites.count)
+        return run_checked(device, running);
     if (device->watch.profiler && !kernel->timed)
         kernel->timed = timed_kernel_open(dispatch->kernel, &dispatch->program->source,
                                           &device->settings.machine, device->settings.isa);

@@ -2,7 +2,7 @@
  * machine. For Vortex it is an image, and a kernel's program gives only its sizes and position. */
 #pragma once
 
-#include "lir/lir.h"
+#include "module/checks.h"
 #include "module/geometry.h"
 
 /* Bytes of arguments that a kernel may have, and of geometry and arguments with their padding. */
@@ -23,6 +23,8 @@ enum helper {
     HELPER_READ_IMAGE,
     HELPER_WRITE_IMAGE,
     HELPER_QUERY_IMAGE,
+    /* This and all after it: one for each site of module/checks.h. */
+    HELPER_CHECK,
 };
 
 enum argument_kind {
@@ -51,6 +53,7 @@ struct kernel_info {
     bool has_barrier;
     ARRAY(struct argument) arguments;
     struct lir_program program;
+    struct checks checks; /* without sites, unless it was compiled for `heddle check` */
 };
 
 struct module {

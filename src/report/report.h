@@ -3,6 +3,7 @@
 
 #include "report/journal.h"
 #include "report/profile/profiles.h"
+#include "report/suppressions.h"
 
 #include <stdio.h>
 
@@ -18,8 +19,10 @@ struct report {
     uint64_t launch_count;
     json_t *
         totals; /* by kernel: machine, launches, warp_instructions, lane_instructions, lane_slots */
-    json_t *findings;
-    json_t *unread_logs; /* by program */
+    json_t *findings, *suppressed;
+    json_t *counted;                   /* the findings that have a count, by their place */
+    struct suppressions *suppressions; /* may be NULL */
+    json_t *unread_logs;               /* by program */
 
     bool takes_profiles; /* for its user to set */
     struct profiles profiles;

@@ -52,7 +52,7 @@ static uint32_t first_value(const struct turn *turn, lir_reg reg, uint64_t *mask
 bool texture_next_access(struct bound_textures textures, const struct lir_call *call,
                          const struct turn *turn, uint64_t *left, struct texture_access *access)
 {
-    if (!*left || call->reads + call->writes != IMAGE_OPERAND_COUNT)
+    if (!*left || call->reads + call->writes < IMAGE_OPERAND_COUNT)
         return false;
     const lir_reg *operands = operands_of(call, turn);
     access->lanes = turn->layout->lanes;

@@ -30,6 +30,7 @@ struct toolchain {
     struct path cache; /* empty for none */
     bool verify_divergence;
     bool keeps_atomics; /* leaves the atomic optimizer out */
+    bool instruments;   /* kernels, as module/checks.h describes; only for lane IR */
 };
 
 /* Text under the name by which messages call it. The name need not be that of a file. */

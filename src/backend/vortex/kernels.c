@@ -208,6 +208,7 @@ static LLVMValueRef lower_call(struct lowering *l, LLVMValueRef call)
     case PRIMITIVE_READ_IMAGE:
     case PRIMITIVE_WRITE_IMAGE:
     case PRIMITIVE_QUERY_IMAGE: reject(call, "images are not supported on Vortex");
+    case PRIMITIVE_CHECK:
     case PRIMITIVE_NONE:
     case PRIMITIVE_COUNT: break;
     }

@@ -8,18 +8,29 @@ static const cl_mem_flags HOST_ACCESS =
 static const cl_mem_flags PLACEMENT =
     CL_MEM_USE_HOST_PTR | CL_MEM_ALLOC_HOST_PTR | CL_MEM_COPY_HOST_PTR;
 
-cl_int check_memory_for(const struct order *order, cl_mem object)
+cl_int check_memory_for(const struct order *order, cl_mem buffer, const char *argument)
 {
     TRY(order_check(order));
-    if (!is_a(object, TYPE_BUFFER))
-        return CL_INVALID_MEM_OBJECT;
-    return object->context == order->queue->context ? CL_SUCCESS : CL_INVALID_CONTEXT;
+    TRY(check_handle(buffer, TYPE_BUFFER, argument));
+    return buffer->context == order->queue->context
+               ? CL_SUCCESS
+               : REFUSE(CL_INVALID_CONTEXT, "%s belongs to another context than command_queue",
+                        argument);
 }
 
-cl_int check_buffer_for(const struct order *order, cl_mem buffer)
+cl_int check_buffer_for(const struct order *order, cl_mem buffer, const char *argument)
 {
-    TRY(check_memory_for(order, buffer));
-    return buffer->shape ? CL_INVALID_MEM_OBJECT : CL_SUCCESS;
+    TRY(check_memory_for(order, buffer, argument));
+    return buffer->shape ? REFUSE(CL_INVALID_MEM_OBJECT, "%s is an image", argument) : CL_SUCCESS;
+}
+
+cl_int check_range(cl_mem buffer, size_t offset, size_t size)
+{
+    if (!buffer_holds(buffer, offset, size))
+        return REFUSE(CL_INVALID_VALUE,
+                      "offset %zu and size %zu reach beyond the buffer's %zu bytes", offset, size,
+                      buffer->size);
+    return CL_SUCCESS;
 }
 
 void buffer_before_launch(cl_mem buffer)
@@ -68,7 +79,7 @@ static cl_mem new_buffer(cl_context context, cl_mem_flags flags, size_t size)
     return buffer;
 }
 
-bool flags_are_valid(cl_mem_flags flags)
+static bool flags_are_valid(cl_mem_flags flags)
 {
     return !(flags & ~(DEVICE_ACCESS | HOST_ACCESS | PLACEMENT)) &&
            __builtin_popcountll(flags & DEVICE_ACCESS) <= 1 &&
@@ -76,10 +87,23 @@ bool flags_are_valid(cl_mem_flags flags)
            (!(flags & CL_MEM_USE_HOST_PTR) || (flags & PLACEMENT) == CL_MEM_USE_HOST_PTR);
 }
 
+cl_int check_flags(cl_mem_flags flags)
+{
+    if (!flags_are_valid(flags))
+        return REFUSE(CL_INVALID_VALUE,
+                      "flags 0x%llx has unknown bits, or some that exclude each other",
+                      (unsigned long long)flags);
+    return CL_SUCCESS;
+}
+
 cl_int check_host_pointer(cl_mem_flags flags, const void *host)
 {
     bool needs_one = flags & (CL_MEM_USE_HOST_PTR | CL_MEM_COPY_HOST_PTR);
-    return needs_one == (host != NULL) ? CL_SUCCESS : CL_INVALID_HOST_PTR;
+    if (needs_one != (host != NULL))
+        return REFUSE(CL_INVALID_HOST_PTR,
+                      "host_ptr is %s CL_MEM_USE_HOST_PTR or CL_MEM_COPY_HOST_PTR",
+                      host ? "given, but flags lacks" : "NULL, but flags has");
+    return CL_SUCCESS;
 }
 
 cl_int create_memory(cl_context context, cl_mem_flags flags, size_t size, void *host,
@@ -91,7 +115,8 @@ cl_int create_memory(cl_context context, cl_mem_flags flags, size_t size, void *
     buffer->address = device_allocate(gpu(), (uint32_t)size);
     if (!buffer->address) {
         drop(buffer);
-        return CL_MEM_OBJECT_ALLOCATION_FAILURE;
+        return DECLINE(CL_MEM_OBJECT_ALLOCATION_FAILURE,
+                       "the device has no room left for %zu bytes", size);
     }
     buffer->content = flags & CL_MEM_USE_HOST_PTR ? host : device_pointer(gpu(), buffer->address);
     *result = buffer;
@@ -101,22 +126,24 @@ cl_int create_memory(cl_context context, cl_mem_flags flags, size_t size, void *
 static cl_int create_buffer(cl_context context, cl_mem_flags flags, size_t size, void *host,
                             cl_mem *result)
 {
-    if (!is_a(context, TYPE_CONTEXT))
-        return CL_INVALID_CONTEXT;
-    if (!flags_are_valid(flags))
-        return CL_INVALID_VALUE;
+    TRY(check_handle(context, TYPE_CONTEXT, "context"));
+    TRY(check_flags(flags));
     if (!size || size > largest_buffer(gpu_machine()))
-        return CL_INVALID_BUFFER_SIZE;
+        return REFUSE(CL_INVALID_BUFFER_SIZE, "size is %zu, but a buffer has 1 to %u bytes", size,
+                      largest_buffer(gpu_machine()));
     TRY(check_host_pointer(flags, host));
     TRY(create_memory(context, flags, size, host, result));
     if (host && flags & CL_MEM_COPY_HOST_PTR)
         memcpy((*result)->content, host, size);
+    if (host)
+        buffer_mark_written(*result, 0, size);
     return CL_SUCCESS;
 }
 
 cl_mem clCreateBuffer(cl_context context, cl_mem_flags flags, size_t size, void *host,
                       cl_int *error_out)
 {
+    NOTE_CALL();
     cl_mem buffer = NULL;
     cl_int error = create_buffer(context, flags, size, host, &buffer);
     return conclude(buffer, error, error_out);
@@ -151,21 +178,29 @@ cl_int create_view(cl_mem parent, cl_mem_flags flags, size_t origin, size_t size
 static cl_int create_sub_buffer(cl_mem parent, cl_mem_flags flags, cl_buffer_create_type type,
                                 const cl_buffer_region *region, cl_mem *result)
 {
-    if (!is_buffer(parent) || parent->parent)
-        return CL_INVALID_MEM_OBJECT;
-    if (!inherit_flags(parent->flags, &flags) || type != CL_BUFFER_CREATE_TYPE_REGION || !region ||
-        !buffer_holds(parent, region->origin, region->size))
-        return CL_INVALID_VALUE;
+    TRY(check_handle(parent, TYPE_BUFFER, "buffer"));
+    if (parent->parent || parent->shape)
+        return REFUSE(CL_INVALID_MEM_OBJECT, "buffer is a sub-buffer itself, or an image");
+    if (!inherit_flags(parent->flags, &flags))
+        return REFUSE(CL_INVALID_VALUE,
+                      "flags 0x%llx is not valid, or allows more than those of buffer",
+                      (unsigned long long)flags);
+    if (type != CL_BUFFER_CREATE_TYPE_REGION || !region)
+        return REFUSE(CL_INVALID_VALUE, "buffer_create_type and buffer_create_info give no region");
+    TRY(check_range(parent, region->origin, region->size));
     if (!region->size)
-        return CL_INVALID_BUFFER_SIZE;
+        return REFUSE(CL_INVALID_BUFFER_SIZE, "the region's size is 0");
     if (region->origin % DEVICE_ALIGNMENT)
-        return CL_MISALIGNED_SUB_BUFFER_OFFSET;
+        return REFUSE(CL_MISALIGNED_SUB_BUFFER_OFFSET,
+                      "the region's origin %zu is no multiple of %d", region->origin,
+                      DEVICE_ALIGNMENT);
     return create_view(parent, flags, region->origin, region->size, result);
 }
 
 cl_mem clCreateSubBuffer(cl_mem parent, cl_mem_flags flags, cl_buffer_create_type type,
                          const void *region, cl_int *error_out)
 {
+    NOTE_CALL();
     cl_mem buffer = NULL;
     cl_int error = create_sub_buffer(parent, flags, type, region, &buffer);
     return conclude(buffer, error, error_out);
@@ -173,27 +208,29 @@ cl_mem clCreateSubBuffer(cl_mem parent, cl_mem_flags flags, cl_buffer_create_typ
 
 cl_int clRetainMemObject(cl_mem buffer)
 {
-    return object_retain(buffer, TYPE_BUFFER, CL_INVALID_MEM_OBJECT);
+    NOTE_CALL();
+    return object_retain(buffer, TYPE_BUFFER);
 }
 
 cl_int clReleaseMemObject(cl_mem buffer)
 {
-    return object_release(buffer, TYPE_BUFFER, CL_INVALID_MEM_OBJECT);
+    NOTE_CALL();
+    return object_release(buffer, TYPE_BUFFER);
 }
 
 cl_int clSetMemObjectDestructorCallback(cl_mem buffer, buffer_callback *notify, void *user_data)
 {
-    if (!is_a(buffer, TYPE_BUFFER))
-        return CL_INVALID_MEM_OBJECT;
+    NOTE_CALL();
+    TRY(check_handle(buffer, TYPE_BUFFER, "buffer"));
     if (!notify)
-        return CL_INVALID_VALUE;
+        return REFUSE(CL_INVALID_VALUE, "pfn_notify is NULL");
     pthread_mutex_lock(&buffer->lock);
     bool added = ARRAY_PUSH(buffer->destructors, (struct destructor){notify, user_data});
     pthread_mutex_unlock(&buffer->lock);
     return added ? CL_SUCCESS : CL_OUT_OF_HOST_MEMORY;
 }
 
-static cl_uint map_count(cl_mem buffer)
+cl_uint buffer_map_count(cl_mem buffer)
 {
     pthread_mutex_lock(&buffer->lock);
     cl_uint count = buffer->mappings.count;
@@ -203,9 +240,9 @@ static cl_uint map_count(cl_mem buffer)
 
 cl_int clGetMemObjectInfo(cl_mem buffer, cl_mem_info name, size_t room, void *value, size_t *size)
 {
+    NOTE_CALL();
     struct query query = {room, value, size};
-    if (!is_a(buffer, TYPE_BUFFER))
-        return CL_INVALID_MEM_OBJECT;
+    TRY(check_handle(buffer, TYPE_BUFFER, "buffer"));
     switch (name) {
     case CL_MEM_TYPE:
         return ANSWER(query, cl_mem_object_type,
@@ -215,11 +252,11 @@ cl_int clGetMemObjectInfo(cl_mem buffer, cl_mem_info name, size_t room, void *va
     case CL_MEM_HOST_PTR:
         return ANSWER(query, void *,
                       (buffer->flags & CL_MEM_USE_HOST_PTR) ? buffer->content : NULL);
-    case CL_MEM_MAP_COUNT: return ANSWER(query, cl_uint, map_count(buffer));
+    case CL_MEM_MAP_COUNT: return ANSWER(query, cl_uint, buffer_map_count(buffer));
     case CL_MEM_REFERENCE_COUNT: return ANSWER(query, cl_uint, buffer->object.references);
     case CL_MEM_CONTEXT: return ANSWER(query, cl_context, buffer->context);
     case CL_MEM_ASSOCIATED_MEMOBJECT: return ANSWER(query, cl_mem, buffer->parent);
     case CL_MEM_OFFSET: return ANSWER(query, size_t, buffer->origin);
-    default: return CL_INVALID_VALUE;
+    default: return UNKNOWN_QUERY(name);
     }
 }

@@ -33,7 +33,7 @@ static inline bool is_buffer(cl_mem object)
     return is_a(object, TYPE_BUFFER) && !object->shape;
 }
 
-bool flags_are_valid(cl_mem_flags flags);
+cl_int check_flags(cl_mem_flags flags);
 /* A sub-buffer or an image may allow less than its parent, but not more. */
 bool inherit_flags(cl_mem_flags parent, cl_mem_flags *flags);
 cl_int check_host_pointer(cl_mem_flags flags, const void *host);
@@ -44,8 +44,11 @@ cl_int create_memory(cl_context context, cl_mem_flags flags, size_t size, void *
 cl_int create_view(cl_mem parent, cl_mem_flags flags, size_t origin, size_t size, cl_mem *result);
 
 /* Both also check the order. The first takes an image too. */
-cl_int check_memory_for(const struct order *order, cl_mem object);
-cl_int check_buffer_for(const struct order *order, cl_mem buffer);
+cl_int check_memory_for(const struct order *order, cl_mem buffer, const char *argument);
+cl_int check_buffer_for(const struct order *order, cl_mem buffer, const char *argument);
+
+/* The same as buffer_holds, as an error code. */
+cl_int check_range(cl_mem buffer, size_t offset, size_t size);
 
 static inline bool buffer_holds(cl_mem buffer, size_t offset, size_t size)
 {
@@ -62,5 +65,13 @@ static inline bool host_may_write(cl_mem buffer)
     return !(buffer->flags & (CL_MEM_HOST_READ_ONLY | CL_MEM_HOST_NO_ACCESS));
 }
 
+cl_uint buffer_map_count(cl_mem buffer);
+
 void buffer_before_launch(cl_mem buffer);
 void buffer_after_launch(cl_mem buffer);
+
+/* Tells the checker that the host has given values to a part of the content. */
+static inline void buffer_mark_written(cl_mem buffer, size_t offset, size_t size)
+{
+    written_mark(&gpu()->written, buffer->address + (uint32_t)offset, (uint32_t)size);
+}

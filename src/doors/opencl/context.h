@@ -14,9 +14,8 @@ struct _cl_context {
 
 static inline cl_int check_has_images(cl_context context)
 {
-    if (!is_a(context, TYPE_CONTEXT))
-        return CL_INVALID_CONTEXT;
-    return has_images() ? CL_SUCCESS : CL_INVALID_OPERATION;
+    TRY(check_handle(context, TYPE_CONTEXT, "context"));
+    return has_images() ? CL_SUCCESS : DECLINE(CL_INVALID_OPERATION, "the device has no images");
 }
 
 /* Tells the host program of an error, if it asked to be told. */

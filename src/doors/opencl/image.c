@@ -34,10 +34,13 @@ static cl_image_format code_of(struct texel_format format)
 cl_int clGetSupportedImageFormats(cl_context context, cl_mem_flags flags, cl_mem_object_type type,
                                   cl_uint room, cl_image_format *formats, cl_uint *count_out)
 {
-    if (!is_a(context, TYPE_CONTEXT))
-        return CL_INVALID_CONTEXT;
-    if (!flags_are_valid(flags) || !shape_of_code(type) || (formats && !room))
-        return CL_INVALID_VALUE;
+    NOTE_CALL();
+    TRY(check_handle(context, TYPE_CONTEXT, "context"));
+    TRY(check_flags(flags));
+    if (!shape_of_code(type))
+        return DECLINE(CL_INVALID_VALUE, "image_type 0x%x is no type of image", type);
+    if (formats && !room)
+        return REFUSE(CL_INVALID_VALUE, "image_formats is given, but num_entries is 0");
     cl_uint count = 0;
     for (struct texel_format format; has_images() && format_at(count, &format); count++)
         if (formats && count < room)
@@ -67,21 +70,27 @@ static cl_int find_format(const cl_image_format *wanted, struct texel_format *fo
         if (format->order->code == wanted->image_channel_order &&
             format->type->code == wanted->image_channel_data_type)
             return CL_SUCCESS;
-    return wanted && is_unsupported(*wanted) ? CL_IMAGE_FORMAT_NOT_SUPPORTED
-                                             : CL_INVALID_IMAGE_FORMAT_DESCRIPTOR;
+    if (wanted && is_unsupported(*wanted))
+        return DECLINE(CL_IMAGE_FORMAT_NOT_SUPPORTED,
+                       "clGetSupportedImageFormats does not list image_format");
+    return REFUSE(CL_INVALID_IMAGE_FORMAT_DESCRIPTOR,
+                  "image_format is NULL, or its order and its type make no format");
 }
 
 static cl_int take_size(const struct image_shape *shape, const cl_image_desc *wanted,
                         struct texture *texture)
 {
+    static const char *const NAMES[] = {"width", "height", "depth"};
     const size_t sides[] = {wanted->image_width, wanted->image_height, wanted->image_depth};
     for (unsigned axis = 0; axis < 3; axis++) {
         bool is_layers = axis == 2 && shape->is_array;
         size_t size = is_layers                  ? wanted->image_array_size
                       : axis < shape->dimensions ? sides[axis]
                                                  : 1;
-        if (!size || size > (is_layers ? MOST_IMAGE_LAYERS : shape->most))
-            return CL_INVALID_IMAGE_SIZE;
+        size_t most = is_layers ? MOST_IMAGE_LAYERS : shape->most;
+        if (!size || size > most)
+            return REFUSE(CL_INVALID_IMAGE_SIZE, "image_%s is %zu, but must be 1 to %zu",
+                          is_layers ? "array_size" : NAMES[axis], size, most);
         texture->size[axis] = (uint32_t)size;
     }
     texture->dimensions = shape->dimensions;
@@ -99,9 +108,12 @@ static cl_int find_pitches(const struct texture *texture, size_t row, size_t sli
         size_t least = pitch[i - 1] * texture->size[i - 1];
         pitch[i] = given[i] ? given[i] : least;
         if (pitch[i] < least || pitch[i] % pitch[i - 1])
-            return CL_INVALID_IMAGE_DESCRIPTOR;
+            return REFUSE(CL_INVALID_IMAGE_DESCRIPTOR,
+                          "image_%s_pitch is %zu, but must be a multiple of %zu from %zu on",
+                          i == 1 ? "row" : "slice", pitch[i], pitch[i - 1], least);
         if (pitch[i] > largest_buffer(gpu_machine()))
-            return CL_INVALID_IMAGE_SIZE;
+            return REFUSE(CL_INVALID_IMAGE_SIZE, "the image takes more than %u bytes",
+                          largest_buffer(gpu_machine()));
     }
     return CL_SUCCESS;
 }
@@ -119,29 +131,33 @@ static cl_int create_over_buffer(cl_context context, cl_mem_flags flags, cl_mem 
                                  cl_mem *result)
 {
     if (!is_buffer(buffer) || buffer->context != context)
-        return CL_INVALID_IMAGE_DESCRIPTOR;
+        return REFUSE(CL_INVALID_IMAGE_DESCRIPTOR, "image_desc has no live buffer of this context");
     if (!inherit_flags(buffer->flags, &flags))
-        return CL_INVALID_VALUE;
-    return size > buffer->size ? CL_INVALID_IMAGE_SIZE
-                               : create_view(buffer, flags, 0, size, result);
+        return REFUSE(CL_INVALID_VALUE,
+                      "flags names a host pointer, or allows more than those of the buffer");
+    if (size > buffer->size)
+        return REFUSE(CL_INVALID_IMAGE_SIZE, "the image takes %zu bytes, and its buffer has %zu",
+                      size, buffer->size);
+    return create_view(buffer, flags, 0, size, result);
 }
 
 static cl_int create_image(cl_context context, cl_mem_flags flags, const cl_image_format *format,
                            const cl_image_desc *wanted, void *host, cl_mem *result)
 {
     TRY(check_has_images(context));
-    if (!flags_are_valid(flags))
-        return CL_INVALID_VALUE;
+    TRY(check_flags(flags));
     struct texture texture = {0};
     TRY(find_format(format, &texture.format));
     const struct image_shape *shape = wanted ? shape_of_code(wanted->image_type) : NULL;
     if (!shape || wanted->num_mip_levels || wanted->num_samples ||
         !wanted->buffer == (shape->code == CL_MEM_OBJECT_IMAGE1D_BUFFER))
-        return CL_INVALID_IMAGE_DESCRIPTOR;
+        return REFUSE(CL_INVALID_IMAGE_DESCRIPTOR,
+                      "image_desc has an unknown type, mip levels, samples, or a buffer that does "
+                      "not go with its type");
     TRY(take_size(shape, wanted, &texture));
     TRY(check_host_pointer(flags, host));
     if (!host && (wanted->image_row_pitch || wanted->image_slice_pitch))
-        return CL_INVALID_IMAGE_DESCRIPTOR;
+        return REFUSE(CL_INVALID_IMAGE_DESCRIPTOR, "a pitch is given, but host_ptr is NULL");
 
     size_t in_host[4], pitch[4];
     TRY(find_pitches(&texture, wanted->image_row_pitch, wanted->image_slice_pitch, in_host));
@@ -158,12 +174,15 @@ static cl_int create_image(cl_context context, cl_mem_flags flags, const cl_imag
     image->texture = texture;
     if (host && !shares)
         copy_rows(image, host, in_host);
+    if (host)
+        buffer_mark_written(image, 0, image->size);
     return CL_SUCCESS;
 }
 
 cl_mem clCreateImage(cl_context context, cl_mem_flags flags, const cl_image_format *format,
                      const cl_image_desc *shape, void *host, cl_int *error_out)
 {
+    NOTE_CALL();
     cl_mem image = NULL;
     cl_int error = create_image(context, flags, format, shape, host, &image);
     return conclude(image, error, error_out);
@@ -183,6 +202,7 @@ static cl_mem create_as_before(cl_context context, cl_mem_flags flags,
 cl_mem clCreateImage2D(cl_context context, cl_mem_flags flags, const cl_image_format *format,
                        size_t width, size_t height, size_t row_pitch, void *host, cl_int *error_out)
 {
+    NOTE_CALL();
     cl_image_desc shape = {CL_MEM_OBJECT_IMAGE2D, width, height, .image_row_pitch = row_pitch};
     return create_as_before(context, flags, format, shape, host, error_out);
 }
@@ -191,15 +211,16 @@ cl_mem clCreateImage3D(cl_context context, cl_mem_flags flags, const cl_image_fo
                        size_t width, size_t height, size_t depth, size_t row_pitch,
                        size_t slice_pitch, void *host, cl_int *error_out)
 {
+    NOTE_CALL();
     cl_image_desc shape = {CL_MEM_OBJECT_IMAGE3D, width, height, depth, 0, row_pitch, slice_pitch};
     return create_as_before(context, flags, format, shape, host, error_out);
 }
 
 cl_int clGetImageInfo(cl_mem image, cl_image_info name, size_t room, void *value, size_t *size)
 {
+    NOTE_CALL();
     struct query query = {room, value, size};
-    if (!is_image(image))
-        return CL_INVALID_MEM_OBJECT;
+    TRY(check_image(image, "image"));
     const struct texture *texture = &image->texture;
     switch (name) {
     case CL_IMAGE_FORMAT: return ANSWER(query, cl_image_format, code_of(texture->format));
@@ -216,6 +237,6 @@ cl_int clGetImageInfo(cl_mem image, cl_image_info name, size_t room, void *value
     case CL_IMAGE_BUFFER: return ANSWER(query, cl_mem, image->parent);
     case CL_IMAGE_NUM_MIP_LEVELS:
     case CL_IMAGE_NUM_SAMPLES: return ANSWER(query, cl_uint, 0);
-    default: return CL_INVALID_VALUE;
+    default: return UNKNOWN_QUERY(name);
     }
 }

@@ -26,6 +26,12 @@ static inline bool is_image(cl_mem object)
     return is_a(object, TYPE_BUFFER) && object->shape;
 }
 
+static inline cl_int check_image(cl_mem image, const char *argument)
+{
+    TRY(check_handle(image, TYPE_BUFFER, argument));
+    return image->shape ? CL_SUCCESS : REFUSE(CL_INVALID_MEM_OBJECT, "%s is a buffer", argument);
+}
+
 /* Images of one layer report no pitch between layers. */
 static inline size_t slice_pitch_of(cl_mem image)
 {

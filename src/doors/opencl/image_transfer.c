@@ -7,12 +7,12 @@ struct box {
     size_t origin[3], region[3];
 };
 
-static cl_int check_image_for(const struct order *order, cl_mem image)
+static cl_int check_image_for(const struct order *order, cl_mem image, const char *argument)
 {
     TRY(order_check(order));
-    if (!has_images())
-        return CL_INVALID_OPERATION;
-    return is_image(image) ? check_memory_for(order, image) : CL_INVALID_MEM_OBJECT;
+    TRY(check_has_images(order->queue->context));
+    TRY(check_image(image, argument));
+    return check_memory_for(order, image, argument);
 }
 
 /* The host counts the layers of a 1-D array along its second axis, and a texture along its third.
@@ -21,14 +21,17 @@ static cl_int find_box(cl_mem image, const size_t *origin, const size_t *region,
 {
     const struct texture *texture = &image->texture;
     if (!origin || !region)
-        return CL_INVALID_VALUE;
+        return REFUSE(CL_INVALID_VALUE, "origin or region is NULL");
     box->end = (struct end){image,         NULL, box->origin, texture->pitch[1], texture->pitch[2],
                             image->content};
     for (unsigned axis = 0; axis < 3; axis++) {
         unsigned given = axis && texture->is_array && texture->dimensions == 1 ? 3 - axis : axis;
         size_t size = texture->size[axis], unit = axis ? 1 : texture->pitch[0];
         if (!region[given] || region[given] > size || origin[given] > size - region[given])
-            return CL_INVALID_VALUE;
+            return REFUSE(CL_INVALID_VALUE,
+                          "along axis %u, origin is %zu and region %zu, which is empty or beyond "
+                          "the image's %zu",
+                          given, origin[given], region[given], size);
         box->origin[axis] = origin[given] * unit;
         box->region[axis] = region[given] * unit;
         box->end.start += origin[given] * texture->pitch[axis];
@@ -40,7 +43,7 @@ static cl_int enqueue_with_host(const struct order *order, cl_mem image, const s
                                 const size_t *region, struct end host)
 {
     struct box box;
-    TRY(check_image_for(order, image));
+    TRY(check_image_for(order, image, "image"));
     TRY(find_box(image, origin, region, &box));
     if (!slice_pitch_of(image))
         host.slice_pitch = 0;
@@ -54,6 +57,7 @@ cl_int clEnqueueReadImage(cl_command_queue queue, cl_mem image, cl_bool blocks,
                           size_t slice_pitch, void *host, cl_uint wait_count,
                           const cl_event *wait_list, cl_event *event)
 {
+    NOTE_CALL();
     struct order order = {queue, CL_COMMAND_READ_IMAGE, wait_count, wait_list, event, blocks};
     return enqueue_with_host(&order, image, origin, region,
                              (struct end){NULL, host, AT(0), row_pitch, slice_pitch});
@@ -64,6 +68,7 @@ cl_int clEnqueueWriteImage(cl_command_queue queue, cl_mem image, cl_bool blocks,
                            size_t slice_pitch, const void *host, cl_uint wait_count,
                            const cl_event *wait_list, cl_event *event)
 {
+    NOTE_CALL();
     struct order order = {queue, CL_COMMAND_WRITE_IMAGE, wait_count, wait_list, event, blocks};
     return enqueue_with_host(&order, image, origin, region,
                              (struct end){NULL, host, AT(0), row_pitch, slice_pitch});
@@ -73,17 +78,18 @@ cl_int clEnqueueCopyImage(cl_command_queue queue, cl_mem from, cl_mem to, const 
                           const size_t *to_origin, const size_t *region, cl_uint wait_count,
                           const cl_event *wait_list, cl_event *event)
 {
+    NOTE_CALL();
     struct order order = {queue, CL_COMMAND_COPY_IMAGE, wait_count, wait_list, event};
     struct box source, target;
-    TRY(check_image_for(&order, from));
-    TRY(check_image_for(&order, to));
+    TRY(check_image_for(&order, from, "src_image"));
+    TRY(check_image_for(&order, to, "dst_image"));
     if (from->texture.format.order != to->texture.format.order ||
         from->texture.format.type != to->texture.format.type)
-        return CL_IMAGE_FORMAT_MISMATCH;
+        return REFUSE(CL_IMAGE_FORMAT_MISMATCH, "src_image and dst_image differ in their format");
     TRY(find_box(from, from_origin, region, &source));
     TRY(find_box(to, to_origin, region, &target));
     if (memcmp(source.region, target.region, sizeof source.region) != 0)
-        return CL_INVALID_VALUE;
+        return REFUSE(CL_INVALID_VALUE, "region means layers in one image, and rows in the other");
     return enqueue_transfer(&order, source.end, target.end, source.region);
 }
 
@@ -92,10 +98,10 @@ static cl_int enqueue_with_buffer(const struct order *order, cl_mem image, const
 {
     struct box box;
     struct end flat = {buffer, NULL, AT(offset)};
-    TRY(check_image_for(order, image));
-    TRY(check_buffer_for(order, buffer));
+    TRY(check_image_for(order, image, "image"));
+    TRY(check_buffer_for(order, buffer, "the buffer"));
     if (image->parent == buffer)
-        return CL_INVALID_MEM_OBJECT;
+        return REFUSE(CL_INVALID_MEM_OBJECT, "the image was made from that very buffer");
     TRY(find_box(image, origin, region, &box));
     return order->type == CL_COMMAND_COPY_IMAGE_TO_BUFFER
                ? enqueue_transfer(order, box.end, flat, box.region)
@@ -106,6 +112,7 @@ cl_int clEnqueueCopyImageToBuffer(cl_command_queue queue, cl_mem from, cl_mem to
                                   const size_t *origin, const size_t *region, size_t offset,
                                   cl_uint wait_count, const cl_event *wait_list, cl_event *event)
 {
+    NOTE_CALL();
     struct order order = {queue, CL_COMMAND_COPY_IMAGE_TO_BUFFER, wait_count, wait_list, event};
     return enqueue_with_buffer(&order, from, origin, region, to, offset);
 }
@@ -114,6 +121,7 @@ cl_int clEnqueueCopyBufferToImage(cl_command_queue queue, cl_mem from, cl_mem to
                                   const size_t *origin, const size_t *region, cl_uint wait_count,
                                   const cl_event *wait_list, cl_event *event)
 {
+    NOTE_CALL();
     struct order order = {queue, CL_COMMAND_COPY_BUFFER_TO_IMAGE, wait_count, wait_list, event};
     return enqueue_with_buffer(&order, to, origin, region, from, offset);
 }
@@ -122,12 +130,13 @@ cl_int clEnqueueFillImage(cl_command_queue queue, cl_mem image, const void *colo
                           const size_t *origin, const size_t *region, cl_uint wait_count,
                           const cl_event *wait_list, cl_event *event)
 {
+    NOTE_CALL();
     struct order order = {queue, CL_COMMAND_FILL_IMAGE, wait_count, wait_list, event};
     struct box box;
-    TRY(check_image_for(&order, image));
+    TRY(check_image_for(&order, image, "image"));
     TRY(find_box(image, origin, region, &box));
     if (!colour)
-        return CL_INVALID_VALUE;
+        return REFUSE(CL_INVALID_VALUE, "fill_color is NULL");
     struct texels given, stored;
     uint8_t texel[sizeof(cl_uint4)];
     texel_load(&given, 0, colour, sizeof(cl_uint4));
@@ -140,14 +149,16 @@ static cl_int map_image(const struct order *order, cl_mem image, cl_map_flags fl
                         const size_t *origin, const size_t *region, size_t *row_pitch,
                         size_t *slice_pitch, struct box *box)
 {
-    TRY(check_image_for(order, image));
+    TRY(check_image_for(order, image, "image"));
     TRY(find_box(image, origin, region, box));
     if (!row_pitch || (!slice_pitch && slice_pitch_of(image)))
-        return CL_INVALID_VALUE;
+        return REFUSE(CL_INVALID_VALUE, "image_%s_pitch is NULL", row_pitch ? "slice" : "row");
     *row_pitch = image->texture.pitch[1];
     if (slice_pitch)
         *slice_pitch = slice_pitch_of(image);
-    return enqueue_map(order, image, flags, box->end.start);
+    size_t extent = box->region[0] + (box->region[1] - 1) * box->end.row_pitch +
+                    (box->region[2] - 1) * box->end.slice_pitch;
+    return enqueue_map(order, image, flags, box->end.start, extent);
 }
 
 void *clEnqueueMapImage(cl_command_queue queue, cl_mem image, cl_bool blocks, cl_map_flags flags,
@@ -155,6 +166,7 @@ void *clEnqueueMapImage(cl_command_queue queue, cl_mem image, cl_bool blocks, cl
                         size_t *slice_pitch, cl_uint wait_count, const cl_event *wait_list,
                         cl_event *event, cl_int *error_out)
 {
+    NOTE_CALL();
     struct order order = {queue, CL_COMMAND_MAP_IMAGE, wait_count, wait_list, event, blocks};
     struct box box = {0};
     cl_int error = map_image(&order, image, flags, origin, region, row_pitch, slice_pitch, &box);

@@ -14,14 +14,24 @@ static void destroy_sampler(void *sampler)
     drop(((cl_sampler)sampler)->context);
 }
 
+static cl_int check_sampler(cl_context context, cl_bool is_normalized,
+                            cl_addressing_mode addressing, cl_filter_mode filter)
+{
+    TRY(check_has_images(context));
+    if (is_normalized > CL_TRUE)
+        return REFUSE(CL_INVALID_VALUE, "normalized_coords is neither CL_TRUE nor CL_FALSE");
+    if (addressing < CL_ADDRESS_NONE || addressing > CL_ADDRESS_MIRRORED_REPEAT)
+        return REFUSE(CL_INVALID_VALUE, "addressing_mode 0x%x is unknown", addressing);
+    if (filter != CL_FILTER_NEAREST && filter != CL_FILTER_LINEAR)
+        return REFUSE(CL_INVALID_VALUE, "filter_mode 0x%x is unknown", filter);
+    return CL_SUCCESS;
+}
+
 cl_sampler clCreateSampler(cl_context context, cl_bool is_normalized, cl_addressing_mode addressing,
                            cl_filter_mode filter, cl_int *error_out)
 {
-    cl_int error = check_has_images(context);
-    if (!error && (is_normalized > CL_TRUE || addressing < CL_ADDRESS_NONE ||
-                   addressing > CL_ADDRESS_MIRRORED_REPEAT ||
-                   (filter != CL_FILTER_NEAREST && filter != CL_FILTER_LINEAR)))
-        error = CL_INVALID_VALUE;
+    NOTE_CALL();
+    cl_int error = check_sampler(context, is_normalized, addressing, filter);
     if (error)
         return conclude(NULL, error, error_out);
     cl_sampler sampler = object_create(TYPE_SAMPLER, sizeof *sampler, destroy_sampler);
@@ -36,26 +46,28 @@ cl_sampler clCreateSampler(cl_context context, cl_bool is_normalized, cl_address
 
 cl_int clRetainSampler(cl_sampler sampler)
 {
-    return object_retain(sampler, TYPE_SAMPLER, CL_INVALID_SAMPLER);
+    NOTE_CALL();
+    return object_retain(sampler, TYPE_SAMPLER);
 }
 
 cl_int clReleaseSampler(cl_sampler sampler)
 {
-    return object_release(sampler, TYPE_SAMPLER, CL_INVALID_SAMPLER);
+    NOTE_CALL();
+    return object_release(sampler, TYPE_SAMPLER);
 }
 
 cl_int clGetSamplerInfo(cl_sampler sampler, cl_sampler_info name, size_t room, void *value,
                         size_t *size)
 {
+    NOTE_CALL();
     struct query query = {room, value, size};
-    if (!is_a(sampler, TYPE_SAMPLER))
-        return CL_INVALID_SAMPLER;
+    TRY(check_handle(sampler, TYPE_SAMPLER, "sampler"));
     switch (name) {
     case CL_SAMPLER_REFERENCE_COUNT: return ANSWER(query, cl_uint, sampler->object.references);
     case CL_SAMPLER_CONTEXT: return ANSWER(query, cl_context, sampler->context);
     case CL_SAMPLER_NORMALIZED_COORDS: return ANSWER(query, cl_bool, sampler->is_normalized);
     case CL_SAMPLER_ADDRESSING_MODE: return ANSWER(query, cl_uint, sampler->addressing);
     case CL_SAMPLER_FILTER_MODE: return ANSWER(query, cl_uint, sampler->filter);
-    default: return CL_INVALID_VALUE;
+    default: return UNKNOWN_QUERY(name);
     }
 }

@@ -21,5 +21,6 @@ cl_int enqueue_transfer(const struct order *order, struct end from, struct end t
 /* So have the bounds, and `start` is set. The pattern's size divides DEVICE_ALIGNMENT. */
 cl_int enqueue_fill(const struct order *order, struct end to, const size_t region[3],
                     const void *pattern, size_t pattern_size);
-/* `start` is the first byte that the host gets. */
-cl_int enqueue_map(const struct order *order, cl_mem buffer, cl_map_flags flags, void *start);
+/* Of the bytes that the host gets. */
+cl_int enqueue_map(const struct order *order, cl_mem buffer, cl_map_flags flags, uint8_t *start,
+                   size_t size);

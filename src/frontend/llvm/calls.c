@@ -20,17 +20,22 @@ static void lower_printf(struct lowering *l, LLVMValueRef call, lir_reg *result)
     *result = constant(l, 32, 0);
 }
 
-static void lower_image_call(struct lowering *l, LLVMValueRef call, enum helper helper,
-                             lir_reg *result)
+/* Its operands are the parts of the call's arguments from `first` on, and then of its result. */
+static void lower_helper(struct lowering *l, LLVMValueRef call, enum helper helper, unsigned first,
+                         lir_reg *result)
 {
     ARRAY(lir_reg) operands = {0};
-    for (unsigned i = 0; i < LLVMGetNumArgOperands(call); i++)
+    for (unsigned i = first; i < LLVMGetNumArgOperands(call); i++)
         for (unsigned part = 0; part < part_count(LLVMTypeOf(operand_of(call, i))); part++)
             PUSH(operands, operand_part(l, call, i, part));
-    unsigned reads = operands.count, writes = part_count(LLVMTypeOf(call));
-    for (unsigned i = 0; i < writes; i++)
-        PUSH(operands, result[i] = new_reg(l, class_for(32, !l->is_uniform)));
-    emit_call(l, helper, operands.at, reads, writes);
+    unsigned reads = operands.count;
+    struct shape shape = shape_of(l, LLVMTypeOf(call));
+    EACH (part, shape.parts) {
+        *result = new_reg(l, class_for(part->bits, helper >= HELPER_CHECK || !l->is_uniform));
+        PUSH(operands, *result++);
+    }
+    emit_call(l, helper, operands.at, reads, shape.parts.count);
+    ARRAY_FREE(shape.parts);
     ARRAY_FREE(operands);
 }
 
@@ -71,12 +76,17 @@ void lower_call(struct lowering *l, LLVMValueRef call, lir_reg *result)
     case PRIMITIVE_GROUP_ORIGIN:
         *result = input_reg(l, LIR_GROUP_ORIGIN, LIR_SCALAR32, axis_of(call));
         break;
+    case PRIMITIVE_CHECK:
+        lower_helper(l, call,
+                     HELPER_CHECK + (uint32_t)LLVMConstIntGetZExtValue(operand_of(call, 0)), 1,
+                     result);
+        break;
     case PRIMITIVE_BARRIER: lower_barrier(l); break;
     case PRIMITIVE_FENCE: append(l, (struct lir_inst){LIR_fence}); break;
     case PRIMITIVE_PRINTF: lower_printf(l, call, result); break;
-    case PRIMITIVE_READ_IMAGE: lower_image_call(l, call, HELPER_READ_IMAGE, result); break;
-    case PRIMITIVE_WRITE_IMAGE: lower_image_call(l, call, HELPER_WRITE_IMAGE, result); break;
-    case PRIMITIVE_QUERY_IMAGE: lower_image_call(l, call, HELPER_QUERY_IMAGE, result); break;
+    case PRIMITIVE_READ_IMAGE: lower_helper(l, call, HELPER_READ_IMAGE, 0, result); break;
+    case PRIMITIVE_WRITE_IMAGE: lower_helper(l, call, HELPER_WRITE_IMAGE, 0, result); break;
+    case PRIMITIVE_QUERY_IMAGE: lower_helper(l, call, HELPER_QUERY_IMAGE, 0, result); break;
     case PRIMITIVE_LANE: *result = input_reg(l, LIR_LANE, LIR_VECTOR32, 0); break;
     case PRIMITIVE_WARP: *result = input_reg(l, LIR_WARP, LIR_SCALAR32, 0); break;
     case PRIMITIVE_LANES: *result = input_reg(l, LIR_LANES, LIR_SCALAR32, 0); break;

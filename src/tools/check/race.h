@@ -1,0 +1,240 @@
+/* Finds data races from a few records for each word of memory.
+ *
+ * A record says who touched which bytes of the word, how, at what time and from what site. One is
+ * dropped only when others imply it: when a later access that it is ordered before conflicts with
+ * all that it does, or when two like it are from as far apart. Then three records miss no race
+ * between accesses of whole words, whatever order these come in. Where bytes have histories of
+ * their own the room can run out, which hides a race but never invents one. */
+#pragma once
+
+#include "base/util.h"
+
+enum { WORD_RECORDS = 3, BYTE_RECORDS = 4 * WORD_RECORDS };
+
+/* A peek is a read that is as good as atomic. A write that its own work-item or group has since
+ * overwritten is kept while there is room: it races with writes of the later value. */
+enum touch { TOUCH_PEEK, TOUCH_ATOMIC, TOUCH_READ, TOUCH_WRITE, TOUCH_OVERWRITTEN = 7 };
+
+/* From the lowest bit of a record: bytes, touch, site, time, lane, warp and group. */
+enum { RECORD_BYTES = 15, RECORD_TOUCH_SHIFT = 4, RECORD_SITE_SHIFT = 7 };
+
+struct record_format {
+    uint8_t time_shift, lane_shift, warp_shift, group_shift; /* all below 64 */
+};
+
+/* One access, and what is ordered before it. Times are shifted as in a record. */
+struct viewpoint {
+    uint64_t record; /* without bytes */
+    struct record_format format;
+    uint64_t lane_unit, warp_unit, group_unit; /* the lowest bit of each field */
+    /* Earlier times in its group, in its warp and in its lane are. The last of those has all bits
+     * set, and stands for an access that is still going on. */
+    uint64_t group_fence, warp_fence, lane_fence;
+    /* If not NULL, in place of all that: for each warp, its latest time that is. */
+    const uint32_t *clock;
+};
+
+static inline unsigned bits_for(uint64_t count)
+{
+    return count > 1 ? 64 - (unsigned)__builtin_clzll(count - 1) : 0;
+}
+
+static inline uint64_t record_field(uint64_t record, unsigned from, unsigned to)
+{
+    return record >> from & ((UINT64_C(1) << (to - from)) - 1);
+}
+
+static inline uint64_t record_time(struct record_format format, uint64_t record)
+{
+    return record_field(record, format.time_shift, format.lane_shift);
+}
+
+static inline uint64_t last_time(struct record_format format)
+{
+    return record_time(format, UINT64_MAX);
+}
+
+static inline uint32_t record_site(struct record_format format, uint64_t record)
+{
+    return (uint32_t)record_field(record, RECORD_SITE_SHIFT, format.time_shift);
+}
+
+static inline enum touch record_touch(uint64_t record)
+{
+    return record >> RECORD_TOUCH_SHIFT & 7;
+}
+
+/* Without bytes, and for lane 0. */
+static inline uint64_t make_record(struct record_format format, uint64_t group, uint64_t warp,
+                                   uint64_t time, uint64_t site, enum touch touch)
+{
+    return group << format.group_shift | warp << format.warp_shift | time << format.time_shift |
+           site << RECORD_SITE_SHIFT | (uint64_t)touch << RECORD_TOUCH_SHIFT;
+}
+
+static inline struct viewpoint make_viewpoint(struct record_format format, uint64_t record,
+                                              uint64_t group_fence, uint64_t warp_fence)
+{
+    return (struct viewpoint){record,
+                              format,
+                              UINT64_C(1) << format.lane_shift,
+                              UINT64_C(1) << format.warp_shift,
+                              UINT64_C(1) << format.group_shift,
+                              group_fence << format.time_shift,
+                              warp_fence << format.time_shift,
+                              last_time(format) << format.time_shift};
+}
+
+INLINE bool is_ordered(const struct viewpoint *view, uint64_t apart, uint64_t old)
+{
+    if (view->clock)
+        return record_time(view->format, old) <= view->clock[old >> view->format.warp_shift];
+    uint64_t fence = apart >= view->warp_unit   ? view->group_fence
+                     : apart >= view->lane_unit ? view->warp_fence
+                                                : view->lane_fence;
+    return apart < view->group_unit && (old & view->lane_fence) < fence;
+}
+
+INLINE bool conflicts(enum touch a, enum touch b)
+{
+    return a == TOUCH_WRITE || b == TOUCH_WRITE || (a != b && a && b);
+}
+
+INLINE bool implies(enum touch later, enum touch earlier)
+{
+    return later == earlier || later == TOUCH_WRITE || earlier == TOUCH_PEEK;
+}
+
+/* What is lost if a record has to make room. A touch is added to the last two. */
+enum {
+    WORTH_NOTHING,
+    WORTH_LITTLE,
+    WORTH_ORDERED,
+    WORTH_UNORDERED = WORTH_ORDERED + TOUCH_WRITE + 1
+};
+
+/* What a new access makes of a word's records. */
+struct survey {
+    uint64_t own;
+    enum touch touch;
+    unsigned bytes, changed;
+    uint64_t rival, overwritten_rival;
+    uint64_t *peers[2]; /* unordered ones of its own kind */
+};
+
+enum { WRITE_TO_OVERWRITTEN = (TOUCH_OVERWRITTEN - TOUCH_WRITE) << RECORD_TOUCH_SHIFT };
+
+/* These three return the record's worth. */
+INLINE unsigned survey_ordered(const struct survey *survey, uint64_t *record)
+{
+    uint64_t old = *record, shared = old & survey->bytes;
+    enum touch touch = record_touch(old);
+    if (survey->touch == TOUCH_WRITE && touch == TOUCH_WRITE && shared & survey->changed &&
+        shared == (old & RECORD_BYTES) && (old ^ survey->own) > RECORD_BYTES) {
+        *record = old - (shared & ~survey->changed) + WRITE_TO_OVERWRITTEN;
+        return WORTH_LITTLE;
+    }
+    if (implies(survey->touch, touch))
+        *record = old ^= shared;
+    return old & RECORD_BYTES ? WORTH_ORDERED + touch : WORTH_NOTHING;
+}
+
+INLINE unsigned survey_unordered(struct survey *survey, uint64_t *record)
+{
+    uint64_t old = *record, shared = old & survey->bytes;
+    enum touch touch = record_touch(old);
+    bool both_write = survey->touch == TOUCH_WRITE && touch == TOUCH_WRITE;
+    if (UNLIKELY(conflicts(survey->touch, touch) &&
+                 (both_write ? shared & survey->changed : shared)))
+        survey->rival = record_touch(survey->rival) > touch ? survey->rival : old;
+    if (touch == survey->touch && shared == survey->bytes) {
+        if (survey->peers[0])
+            survey->peers[1] = record;
+        else
+            survey->peers[0] = record;
+    }
+    return WORTH_UNORDERED + touch;
+}
+
+INLINE unsigned survey_record(struct survey *survey, const struct viewpoint *view, uint64_t *record)
+{
+    uint64_t old = *record, apart = old ^ survey->own;
+    if (!(old & RECORD_BYTES))
+        return WORTH_NOTHING;
+    if (apart <= RECORD_BYTES && !(old & survey->bytes)) {
+        survey->own |= old;
+        *record = 0;
+        return WORTH_NOTHING;
+    }
+    if (record_touch(old) != TOUCH_OVERWRITTEN)
+        return is_ordered(view, apart, old) ? survey_ordered(survey, record)
+                                            : survey_unordered(survey, record);
+    if (survey->touch == TOUCH_WRITE && old & survey->bytes && !is_ordered(view, apart, old))
+        survey->overwritten_rival = old - WRITE_TO_OVERWRITTEN;
+    return WORTH_LITTLE;
+}
+
+/* Of two like records and a third, the two that are farthest apart stay. NULL drops the third. */
+INLINE uint64_t *place_among_peers(const struct viewpoint *view, uint64_t own,
+                                   uint64_t *const peers[2], uint64_t *vacancy)
+{
+    if ((own ^ *peers[0]) <= ((*peers[1] ^ *peers[0]) | (view->warp_unit - 1)))
+        return NULL;
+    return (*peers[1] ^ own) & RECORD_BYTES ? vacancy : peers[1];
+}
+
+/* Records an access to some bytes of a word, of which a write changes those in `changed`. `own` is
+ * the view's record with the lane and the bytes. Returns a record that races with it, or 0. */
+INLINE uint64_t race_touch(const struct viewpoint *view, uint64_t own, uint64_t *records,
+                           unsigned count, unsigned changed)
+{
+    struct survey survey = {own, record_touch(own), own & RECORD_BYTES, changed};
+    uint64_t *place = NULL;
+    unsigned least_worth = WORTH_UNORDERED + survey.touch;
+#pragma unroll 3
+    for (uint64_t *record = records; record < records + count; record++) {
+        unsigned worth = survey_record(&survey, view, record);
+        if (worth < least_worth) {
+            least_worth = worth;
+            place = record;
+        }
+    }
+    if (survey.peers[1] && survey.own == own)
+        place =
+            place_among_peers(view, own, survey.peers, least_worth <= WORTH_LITTLE ? place : NULL);
+    if (place)
+        *place = survey.own;
+    return survey.rival ? survey.rival : survey.overwritten_rival;
+}
+
+/* An access that was going on has ended, and is before all that its group does from now on. */
+static inline void race_settle(const struct viewpoint *view, uint64_t *records, unsigned count)
+{
+    for (uint64_t *record = records; record < records + count; record++)
+        if ((*record ^ view->record) <= RECORD_BYTES)
+            *record &= ~view->lane_fence;
+}
+
+/* The bytes of a word from `address` on, up to `size` of them. */
+static inline unsigned bytes_in_word(uint32_t address, uint32_t size)
+{
+    return MIN(size, 4 - address % 4);
+}
+
+static inline unsigned byte_mask(uint32_t address, unsigned size)
+{
+    return ((1U << size) - 1) << address % 4;
+}
+
+/* A bit for each byte that is not zero. */
+static inline unsigned nonzero_bytes(uint32_t word)
+{
+    uint32_t tops = (word | ((word & 0x7f7f7f7f) + 0x7f7f7f7f)) & 0x80808080;
+    return (unsigned)((tops * UINT64_C(0x204081)) >> 28 & 15);
+}
+
+/* The reverse: all ones in those bytes. */
+static inline uint32_t spread_bytes(unsigned bytes)
+{
+    return ((bytes & 15) * 0x204081 & 0x01010101) * 0xff;
+}
