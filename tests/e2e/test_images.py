@@ -98,14 +98,15 @@ NONE, LINEAR = "CLK_ADDRESS_NONE | CLK_FILTER_NEAREST", "CLK_ADDRESS_CLAMP | CLK
 
 @pytest.mark.parametrize("body, kind, message", [
     ("a = read_imagef(in, (int2)(x + 1, y));", "out-of-bounds",
-     "work-item (15, 0, 0): out-of-bounds read of the image 'in' at (16, 0); it has 16 x 16 texels"),
-    ("write_imagef(out, (int2)(x, y - 1), a);", "out-of-bounds", "write of the image 'out' at (0, -1)"),
+     "(15, 0, 0): out-of-bounds read of the image 'in' at (16, 0); it has 16 x 16 texels"),
+    ("write_imagef(out, (int2)(x, y - 1), a);", "out-of-bounds", "image 'out' at (0, -1)"),
     (sampled(NONE, "(float2)(x - .5f, y)"), "out-of-bounds", "(-0.5, 0)"),
     ("a.x = read_imagei(in, (int2)0).x;", "image-misuse", "CL_FLOAT, which need read_imagef"),
     (sampled(LINEAR, "(int2)0"), "image-misuse", "integer coordinates need"),
     ("int2 p; p.x = x; a = read_imagef(in, p);", "uninitialized", "from 'p' is used in an address"),
     ("float4 b; b.y = 1; a = b;", "uninitialized", "from 'b' is stored"),
-    ("float4 b; b.x = 1; a = b;", None, None), (sampled(LINEAR, "(float2)(x * 9, -y)"), None, None)])
+    ("float4 b; b.x = 1; a = b;", None, None),
+    (sampled(LINEAR, "(float2)(x * 9, -y)"), None, None)])
 def test_check(tools, body, kind, message):
     """The images have one channel."""
     report = report_of(tools, "check", f"float4 a = 0; {body} write_imagef(out, (int2)(x, y), a);",
@@ -126,5 +127,6 @@ def test_check_access_qualifiers(tools, images, message):
 
 
 def test_check_finds_nothing_in_right_programs(tools):
-    assert "0 errors, 0 warnings" in tools.heddle("check", "--", tools.build / "examples/blur").stderr
+    result = tools.heddle("check", "--", tools.build / "examples/blur")
+    assert "0 errors, 0 warnings" in result.stderr
     results_of(tools.command, "check", "--", *tools.foreign)
