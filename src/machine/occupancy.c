@@ -52,7 +52,7 @@ static uint32_t register_limit(const struct machine *machine, struct demand dema
     uint64_t threads = round_up(group, machine->thins_warps ? machine->warps : machine->lanes);
     uint32_t fitting = (uint32_t)(machine->register_file / threads);
     limit = MIN(limit, fitting / granule_of(machine) * granule_of(machine));
-    if (machine->register_line && demand.has_barrier && group > machine->lanes)
+    if (machine->register_line && demand.has_barrier && demand.group_size > machine->lanes)
         limit = MIN(limit, limit_at_barrier(machine, full_warps(machine, group)));
     return MAX(limit, 1U);
 }
