@@ -189,7 +189,7 @@ static struct shadowed pointer_to(struct instrumenter *in, LLVMValueRef variable
 bool instrument_access(struct instrumenter *in, LLVMValueRef inst)
 {
     struct shadowed result = {0};
-    if (is_parameter(inst) || (is_gep(inst) && mark_of(inst, SUBSCRIPT_MARK))) {
+    if (is_parameter(inst) || (is_gep(inst) && has_mark(inst, SUBSCRIPT_MARK))) {
         set_shadow(in, is_gep(inst) ? subscript(in, inst) : pointer_to(in, inst));
         return true;
     }

@@ -3,8 +3,6 @@
  */
 #include "tools/instrument/state.h"
 
-#include <llvm-c/DebugInfo.h>
-
 struct narrowing {
     LLVMBuilderRef builder;
     LLVMTargetDataRef layout;
@@ -80,12 +78,6 @@ static LLVMValueRef load_components(const struct narrowing *n, LLVMValueRef part
     return result;
 }
 
-static void build_at(const struct narrowing *n, LLVMValueRef inst)
-{
-    LLVMPositionBuilderBefore(n->builder, inst);
-    LLVMSetCurrentDebugLocation2(n->builder, LLVMInstructionGetDebugLoc(inst));
-}
-
 static void narrow(const struct narrowing *n, LLVMValueRef user)
 {
     bool shuffles = LLVMIsAShuffleVectorInst(user) != NULL;
@@ -97,11 +89,11 @@ static void narrow(const struct narrowing *n, LLVMValueRef user)
                  : LLVMIsAExtractElementInst(user) && LLVMIsAConstantInt(operand_of(user, 1));
     LLVMValueRef store = changes ? store_back(n->load, user) : NULL;
     if (store) {
-        build_at(n, store);
+        build_before(n->builder, store);
         store_components(n, user);
         LLVMInstructionEraseFromParent(store);
     } else if (takes_part) {
-        build_at(n, n->load);
+        build_before(n->builder, n->load);
         LLVMReplaceAllUsesWith(user, load_components(n, user));
     } else {
         return;

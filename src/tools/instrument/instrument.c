@@ -40,7 +40,7 @@ static void check_branch(struct instrumenter *in, LLVMValueRef inst)
 
 static void give_birth(struct instrumenter *in, LLVMValueRef call)
 {
-    bool is_named = mark_of(call, NAME_MARK) && LLVMGetFirstUse(call);
+    bool is_named = name_given_to(call, &(unsigned){0}) && LLVMGetFirstUse(call);
     replace_with(
         in, (struct shadowed){LLVMConstNull(LLVMTypeOf(call)),
                               LLVMConstAllOnes(undefined_type(in, LLVMTypeOf(call))),
@@ -52,7 +52,7 @@ static void instrument(struct instrumenter *in, LLVMValueRef inst)
     in->inst = inst;
     LLVMPositionBuilderBefore(in->builder, inst);
     LLVMSetCurrentDebugLocation2(in->builder, LLVMInstructionGetDebugLoc(inst));
-    if (mark_of(inst, BRANCH_MARK))
+    if (has_mark(inst, BRANCH_MARK))
         check_branch(in, inst);
     instrument_image(in, inst);
     if (LLVMIsAPHINode(inst))

@@ -4,22 +4,23 @@
 
 #include <llvm-c/DebugInfo.h>
 
-static unsigned mark_kind(LLVMValueRef inst, const char *mark)
+static unsigned name_kind(LLVMValueRef inst)
 {
-    return LLVMGetMDKindIDInContext(LLVMGetTypeContext(LLVMTypeOf(inst)), mark,
-                                    (unsigned)strlen(mark));
+    static const char MARK[] = "heddle.name";
+    return LLVMGetMDKindIDInContext(context_of(inst), MARK, sizeof MARK - 1);
 }
 
-LLVMValueRef mark_of(LLVMValueRef inst, const char *mark)
+const char *name_given_to(LLVMValueRef value, unsigned *length)
 {
-    return LLVMIsAInstruction(inst) ? LLVMGetMetadata(inst, mark_kind(inst, mark)) : NULL;
+    LLVMValueRef node = LLVMIsAInstruction(value) ? LLVMGetMetadata(value, name_kind(value)) : NULL;
+    return node ? LLVMGetMDString(operand_of(node, 0), length) : NULL;
 }
 
-static void set_mark(LLVMValueRef inst, const char *mark, const char *text)
+static void give_name(LLVMValueRef inst, const char *name)
 {
-    LLVMContextRef context = LLVMGetTypeContext(LLVMTypeOf(inst));
-    LLVMMetadataRef string = LLVMMDStringInContext2(context, text, strlen(text));
-    LLVMSetMetadata(inst, mark_kind(inst, mark),
+    LLVMContextRef context = context_of(inst);
+    LLVMMetadataRef string = LLVMMDStringInContext2(context, name, strlen(name));
+    LLVMSetMetadata(inst, name_kind(inst),
                     LLVMMetadataAsValue(context, LLVMMDNodeInContext2(context, &string, 1)));
 }
 
@@ -56,7 +57,7 @@ static void give_no_value(LLVMBuilderRef builder, LLVMModuleRef module, LLVMValu
         LLVMBuildMemSet(builder, variable, value,
                         LLVMConstInt(LLVMInt32TypeInContext(context), size, false), 1);
     } else {
-        set_mark(value, NAME_MARK, name);
+        give_name(value, name);
         LLVMSetAlignment(LLVMBuildStore(builder, value, variable), LLVMGetAlignment(variable));
     }
 }
@@ -70,7 +71,7 @@ static void mark_births(LLVMBuilderRef builder, LLVMValueRef function, LLVMValue
         bytes_printf(&name, "%s()", source_name_of(function));
     else
         bytes_printf(&name, "%.*s", (int)strcspn(name_of(variable), "."), name_of(variable));
-    set_mark(variable, NAME_MARK, bytes_text(&name));
+    give_name(variable, bytes_text(&name));
 
     ARRAY(LLVMValueRef) births = {0};
     EACH_USE (use, variable)
@@ -125,9 +126,9 @@ static void mark_function(LLVMBuilderRef builder, LLVMValueRef function)
             if (LLVMIsAAllocaInst(inst))
                 mark_births(builder, function, inst);
             else if (decides(inst))
-                set_mark(inst, BRANCH_MARK, "");
+                set_mark(inst, BRANCH_MARK);
             else if (is_gep(inst) && is_accessed_at_once(inst))
-                set_mark(inst, SUBSCRIPT_MARK, "");
+                set_mark(inst, SUBSCRIPT_MARK);
         }
     narrow_to_components(function);
 }

@@ -149,7 +149,7 @@ static struct shadowed of_select(struct instrumenter *in)
         is_vector(LLVMTypeOf(condition.value))
             ? blame(in, a, b.tag)
             : LLVMBuildSelect(in->builder, condition.value, a.tag, b.tag, "")};
-    return mark_of(in->inst, BRANCH_MARK) ? result : spoilt_by(in, result, 0, 1);
+    return has_mark(in->inst, BRANCH_MARK) ? result : spoilt_by(in, result, 0, 1);
 }
 
 static struct shadowed of_shuffle(struct instrumenter *in)

@@ -1,12 +1,12 @@
 /* What the parts of the instrumentation share. */
 #pragma once
 
+#include "compiler/edit.h"
 #include "tools/instrument/instrument.h"
 
 /* Names that prepare.c leaves in the code. */
 #define HIDDEN_PREFIX "heddle.builtin."      /* of a builtin that is not linked yet */
 #define UNDEFINED_PREFIX "heddle.undefined." /* of the functions that give a variable no value */
-#define NAME_MARK "heddle.name"              /* on those calls and on allocas: the variable's */
 #define BRANCH_MARK "heddle.branch"          /* on what the source decides by */
 #define SUBSCRIPT_MARK "heddle.subscript"    /* on an element's address that is used at once */
 
@@ -62,7 +62,8 @@ static inline bool is_gep(LLVMValueRef value)
 }
 
 /* prepare.c */
-LLVMValueRef mark_of(LLVMValueRef inst, const char *mark);
+/* The name of the variable that an alloca holds or a call gives birth to, or NULL. */
+const char *name_given_to(LLVMValueRef value, unsigned *length);
 /* The source's name of the hidden builtin that is called, or "". */
 const char *builtin_called(LLVMValueRef inst);
 /* Declares it if need be. It takes any arguments. */

@@ -156,9 +156,8 @@ uint32_t number_of_variable(struct instrumenter *in, LLVMValueRef value)
                        : LLVMIsALoadInst(value)       ? describe_argument(in, value, &variable)
                                                       : "";
     unsigned length = (unsigned)strcspn(name, ".");
-    if (mark_of(value, NAME_MARK))
-        name = LLVMGetMDString(operand_of(mark_of(value, NAME_MARK), 0), &length);
-    variable.name = add_string(in, name, length);
+    const char *given = name_given_to(value, &length);
+    variable.name = add_string(in, given ? given : name, length);
     PUSH(in->checks->variables, variable);
     map_set(&in->variables, key_of(value), in->checks->variables.count - 1);
     return in->checks->variables.count - 1;
