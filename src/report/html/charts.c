@@ -76,26 +76,26 @@ static double coordinate(const json_t *pair, size_t index)
 
 static void put_curve(struct bytes *out, const json_t *occupancy, const char *name)
 {
-    const json_t *curves = json_object_get(occupancy, "curves");
-    struct plot p = {out,
-                     {0, MAX(json_real_at(occupancy, name), 1)},
-                     {0, MAX(json_real_at(occupancy, "slots"), 1)}};
-    EACH_IN (point, curves, name)
+    const json_t *curves = json_object_get(occupancy, "thread_curves");
+    struct plot p = {out, {0, MAX(json_real_at(occupancy, name), 1)}, {0, 1}};
+    EACH_IN (point, curves, name) {
         p.x.high = MAX(p.x.high, coordinate(point, 0));
-    start_plot(&p, "Occupancy: resident warps", name);
+        p.y.high = MAX(p.y.high, coordinate(point, 1));
+    }
+    start_plot(&p, "Occupancy: resident threads", name);
     PUT(out, "<path class=curve d=\"");
     EACH_IN (point, curves, name)
         PUT(out, point_index ? "H%.1fV%.1f" : "M%.1f %.1f", across(&p, coordinate(point, 0)),
             down(&p, coordinate(point, 1)));
     PUT(out, "H%d\"/>", RIGHT);
-    end_plot(&p, json_real_at(occupancy, name), json_real_at(occupancy, "resident_warps"));
+    end_plot(&p, json_real_at(occupancy, name), json_real_at(occupancy, "resident_threads"));
 }
 
 void put_occupancy(const struct section *s)
 {
     const json_t *occupancy = json_object_get(s->kernel, "occupancy"), *points;
     const char *name;
-    json_object_foreach (json_object_get(occupancy, "curves"), name, points)
+    json_object_foreach (json_object_get(occupancy, "thread_curves"), name, points)
         if (json_array_size(points))
             put_curve(s->out, occupancy, name);
 }
