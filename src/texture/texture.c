@@ -27,12 +27,14 @@ INLINE void load_texels(const struct texture_access *access, const int32_t *offs
                    size);
 }
 
+/* Only the layer of a read is clamped. */
 INLINE void store_texels(const struct texture_access *access, const int32_t *offset, unsigned size,
                          const struct texels *stored)
 {
     uint64_t mask = access->mask & ~texture_strays(access);
     EACH_OF (access->lanes)
-        if (mask >> i & 1 && offset[i] != BORDER)
+        if (mask >> i & 1 && offset[i] != BORDER &&
+            access->point[2].bits[i] < access->texture->size[2])
             texel_store(stored, i, access->texture->texels + offset[i], size);
 }
 

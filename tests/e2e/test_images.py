@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy
 import pytest
 
-from tools import TESTS, run, write
+from tools import TESTS, run, write, write_sim
 
 OCLGRIND = ["env", "OCL_ICD_VENDORS=/usr/lib/oclgrind/liboclgrind-rt-icd.so"]
 
@@ -52,6 +52,27 @@ def report_of(tools, command, body, *options, side=64, group=(8, 8), status=0):
     tools.heddle(command, "--json", "r.json", *options, "--", *tools.foreign, "/usr/bin/python3",
                  "-c", HOST, side, *group, status=status)
     return json.loads(Path("r.json").read_text())
+
+
+def test_a_write_beyond_the_layers_is_dropped(tools):
+    write("k.cl", """kernel void test(write_only image2d_array_t out) {
+        for (int i = 0; i < 3; i++) write_imagef(out, (int4)(0, 0, i, 0), 5 + i);
+        write_imagef(out, (int4)(0, 0, -1, 0), 9); }""")
+    host = """if True:
+        import numpy, pyopencl as cl
+        context = cl.create_some_context(interactive=False)
+        queue, texels = cl.CommandQueue(context), numpy.zeros(2, "f4")
+        image = cl.Image(context, 0, cl.ImageFormat(cl.channel_order.R, cl.channel_type.FLOAT),
+                         (1, 1, 2), is_array=True)
+        cl.Program(context, open("k.cl").read()).build().test(queue, (1,), None, image)
+        cl.enqueue_copy(queue, texels, image, origin=(0, 0, 0), region=(1, 1, 2))
+        print(*texels)"""
+    assert run(*tools.under(), *tools.foreign, "/usr/bin/python3", "-c", host).stdout == "5.0 6.0\n"
+
+
+def test_a_sim_file_cannot_give_one(tools):
+    sim = write_sim("kernel void test(read_only image2d_t i) {}", "1 1 1 1 1 1 <size=4>")
+    assert "use a host program" in tools.heddle("run", sim, status=2).stderr
 
 
 def test_the_texture_cache_holds_squares(tools):

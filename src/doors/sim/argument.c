@@ -89,7 +89,7 @@ static bool check_header(struct header *header, const struct argument *argument,
     bool is_for_buffer = header->content == CONTENT_NONE || header->content == CONTENT_NULL ||
                          header->dump || header->read_only || header->write_only;
     if (argument->kind == ARGUMENT_IMAGE || argument->kind == ARGUMENT_SAMPLER)
-        return FAIL(diag, "this device has no image support");
+        return FAIL(diag, "a .sim file cannot give an image or a sampler; use a host program");
     if (is_for_buffer && !is_buffer(argument))
         return FAIL(diag, "noinit, null, dump, ro and wo are only for buffers");
     if (header->read_only && header->write_only)
