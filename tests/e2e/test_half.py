@@ -8,7 +8,7 @@ import pytest
 
 from overloads import HALVES, Calls, families, is_pure
 from test_builtins import BOUNDS, UNBOUNDED, assert_within, from_libm
-from tools import run, write, write_sim
+from tools import dumped, run, write, write_sim
 
 pytestmark = pytest.mark.filterwarnings("ignore::RuntimeWarning")
 EVERY_HALF = numpy.arange(1 << 16, dtype="u2").view("f2")
@@ -166,6 +166,27 @@ def test_sub_groups(tools):
     assert_same(least, values.reshape(-1, 4).min(1).repeat(4))
     assert_same(swapped, values[numpy.arange(64) ^ 1])
     assert_same(fifth, values[5::32].repeat(32))
+
+
+def test_sim_files_take_halves(tools):
+    sim = write_sim(HALVES + "kernel void test(global half *a, half2 b) { "
+                    "a[get_global_id(0)] *= b.y; }",
+                    "4 1 1 4 1 1 <size=8 range=-1:0.5:0.5 dump> <size=4> 0 0.1")
+    assert dumped(tools.heddle("run", sim).stdout) == ["-0.0999756", "-0.0499878", "0", "0.0499878"]
+
+
+@pytest.mark.parametrize("a, n, mode", [("", 4, "_rte"), ("", 8, ""), ("a", 2, "_rtp"),
+                                        ("a", 16, "_rtz")])
+def test_a_vector_of_halves_is_one_request(tools, a, n, mode):
+    """These need no extension, so Vortex has them too. From 1024 on, halves are whole."""
+    sim = write_sim("kernel void test(global half *a) { int i = get_global_id(0); "
+                    f"vstore{a}_half{n}{mode}(vload{a}_half{n}(i, a) + 1024.75f, i, a); }}",
+                    f"32 1 1 4 1 1 <size={64 * n} range=1:1:{32 * n} dump>")
+    for machine in "vortex-2.3", "warp32":
+        result = tools.heddle("profile", "--machine", machine, "--json", "r.json", sim)
+        assert dumped(result.stdout) == [str(k + 1026 - (mode == "_rtz")) for k in range(32 * n)]
+    counters = json.loads(Path("r.json").read_text())["launches"][0]["counters"]
+    assert counters["global_load_requests"] == counters["global_store_requests"] == 8
 
 
 def test_analyze_counts_halves_and_their_registers(tools):

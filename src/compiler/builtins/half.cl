@@ -162,6 +162,21 @@ TESTS(, int)
     BUILTIN half##n smoothstep(half a, half b, half##n c) { return smoothstep((half##n)a, (half##n)b, c); }
 VECTORS(FOR_VECTORS, )
 
+/* libclc moves each element by itself, which a profile would call uncoalesced. */
+#define WIDE_LOAD(n, name, space) \
+    BUILTIN float##n name##n(size_t at, const space half *from) { return WIDE(n, vload##n(at, from)); }
+#define WIDE_STORE(mode, n, name, space)                               \
+    BUILTIN void name##n##mode(float##n a, size_t at, space half *to) \
+    { vstore##n(convert_half##n##mode(a), at, to); }
+#define WIDE_STORES(...)                                                                \
+    WIDE_STORE(, __VA_ARGS__) WIDE_STORE(_rte, __VA_ARGS__) WIDE_STORE(_rtz, __VA_ARGS__) \
+    WIDE_STORE(_rtp, __VA_ARGS__) WIDE_STORE(_rtn, __VA_ARGS__)
+#define WIDE_MOVES(n, load, store)                                                   \
+    WIDE_LOAD(n, load, global) WIDE_LOAD(n, load, local) WIDE_LOAD(n, load, constant) \
+    WIDE_STORES(n, store, global) WIDE_STORES(n, store, local)
+#define WIDE_VECTOR(n) WIDE_MOVES(n, vload_half, vstore_half) WIDE_MOVES(n, vloada_half, vstorea_half)
+WIDE_VECTOR(2) WIDE_VECTOR(4) WIDE_VECTOR(8) WIDE_VECTOR(16)
+
 #define GEOMETRY(n)                                                                      \
     OF_1(n, normalize)                                                                   \
     BUILTIN half length(half##n a)              { return length(WIDE(n, a)); }           \

@@ -2,6 +2,8 @@
 
 #include "base/text.h"
 
+#define CL_TARGET_OPENCL_VERSION 120
+#include <CL/cl_half.h>
 #include <errno.h>
 #include <float.h>
 #include <inttypes.h>
@@ -13,7 +15,7 @@ static const struct element_type TYPES[] = {
     {"char", 1, ELEMENT_SIGNED},     {"uchar", 1, ELEMENT_UNSIGNED}, {"short", 2, ELEMENT_SIGNED},
     {"ushort", 2, ELEMENT_UNSIGNED}, {"int", 4, ELEMENT_SIGNED},     {"uint", 4, ELEMENT_UNSIGNED},
     {"long", 8, ELEMENT_SIGNED},     {"ulong", 8, ELEMENT_UNSIGNED}, {"float", 4, ELEMENT_REAL},
-    {"double", 8, ELEMENT_REAL},
+    {"double", 8, ELEMENT_REAL},     {"half", 2, ELEMENT_REAL},
 };
 
 const struct element_type *element_type_named(const char *name)
@@ -65,6 +67,8 @@ void element_store(const struct element_type *type, element value, uint8_t *to)
 {
     if (type->family != ELEMENT_REAL)
         memcpy(to, &(uint64_t){value < 0 ? -(uint64_t)-value : (uint64_t)value}, type->size);
+    else if (type->size == sizeof(cl_half))
+        memcpy(to, &(cl_half){cl_half_from_double((double)value, CL_HALF_RTE)}, type->size);
     else if (type->size == sizeof(float))
         memcpy(to, &(float){(float)value}, type->size);
     else
@@ -81,6 +85,8 @@ void element_print(const struct element_type *type, const uint8_t *from, bool he
         fprintf(out, "%" PRId64, sign_extend(bits, type->size * 8));
     else if (type->family == ELEMENT_UNSIGNED)
         fprintf(out, "%" PRIu64, bits);
+    else if (type->size == sizeof(cl_half))
+        fprintf(out, "%g", (double)cl_half_to_float((cl_half)bits));
     else if (type->size == sizeof(float))
         fprintf(out, "%g", (double)__builtin_bit_cast(float, (uint32_t)bits));
     else
