@@ -41,6 +41,28 @@ def test_many_kernels_fit_one_screen_and_keep_apart(tools):
     assert "\x1b" not in result.stderr and "\ufffd" not in result.stderr
 
 
+def test_screen_names_each_machine(tools):
+    """Vortex takes longer, and its cycles alone are no estimate."""
+    write("k.cl", "kernel void test(global int *a, global int *b) { b[get_global_id(0)] = 9; }")
+    script = (f"for m in warp32 vortex-2.3 warp32; do HEDDLE_MACHINE=$m {tools.host} k.cl '' "
+              "256 64 1 4 1; done >/dev/null")
+    head = tools.heddle("profile", "--", "sh", "-c", script).stderr.splitlines()
+    assert head[0] == "heddle: profile on vortex-2.3 and warp32; some cycles are estimates"
+    assert "est. cycles" in head[1]
+
+
+def test_a_program_from_a_binary_has_its_source(tools):
+    source = "kernel void test(global int *a) { *a = 1; }"
+    host = f"""if True:
+        import pyopencl as cl
+        context = cl.create_some_context(interactive=False)
+        binaries = cl.Program(context, "{source}").build().binaries
+        program, buffer = cl.Program(context, context.devices, binaries), cl.Buffer(context, 0, 4)
+        program.build().test(cl.CommandQueue(context), (1,), None, buffer).wait()"""
+    result, report = profile(tools, "--", *tools.foreign, "/usr/bin/python3", "-c", host)
+    assert source in result.stderr and report["sources"][0]["text"].startswith(source)
+
+
 def test_report_repeats_exactly(tools):
     body = "b[atomic_inc(a) % 999] = i;"
     first, second = (profile_kernel(tools, body, "--threads", threads, items=4096)

@@ -62,8 +62,8 @@ static cl_int finish(cl_program program, const struct request *request, struct b
 
 static struct source source_of(cl_program program)
 {
-    return (struct source){SOURCE_NAME,
-                           program->origin == FROM_SOURCE ? bytes_text(&program->source) : NULL};
+    bool has_text = program->origin == FROM_SOURCE || program->source.size;
+    return (struct source){SOURCE_NAME, has_text ? bytes_text(&program->source) : NULL};
 }
 
 static enum build_status load(cl_program program, struct build *build)

@@ -62,12 +62,14 @@ cl_program clCreateProgramWithSource(cl_context context, cl_uint count, const ch
     return conclude(program, error, error_out);
 }
 
-static cl_int load_binary(struct build *build, const unsigned char *binary, size_t size)
+static cl_int load_binary(cl_program program, const unsigned char *binary, size_t size)
 {
+    struct build *build = &program->build;
     if (!binary || !size)
         return REFUSE(CL_INVALID_VALUE, "an entry of binaries is empty");
     bytes_clear(&build->bitcode);
-    build->kind = binary_read(binary, size, &build->bitcode);
+    bytes_clear(&program->source);
+    build->kind = binary_read(binary, size, &build->bitcode, &program->source);
     return build->kind == BINARY_NONE
                ? DECLINE(CL_INVALID_BINARY, "an entry of binaries is not one of heddle's")
                : CL_SUCCESS;
@@ -89,7 +91,7 @@ cl_program clCreateProgramWithBinary(cl_context context, cl_uint count, const cl
 
     program->origin = FROM_BINARY;
     for (cl_uint i = 0; i < count; i++) {
-        cl_int status = load_binary(&program->build, binaries[i], sizes[i]);
+        cl_int status = load_binary(program, binaries[i], sizes[i]);
         error = error ? error : status;
         if (statuses)
             statuses[i] = status;
@@ -111,11 +113,12 @@ cl_int clReleaseProgram(cl_program program)
     return object_release(program, TYPE_PROGRAM);
 }
 
-static cl_int answer_binary(const struct build *build, cl_program_info name, struct query query)
+static cl_int answer_binary(cl_program program, cl_program_info name, struct query query)
 {
+    const struct build *build = &program->build;
     struct bytes binary = {0};
     if (build->kind != BINARY_NONE)
-        binary_write(build->kind, &build->bitcode, &binary);
+        binary_write(build->kind, &build->bitcode, &program->source, &binary);
     /* For CL_PROGRAM_BINARIES the caller's array holds the place to write to. */
     unsigned char *place = NULL;
     if (name == CL_PROGRAM_BINARIES && query.value && query.room >= sizeof place)
@@ -153,7 +156,7 @@ static cl_int answer_program(cl_program program, cl_program_info name, struct qu
     case CL_PROGRAM_DEVICES: return ANSWER(query, cl_device_id, &the_device);
     case CL_PROGRAM_SOURCE: return answer_text(query, bytes_text(&program->source));
     case CL_PROGRAM_BINARY_SIZES:
-    case CL_PROGRAM_BINARIES: return answer_binary(&program->build, name, query);
+    case CL_PROGRAM_BINARIES: return answer_binary(program, name, query);
     case CL_PROGRAM_NUM_KERNELS:
     case CL_PROGRAM_KERNEL_NAMES: return answer_kernels(&program->build, name, query);
     default: return UNKNOWN_QUERY(name);

@@ -49,15 +49,34 @@ static bool is_estimate(const json_t *kernel)
     return json_is_true(json_object_get(kernel, "estimated"));
 }
 
+/* A command may use several doors, each with a machine of its own. Returns whether any of the
+ * cycles are estimates. */
+static bool name_machines(const struct ranking *longest, struct bytes *out)
+{
+    size_t estimates = 0;
+    for (size_t i = 0; i < longest->count; i++) {
+        const char *machine = json_text_at(longest->at[i], "machine");
+        size_t first = 0;
+        while (!same_text(machine, json_text_at(longest->at[first], "machine")))
+            first++;
+        if (first == i)
+            bytes_printf(out, "%s%s", i ? " and " : "heddle: profile on ", machine);
+        estimates += is_estimate(longest->at[i]);
+    }
+    if (estimates)
+        bytes_printf(out, "; %s cycles are estimates",
+                     estimates == longest->count ? "all" : "some");
+    bytes_append_text(out, "\n");
+    return estimates > 0;
+}
+
 static void list_kernels(const json_t *kernels, const struct ranking *longest, struct bytes *out)
 {
     int width = (int)strlen("kernel");
     for (size_t i = 0; i < longest->count; i++)
         width =
             MAX(width, (int)strlen(tail_of(json_text_at(longest->at[i], "kernel"), NAME_WIDTH)));
-    bool are_estimates = is_estimate(longest->at[0]);
-    bytes_printf(out, "heddle: profile on %s%s\n", json_text_at(longest->at[0], "machine"),
-                 are_estimates ? "; all cycles are estimates" : "");
+    bool are_estimates = name_machines(longest, out);
     bytes_printf(out, "  %-*s  launches  %12s  %9s  utilisation  occupancy  lanes active\n", width,
                  "kernel", are_estimates ? "est. cycles" : "cycles",
                  are_estimates ? "est. ms" : "ms");
