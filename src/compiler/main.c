@@ -141,6 +141,8 @@ static struct module simplify(LLVMModuleRef llvm, bool for_vortex, bool checks)
     if (checks)
         instrument_prepare(llvm);
     hold_in_loops(llvm);
+    if (checks)
+        instrument_hide_builtins(llvm);
     guard_divisions(llvm);
     expand_folds(llvm);
     link_builtins(llvm);

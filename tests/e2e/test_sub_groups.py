@@ -220,8 +220,9 @@ LEAVING = [
     f"for (int i = 0; i < 9; i++) if (key == i) {{ for (int j = -1; j < i; j++) {PEERS} return; }}"]
 
 
-@pytest.mark.parametrize("name", ["rogue", "odd", "native", "vortex"])
-def test_lanes_that_leave_a_loop_are_among_themselves(tools, name):
+@pytest.mark.parametrize("name, mode", [("rogue", "run"), ("odd", "run"), ("native", "run"),
+                                        ("vortex", "run"), ("rogue", "check")])
+def test_lanes_that_leave_a_loop_are_among_themselves(tools, name, mode):
     """Up to the `break`, a lane is with those of its own iteration."""
     setup, keys = SETUPS[name], numpy.array([2, 0, 1, 0, 3, 2, 0], numpy.uint32)
     body = "".join(f"void form{i}(uint key, global uint *out) {{\n{form} }}\n"
@@ -233,8 +234,8 @@ def test_lanes_that_leave_a_loop_are_among_themselves(tools, name):
         kernel void test(global uint *in, global uint *out) {{
             uint lane = get_local_id(0); {calls} }}""",
         keys.nbytes * len(LEAVING), (len(keys), 1), (len(keys), 1), setup.options)
-    output = run(*tools.under("--machine", setup.machine, "--set", f"lanes={setup.lanes}"),
-                 *command, stdin=keys.tobytes(), binary=True, env=setup.env).stdout
+    output = tools.heddle(mode, "--machine", setup.machine, "--set", f"lanes={setup.lanes}", "--",
+                          *command, stdin=keys.tobytes(), binary=True, env=setup.env).stdout
     expected = (keys[:, None] == keys) @ (1 << numpy.arange(len(keys)))
     assert numpy.frombuffer(output, "u4").reshape(-1, len(keys)).tolist() == [
         expected.tolist()] * len(LEAVING)

@@ -11,5 +11,8 @@
 /* Before the builtins are linked. Notes what the source said before that is lost. */
 void instrument_prepare(LLVMModuleRef llvm);
 
+/* Keeps those that only compute from being linked. No pass knows them by their names after this. */
+void instrument_hide_builtins(LLVMModuleRef llvm);
+
 /* For kernels whose arguments are bound. Leaves them as inline_calls does. */
 void instrument_kernels(LLVMModuleRef llvm, struct module *module);

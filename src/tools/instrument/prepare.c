@@ -176,7 +176,13 @@ void instrument_prepare(LLVMModuleRef llvm)
     EACH_FUNCTION (function, llvm)
         if (!LLVMIsDeclaration(function))
             mark_function(builder, function);
-        else if (starts_with(name_of(function), "_Z") && !is_transparent(function))
-            hide(function);
     LLVMDisposeBuilder(builder);
+}
+
+void instrument_hide_builtins(LLVMModuleRef llvm)
+{
+    EACH_FUNCTION (function, llvm)
+        if (LLVMIsDeclaration(function) && starts_with(name_of(function), "_Z") &&
+            !is_transparent(function))
+            hide(function);
 }
