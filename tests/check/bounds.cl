@@ -184,3 +184,13 @@ kernel void guarded(global const int *in, global const int *optional, global int
     int i = get_global_id(0);
     out[i] = (i < 4 && in[i] > 0 ? in[i] : 0) + (optional ? optional[i] : 0);
 }
+
+// launch: 8 1 1 8 1 1 <size=4 fill=0>
+kernel void atomic_past_a_row(global int *out)
+{
+    local int bins[2][4];
+    int i = get_local_id(0);
+    bins[i / 4][i % 4] = 0;
+    barrier(CLK_LOCAL_MEM_FENCE);
+    atomic_inc(&bins[0][i % 5]); // expect: out-of-bounds
+}

@@ -97,6 +97,14 @@ static void mark_births(LLVMBuilderRef builder, LLVMValueRef function, LLVMValue
     bytes_free(&name);
 }
 
+static bool calls_atomic(LLVMValueRef inst)
+{
+    LLVMValueRef callee = LLVMIsACallInst(inst) ? LLVMIsAFunction(LLVMGetCalledValue(inst)) : NULL;
+    return callee && LLVMIsDeclaration(callee) &&
+           (starts_with(source_name_of(callee), "atomic_") ||
+            starts_with(source_name_of(callee), "atom_"));
+}
+
 /* `&a[n]` is a fine pointer, and `(&a[0][0])[n]` a common way to see all rows as one. */
 static bool is_accessed_at_once(LLVMValueRef address)
 {
@@ -106,7 +114,7 @@ static bool is_accessed_at_once(LLVMValueRef address)
                            LLVMIsAConstant(operand_of(user, 1)) &&
                            LLVMIsNull(operand_of(user, 1)) && is_accessed_at_once(user);
         if (!goes_deeper && !LLVMIsALoadInst(user) && !LLVMIsAMemIntrinsic(user) &&
-            !(LLVMIsAStoreInst(user) && operand_of(user, 0) != address))
+            !calls_atomic(user) && !(LLVMIsAStoreInst(user) && operand_of(user, 0) != address))
             return false;
     }
     return true;
