@@ -223,3 +223,18 @@ kernel void beyond_a_sub_group(global int *out)
     sub_group_barrier(CLK_LOCAL_MEM_FENCE);
     out[get_local_id(0)] = staged[63 - get_local_id(0)]; // expect: data-race
 }
+
+// launch: 8 1 1 4 1 1 <size=128 float fill=1>
+kernel void three_components_and_the_fourth(global float4 *bodies)
+{
+    int i = get_global_id(0);
+    bodies[i].w = distance(bodies[i].xyz, bodies[7 - i].xyz) + i;
+}
+
+// launch: 8 1 1 4 1 1 <size=128 float fill=1>
+kernel void three_components_and_the_third(global float4 *bodies)
+{
+    int i = get_global_id(0);
+    float3 other = bodies[7 - i].xyz; // expect: data-race
+    bodies[i].z = length(other); // expect: data-race
+}

@@ -83,9 +83,10 @@ static void narrow(const struct narrowing *n, LLVMValueRef user)
     bool shuffles = LLVMIsAShuffleVectorInst(user) != NULL;
     bool swizzles = shuffles && LLVMIsUndef(operand_of(user, 1));
     bool changes = LLVMIsAInsertElementInst(user) || (shuffles && !swizzles);
-    /* A float3 is loaded as a float4 and cut. That is one access of its whole 16 bytes. */
+    /* A float3 is loaded as a float4 and cut. That is one access of its whole 16 bytes, which only
+     * clang's name for the cut tells from the `.xyz` of a float4. */
     bool takes_part =
-        swizzles ? LLVMGetNumMaskElements(user) != 3 || LLVMGetVectorSize(LLVMTypeOf(n->load)) != 4
+        swizzles ? !starts_with(name_of(user), "extractVec")
                  : LLVMIsAExtractElementInst(user) && LLVMIsAConstantInt(operand_of(user, 1));
     LLVMValueRef store = changes ? store_back(n->load, user) : NULL;
     if (store) {
