@@ -48,6 +48,13 @@ def test_a_race_has_both_sides_and_the_barrier_that_falls_short(tools):
     assert "k.cl:4:9: note: this barrier lies between them, but lacks CLK_LOCAL" in result.stderr
 
 
+def test_a_struct_argument_keeps_its_name(tools):
+    sim = write_sim("""typedef struct { int taps[2], count; } filter;
+        kernel void test(global int *out, filter f) { *out = f.taps[f.count]; }""",
+                    "1 1 1 1 1 1 <size=4 noinit> <size=12 int fill=2>")
+    assert "within 'f'" in check(tools, sim)[0].stderr
+
+
 def test_an_uninitialized_value_has_its_birth(tools):
     result, _ = check(tools, SAMPLES / "tariff.sim")
     assert "tariff.cl:6:5: note: 'rate' is declared" in result.stderr

@@ -90,6 +90,8 @@ static void bind_argument(LLVMBuilderRef builder, LLVMValueRef function, unsigne
     };
     kernel->program.parameter_size = (uint32_t)(offset + size);
     PUSH(kernel->arguments, argument);
+    if (copied) /* or LLVM would add a number to the name of the copy */
+        LLVMSetValueName2(parameter, "", 0);
     LLVMReplaceAllUsesWith(parameter,
                            fetch(builder, module, type, copied != NULL, &argument, alignment));
 }
