@@ -338,3 +338,19 @@ kernel void sum_of_a_sub_group(global int *out)
         value = 1;
     out[get_global_id(0)] = sub_group_reduce_add(value); // expect: uninitialized
 }
+
+// launch: 8 1 1 8 1 1 <size=32 fill=1>
+kernel void copy_without_a_length(global const int *in)
+{
+    local int staged[8];
+    int length;
+    event_t event = async_work_group_copy(staged, in, length, 0); // expect: uninitialized
+    wait_group_events(1, &event);
+}
+
+// launch: 4 1 1 4 1 1 <size=16 noinit>
+kernel void shuffle_without_a_lane(global int *out)
+{
+    uint from;
+    out[get_global_id(0)] = sub_group_shuffle(5, from); // expect: uninitialized
+}

@@ -24,6 +24,13 @@ static void finish_phi(struct instrumenter *in, LLVMValueRef phi)
     }
 }
 
+void check_decision(struct instrumenter *in, struct shadowed value)
+{
+    LLVMValueRef operands[] = {
+        LLVMBuildZExt(in->builder, any_undefined(in, value.undefined), in->word, ""), value.tag};
+    call_checker(in, (struct check_site){CHECK_BRANCH}, NULL, operands, COUNT_OF(operands));
+}
+
 /* The place that is reported is the condition's, where a branch has that of its whole statement. */
 static void check_branch(struct instrumenter *in, LLVMValueRef inst)
 {
@@ -31,10 +38,7 @@ static void check_branch(struct instrumenter *in, LLVMValueRef inst)
     struct shadowed shadowed = shadow_of(in, condition);
     if (LLVMIsACmpInst(condition) && position_of(condition).line)
         in->inst = condition;
-    LLVMValueRef operands[] = {
-        LLVMBuildZExt(in->builder, any_undefined(in, shadowed.undefined), in->word, ""),
-        shadowed.tag};
-    call_checker(in, (struct check_site){CHECK_BRANCH}, NULL, operands, COUNT_OF(operands));
+    check_decision(in, shadowed);
     in->inst = inst;
 }
 

@@ -52,6 +52,9 @@ static void arrive_to_copy(struct instrumenter *in, LLVMValueRef call, bool is_s
                                argument(in, call, 2).value,
                                is_strided ? argument(in, call, 3).value : word_of(in, 1),
                                argument(in, call, 3 + is_strided).value};
+    check_decision(in, argument(in, call, 2));
+    if (is_strided)
+        check_decision(in, argument(in, call, 3));
     note_write(in, operand_of(call, 0));
     call_checker(in, site, NULL, operands, COUNT_OF(operands));
 }

@@ -233,9 +233,12 @@ static bool may_ignore_own_lane(const char *builtin)
 static struct shadowed of_call(struct instrumenter *in)
 {
     struct shadowed result = defined(in, in->inst);
-    if (may_ignore_own_lane(builtin_called(in->inst)) || primitive_of(in->inst))
+    unsigned count = LLVMGetNumArgOperands(in->inst);
+    if (primitive_of(in->inst))
         return result;
-    return spoilt_by(in, result, 0, LLVMGetNumArgOperands(in->inst));
+    if (may_ignore_own_lane(builtin_called(in->inst))) /* but not its choice of another */
+        return count > 1 ? spoilt_by(in, result, count - 1, count) : result;
+    return spoilt_by(in, result, 0, count);
 }
 
 /* The first operand's shadow goes the way of its value, and the operands from `first` on steer. */

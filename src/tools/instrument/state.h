@@ -61,6 +61,9 @@ static inline bool is_gep(LLVMValueRef value)
            opcode_of(value) == LLVMGetElementPtr;
 }
 
+/* instrument.c: reports undefined bits in a value that decides what is done. */
+void check_decision(struct instrumenter *in, struct shadowed value);
+
 /* prepare.c */
 /* The name of the variable that an alloca holds or a call gives birth to, or NULL. */
 const char *name_given_to(LLVMValueRef value, unsigned *length);
