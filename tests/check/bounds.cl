@@ -194,3 +194,9 @@ kernel void atomic_past_a_row(global int *out)
     barrier(CLK_LOCAL_MEM_FENCE);
     atomic_inc(&bins[0][i % 5]); // expect: out-of-bounds
 }
+
+// launch: 4 1 1 4 1 1 <size=4 fill=0 wo>
+kernel void atomic_on_write_only(global int *count)
+{
+    atomic_inc(count); // expect: read-only
+}

@@ -250,6 +250,8 @@ INLINE struct number update(const struct target *target, unsigned size, struct n
 {
     const struct check_site *site = target->visit->site;
     uint64_t *records = records_at(target, target->space, target->address);
+    if (UNLIKELY(!allows(target->object, DEED_READ)))
+        target_note_forbidden_read(target);
     struct number old = {0};
     for (unsigned done = 0; done < size; done += 4) {
         struct piece piece = get_piece(target, target->space, target->address + done, 4);

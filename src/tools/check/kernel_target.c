@@ -47,6 +47,13 @@ void target_note_undefined(const struct target *target, enum bug_type type, uint
     crew_note(target->crew, problem);
 }
 
+void target_note_forbidden_read(const struct target *target)
+{
+    struct problem problem = problem_at(target, BUG_FORBIDDEN);
+    problem.deed = DEED_READ;
+    crew_note(target->crew, problem);
+}
+
 uint32_t variable_at(const struct crew *crew, enum lir_space space, struct piece pointer)
 {
     uint32_t count = crew->check->tables->variables.count, found = TAG_UNKNOWN;

@@ -29,6 +29,8 @@ struct target {
 
 struct target target_for(const struct visit *visit, enum lir_space space, enum touch touch);
 void target_note_undefined(const struct target *target, enum bug_type type, uint32_t tag);
+/* For an atomic in a write-only buffer. */
+void target_note_forbidden_read(const struct target *target);
 /* A pointer whose variable is not known may point into any. */
 uint32_t variable_at(const struct crew *crew, enum lir_space space, struct piece pointer);
 bool target_aim_with_care(struct target *target, struct piece pointer, uint32_t alignment);
