@@ -238,3 +238,10 @@ kernel void three_components_and_the_third(global float4 *bodies)
     float3 other = bodies[7 - i].xyz; // expect: data-race
     bodies[i].z = length(other); // expect: data-race
 }
+
+// launch: 8 1 1 8 1 1 <size=4 fill=0> <size=32 noinit>
+kernel void asks_who_has_won(global int *winner, global int *out)
+{
+    atomic_cmpxchg(winner, 0, get_global_id(0) + 1); // expect: data-race
+    out[get_global_id(0)] = *winner; // expect: data-race
+}

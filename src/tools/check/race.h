@@ -4,7 +4,8 @@
  * dropped only when others imply it: when a later access that it is ordered before conflicts with
  * all that it does, or when two like it are from as far apart. Then three records miss no race
  * between accesses of whole words, whatever order these come in. Where bytes have histories of
- * their own the room can run out, which hides a race but never invents one. */
+ * their own, or peeks join reads and atomics, the room can run out, which hides a race but never
+ * invents one. */
 #pragma once
 
 #include "base/util.h"
@@ -183,6 +184,23 @@ INLINE uint64_t *place_among_peers(const struct viewpoint *view, uint64_t own,
     return (*peers[1] ^ own) & RECORD_BYTES ? vacancy : peers[1];
 }
 
+/* Peeks race only with writes, as any new access does. So of two that it is not ordered with, the
+ * nearer one says less than a record that it is ordered with. NULL unless there are two. */
+static inline uint64_t *spare_peek(const struct viewpoint *view, uint64_t own, uint64_t *records,
+                                   unsigned count)
+{
+    uint64_t *first = NULL;
+    for (uint64_t *record = records; record < records + count; record++) {
+        if (record_touch(*record) != TOUCH_PEEK || (*record ^ own) & RECORD_BYTES ||
+            is_ordered(view, *record ^ own, *record))
+            continue;
+        if (first)
+            return (*first ^ own) < (*record ^ own) ? first : record;
+        first = record;
+    }
+    return NULL;
+}
+
 /* Records an access to some bytes of a word, of which a write changes those in `changed`. `own` is
  * the view's record with the lane and the bytes. Returns a record that races with it, or 0. */
 INLINE uint64_t race_touch(const struct viewpoint *view, uint64_t own, uint64_t *records,
@@ -199,9 +217,13 @@ INLINE uint64_t race_touch(const struct viewpoint *view, uint64_t own, uint64_t 
             place = record;
         }
     }
-    if (survey.peers[1] && survey.own == own)
+    if (survey.peers[1] && survey.own == own) {
         place =
             place_among_peers(view, own, survey.peers, least_worth <= WORTH_LITTLE ? place : NULL);
+    } else if (UNLIKELY(least_worth > WORTH_ORDERED && least_worth < WORTH_UNORDERED)) {
+        uint64_t *peek = spare_peek(view, survey.own, records, count);
+        place = peek ? peek : place;
+    }
     if (place)
         *place = survey.own;
     return survey.rival ? survey.rival : survey.overwritten_rival;
