@@ -53,11 +53,14 @@ static int compare(json_t *old, json_t *new, double threshold)
     struct growth growth = diff_describe(old, new, &out);
     bool is_whole = !out.failed;
     terminal_print(stdout, &out);
+    fflush(stdout);
     if (!is_whole)
         return complain("out of memory");
+    if (isfinite(threshold) && (diff_is_empty(old) || diff_is_empty(new)))
+        return complain("the %s report has no launch, so " THRESHOLD " has nothing to judge",
+                        diff_is_empty(old) ? "old" : "new");
     if (growth.percent <= threshold)
         return EXIT_FINE;
-    fflush(stdout);
     bytes_printf(&out, "heddle: the %s of %s have grown by %.1f%%, and the limit is %g%%\n",
                  growth.measure, growth.of, growth.percent, threshold);
     terminal_print(stderr, &out);

@@ -117,6 +117,11 @@ json_t *diff_read(const char *path, struct diag *diag)
     return NULL;
 }
 
+bool diff_is_empty(const json_t *summed)
+{
+    return !json_object_size(json_object_get(summed, "kernels"));
+}
+
 static double percent_of(double old, double new)
 {
     return new == old ? 0 : 100 * (new - old) / old;

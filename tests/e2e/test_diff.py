@@ -55,6 +55,7 @@ def test_the_example_and_its_twin(tools):
     ('{"format": 1,\n "launches": [', "a b", "a:2:14: this is no JSON"),
     ("[]", "b a", "a: this is no report"), ('{"format": 2, "launches": []}', "a b", "format is 2"),
     ('{"format": 1, "launches": [3]}', "a b", "a: launch 0 has no kernel"),
+    ('{"format": 1, "launches": []}', "b a --fail-above=5", "the new report has no launch"),
     ("", "b none", "cannot read none"), ("", "b", "give two"), ("", "b b b", "give two"),
     ("", "b b --fail-above", "needs a percentage"),
     ("", "b b --fail-above=x", "needs a percentage"),
