@@ -1,8 +1,8 @@
 #include "texture/format.h"
 
-#define CL_TARGET_OPENCL_VERSION 120
+#include "base/half.h"
+
 #include <CL/cl.h>
-#include <CL/cl_half.h>
 
 #define NAMED(code) code, #code
 
@@ -56,13 +56,6 @@ static uint32_t most_of(const struct channel_type *type)
     return (uint32_t)low_bits(8 * type->size - (type->stored == NUMBER_SIGNED));
 }
 
-/* Khronos's function shifts a sign into that of an int, so it gets none. */
-static float float_of_half(uint32_t bits)
-{
-    float magnitude = cl_half_to_float((cl_half)(bits & INT16_MAX));
-    return bits > INT16_MAX ? -magnitude : magnitude;
-}
-
 static void decode_channel(const struct channel_type *type, unsigned lanes,
                            const struct texels *restrict stored, unsigned channel,
                            union lane_words *restrict out)
@@ -79,7 +72,7 @@ static void decode_channel(const struct channel_type *type, unsigned lanes,
     float most = (float)most_of(type);
     if (type->code == CL_HALF_FLOAT)
         EACH_OF (lanes)
-            out->real[i] = float_of_half(out->bits[i]);
+            out->real[i] = float_of_half((cl_half)out->bits[i]);
     else if (type->stored != type->read)
         EACH_OF (lanes)
             out->real[i] = MAX((float)out->whole[i], -most) / most;

@@ -2,8 +2,8 @@
 
 #include "base/text.h"
 
-#define CL_TARGET_OPENCL_VERSION 120
-#include <CL/cl_half.h>
+#include "base/half.h"
+
 #include <errno.h>
 #include <float.h>
 #include <inttypes.h>
@@ -86,7 +86,7 @@ void element_print(const struct element_type *type, const uint8_t *from, bool he
     else if (type->family == ELEMENT_UNSIGNED)
         fprintf(out, "%" PRIu64, bits);
     else if (type->size == sizeof(cl_half))
-        fprintf(out, "%g", (double)cl_half_to_float((cl_half)bits));
+        fprintf(out, "%g", (double)float_of_half((cl_half)bits));
     else if (type->size == sizeof(float))
         fprintf(out, "%g", (double)__builtin_bit_cast(float, (uint32_t)bits));
     else
