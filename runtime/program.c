@@ -22,11 +22,13 @@ static void set_stage(int core, enum stage stage)
     FIELD(core_leader(core), THREAD_CORE_STAGE) = stage;
 }
 
+/* A fence may empty the data cache, so there is a pause between looks. */
 static void await_stage(int core, enum stage stage)
 {
-    do
-        vx_fence();
-    while (FIELD(core_leader(core), THREAD_CORE_STAGE) != stage);
+    enum { PAUSE = 256 };
+    for (vx_fence(); FIELD(core_leader(core), THREAD_CORE_STAGE) != stage; vx_fence())
+        for (int i = 0; i < PAUSE; i++)
+            __asm__ volatile("");
 }
 
 static void prepare_for_all(void)

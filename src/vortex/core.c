@@ -73,6 +73,9 @@ INLINE void run_region(struct core *core)
     int64_t fuel = core->turn.fuel;
     tier_run(&core->region->tier, &core->turn);
     core->executed += (uint64_t)(fuel - core->turn.fuel);
+    /* Start-up code that counts on the pace of other cores has no fence. */
+    if (UNLIKELY(core->single_steps))
+        core->is_past_start |= translation->insts.at->op == RV_fence;
     if (warp->engine.stop == STOP_FUEL) {
         warp->pc = translation->insts.at[ops[warp->engine.next_inst].guest - 1].pc;
     } else if (warp->engine.stop == STOP_EXIT) {
@@ -85,9 +88,6 @@ INLINE void run_region(struct core *core)
         control_execute(core);
         core->inst = NULL;
     }
-    /* Start-up code that counts on the pace of other cores has no fence. */
-    if (UNLIKELY(core->single_steps))
-        core->is_past_start |= translation->insts.at->op == RV_fence;
 }
 
 /* The region is one instruction. */

@@ -148,6 +148,16 @@ def test_cores_with_one_thread_go_in_step(tools):
         lw a0, 0(s0); show a0; exit; word: .word 0""", "--set", "cores=2") == [[1, 1]]
 
 
+@pytest.mark.parametrize("fence, in_step", [("nop", True), ("fence", False)])
+def test_a_fence_ends_the_lockstep(tools, fence, in_step):
+    """Each core counts in a word of its own, and finds how far the other gets between two looks."""
+    [strides] = run_program(tools, 23, f"""{fence}; csrr t0, CORE; slli t0, t0, 2; lla s0, words
+        add s1, s0, t0; xori t0, t0, 4; add s2, s0, t0; li s3, 0; li s4, 0; li a0, 0; li s5, 50000
+        1: addi s3, s3, 1; sw s3, 0(s1); lw t0, 0(s2); sub t1, t0, s4; mv s4, t0; or a0, a0, t1
+        bne s3, s5, 1b; show a0; exit; words: .word 0, 0""", "--set", "cores=2", "--threads", 1)
+    assert (max(strides) == 1) == in_step
+
+
 @every_generation
 def test_unwritten_memory(tools, generation):
     assert run_program(tools, generation, """li s0, 0x12345678; lw a0, 0(s0); show a0

@@ -1,8 +1,7 @@
 #include "doors/sim/element.h"
 
-#include "base/text.h"
-
 #include "base/half.h"
+#include "base/text.h"
 
 #include <errno.h>
 #include <float.h>
