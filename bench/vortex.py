@@ -42,7 +42,7 @@ def compare_speed(bench: Bench) -> None:
 
 
 def compare_threads(bench: Bench) -> None:
-    image = compile_image(bench, "sgemm", 768)
+    image = compile_image(bench, "sgemm", 1024)
     cells = []
     for engine in ENGINES:
         runners = [bench.heddle("--set", "cores=2", engine=engine, threads=threads)

@@ -46,7 +46,7 @@ def test_piglit(tools, full):
         results = {name: test["result"] for name, test in json.load(file)["tests"].items()}
     print(Counter(results.values()))
     assert {name for name in results if results[name] not in ("pass", "skip")} <= PIGLIT_FAILURES
-    assert Counter(results.values())["pass"] >= (681 if full else 200)
+    assert Counter(results.values())["pass"] >= (699 if full else 200)
 
 
 @pytest.mark.parametrize("name", ["wrapper", "clmath", "array", "algorithm"])
