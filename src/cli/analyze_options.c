@@ -1,6 +1,6 @@
 #include "base/text.h"
 #include "cli/analyze.h"
-#include "toolchain/options.h"
+#include "compiler/toolchain/options.h"
 
 const char ANALYZE_HELP[] =
     "usage: heddle analyze [options] FILE.cl        divergence, registers and occupancy of "

@@ -1,7 +1,7 @@
 /* heddle cc: from C or OpenCL C to a program for Vortex. */
 #include "cli/cli.h"
+#include "compiler/toolchain/options.h"
 #include "device/settings.h"
-#include "toolchain/options.h"
 
 #include <elf.h>
 #include <fcntl.h>

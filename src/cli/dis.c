@@ -1,7 +1,7 @@
 /* heddle dis. */
 #include "cli/cli.h"
 #include "cli/options.h"
-#include "image/symbols.h"
+#include "frontend/vortex/image/symbols.h"
 #include "report/terminal.h"
 
 struct listing {

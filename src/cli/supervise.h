@@ -1,7 +1,7 @@
 /* Runs the work in a child process, and reports on it as it goes. */
 #pragma once
 
-#include "report/report.h"
+#include "report/gather/report.h"
 
 /* Runs in the child; its result is the child's exit status. */
 typedef int child_main(void *context);

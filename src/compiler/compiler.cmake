@@ -10,8 +10,8 @@ foreach(library builtins optional)
     OBJECT_DEPENDS ${CMAKE_CURRENT_BINARY_DIR}/${library}.bc)
 endforeach()
 
-sources_in(files compiler compiler/analysis compiler/facts compiler/passes frontend/llvm
-  backend/vortex tools/instrument)
+sources_in(files compiler compiler/ir compiler/analysis compiler/facts compiler/passes
+  compiler/backend frontend/llvm tools/instrument)
 add_executable(heddle-compile ${files} builtins.bc optional.bc)
 set_target_properties(heddle-compile PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/libexec)
 target_compile_options(heddle-compile PRIVATE --embed-dir=${CMAKE_CURRENT_BINARY_DIR})
@@ -21,6 +21,6 @@ target_link_libraries(heddle-compile module machine report ${HEDDLE_LLVM}/lib/li
 # What the toolchain links Vortex programs with. The folder of libgcc is named for GCC's version.
 set(HEDDLE_PICOLIBC /usr/lib/picolibc/riscv64-unknown-elf CACHE PATH "picolibc for RISC-V")
 set(HEDDLE_LIBGCC /usr/lib/gcc/riscv64-unknown-elf/* CACHE STRING "GCC's libraries for RISC-V, as a glob")
-target_compile_definitions(toolchain PRIVATE
+target_compile_definitions(compiler_toolchain PRIVATE
   PICOLIBC_PATH="${HEDDLE_PICOLIBC}" LIBGCC_PATTERN="${HEDDLE_LIBGCC}")
 include(${PROJECT_SOURCE_DIR}/runtime/runtime.cmake)

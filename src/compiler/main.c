@@ -1,8 +1,8 @@
 /* heddle-compile: the part of the compiler that needs LLVM, kept out of the user's process.
  * It reads standard input, writes standard output, and sends errors to standard error. */
-#include "backend/vortex/backend.h"
 #include "base/file.h"
 #include "compiler/analysis/divergence.h"
+#include "compiler/backend/backend.h"
 #include "compiler/facts/facts.h"
 #include "compiler/passes/passes.h"
 #include "frontend/llvm/lower.h"

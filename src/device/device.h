@@ -3,8 +3,8 @@
 #pragma once
 
 #include "device/vortex.h"
-#include "engine/launch.h"
-#include "texture/call.h"
+#include "engine/schedule/launch.h"
+#include "gpu/texture/call.h"
 #include "tools/check/kernel.h"
 
 /* That of the largest type, a vector of 16 doubles. */

@@ -1,11 +1,11 @@
 /* How a process's device is set up. The heddle command passes its options on as these variables. */
 #pragma once
 
+#include "compiler/toolchain/toolchain.h"
 #include "device/trace.h"
 #include "engine/native/native.h"
 #include "machine/machine.h"
 #include "report/journal.h"
-#include "toolchain/toolchain.h"
 
 #define MACHINE_VARIABLE "HEDDLE_MACHINE"
 #define SET_VARIABLE "HEDDLE_SET"

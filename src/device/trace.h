@@ -1,8 +1,8 @@
 /* --trace: a line on stderr for each instruction that a Vortex warp executes. */
 #pragma once
 
-#include "image/symbols.h"
-#include "vortex/gpu.h"
+#include "frontend/vortex/image/symbols.h"
+#include "gpu/vortex/gpu.h"
 
 /* Which to print. */
 struct trace_filter {

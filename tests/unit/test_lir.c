@@ -1,6 +1,6 @@
 #include "support.h"
 
-#include "engine/launch.h"
+#include "engine/schedule/launch.h"
 
 static lir_reg add_input(struct lir_program *program, enum lir_input input, uint64_t value)
 {

@@ -1,7 +1,7 @@
 /* Random programs do the same in both tiers, turn by turn, wherever native code takes over. */
 #include "support.h"
 
-#include "engine/launch.h"
+#include "engine/schedule/launch.h"
 
 #include <fenv.h>
 

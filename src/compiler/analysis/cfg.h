@@ -5,7 +5,7 @@
  * loops with one latch each. Unreachable blocks are left out. */
 #pragma once
 
-#include "compiler/ir.h"
+#include "compiler/ir/ir.h"
 
 enum { NO_BLOCK = INT32_MAX };
 

@@ -1,4 +1,4 @@
-/* Work-item functions and synchronisation, over the primitives of compiler/ir.h. */
+/* Work-item functions and synchronisation, over the primitives of compiler/ir/ir.h. */
 #include "module/geometry.h"
 
 extern constant struct geometry __heddle_parameters;

@@ -1,7 +1,7 @@
 /* What the source calls things, which inlining and SSA form lose. */
 #pragma once
 
-#include "compiler/edit.h"
+#include "compiler/ir/edit.h"
 #include "report/json.h"
 
 struct names {

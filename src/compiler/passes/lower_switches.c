@@ -1,6 +1,6 @@
 /* LLVM's lower-switch gives its comparisons and branches no position. So each switch first gets a
  * stand-in for its value, which has the position and leads to them afterwards. */
-#include "compiler/edit.h"
+#include "compiler/ir/edit.h"
 #include "compiler/passes/passes.h"
 
 #include <llvm-c/DebugInfo.h>

@@ -1,6 +1,6 @@
 /* The optimizer may copy a loop's `i + 1` into both arms of a branch. Where the branch diverges,
  * the phi of the copies would make the counter divergent. */
-#include "compiler/edit.h"
+#include "compiler/ir/edit.h"
 #include "compiler/passes/passes.h"
 
 static bool merges_copies(LLVMValueRef phi)

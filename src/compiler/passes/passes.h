@@ -1,7 +1,7 @@
 /* From clang's output to kernels that a back end can take, in the order that they run. */
 #pragma once
 
-#include "compiler/ir.h"
+#include "compiler/ir/ir.h"
 #include "module/module.h"
 
 /* Brings in the functions of a bitcode library that the module lacks. */

@@ -7,7 +7,7 @@
  * the first line would then be the one that diverges. Annotations are the one kind of metadata that
  * outlives the merge, so each condition gets one that says which branch it came from. */
 #include "compiler/analysis/divergence.h"
-#include "compiler/edit.h"
+#include "compiler/ir/edit.h"
 #include "compiler/passes/passes.h"
 
 #include <llvm-c/DebugInfo.h>

@@ -1,7 +1,7 @@
 /* A struct that is passed by value, or an array with an initializer, starts as a private copy of
  * constant memory. Under a variable index it stays in private memory, and all that is read from
  * there counts as divergent. If it is never changed, the original can be read in its place. */
-#include "compiler/edit.h"
+#include "compiler/ir/edit.h"
 #include "compiler/passes/passes.h"
 
 static bool is_lifetime_marker(LLVMValueRef inst)

@@ -1,8 +1,8 @@
-/* Builds reductions and scans over the lanes of a warp, from the primitives of compiler/ir.h. They
- * have no branches, hold for warps of any width, and read only the lanes that take part. */
+/* Builds reductions and scans over the lanes of a warp, from the primitives of compiler/ir/ir.h.
+ * They have no branches, hold for warps of any width, and read only the lanes that take part. */
 #pragma once
 
-#include "compiler/edit.h"
+#include "compiler/ir/edit.h"
 
 /* clang-format off */
 enum fold {

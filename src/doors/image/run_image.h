@@ -3,7 +3,7 @@
 
 #include "device/settings.h"
 #include "doors/result.h"
-#include "image/image.h"
+#include "frontend/vortex/image/image.h"
 
 /* The machine must suit the image. */
 enum door_result run_image(const struct image *image, const char *path,

@@ -1,6 +1,6 @@
 /* Building, compiling and linking programs. All three end before they return. */
+#include "compiler/toolchain/options.h"
 #include "doors/opencl/program.h"
-#include "toolchain/options.h"
 
 typedef void CL_CALLBACK program_callback(cl_program program, void *user_data);
 

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "compiler/toolchain/binary.h"
 #include "doors/opencl/context.h"
-#include "toolchain/binary.h"
 
 /* What messages call the text of a program. */
 #define SOURCE_NAME "<source>"

@@ -1,6 +1,4 @@
 # The native tier. Included by src/CMakeLists.txt.
-sources_in(files engine/native)
-target_sources(engine PRIVATE ${files})
 
 # What clang and lld read at run time goes into lib/heddle/native. A change to any of it makes CMake
 # run again, and so changes the digest that keys the cache.

@@ -1,6 +1,6 @@
 #include "frontend/llvm/control.h"
 
-#include "compiler/edit.h"
+#include "compiler/ir/edit.h"
 
 static void define_phi(struct lowering *l, LLVMValueRef phi)
 {

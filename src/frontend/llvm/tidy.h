@@ -1,7 +1,7 @@
 /* Passes that finish a lowered program. They know nothing of LLVM. */
 #pragma once
 
-#include "compiler/support.h"
+#include "compiler/ir/support.h"
 #include "lir/lir.h"
 
 /* Drops pure ops that nothing reads, moves that change nothing, and blocks that only jump. */

@@ -2,10 +2,10 @@
  * launch. */
 #pragma once
 
-#include "engine/launch.h"
+#include "engine/schedule/launch.h"
+#include "gpu/texture/call.h"
 #include "module/module.h"
 #include "report/bug.h"
-#include "texture/call.h"
 #include "tools/check/written.h"
 
 /* What a kernel may do with a buffer, from the address that it is given. */

@@ -1,7 +1,7 @@
 /* The inside of a kernel's checker, and what its parts offer one another. */
 #pragma once
 
-#include "engine/group.h"
+#include "engine/schedule/group.h"
 #include "tools/check/kernel.h"
 #include "tools/check/race.h"
 

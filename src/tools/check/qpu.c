@@ -2,10 +2,10 @@
  * buffer, and the host writes to it unseen. */
 #include "tools/check/qpu.h"
 
+#include "gpu/videocore/state.h"
 #include "tools/check/bug_list.h"
 #include "tools/check/shadow.h"
 #include "tools/check/undefined.h"
-#include "videocore/state.h"
 
 #include <stdio.h>
 

@@ -2,8 +2,8 @@
  * never written, and races between threads. The V3D must run on one host thread. */
 #pragma once
 
+#include "gpu/videocore/v3d.h"
 #include "report/bug.h"
-#include "videocore/v3d.h"
 
 /* Makes itself the V3D's observer, before that has run. NULL if memory runs out. */
 struct qpu_check *qpu_check_open(struct v3d *v3d);

@@ -2,9 +2,9 @@
  * changes nothing. For one thread at a time. */
 #pragma once
 
-#include "image/symbols.h"
+#include "frontend/vortex/image/symbols.h"
+#include "gpu/vortex/gpu.h"
 #include "report/bug.h"
-#include "vortex/gpu.h"
 
 /* It keeps a clock of all warps for each. */
 enum { MOST_CHECKED_WARPS = 4096 };

@@ -1,12 +1,12 @@
 /* The inside of Vortex's checker, and what its parts offer one another. */
 #pragma once
 
+#include "gpu/vortex/state.h"
 #include "tools/check/bug_list.h"
 #include "tools/check/clocks.h"
 #include "tools/check/shadow.h"
 #include "tools/check/undefined.h"
 #include "tools/check/vortex.h"
-#include "vortex/state.h"
 
 /* What is known of one lane of a register. */
 struct cell {

@@ -5,7 +5,7 @@
  * afterwards: what happens inside them is not the user's doing. */
 #pragma once
 
-#include "compiler/ir.h"
+#include "compiler/ir/ir.h"
 #include "module/module.h"
 
 /* Before the builtins are linked. Notes what the source said before that is lost. */

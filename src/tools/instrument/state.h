@@ -1,7 +1,7 @@
 /* What the parts of the instrumentation share. */
 #pragma once
 
-#include "compiler/edit.h"
+#include "compiler/ir/edit.h"
 #include "tools/instrument/instrument.h"
 
 /* Names that prepare.c leaves in the code. */

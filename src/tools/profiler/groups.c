@@ -1,6 +1,6 @@
 /* Feeds the timing model the work-groups of a kernel of lane IR. A core takes a new group when it
  * has room for one, and a new warp of it whenever a slot is free. */
-#include "engine/group.h"
+#include "engine/schedule/group.h"
 #include "tools/profiler/kernel.h"
 
 /* Groups stay away from a core rather than take more of the host's memory than this, in all. */

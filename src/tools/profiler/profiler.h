@@ -2,13 +2,13 @@
  * what they do. All of it happens on the calling thread, so a run repeats exactly. */
 #pragma once
 
-#include "engine/launch.h"
-#include "image/symbols.h"
+#include "compiler/toolchain/toolchain.h"
+#include "engine/schedule/launch.h"
+#include "frontend/vortex/image/symbols.h"
+#include "gpu/texture/call.h"
+#include "gpu/videocore/v3d.h"
+#include "gpu/vortex/gpu.h"
 #include "module/module.h"
-#include "texture/call.h"
-#include "toolchain/toolchain.h"
-#include "videocore/v3d.h"
-#include "vortex/gpu.h"
 
 /* NULL if memory runs out. The machine must outlive it. */
 struct profiler *profiler_open(const struct machine *machine);

@@ -4,8 +4,8 @@
  * model by one turn: to that switch, or to its next backward branch. The only dependences are those
  * of ldtmu on a place in the TMU's queue, and of tmuwt on the last store. */
 #include "frontend/qpu/syntax.h"
+#include "gpu/videocore/state.h"
 #include "tools/profiler/feeder.h"
-#include "videocore/state.h"
 
 enum { FIRST_RESULT = 1, LAST_STORE = FIRST_RESULT + TMU_DEPTH, REGISTERS };
 

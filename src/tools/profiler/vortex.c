@@ -1,7 +1,7 @@
 /* Feeds the timing model the instructions of a Vortex GPU. Each is executed as it is fetched. */
 #include "base/cache.h"
+#include "gpu/vortex/state.h"
 #include "tools/profiler/feeder.h"
-#include "vortex/state.h"
 
 struct slot {
     bool is_asleep, was_stopped;

@@ -1,0 +1,167 @@
+#include "compiler/backend/build.h"
+#include "compiler/backend/stages.h"
+#include "compiler/passes/passes.h"
+#include "module/vortex_thread.h"
+
+#include <llvm-c/Analysis.h>
+
+/* The stack that a kernel's calls of libgcc, picolibc and the runtime may take. */
+enum { LIBRARY_STACK = 512 };
+
+static void set_attribute(LLVMValueRef function, const char *name, const char *value)
+{
+    LLVMRemoveStringAttributeAtIndex(function, FUNCTION_ATTRIBUTES, name, (unsigned)strlen(name));
+    if (value)
+        LLVMAddAttributeAtIndex(function, FUNCTION_ATTRIBUTES,
+                                LLVMCreateStringAttribute(context_of(function), name,
+                                                          (unsigned)strlen(name), value,
+                                                          (unsigned)strlen(value)));
+}
+
+/* The target machine's features are to count. */
+static void forget_features(LLVMModuleRef llvm)
+{
+    EACH_FUNCTION (function, llvm) {
+        set_attribute(function, "target-features", NULL);
+        set_attribute(function, "target-cpu", NULL);
+        set_attribute(function, "frame-pointer", NULL);
+    }
+}
+
+static void generate_code(LLVMModuleRef llvm, enum generation generation, struct bytes *object)
+{
+    struct parallel parallel = find_parallel(llvm);
+    EACH (function, parallel.functions) {
+        unbranch(function->function);
+        call_each_target(function->function);
+    }
+    wrap_prebuilt_pointers(llvm);
+    run_passes(llvm, "function(mergereturn," NORMALIZE_LOOPS ",lcssa)");
+    analyze_program(&parallel, generation);
+    EACH (function, parallel.functions)
+        reconverge(function, generation);
+    run_passes(llvm, "function(mem2reg,instsimplify,dce)");
+
+    char *message;
+    if (LLVMVerifyModule(llvm, LLVMReturnStatusAction, &message))
+        internal_error("%s", message);
+    emit_object(llvm, &parallel, generation, object);
+}
+
+/* Upstream's kernels have a `void main`, which would leave the exit code to chance. */
+static void give_main_a_result(LLVMModuleRef llvm)
+{
+    LLVMValueRef old = LLVMGetNamedFunction(llvm, "main");
+    if (!old || LLVMIsDeclaration(old))
+        reject(NULL, "the program has no function 'main'");
+    LLVMTypeRef type = LLVMGlobalGetValueType(old), word = LLVMInt32TypeInContext(context_of(old));
+    if (LLVMGetTypeKind(LLVMGetReturnType(type)) != LLVMVoidTypeKind)
+        return;
+    LLVMSetValueName2(old, "main.void", strlen("main.void"));
+    LLVMValueRef main = LLVMAddFunction(llvm, "main", LLVMFunctionType(word, NULL, 0, false));
+    LLVMValueRef *arguments = NEW(LLVMValueRef, LLVMCountParams(old));
+    for (unsigned i = 0; i < LLVMCountParams(old); i++)
+        arguments[i] = LLVMConstNull(LLVMTypeOf(LLVMGetParam(old, i)));
+    LLVMBuilderRef builder = LLVMCreateBuilderInContext(context_of(old));
+    LLVMPositionBuilderAtEnd(builder, LLVMAppendBasicBlockInContext(context_of(old), main, ""));
+    LLVMBuildCall2(builder, type, old, arguments, LLVMCountParams(old), "");
+    LLVMBuildRet(builder, LLVMConstNull(word));
+    LLVMDisposeBuilder(builder);
+    free((void *)arguments);
+    add_attribute(old, "noinline"); /* the new one has no debug information to take its lines */
+    LLVMRemoveEnumAttributeAtIndex(old, FUNCTION_ATTRIBUTES, attribute_kind("alwaysinline"));
+}
+
+void vortex_prepare_c(LLVMModuleRef llvm)
+{
+    give_main_a_result(llvm);
+    forget_features(llvm);
+}
+
+void vortex_compile_c(LLVMModuleRef llvm, enum generation generation, struct bytes *object)
+{
+    run_passes(llvm, "globaldce,function(scalarizer)");
+    generate_code(llvm, generation, object);
+}
+
+/* runtime/launch.S finds the kernels here. */
+static void list_kernels(LLVMModuleRef llvm, const struct module *module)
+{
+    LLVMValueRef *kernels = NEW(LLVMValueRef, module->kernels.count);
+    for (uint32_t i = 0; i < module->kernels.count; i++)
+        kernels[i] = LLVMGetNamedFunction(llvm, module->kernels.at[i].name);
+    LLVMTypeRef pointer = LLVMPointerTypeInContext(LLVMGetModuleContext(llvm), 0);
+    LLVMValueRef list = LLVMConstArray2(pointer, kernels, module->kernels.count);
+    LLVMValueRef variable = LLVMAddGlobal(llvm, LLVMTypeOf(list), "__vx_kernels");
+    LLVMSetInitializer(variable, list);
+    LLVMSetGlobalConstant(variable, true);
+    free((void *)kernels);
+}
+
+/* A program of lane IR that does nothing, but says where the kernel is in the source. */
+static void describe_kernel(LLVMValueRef function, struct lir_program *program)
+{
+    struct position position = position_of(function);
+    PUSH(program->strings, '\0');
+    for (unsigned i = 0; i < position.file_length; i++)
+        PUSH(program->strings, position.file[i]);
+    PUSH(program->strings, '\0');
+    PUSH(program->guests, (struct lir_guest){position.line != 0, position.line});
+    PUSH(program->regs, (struct lir_reg_info){LIR_SCALAR32});
+    PUSH(program->insts, (struct lir_inst){LIR_exit});
+    PUSH(program->blocks, (struct lir_block){.count = 1});
+}
+
+/* What aligning the stack may add to the frame. */
+static uint32_t strictest_alignment(LLVMValueRef function)
+{
+    unsigned alignment = 16;
+    EACH_BLOCK (block, function)
+        EACH_INSTRUCTION (inst, block)
+            if (LLVMIsAAllocaInst(inst))
+                alignment = MAX(alignment, LLVMGetAlignment(inst));
+    return alignment;
+}
+
+/* The C API tells the size of a frame only in the warning that it is above a limit. */
+static void note_frame(LLVMDiagnosticInfoRef info, void *module)
+{
+    static const char SIZE[] = "stack frame size (", NAME[] = "in function '";
+    const char *text = LLVMGetDiagInfoDescription(info);
+    if (LLVMGetDiagInfoSeverity(info) == LLVMDSError)
+        reject(NULL, "%s", text);
+    const char *size = strstr(text, SIZE), *name = strstr(text, NAME);
+    if (!size || !name)
+        return;
+    name += strlen(NAME);
+    uint64_t bytes = round_up(strtoull(size + strlen(SIZE), NULL, 10), 16);
+    EACH (kernel, ((struct module *)module)->kernels) {
+        if (!starts_with(name, kernel->name) || name[strlen(kernel->name)] != '\'')
+            continue;
+        if (bytes > INT32_MAX)
+            reject(NULL, "the private variables of '%s' are too large", kernel->name);
+        kernel->program.private_size += (uint32_t)bytes;
+    }
+}
+
+void vortex_compile_kernels(LLVMModuleRef llvm, enum generation generation, struct module *module,
+                            struct bytes *object)
+{
+    LLVMSetTarget(llvm, RISCV_TRIPLE);
+    LLVMTargetMachineRef machine = target_machine(llvm, RISCV_FEATURES);
+    LLVMSetModuleDataLayout(llvm, LLVMCreateTargetDataLayout(machine));
+    LLVMDisposeTargetMachine(machine);
+    forget_features(llvm);
+    EACH (kernel, module->kernels) {
+        LLVMValueRef function = LLVMGetNamedFunction(llvm, kernel->name);
+        describe_kernel(function, &kernel->program);
+        lower_kernel_interface(function, kernel, generation);
+        set_attribute(function, "warn-stack-size", "0");
+        kernel->program.private_size =
+            THREAD_RECORD_SIZE + LIBRARY_STACK + strictest_alignment(function);
+    }
+    list_kernels(llvm, module);
+    run_passes(llvm, "globaldce,function(early-cse)");
+    LLVMContextSetDiagnosticHandler(LLVMGetModuleContext(llvm), note_frame, module);
+    generate_code(llvm, generation, object);
+}

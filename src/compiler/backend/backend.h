@@ -1,0 +1,22 @@
+/* The Vortex back end: stock LLVM for RISC-V, with our passes before it and after it. */
+#pragma once
+
+#include "compiler/ir/ir.h"
+#include "machine/generation.h"
+#include "module/module.h"
+
+/* Before the optimizer. */
+void vortex_prepare_c(LLVMModuleRef llvm);
+/* Before the builtins are linked: rejects what the device does not offer. */
+void vortex_check_kernels(LLVMModuleRef llvm);
+/* After bind_arguments, and before the optimizer. */
+void vortex_prepare_kernel(LLVMValueRef kernel);
+
+/* For a kernel whose calls are inlined: rejects the wave operations that the generation lacks. */
+void vortex_check_waves(LLVMValueRef kernel, enum generation generation);
+
+/* Both take an optimized module and append an object file. The second also fills in what `module`
+ * says of each kernel's memory and position. */
+void vortex_compile_c(LLVMModuleRef llvm, enum generation generation, struct bytes *object);
+void vortex_compile_kernels(LLVMModuleRef llvm, enum generation generation, struct module *module,
+                            struct bytes *object);

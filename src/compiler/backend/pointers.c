@@ -1,0 +1,99 @@
+/* Pointers to functions. A jump takes its target from one lane, so a call becomes
+ *
+ *     do { chosen = the pointer of some lane; if (pointer == chosen) call; } while (pointer !=
+ * chosen)
+ *
+ * before the analysis, which treats it like any other loop. */
+#include "compiler/backend/build.h"
+#include "compiler/backend/stages.h"
+#include "module/vortex_thread.h"
+
+#define TEXT_OF(number) #number
+#define OFFSET(field) TEXT_OF(field)
+
+/* 1.x has no shuffle. Of the lanes' stores to one word, one wins. */
+static LLVMValueRef build_choice(LLVMBuilderRef builder, LLVMValueRef pointer)
+{
+    /* clang-format off */
+    static const char TEXT[] = "lw $0, " OFFSET(THREAD_WARP_LEADER) "(tp)\n\t"
+                               "sw $1, " OFFSET(THREAD_WARP_CHOICE) "($0)\n\t"
+                               "lw $0, " OFFSET(THREAD_WARP_CHOICE) "($0)" SAYS_UNIFORM;
+    /* clang-format on */
+    return build_assembly(builder,
+                          (struct assembly){TEXT, "=&r,r", LLVMTypeOf(pointer), {pointer}});
+}
+
+static void loop_around(LLVMBuilderRef builder, LLVMValueRef call)
+{
+    LLVMContextRef context = context_of(call);
+    LLVMBasicBlockRef after = LLVMGetInstructionParent(call), before = split_before(builder, call);
+    LLVMBasicBlockRef header = LLVMInsertBasicBlockInContext(context, after, ""),
+                      body = LLVMInsertBasicBlockInContext(context, after, ""),
+                      latch = LLVMInsertBasicBlockInContext(context, after, "");
+    move_to_end(builder, call, body);
+    LLVMBuildBr(builder, latch);
+    LLVMPositionBuilderAtEnd(builder, before);
+    LLVMBuildBr(builder, header);
+
+    LLVMPositionBuilderAtEnd(builder, header);
+    LLVMValueRef pointer = LLVMGetCalledValue(call), chosen = build_choice(builder, pointer);
+    LLVMValueRef is_chosen = LLVMBuildICmp(builder, LLVMIntEQ, pointer, chosen, "");
+    LLVMBuildCondBr(builder, is_chosen, body, latch);
+
+    LLVMPositionBuilderAtEnd(builder, latch);
+    LLVMTypeRef type = LLVMTypeOf(call);
+    if (LLVMGetFirstUse(call)) {
+        LLVMValueRef result = LLVMBuildPhi(builder, type, "");
+        LLVMReplaceAllUsesWith(call, result);
+        LLVMAddIncoming(result, (LLVMValueRef[]){call, LLVMConstNull(type)},
+                        (LLVMBasicBlockRef[]){body, header}, 2);
+    }
+    LLVMBuildCondBr(builder, is_chosen, after, header);
+}
+
+void call_each_target(LLVMValueRef function)
+{
+    LLVMBuilderRef builder = LLVMCreateBuilderInContext(context_of(function));
+    value_list all = instructions_of(function);
+    EACH (inst, all)
+        if (is_indirect_call(*inst) && !LLVMIsAConstant(LLVMGetCalledValue(*inst)) &&
+            !assembly_says(LLVMGetCalledValue(*inst), SAYS_UNIFORM))
+            loop_around(builder, *inst);
+    ARRAY_FREE(all);
+    LLVMDisposeBuilder(builder);
+}
+
+/* The wrapper is assembly, so that it passes any arguments on. */
+static void wrap(LLVMModuleRef llvm, LLVMValueRef function)
+{
+    value_list calls = {0};
+    bool is_pointed_to = false;
+    EACH_USE (use, function) {
+        if (is_call_target(use))
+            PUSH(calls, LLVMGetUser(use));
+        else
+            is_pointed_to = true;
+    }
+    if (is_pointed_to) {
+        struct bytes name = {0}, text = {0};
+        bytes_printf(&name, "%s.by_lane", name_of(function));
+        bytes_printf(&text, "\t.text\n%s:\n\ttail\t%s\n", name.data, name_of(function));
+        LLVMAppendModuleInlineAsm(llvm, text.data, text.size);
+        LLVMReplaceAllUsesWith(function,
+                               LLVMAddFunction(llvm, name.data, LLVMGlobalGetValueType(function)));
+        EACH (call, calls)
+            LLVMSetOperand(*call, operand_count(*call) - 1, function);
+        bytes_free(&name);
+        bytes_free(&text);
+    }
+    ARRAY_FREE(calls);
+}
+
+void wrap_prebuilt_pointers(LLVMModuleRef llvm)
+{
+    /* Backward, since the wrappers go at the end. A weak function's address may be null. */
+    for (LLVMValueRef function = LLVMGetLastFunction(llvm); function;
+         function = LLVMGetPreviousFunction(function))
+        if (LLVMIsDeclaration(function) && LLVMGetLinkage(function) != LLVMExternalWeakLinkage)
+            wrap(llvm, function);
+}

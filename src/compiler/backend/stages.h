@@ -1,0 +1,54 @@
+/* The stages of the Vortex back end, in the order that they run. */
+#pragma once
+
+#include "compiler/analysis/divergence.h"
+#include "compiler/backend/backend.h"
+
+/* kernels.c: makes a kernel an ordinary function of the RISC-V ABI, which reads what it needs from
+ * its thread's record. */
+void lower_kernel_interface(LLVMValueRef function, struct kernel_info *kernel,
+                            enum generation generation);
+
+/* wave.c: the instructions for a call of one of those primitives. */
+LLVMValueRef lower_wave_operation(LLVMBuilderRef builder, LLVMValueRef call,
+                                  enum generation generation);
+
+/* parallel.c: the functions that more than one lane may be active in. The others need no care. */
+struct parallel_function {
+    LLVMValueRef function;
+    /* The rest is for facts.c. */
+    struct cfg cfg;
+    struct divergence divergence;
+    bool *parameter_varies;
+    bool result_varies, is_stale;
+};
+
+struct parallel {
+    ARRAY(struct parallel_function) functions;
+    struct map index; /* plus one */
+};
+
+struct parallel find_parallel(LLVMModuleRef llvm);
+/* NULL if the value is no such function. */
+struct parallel_function *parallel_entry(const struct parallel *parallel, LLVMValueRef value);
+
+/* unbranch.c: replaces what LLVM's RISC-V backend would add a branch for. */
+void unbranch(LLVMValueRef function);
+/* A function of this name is called one lane at a time, as if it were prebuilt. */
+#define ALONE_NAME "heddle.alone"
+
+/* pointers.c: makes each call through a pointer once for each target among the lanes. */
+void call_each_target(LLVMValueRef function);
+/* Makes pointers to prebuilt functions lead to calls of them, which go one lane at a time. */
+void wrap_prebuilt_pointers(LLVMModuleRef llvm);
+
+/* facts.c: runs the divergence analysis, with Vortex's sources and across calls. */
+void analyze_program(struct parallel *parallel, enum generation generation);
+
+/* reconverge.c: adds the instructions that part and rejoin lanes. It leaves values in stack slots,
+ * for mem2reg. No pass may change the control flow afterwards. */
+void reconverge(const struct parallel_function *function, enum generation generation);
+
+/* emit.c: appends the object file. */
+void emit_object(LLVMModuleRef llvm, const struct parallel *parallel, enum generation generation,
+                 struct bytes *object);

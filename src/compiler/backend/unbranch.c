@@ -1,0 +1,173 @@
+/* The backend is told that it has Zicond, which spares it a branch for any choice among integers.
+ * These are the cases that remain. emit.c checks that there are no others. */
+#include "compiler/backend/build.h"
+#include "compiler/backend/stages.h"
+
+#include <llvm-c/DebugInfo.h>
+
+static LLVMValueRef call_intrinsic(LLVMBuilderRef builder, const char *name, LLVMValueRef a,
+                                   LLVMValueRef b)
+{
+    LLVMModuleRef llvm = LLVMGetGlobalParent(LLVMGetBasicBlockParent(LLVMGetInsertBlock(builder)));
+    LLVMTypeRef type = LLVMTypeOf(a);
+    LLVMValueRef callee =
+        LLVMGetIntrinsicDeclaration(llvm, LLVMLookupIntrinsicID(name, strlen(name)), &type, 1);
+    return LLVMBuildCall2(builder, LLVMGlobalGetValueType(callee), callee, (LLVMValueRef[]){a, b},
+                          b ? 2 : 1, "");
+}
+
+/* Also for floats, and for structs and arrays that hold some. */
+static LLVMValueRef choose(LLVMBuilderRef builder, LLVMValueRef condition, LLVMValueRef a,
+                           LLVMValueRef b)
+{
+    LLVMTypeRef type = LLVMTypeOf(a), word = LLVMInt32TypeInContext(context_of(a));
+    LLVMTypeKind kind = LLVMGetTypeKind(type);
+    if (kind == LLVMFloatTypeKind)
+        return LLVMBuildBitCast(builder,
+                                LLVMBuildSelect(builder, condition,
+                                                LLVMBuildBitCast(builder, a, word, ""),
+                                                LLVMBuildBitCast(builder, b, word, ""), ""),
+                                type, "");
+    if (kind != LLVMStructTypeKind && kind != LLVMArrayTypeKind)
+        return LLVMBuildSelect(builder, condition, a, b, "");
+    uint64_t count =
+        kind == LLVMArrayTypeKind ? LLVMGetArrayLength2(type) : LLVMCountStructElementTypes(type);
+    LLVMValueRef result = LLVMGetPoison(type);
+    for (unsigned i = 0; i < count; i++) {
+        LLVMValueRef part = choose(builder, condition, LLVMBuildExtractValue(builder, a, i, ""),
+                                   LLVMBuildExtractValue(builder, b, i, ""));
+        result = LLVMBuildInsertValue(builder, result, part, i, "");
+    }
+    return result;
+}
+
+static LLVMValueRef count_zeros(LLVMBuilderRef builder, LLVMValueRef call, const char *name)
+{
+    LLVMValueRef value = operand_of(call, 0);
+    LLVMValueRef zero_is_poison = LLVMConstInt(LLVMTypeOf(operand_of(call, 1)), true, false);
+    LLVMValueRef all = LLVMConstInt(LLVMTypeOf(value), integer_bits(LLVMTypeOf(value)), false);
+    return choose(builder, LLVMBuildIsNull(builder, value, ""), all,
+                  call_intrinsic(builder, name, value, zero_is_poison));
+}
+
+/* Through an integer. From 2^23 on, a float is whole already. */
+static LLVMValueRef round_float(LLVMBuilderRef builder, LLVMValueRef value, const char *conversion)
+{
+    LLVMTypeRef type = LLVMTypeOf(value), word = LLVMInt32TypeInContext(context_of(value));
+    LLVMValueRef whole =
+        build_assembly(builder, (struct assembly){conversion, "=r,f", word, {value}, true});
+    whole =
+        call_intrinsic(builder, "llvm.copysign", LLVMBuildSIToFP(builder, whole, type, ""), value);
+    LLVMValueRef is_small =
+        LLVMBuildFCmp(builder, LLVMRealOLT, call_intrinsic(builder, "llvm.fabs", value, NULL),
+                      LLVMConstReal(type, 0x1p23), "");
+    return choose(builder, is_small, whole, value);
+}
+
+/* If the backend saw that the integer is a comparison, it would choose between two floats. */
+static LLVMValueRef convert_blindly(LLVMBuilderRef builder, LLVMValueRef conversion)
+{
+    LLVMTypeRef word = LLVMInt32TypeInContext(context_of(conversion));
+    LLVMOpcode opcode = opcode_of(conversion);
+    LLVMValueRef value =
+        LLVMBuildIntCast2(builder, operand_of(conversion, 0), word, opcode == LLVMSIToFP, "");
+    value =
+        build_assembly(builder, (struct assembly){SAYS_AS_OPERANDS, "=r,0", word, {value}, true});
+    return LLVMBuildCast(builder, opcode, value, LLVMTypeOf(conversion), "");
+}
+
+static const char *rounding_conversion(const char *name)
+{
+#define ROUNDING(name, mode) {"llvm." name ".f32", "fcvt.w.s $0, $1, " mode SAYS_AS_OPERANDS}
+    static const char *const ROUNDINGS[][2] = {
+        ROUNDING("floor", "rdn"), ROUNDING("ceil", "rup"), ROUNDING("trunc", "rtz"),
+        ROUNDING("round", "rmm"), ROUNDING("rint", "dyn"), ROUNDING("roundeven", "rne")};
+    for (size_t i = 0; i < COUNT_OF(ROUNDINGS); i++)
+        if (same_text(name, ROUNDINGS[i][0]))
+            return ROUNDINGS[i][1];
+    return NULL;
+}
+
+/* What becomes a loop of lr and sc, in which lanes would also break each other's reservations, and
+ * what is too rare to be worth more. */
+static bool must_run_alone(LLVMValueRef inst)
+{
+    if (LLVMIsAAtomicRMWInst(inst))
+        return integer_bits(LLVMTypeOf(inst)) != 32 ||
+               LLVMGetAtomicRMWBinOp(inst) == LLVMAtomicRMWBinOpNand;
+    const char *name = callee_name(inst);
+    return LLVMIsAAtomicCmpXchgInst(inst) || starts_with(name, "llvm.minimum.") ||
+           starts_with(name, "llvm.maximum.");
+}
+
+/* Moves a copy of the instruction into a function of its own. */
+static LLVMValueRef call_alone(LLVMBuilderRef builder, LLVMValueRef inst)
+{
+    LLVMValueRef operands[3], copy = LLVMInstructionClone(inst);
+    LLVMTypeRef types[3];
+    unsigned count = operand_count(inst) - (LLVMIsACallInst(inst) != NULL);
+    for (unsigned i = 0; i < count; i++) {
+        operands[i] = operand_of(inst, i);
+        types[i] = LLVMTypeOf(operands[i]);
+    }
+    LLVMModuleRef llvm = LLVMGetGlobalParent(LLVMGetBasicBlockParent(LLVMGetInsertBlock(builder)));
+    LLVMTypeRef type = LLVMFunctionType(LLVMTypeOf(inst), types, count, false);
+    LLVMValueRef function = LLVMAddFunction(llvm, ALONE_NAME, type);
+    LLVMSetLinkage(function, LLVMInternalLinkage);
+    for (unsigned i = 0; i < count; i++)
+        LLVMSetOperand(copy, i, LLVMGetParam(function, i));
+    LLVMInstructionSetDebugLoc(copy, NULL);
+
+    LLVMBuilderRef inside = LLVMCreateBuilderInContext(context_of(inst));
+    LLVMPositionBuilderAtEnd(inside, LLVMAppendBasicBlockInContext(context_of(inst), function, ""));
+    LLVMInsertIntoBuilder(inside, copy);
+    LLVMBuildRet(inside, copy);
+    LLVMDisposeBuilder(inside);
+    return LLVMBuildCall2(builder, type, function, operands, count, "");
+}
+
+/* NULL if the instruction can stay. */
+static LLVMValueRef replacement(LLVMBuilderRef builder, LLVMValueRef inst)
+{
+    const char *name = callee_name(inst);
+    if (LLVMIsACallInst(inst) &&
+        LLVMGetCallSiteEnumAttribute(inst, FUNCTION_ATTRIBUTES, attribute_kind("returns_twice")))
+        reject(inst, "'%s' cannot be used where several lanes may be active", name);
+    if (LLVMIsASelectInst(inst) && !integer_bits(LLVMTypeOf(inst)))
+        return choose(builder, operand_of(inst, 0), operand_of(inst, 1), operand_of(inst, 2));
+    if ((LLVMIsASIToFPInst(inst) || LLVMIsAUIToFPInst(inst)) &&
+        integer_bits(LLVMTypeOf(operand_of(inst, 0))) - 1 < 32)
+        return convert_blindly(builder, inst);
+    if (starts_with(name, "llvm.ctlz.i") && LLVMIsNull(operand_of(inst, 1)))
+        return count_zeros(builder, inst, "llvm.ctlz");
+    if (starts_with(name, "llvm.cttz.i") && LLVMIsNull(operand_of(inst, 1)))
+        return count_zeros(builder, inst, "llvm.cttz");
+    if (starts_with(name, "llvm.canonicalize.")) /* which the backend cannot do at all */
+        return operand_of(inst, 0);
+    if (rounding_conversion(name))
+        return round_float(builder, operand_of(inst, 0), rounding_conversion(name));
+    return must_run_alone(inst) ? call_alone(builder, inst) : NULL;
+}
+
+/* The analysis takes an undefined value to be uniform, which a register's leftovers are not. */
+static void define_operands(LLVMValueRef inst)
+{
+    for (unsigned i = 0; i < operand_count(inst); i++)
+        if (LLVMIsUndef(operand_of(inst, i)))
+            LLVMSetOperand(inst, i, LLVMConstNull(LLVMTypeOf(operand_of(inst, i))));
+}
+
+void unbranch(LLVMValueRef function)
+{
+    LLVMBuilderRef builder = LLVMCreateBuilderInContext(context_of(function));
+    value_list all = instructions_of(function);
+    EACH (inst, all) {
+        define_operands(*inst);
+        build_before(builder, *inst);
+        LLVMValueRef value = replacement(builder, *inst);
+        if (value)
+            replace_instruction(*inst, value);
+    }
+    ARRAY_FREE(all);
+    LLVMDisposeBuilder(builder);
+}

@@ -1,0 +1,61 @@
+/* Wave operations. A core runs one work-group at a time, so its warps are the group's. */
+#include "compiler/backend/build.h"
+#include "compiler/backend/stages.h"
+
+#define BALLOT ".insn r 0x0b, 3, 1, $0, $1, x0" SAYS_NO_NEW_LANES
+#define SHUFFLE ".insn r 0x0b, 7, 1, $0, $1, $2" SAYS_NO_NEW_LANES
+
+void vortex_check_waves(LLVMValueRef kernel, enum generation generation)
+{
+    EACH_BLOCK (block, kernel)
+        EACH_INSTRUCTION (inst, block) {
+            enum primitive primitive = primitive_of(inst);
+            bool crosses_lanes = primitive == PRIMITIVE_BALLOT || primitive == PRIMITIVE_SHUFFLE ||
+                                 primitive == PRIMITIVE_BROADCAST;
+            if (crosses_lanes && !has_wave_operations(generation))
+                reject(inst,
+                       "this sub-group function needs the vote and shuffle instructions, which "
+                       "%s lacks; use vortex-2.3",
+                       generations[generation].name);
+        }
+}
+
+static LLVMValueRef read_csr(LLVMBuilderRef builder, LLVMTypeRef word, const char *text)
+{
+    return build_assembly(builder, (struct assembly){text, "=r", word, .is_pure = true});
+}
+
+/* The second operand has the lane in its low six bits, and the highest valid one above them. */
+static LLVMValueRef shuffle(LLVMBuilderRef builder, LLVMValueRef call, const char *text)
+{
+    LLVMTypeRef word = LLVMTypeOf(call);
+    LLVMValueRef control =
+        LLVMBuildOr(builder, operand_of(call, 1), LLVMConstInt(word, 63 << 6, false), "");
+    return build_assembly(builder,
+                          (struct assembly){text, "=r,r,r", word, {operand_of(call, 0), control}});
+}
+
+static LLVMValueRef ballot(LLVMBuilderRef builder, LLVMValueRef call, LLVMTypeRef word)
+{
+    LLVMValueRef vote = LLVMBuildZExt(builder, operand_of(call, 0), word, "");
+    LLVMValueRef lanes =
+        build_assembly(builder, (struct assembly){BALLOT SAYS_UNIFORM, "=r,r", word, {vote}});
+    return LLVMBuildZExt(builder, lanes, LLVMTypeOf(call), "");
+}
+
+LLVMValueRef lower_wave_operation(LLVMBuilderRef builder, LLVMValueRef call,
+                                  enum generation generation)
+{
+    LLVMTypeRef word = LLVMInt32TypeInContext(context_of(call));
+    switch (primitive_of(call)) {
+    case PRIMITIVE_LANE: return read_csr(builder, word, "csrr $0, 0xcc0");
+    case PRIMITIVE_LANES: return read_csr(builder, word, "csrr $0, 0xfc0" SAYS_UNIFORM);
+    case PRIMITIVE_WARP:
+        return read_csr(builder, word,
+                        generation == VORTEX_1 ? "csrr $0, 0xcc3" SAYS_UNIFORM
+                                               : "csrr $0, 0xcc1" SAYS_UNIFORM);
+    case PRIMITIVE_BALLOT: return ballot(builder, call, word);
+    case PRIMITIVE_SHUFFLE: return shuffle(builder, call, SHUFFLE SAYS_AS_OPERANDS);
+    default: return shuffle(builder, call, SHUFFLE SAYS_UNIFORM);
+    }
+}

@@ -1,0 +1,297 @@
+#include "compiler/ir/ir.h"
+
+#include <llvm-c/DebugInfo.h>
+#include <llvm-c/Transforms/PassBuilder.h>
+
+const char *const primitive_names[PRIMITIVE_COUNT] = {
+    [PRIMITIVE_LOCAL_ID] = "__heddle_local_id_",
+    [PRIMITIVE_GROUP_ID] = "__heddle_group_id_",
+    [PRIMITIVE_GROUP_ORIGIN] = "__heddle_group_origin_",
+    [PRIMITIVE_CHECK] = CHECKER_PREFIX,
+    [PRIMITIVE_BARRIER] = "__heddle_barrier",
+    [PRIMITIVE_FENCE] = "__heddle_fence",
+    [PRIMITIVE_PRINTF] = "printf",
+    [PRIMITIVE_READ_IMAGE] = "__heddle_read_image",
+    [PRIMITIVE_WRITE_IMAGE] = "__heddle_write_image",
+    [PRIMITIVE_QUERY_IMAGE] = "__heddle_query_image",
+    [PRIMITIVE_LANE] = "__heddle_lane",
+    [PRIMITIVE_WARP] = "__heddle_warp",
+    [PRIMITIVE_LANES] = "__heddle_lanes",
+    [PRIMITIVE_BALLOT] = "__heddle_ballot",
+    [PRIMITIVE_SHUFFLE] = "__heddle_shuffle",
+    [PRIMITIVE_BROADCAST] = "__heddle_broadcast",
+};
+
+enum primitive primitive_of(LLVMValueRef call)
+{
+    const char *name = callee_name(call), *const *names = primitive_names;
+    for (enum primitive which = PRIMITIVE_NONE + 1; name[0] && which < PRIMITIVE_COUNT; which++)
+        if (ends_with(names[which], "_") ? starts_with(name, names[which])
+                                         : same_text(name, names[which]))
+            return which;
+    return PRIMITIVE_NONE;
+}
+
+unsigned axis_of(LLVMValueRef call)
+{
+    const char *name = callee_name(call);
+    return ends_with(name, "_z") ? 2 : ends_with(name, "_y");
+}
+
+const char *name_of(LLVMValueRef value)
+{
+    size_t length;
+    const char *name = LLVMGetValueName2(value, &length);
+    return length ? name : "";
+}
+
+const char *source_name_of(LLVMValueRef function)
+{
+    const char *name = name_of(function);
+    if (!starts_with(name, "_Z"))
+        return name;
+    char *start;
+    size_t length = strtoul(name + 2, &start, 10);
+    return length ? copy_text(start, strnlen(start, length)) : name;
+}
+
+const char *callee_name(LLVMValueRef inst)
+{
+    LLVMValueRef callee = LLVMIsACallInst(inst) ? LLVMIsAFunction(LLVMGetCalledValue(inst)) : NULL;
+    return callee ? name_of(callee) : "";
+}
+
+LLVMOpcode opcode_of(LLVMValueRef value)
+{
+    return LLVMIsAConstantExpr(value) ? LLVMGetConstOpcode(value) : LLVMGetInstructionOpcode(value);
+}
+
+unsigned integer_bits(LLVMTypeRef type)
+{
+    LLVMTypeKind kind = LLVMGetTypeKind(type);
+    if (kind == LLVMPointerTypeKind)
+        return 32;
+    return kind == LLVMIntegerTypeKind ? LLVMGetIntTypeWidth(type) : 0;
+}
+
+LLVMValueRef incoming_from(LLVMValueRef phi, LLVMBasicBlockRef block)
+{
+    for (unsigned i = 0; i < LLVMCountIncoming(phi); i++)
+        if (LLVMGetIncomingBlock(phi, i) == block)
+            return LLVMGetIncomingValue(phi, i);
+    internal_error("a phi has no value for one of its edges");
+}
+
+struct position position_of(LLVMValueRef value)
+{
+    struct position position = {.line = LLVMGetDebugLocLine(value)};
+    if (position.line)
+        position.file = LLVMGetDebugLocFilename(value, &position.file_length);
+    if (LLVMIsAInstruction(value))
+        position.column = LLVMGetDebugLocColumn(value);
+    return position;
+}
+
+static struct position position_among_users(LLVMValueRef inst, unsigned depth)
+{
+    struct position position = position_of(inst);
+    LLVMUseRef use = LLVMGetFirstUse(inst);
+    return position.line || !use || !depth ? position
+                                           : position_among_users(LLVMGetUser(use), depth - 1);
+}
+
+static struct position position_among_operands(LLVMValueRef value, unsigned depth)
+{
+    if (!LLVMIsAInstruction(value))
+        return (struct position){0};
+    struct position position = position_of(value);
+    /* Backward, so that a store looks at its address first. */
+    for (unsigned i = MIN(operand_count(value), 3U); !position.line && depth && i-- > 0;)
+        position = position_among_operands(operand_of(value, i), depth - 1);
+    return position;
+}
+
+/* Stores on both sides of an `if` become one store of a value that the `if` chooses. */
+static struct position position_of_choice(LLVMValueRef value)
+{
+    struct position position = {0};
+    for (unsigned i = 0; LLVMIsAPHINode(value) && !position.line && i < LLVMCountIncoming(value);
+         i++)
+        position = position_of(LLVMGetBasicBlockTerminator(LLVMGetIncomingBlock(value, i)));
+    return position.line ? position
+                         : position_among_operands(
+                               LLVMIsASelectInst(value) ? operand_of(value, 0) : value, 1);
+}
+
+struct position likely_position_of(LLVMValueRef inst)
+{
+    enum { DEPTH = 3 };
+    struct position position = position_among_users(inst, DEPTH);
+    if (!position.line && LLVMIsAStoreInst(inst))
+        position = position_of_choice(operand_of(inst, 0));
+    return position.line ? position : position_among_operands(inst, DEPTH);
+}
+
+LLVMValueRef *metadata_of(LLVMValueRef function, const char *name)
+{
+    LLVMContextRef context = LLVMGetTypeContext(LLVMTypeOf(function));
+    unsigned kind = LLVMGetMDKindIDInContext(context, name, (unsigned)strlen(name));
+    size_t count;
+    LLVMValueMetadataEntry *entries = LLVMGlobalCopyAllMetadata(function, &count);
+    LLVMValueRef *operands = NULL;
+    for (unsigned i = 0; i < count && !operands; i++) {
+        if (LLVMValueMetadataEntriesGetKind(entries, i) != kind)
+            continue;
+        LLVMValueRef node =
+            LLVMMetadataAsValue(context, LLVMValueMetadataEntriesGetMetadata(entries, i));
+        operands = NEW(LLVMValueRef, LLVMGetMDNodeNumOperands(node));
+        LLVMGetMDNodeOperands(node, operands);
+    }
+    LLVMDisposeValueMetadataEntries(entries);
+    return operands;
+}
+
+unsigned attribute_kind(const char *name)
+{
+    return LLVMGetEnumAttributeKindForName(name, strlen(name));
+}
+
+void add_attribute(LLVMValueRef function, const char *name)
+{
+    LLVMContextRef context = LLVMGetTypeContext(LLVMTypeOf(function));
+    LLVMAddAttributeAtIndex(function, FUNCTION_ATTRIBUTES,
+                            LLVMCreateEnumAttribute(context, attribute_kind(name), 0));
+}
+
+unsigned argument_alignment(LLVMValueRef call, unsigned index)
+{
+    LLVMAttributeRef attribute =
+        LLVMGetCallSiteEnumAttribute(call, index + 1, attribute_kind("align"));
+    return attribute ? (unsigned)LLVMGetEnumAttributeValue(attribute) : 1;
+}
+
+enum lir_atomic atomic_of(LLVMValueRef inst)
+{
+    if (LLVMIsAAtomicCmpXchgInst(inst))
+        return LIR_ATOMIC_compare_exchange;
+    switch (LLVMGetAtomicRMWBinOp(inst)) {
+    case LLVMAtomicRMWBinOpXchg: return LIR_ATOMIC_exchange;
+    case LLVMAtomicRMWBinOpAdd: return LIR_ATOMIC_add;
+    case LLVMAtomicRMWBinOpSub: return LIR_ATOMIC_sub;
+    case LLVMAtomicRMWBinOpAnd: return LIR_ATOMIC_and;
+    case LLVMAtomicRMWBinOpOr: return LIR_ATOMIC_or;
+    case LLVMAtomicRMWBinOpXor: return LIR_ATOMIC_xor;
+    case LLVMAtomicRMWBinOpMax: return LIR_ATOMIC_max;
+    case LLVMAtomicRMWBinOpMin: return LIR_ATOMIC_min;
+    case LLVMAtomicRMWBinOpUMax: return LIR_ATOMIC_umax;
+    case LLVMAtomicRMWBinOpUMin: return LIR_ATOMIC_umin;
+    default: return LIR_ATOMIC_COUNT;
+    }
+}
+
+enum lir_space lane_space(LLVMValueRef pointer)
+{
+    unsigned space = space_of(pointer);
+    return space == SPACE_PRIVATE ? LIR_PRIVATE : space == SPACE_LOCAL ? LIR_LOCAL : LIR_GLOBAL;
+}
+
+bool is_kernel(LLVMValueRef function)
+{
+    return !LLVMIsDeclaration(function) &&
+           LLVMGetFunctionCallConv(function) == LLVMSPIRKERNELCallConv;
+}
+
+void reject_undefined(LLVMValueRef call)
+{
+    LLVMValueRef callee = LLVMIsAFunction(LLVMGetCalledValue(call));
+    if (!callee)
+        reject(call, "inline assembly and calls through pointers are not supported");
+    reject(call, "function '%s' is declared but never defined", source_name_of(callee));
+}
+
+LLVMValueRef declare_memory(LLVMModuleRef module, const char *name, unsigned space)
+{
+    LLVMValueRef memory = LLVMGetNamedGlobal(module, name);
+    if (memory)
+        return memory;
+    LLVMTypeRef bytes = LLVMArrayType2(LLVMInt8TypeInContext(LLVMGetModuleContext(module)), 0);
+    memory = LLVMAddGlobalInAddressSpace(module, bytes, name, space);
+    LLVMSetGlobalConstant(memory, space == SPACE_CONSTANT);
+    return memory;
+}
+
+uint32_t place_variable(LLVMValueRef variable, uint32_t *size, LLVMValueRef where)
+{
+    LLVMTargetDataRef layout = LLVMGetModuleDataLayout(LLVMGetGlobalParent(variable));
+    uint64_t start = round_up(*size, LLVMPreferredAlignmentOfGlobal(layout, variable));
+    uint64_t end = start + LLVMABISizeOfType(layout, LLVMGlobalGetValueType(variable));
+    if (end > INT32_MAX)
+        reject(where, "'%s' is too large for the device's memory", name_of(variable));
+    *size = (uint32_t)end;
+    return (uint32_t)start;
+}
+
+struct address address_of(LLVMTargetDataRef layout, LLVMValueRef gep)
+{
+    struct address address = {0};
+    LLVMTypeRef type = LLVMGetGEPSourceElementType(gep);
+    for (unsigned i = 1; i < operand_count(gep); i++) {
+        LLVMValueRef index = operand_of(gep, i);
+        if (i > 1 && LLVMGetTypeKind(type) == LLVMStructTypeKind) {
+            unsigned field = (unsigned)LLVMConstIntGetZExtValue(index);
+            address.offset += (uint32_t)LLVMOffsetOfElement(layout, type, field);
+            type = LLVMStructGetTypeAtIndex(type, field);
+            continue;
+        }
+        if (i > 1)
+            type = LLVMGetElementType(type);
+        uint32_t scale = (uint32_t)LLVMABISizeOfType(layout, type);
+        if (LLVMIsAConstantInt(index))
+            address.offset += (uint32_t)LLVMConstIntGetSExtValue(index) * scale;
+        else
+            PUSH(address.terms, (struct address_term){index, scale});
+    }
+    return address;
+}
+
+/* The nvptx target tells the optimizer that branches may diverge and local memory is shared. */
+static void start_targets(void)
+{
+    LLVMInitializeNVPTXTargetInfo();
+    LLVMInitializeNVPTXTarget();
+    LLVMInitializeNVPTXTargetMC();
+    LLVMInitializeRISCVTargetInfo();
+    LLVMInitializeRISCVTarget();
+    LLVMInitializeRISCVTargetMC();
+    LLVMInitializeRISCVAsmPrinter();
+    LLVMInitializeRISCVAsmParser();
+}
+
+LLVMTargetMachineRef target_machine(LLVMModuleRef module, const char *riscv_features)
+{
+    start_targets();
+    const char *triple = LLVMGetTarget(module);
+    LLVMTargetRef target;
+    char *message;
+    if (LLVMGetTargetFromTriple(triple, &target, &message))
+        reject(NULL, "the program was not compiled for heddle: %s", message);
+    LLVMTargetMachineOptionsRef options = LLVMCreateTargetMachineOptions();
+    if (same_text(triple, RISCV_TRIPLE)) {
+        LLVMTargetMachineOptionsSetFeatures(options, riscv_features);
+        LLVMTargetMachineOptionsSetABI(options, "ilp32f");
+    }
+    LLVMTargetMachineRef machine = LLVMCreateTargetMachineWithOptions(target, triple, options);
+    LLVMDisposeTargetMachineOptions(options);
+    return machine;
+}
+
+void run_passes(LLVMModuleRef module, const char *passes)
+{
+    LLVMPassBuilderOptionsRef options = LLVMCreatePassBuilderOptions();
+    LLVMTargetMachineRef machine = target_machine(module, RISCV_FEATURES);
+    LLVMErrorRef error = LLVMRunPasses(module, passes, machine, options);
+    if (error)
+        internal_error("%s", LLVMGetErrorMessage(error));
+    LLVMDisposeTargetMachine(machine);
+    LLVMDisposePassBuilderOptions(options);
+}

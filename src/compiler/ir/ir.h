@@ -1,0 +1,168 @@
+/* Conveniences over LLVM's C API, and the conventions of the LLVM IR that the compiler works on. */
+#pragma once
+
+#include "compiler/ir/support.h"
+#include "lir/lir.h"
+
+#include <llvm-c/TargetMachine.h>
+
+/* Address spaces of the nvptx target, which we borrow for its 32-bit builtin library. */
+enum { SPACE_PRIVATE = 0, SPACE_GLOBAL = 1, SPACE_LOCAL = 3, SPACE_CONSTANT = 4 };
+
+/* The constant variable through which a kernel reads its geometry and its arguments. */
+#define PARAMETERS_NAME "__heddle_parameters"
+
+/* Of the functions through which it calls the checker of module/checks.h; a site comes first. */
+#define CHECKER_PREFIX "heddle.check_"
+
+/* The functions that stay undefined, and that a back end implements. The name of an id ends in its
+ * axis. */
+enum primitive {
+    PRIMITIVE_NONE,
+    PRIMITIVE_LOCAL_ID,
+    PRIMITIVE_GROUP_ID,
+    PRIMITIVE_GROUP_ORIGIN,
+    PRIMITIVE_CHECK,
+    PRIMITIVE_BARRIER,
+    PRIMITIVE_FENCE,
+    PRIMITIVE_PRINTF,
+    PRIMITIVE_READ_IMAGE,
+    PRIMITIVE_WRITE_IMAGE,
+    PRIMITIVE_QUERY_IMAGE,
+    /* Wave operations. builtins/sub_group.cl declares them, and says what they mean. */
+    PRIMITIVE_LANE,
+    PRIMITIVE_WARP,
+    PRIMITIVE_LANES,
+    PRIMITIVE_BALLOT,
+    PRIMITIVE_SHUFFLE,
+    PRIMITIVE_BROADCAST,
+    PRIMITIVE_COUNT
+};
+
+extern const char *const primitive_names[PRIMITIVE_COUNT];
+
+enum primitive primitive_of(LLVMValueRef call);
+unsigned axis_of(LLVMValueRef call);
+
+#define EACH_FUNCTION(function, module)                                  \
+    for (LLVMValueRef function = LLVMGetFirstFunction(module); function; \
+         function = LLVMGetNextFunction(function))
+#define EACH_BLOCK(block, function)                                         \
+    for (LLVMBasicBlockRef block = LLVMGetFirstBasicBlock(function); block; \
+         block = LLVMGetNextBasicBlock(block))
+#define EACH_INSTRUCTION(inst, block)                              \
+    for (LLVMValueRef inst = LLVMGetFirstInstruction(block); inst; \
+         inst = LLVMGetNextInstruction(inst))
+#define EACH_PHI(phi, block)                                                     \
+    for (LLVMValueRef phi = LLVMGetFirstInstruction(block); LLVMIsAPHINode(phi); \
+         phi = LLVMGetNextInstruction(phi))
+#define EACH_USE(use, value) \
+    for (LLVMUseRef use = LLVMGetFirstUse(value); use; use = LLVMGetNextUse(use))
+
+#define FUNCTION_ATTRIBUTES ((LLVMAttributeIndex)LLVMAttributeFunctionIndex)
+
+const char *name_of(LLVMValueRef value);
+
+/* The name as the source has it, without the mangling of an overloaded function. */
+const char *source_name_of(LLVMValueRef function);
+
+/* Empty for anything but a direct call. */
+const char *callee_name(LLVMValueRef inst);
+
+/* Of an instruction or a constant expression. */
+LLVMOpcode opcode_of(LLVMValueRef value);
+
+/* Of integers; also a remainder. */
+static inline bool is_division(LLVMValueRef inst)
+{
+    LLVMOpcode opcode = opcode_of(inst);
+    return opcode == LLVMUDiv || opcode == LLVMSDiv || opcode == LLVMURem || opcode == LLVMSRem;
+}
+
+static inline LLVMValueRef operand_of(LLVMValueRef value, unsigned index)
+{
+    return LLVMGetOperand(value, index);
+}
+
+static inline unsigned operand_count(LLVMValueRef value)
+{
+    return (unsigned)LLVMGetNumOperands(value);
+}
+
+static inline unsigned space_of(LLVMValueRef pointer)
+{
+    return LLVMGetPointerAddressSpace(LLVMTypeOf(pointer));
+}
+
+/* The width of an integer or a pointer; 0 for any other type. */
+unsigned integer_bits(LLVMTypeRef type);
+
+/* Of a vector's elements, or of any other type itself. */
+static inline LLVMTypeKind element_kind(LLVMTypeRef type)
+{
+    LLVMTypeKind kind = LLVMGetTypeKind(type);
+    return kind == LLVMVectorTypeKind ? LLVMGetTypeKind(LLVMGetElementType(type)) : kind;
+}
+
+/* The input of a phi along the edge from `block`. */
+LLVMValueRef incoming_from(LLVMValueRef phi, LLVMBasicBlockRef block);
+
+struct position {
+    const char *file; /* not terminated */
+    unsigned file_length, line, column;
+};
+
+/* Of an instruction or a function; the line is 0 if unknown. */
+struct position position_of(LLVMValueRef value);
+
+/* The optimizer drops the position of what it moves or merges. This looks for one nearby. */
+struct position likely_position_of(LLVMValueRef inst);
+
+/* The operands of a function's metadata of that name, or NULL. */
+LLVMValueRef *metadata_of(LLVMValueRef function, const char *name);
+
+unsigned attribute_kind(const char *name);
+/* To a function, with the value 0. */
+void add_attribute(LLVMValueRef function, const char *name);
+
+bool is_kernel(LLVMValueRef function);
+
+/* That a call states for one of its pointers. */
+unsigned argument_alignment(LLVMValueRef call, unsigned index);
+
+/* LIR_ATOMIC_COUNT if the lane IR has no such operation. */
+enum lir_atomic atomic_of(LLVMValueRef inst);
+
+enum lir_space lane_space(LLVMValueRef pointer);
+
+/* For a call that is left after inlining, and is of no intrinsic or primitive. */
+_Noreturn void reject_undefined(LLVMValueRef call);
+
+/* Memory that a launch provides. It is only ever a declaration, so the optimizer assumes nothing
+ * about its size. */
+LLVMValueRef declare_memory(LLVMModuleRef module, const char *name, unsigned space);
+
+/* Appends room for a variable to a stretch of memory that now has `size` bytes. */
+uint32_t place_variable(LLVMValueRef variable, uint32_t *size, LLVMValueRef where);
+
+/* A getelementptr, as its first operand + offset + the sum of index * scale. */
+struct address_term {
+    LLVMValueRef index;
+    uint32_t scale;
+};
+
+struct address {
+    uint32_t offset;
+    ARRAY(struct address_term) terms;
+};
+
+struct address address_of(LLVMTargetDataRef layout, LLVMValueRef gep);
+
+/* What code for Vortex is generated for. */
+#define RISCV_TRIPLE "riscv32-unknown-unknown-elf"
+#define RISCV_FEATURES "+m,+a,+f,+zicond"
+
+LLVMTargetMachineRef target_machine(LLVMModuleRef module, const char *riscv_features);
+
+/* Runs passes given in the syntax of `opt -passes`. */
+void run_passes(LLVMModuleRef module, const char *passes);

@@ -1,0 +1,202 @@
+/* The steps that heddle-compile does, and for Vortex the linker after it. */
+#include "base/cache.h"
+#include "base/child.h"
+#include "base/text.h"
+#include "compiler/toolchain/linker.h"
+#include "compiler/toolchain/toolchain.h"
+
+#include <errno.h>
+#include <stdlib.h>
+
+static struct path compiler_path(void)
+{
+    return path_installed("libexec/heddle-compile");
+}
+
+/* What turns bitcode into a result that can be cached. */
+struct step {
+    const char *action;
+    enum generation generation;
+    const struct bytes *input;
+    bool keeps_atomics;
+};
+
+static enum build_status run_compiler(struct step step, struct bytes *output, struct bytes *log)
+{
+    struct path compiler = compiler_path();
+    const char *arguments[5] = {compiler.text}, **next = arguments + 1;
+    if (step.keeps_atomics)
+        *next++ = "--no-atomic-optimizer";
+    *next++ = step.action;
+    *next = step.generation ? generations[step.generation].name : NULL;
+    enum child_status status = child_run(&(struct child){arguments, step.input, output, log, NULL});
+    if (status != CHILD_NOT_STARTED)
+        return status == CHILD_SUCCEEDED ? BUILD_DONE : BUILD_FAILED;
+    bytes_printf(log, "error: cannot run %s: %s; build or install heddle again\n", compiler.text,
+                 strerror(errno));
+    return BUILD_FAILED;
+}
+
+enum build_status toolchain_link(const struct bytes *objects, struct bytes *bitcode,
+                                 struct bytes *log)
+{
+    return run_compiler((struct step){"link", NOT_VORTEX, objects}, bitcode, log);
+}
+
+/* Cuts ":NUMBER" off the end of a text. */
+static uint32_t cut_number(char *text)
+{
+    char *colon = strrchr(text, ':');
+    uint64_t number;
+    if (!colon || !text_to_count(colon + 1, &number))
+        return 0;
+    *colon = '\0';
+    return (uint32_t)number;
+}
+
+/* The compiler has no source, so here its "FILE:LINE:COLUMN: error: ..." gains the line itself. */
+static void quote_error(const char *error, const struct source *source, struct bytes *log)
+{
+    const char *end = strstr(error, ": error: ");
+    struct path file = path_format("%.*s", end ? (int)(end - error) : 0, error);
+    uint32_t column = cut_number(file.text), line = cut_number(file.text);
+    struct bytes text = {0};
+    if (line && source_line(source, file.text, line, &text))
+        text_quote(bytes_text(&text), column, log);
+    bytes_free(&text);
+}
+
+/* The compiler leaves an object file where the image belongs. */
+static bool link_module(enum generation generation, struct bytes *encoded, struct bytes *errors)
+{
+    struct module module;
+    struct diag diag;
+    struct bytes image = {0};
+    bool linked = module_read(&module, encoded, &diag);
+    if (linked) {
+        struct bytes object = {(char *)module.image.at, module.image.count};
+        linked = linker_run(generation, "launch.o", &object, &image, errors);
+    } else {
+        bytes_printf(errors, "error: %s\n", diag.message);
+    }
+    if (linked) {
+        struct module copy = module;
+        copy.image.at = (uint8_t *)image.data;
+        copy.image.count = (uint32_t)image.size;
+        module_write(&copy, encoded);
+    }
+    module_free(&module);
+    bytes_free(&image);
+    return linked;
+}
+
+static bool link_program(enum generation generation, struct bytes *result, struct bytes *errors)
+{
+    struct bytes object = *result;
+    *result = (struct bytes){0};
+    bool linked = linker_run(generation, "start.o", &object, result, errors);
+    bytes_free(&object);
+    return linked;
+}
+
+static bool links(struct step step)
+{
+    return step.generation != NOT_VORTEX && !same_text(step.action, "analyze");
+}
+
+static bool take_step(struct step step, struct bytes *result, struct bytes *errors)
+{
+    if (run_compiler(step, result, errors) != BUILD_DONE)
+        return false;
+    if (!links(step))
+        return true;
+    return same_text(step.action, "lower") ? link_module(step.generation, result, errors)
+                                           : link_program(step.generation, result, errors);
+}
+
+static enum build_status take_cached(const struct toolchain *toolchain, struct step step,
+                                     const struct source *source, struct bytes *result,
+                                     struct bytes *log)
+{
+    struct bytes key = {0}, errors = {0};
+    bytes_put_text(&key, step.action);
+    bytes_put_u32(&key, step.generation);
+    bytes_put_u32(&key, step.keeps_atomics);
+    cache_key_add_tool(&key, compiler_path().text);
+    cache_key_add_tool(&key, LIBCLC_PATH);
+    bool is_done = !links(step) || linker_has_its_files(step.generation, &key, log);
+    bytes_append(&key, step.input->data, step.input->size);
+
+    if (is_done && !cache_get(toolchain->cache.text, &key, result)) {
+        is_done = take_step(step, result, &errors);
+        if (is_done)
+            cache_put(toolchain->cache.text, &key, result);
+    }
+    bytes_append_text(log, bytes_text(&errors));
+    quote_error(bytes_text(&errors), source, log);
+    bytes_free(&errors);
+    bytes_free(&key);
+    return is_done ? BUILD_DONE : BUILD_FAILED;
+}
+
+enum build_status toolchain_lower(const struct toolchain *toolchain, enum generation generation,
+                                  const struct bytes *bitcode, const struct source *source,
+                                  struct module *module, struct bytes *log)
+{
+    /* On Vortex, the simulator tests every branch that was taken to be uniform. */
+    bool verifies = toolchain->verify_divergence && generation == NOT_VORTEX;
+    struct step step = {verifies ? "lower-verified" : "lower", generation, bitcode,
+                        toolchain->keeps_atomics};
+    if (toolchain->instruments && generation == NOT_VORTEX)
+        step.action = "lower-checked";
+    struct bytes encoded = {0};
+    enum build_status status = take_cached(toolchain, step, source, &encoded, log);
+
+    struct diag diag;
+    if (status == BUILD_DONE && !module_read(module, &encoded, &diag)) {
+        bytes_printf(log, "error: %s\n", diag.message);
+        module_free(module);
+        status = BUILD_FAILED;
+    }
+    bytes_free(&encoded);
+    return status;
+}
+
+enum build_status toolchain_analyze(const struct toolchain *toolchain,
+                                    const struct compilation *compilation, struct bytes *json,
+                                    struct bytes *log)
+{
+    struct compilation literal = *compilation;
+    literal.is_literal = true;
+    struct bytes bitcode[2] = {0}, input = {0}, repeated = {0};
+    enum build_status status = toolchain_compile(toolchain, compilation, &bitcode[0], log);
+    if (status == BUILD_DONE &&
+        (status = toolchain_compile(toolchain, &literal, &bitcode[1], &repeated)) != BUILD_DONE)
+        bytes_append_text(log, bytes_text(&repeated));
+    for (size_t i = 0; i < COUNT_OF(bitcode); i++) {
+        bytes_put_blob(&input, bitcode[i].data, bitcode[i].size);
+        bytes_free(&bitcode[i]);
+    }
+    struct step step = {"analyze", compilation->generation, &input, toolchain->keeps_atomics};
+    if (status == BUILD_DONE)
+        status = take_cached(toolchain, step, &compilation->source, json, log);
+    bytes_free(&input);
+    bytes_free(&repeated);
+    return status;
+}
+
+enum build_status toolchain_build_c(const struct toolchain *toolchain, enum generation generation,
+                                    const struct bytes *objects, struct bytes *image,
+                                    struct bytes *log)
+{
+    /* If it is missing, the step says so. */
+    struct bytes runtime = {0}, input = {0};
+    file_read(runtime_path(generation, "spawn.bc").text, &runtime);
+    bytes_put_blob(&input, runtime.data, runtime.size);
+    bytes_append(&input, objects->data, objects->size);
+    struct step step = {"compile-c", generation, &input};
+    enum build_status status = take_cached(toolchain, step, &(struct source){0}, image, log);
+    bytes_free(&runtime);
+    bytes_free(&input);
+    return status;
+}

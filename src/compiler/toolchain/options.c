@@ -1,0 +1,203 @@
+#include "compiler/toolchain/options.h"
+
+#include "base/text.h"
+#include "module/module.h"
+
+static const char BLANKS[] = " \t\r\n\f\v";
+
+void words_add(struct words *words, const char *word)
+{
+    bytes_append(&words->text, word, strlen(word) + 1);
+    words->count++;
+}
+
+/* Splits as a shell would, except that a single quote is special only at the start of a word, so
+ * that -DC='x' defines a character. False if there is no word left. */
+static bool next_word(const char **rest, struct bytes *word)
+{
+    const char *at = *rest + strspn(*rest, BLANKS);
+    if (!*at)
+        return false;
+    bytes_clear(word);
+    int quote = *at == '\'' ? *at++ : '\0';
+    for (; *at && (quote || !strchr(BLANKS, *at)); at++) {
+        if (*at == quote || (!quote && *at == '"')) {
+            quote = quote ? '\0' : '"';
+            continue;
+        }
+        if (*at == '\\' && at[1] && strchr("\"' \\", at[1]))
+            at++;
+        bytes_append(word, at, 1);
+    }
+    *rest = at;
+    return true;
+}
+
+void options_append_quoted(struct bytes *options, const char *word)
+{
+    bytes_append_text(options, " \"");
+    for (const char *c = word; *c; c++)
+        bytes_printf(options, *c == '"' || *c == '\\' ? "\\%c" : "%c", *c);
+    bytes_append_text(options, "\"");
+}
+
+enum treatment { PASS_ON, IGNORE, DISABLE_OPTIMIZER };
+
+/* Those that the linker takes too only permit things, so there they are ignored. */
+static const struct flag {
+    const char *name;
+    enum treatment treatment;
+    bool also_links;
+} FLAGS[] = {
+    {"-cl-std=CL1.0", PASS_ON},
+    {"-cl-std=CL1.1", PASS_ON},
+    {"-cl-std=CL1.2", PASS_ON},
+    {"-cl-single-precision-constant", PASS_ON},
+    {"-cl-mad-enable", PASS_ON},
+    {"-cl-no-signed-zeros", PASS_ON, true},
+    {"-cl-unsafe-math-optimizations", PASS_ON, true},
+    {"-cl-finite-math-only", PASS_ON, true},
+    {"-cl-fast-relaxed-math", PASS_ON, true},
+    {"-w", PASS_ON},
+    {"-cl-opt-disable", DISABLE_OPTIMIZER},
+    /* Keeping subnormals is allowed, and the rest is always so. */
+    {"-cl-denorms-are-zero", IGNORE, true},
+    {"-cl-strict-aliasing", IGNORE},
+    {"-cl-fp32-correctly-rounded-divide-sqrt", IGNORE},
+    {"-cl-uniform-work-group-size", IGNORE},
+    {"-cl-kernel-arg-info", IGNORE},
+    {"-g", IGNORE},
+};
+
+static const struct flag *find_flag(const char *word, bool linking, struct bytes *log)
+{
+    struct spelling spelling = {.word = word};
+    for (const struct flag *flag = FLAGS; flag < FLAGS + COUNT_OF(FLAGS); flag++) {
+        if (linking && !flag->also_links)
+            continue;
+        if (same_text(word, flag->name))
+            return flag;
+        spelling_offer(&spelling, flag->name);
+    }
+    if (!linking && starts_with(word, "-cl-std="))
+        bytes_printf(log, "error: %s: this device has OpenCL C 1.2 and earlier\n", word);
+    else
+        bytes_printf(log, "error: unknown %s option '%s'%s\n", linking ? "link" : "build", word,
+                     spelling.hint);
+    return NULL;
+}
+
+static void disable_optimizer(struct words *arguments)
+{
+    words_add(arguments, "-default-function-attr");
+    words_add(arguments, UNOPTIMIZED_ATTRIBUTE);
+}
+
+typedef bool flag_taker(const char *word, struct words *arguments, struct bytes *log);
+
+static bool add_flag(const char *word, struct words *arguments, struct bytes *log)
+{
+    if (starts_with(word, "-W")) {
+        words_add(arguments, word);
+        return true;
+    }
+    const struct flag *flag = find_flag(word, false, log);
+    if (flag && flag->treatment == PASS_ON)
+        words_add(arguments, word);
+    if (flag && flag->treatment == DISABLE_OPTIMIZER)
+        disable_optimizer(arguments);
+    return flag != NULL;
+}
+
+static bool add_c_flag(const char *word, struct words *arguments, struct bytes *log)
+{
+    if (same_text(word, "-O0"))
+        disable_optimizer(arguments);
+    else if (same_text(word, "-g"))
+        words_add(arguments, "-debug-info-kind=constructor");
+    else if (starts_with(word, "-std=") && strstr(word, "++"))
+        return true; /* for the files in C++ */
+    else if (starts_with(word, "-O") || starts_with(word, "-W") || starts_with(word, "-std=") ||
+             same_text(word, "-w"))
+        words_add(arguments, word);
+    else {
+        bytes_printf(log, "error: unknown option '%s' for C; see `heddle cc --help`\n", word);
+        return false;
+    }
+    return true;
+}
+
+static bool add_cxx_flag(const char *word, struct words *arguments, struct bytes *log)
+{
+    if (!starts_with(word, "-std="))
+        return add_c_flag(word, arguments, log);
+    if (strstr(word, "++"))
+        words_add(arguments, word);
+    return true;
+}
+
+/* -D, -U or -I, with its value attached or in the next word. */
+static bool add_with_value(const char **rest, struct bytes *word, struct words *arguments,
+                           struct words *folders, struct bytes *log)
+{
+    const char option[] = {'-', word->data[1], '\0'};
+    bool is_attached = word->size > 2;
+    if (!is_attached && !next_word(rest, word)) {
+        bytes_printf(log, "error: build option %s needs a value\n", option);
+        return false;
+    }
+    const char *value = bytes_text(word) + (is_attached ? 2 : 0);
+    words_add(arguments, option);
+    words_add(arguments, value);
+    if (option[1] == 'I')
+        words_add(folders, value);
+    return true;
+}
+
+static bool add_options(const char *options, flag_taker *take_flag, struct words *arguments,
+                        struct words *folders, struct bytes *log)
+{
+    struct bytes word = {0};
+    bool valid = true;
+    while (valid && next_word(&options, &word)) {
+        const char *text = bytes_text(&word);
+        bool has_value = text[0] == '-' && text[1] && strchr("DUI", text[1]);
+        valid = has_value ? add_with_value(&options, &word, arguments, folders, log)
+                          : take_flag(text, arguments, log);
+    }
+    bytes_free(&word);
+    return valid;
+}
+
+bool options_for_clang(const char *options, struct words *arguments, struct words *folders,
+                       struct bytes *log)
+{
+    return add_options(options, add_flag, arguments, folders, log);
+}
+
+bool options_for_c(const char *options, bool is_cxx, struct words *arguments, struct words *folders,
+                   struct bytes *log)
+{
+    return add_options(options, is_cxx ? add_cxx_flag : add_c_flag, arguments, folders, log);
+}
+
+bool options_for_link(const char *options, bool *makes_library, struct bytes *log)
+{
+    struct bytes word = {0};
+    bool valid = true, defers_options = false;
+    *makes_library = false;
+    while (valid && next_word(&options, &word)) {
+        if (same_text(bytes_text(&word), "-create-library"))
+            *makes_library = true;
+        else if (same_text(bytes_text(&word), "-enable-link-options"))
+            defers_options = true;
+        else
+            valid = find_flag(bytes_text(&word), true, log) != NULL;
+    }
+    bytes_free(&word);
+    if (valid && defers_options && !*makes_library) {
+        bytes_append_text(log, "error: -enable-link-options needs -create-library\n");
+        return false;
+    }
+    return valid;
+}

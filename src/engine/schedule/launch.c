@@ -1,0 +1,310 @@
+#include "engine/schedule/launch.h"
+
+#include "engine/schedule/group.h"
+
+#include <fenv.h>
+
+enum {
+    /* Guest instructions between looks at the clock and at the other threads. */
+    SLICE = 1 << 15,
+    /* Slices in which no group ends before a worker suspects that it waits for another group. */
+    PATIENCE = 64,
+    /* Once the resident groups take this many bytes, it waits that many times longer. */
+    RESIDENT_BYTES = 48 << 20,
+    GREAT_PATIENCE = 1024,
+    LARGEST_CLAIM = 64,
+};
+
+static const uint64_t WATCH_PERIOD = 20 * MILLISECOND;
+
+/* How long lower groups may go on after a fault. If one of them faults too, that is the one to
+ * report, as it would be with one thread. */
+static const uint64_t GRACE_AFTER_FAULT = 200 * MILLISECOND;
+
+/* A stretch of groups. A thread starts on the same one in every launch, and so finds the data of
+ * the last launch in its own cache. */
+struct share {
+    _Alignas(CACHE_LINE) atomic_uint_fast64_t next;
+    uint64_t end;
+};
+
+/* What the workers of a launch have in common. */
+struct run {
+    const struct launch *launch;
+    unsigned threads;
+    struct share *shares;             /* by thread */
+    atomic_uint_fast64_t group_limit; /* groups from this one on are to stop */
+
+    _Alignas(CACHE_LINE) pthread_mutex_t lock; /* for all below */
+    struct outcome outcome;
+    uint64_t next_watch, deadline;
+};
+
+struct worker {
+    struct run *run;
+    struct turn turn;
+    ARRAY(struct group) groups; /* those with running warps are resident */
+    unsigned number, shares_done;
+    uint64_t next_group, claim_end;
+    uint64_t executed, groups_done;
+    unsigned idle_slices;
+    uint64_t next_publish;
+    ARRAY(uint64_t) published; /* the groups that it has in the shared progress */
+};
+
+/* Groups above one that has faulted no longer matter. */
+static bool is_wanted(const struct run *run, uint64_t group)
+{
+    return group < atomic_load_explicit(&run->group_limit, memory_order_relaxed);
+}
+
+static bool is_live(const struct run *run, const struct group *group)
+{
+    return group->running && is_wanted(run, group->number);
+}
+
+/* Claims shrink toward the end of a share, so that the threads finish together. */
+static bool claim_from(struct worker *worker, struct share *share)
+{
+    uint64_t seen = atomic_load_explicit(&share->next, memory_order_relaxed);
+    if (seen >= share->end)
+        return false;
+    uint64_t count = MIN((share->end - seen) / 16 + 1, LARGEST_CLAIM);
+    worker->next_group = atomic_fetch_add_explicit(&share->next, count, memory_order_relaxed);
+    worker->claim_end = MIN(worker->next_group + count, share->end);
+    return worker->next_group < worker->claim_end;
+}
+
+/* From the worker's own share, and then from the others'. */
+static bool claim_group(struct worker *worker, uint64_t *number)
+{
+    struct run *run = worker->run;
+    while (worker->next_group >= worker->claim_end) {
+        if (worker->shares_done == run->threads)
+            return false;
+        if (!claim_from(worker,
+                        &run->shares[(worker->number + worker->shares_done) % run->threads]))
+            worker->shares_done++;
+    }
+    *number = worker->next_group++;
+    return is_wanted(run, *number);
+}
+
+static struct warp_position position_of(const struct group *group, const struct warp *warp)
+{
+    return (struct warp_position){group->number, (uint32_t)(warp - group->warps), warp->last_inst,
+                                  warp->stop == STOP_BARRIER && group->runs_up_to == STOP_FUEL};
+}
+
+/* With the lock taken. */
+static void stop(struct run *run, enum ending ending)
+{
+    if (run->outcome.ending == ENDED_NORMALLY)
+        run->outcome.ending = ending;
+    run->group_limit = 0;
+}
+
+static void run_out_of_memory(struct run *run)
+{
+    pthread_mutex_lock(&run->lock);
+    stop(run, ENDED_WITHOUT_MEMORY);
+    pthread_mutex_unlock(&run->lock);
+}
+
+static void record_fault(struct worker *worker, const struct group *group)
+{
+    struct run *run = worker->run;
+    pthread_mutex_lock(&run->lock);
+    if (is_wanted(run, group->number)) {
+        run->group_limit = group->number;
+        run->outcome.ending = ENDED_BY_FAULT;
+        run->outcome.fault = worker->turn.fault;
+        run->outcome.faulting = position_of(group, worker->turn.warp);
+        run->deadline = MIN(run->deadline, now() + GRACE_AFTER_FAULT);
+    }
+    pthread_mutex_unlock(&run->lock);
+}
+
+static void admit_group(struct worker *worker)
+{
+    uint64_t number;
+    if (!claim_group(worker, &number))
+        return;
+    if (!ARRAY_PUSH(worker->groups, (struct group){0}) ||
+        !group_init(&worker->groups.at[worker->groups.count - 1], worker->run->launch))
+        run_out_of_memory(worker->run);
+    else
+        group_start(&worker->groups.at[worker->groups.count - 1], number);
+}
+
+/* Runs a group, and the groups that succeed it, for one slice. */
+static void run_slice(struct worker *worker, struct group *group)
+{
+    uint64_t end = worker->executed + SLICE, number;
+    for (unsigned rounds = 0; worker->executed < end && rounds < SLICE; rounds++) {
+        enum group_state state = group_run_round(group, &worker->turn, &worker->executed);
+        switch (state) {
+        case GROUP_RUNNING: break;
+        case GROUP_FAULTED: record_fault(worker, group); return;
+        case GROUP_WITHOUT_MEMORY: run_out_of_memory(worker->run); return;
+        case GROUP_ENDED:
+            worker->groups_done++;
+            worker->idle_slices = 0;
+            if (!claim_group(worker, &number))
+                return;
+            group_start(group, number);
+        }
+    }
+}
+
+static bool has_published(const struct worker *worker, uint64_t group)
+{
+    EACH (number, worker->published)
+        if (*number == group)
+            return true;
+    return false;
+}
+
+/* Replaces the worker's share of the progress, under the lock. Short of memory, it shows less. */
+static void publish(struct worker *worker)
+{
+    struct progress *progress = &worker->run->outcome.progress;
+    uint32_t kept = 0;
+    EACH (position, progress->warps)
+        if (!has_published(worker, position->group))
+            progress->warps.at[kept++] = *position;
+    progress->warps.count = kept;
+    worker->published.count = 0;
+
+    EACH (group, worker->groups) {
+        if (!group->running || !ARRAY_PUSH(worker->published, group->number))
+            continue;
+        for (const struct warp *warp = group->warps; warp < group->warps + group->warp_count;
+             warp++)
+            if (warp->stop != STOP_EXIT)
+                (void)ARRAY_PUSH(progress->warps, position_of(group, warp));
+    }
+    progress->groups_done += worker->groups_done;
+    worker->groups_done = 0;
+}
+
+static void report_if_due(struct worker *worker)
+{
+    struct run *run = worker->run;
+    uint64_t time = now();
+    if (time < worker->next_publish)
+        return;
+    worker->next_publish = time + WATCH_PERIOD / 2;
+    pthread_mutex_lock(&run->lock);
+    publish(worker);
+    if (time >= run->next_watch && run->group_limit) {
+        run->next_watch = time + WATCH_PERIOD;
+        if (time >= run->deadline ||
+            !run->launch->watch(run->launch->context, &run->outcome.progress))
+            stop(run, ENDED_BY_WATCH);
+    }
+    pthread_mutex_unlock(&run->lock);
+}
+
+static bool should_admit(const struct worker *worker)
+{
+    const struct run *run = worker->run;
+    const struct launch *launch = run->launch;
+    const struct layout *layout = &launch->code->layout;
+    if (worker->idle_slices <= PATIENCE ||
+        worker->groups.count >= divide_up(launch->resident_groups, run->threads))
+        return false;
+    uint64_t warp_size = layout->size + (uint64_t)layout->width * layout->program->private_size;
+    uint64_t group_size =
+        launch->local_size + divide_up(volume(launch->grid.group_size), layout->lanes) * warp_size;
+    return (worker->groups.count + 1) * group_size * run->threads <= RESIDENT_BYTES ||
+           worker->idle_slices > PATIENCE * GREAT_PATIENCE;
+}
+
+static void run_groups(struct worker *worker)
+{
+    struct run *run = worker->run;
+    admit_group(worker);
+    for (bool busy = true; busy;) {
+        worker->idle_slices++;
+        if (should_admit(worker)) {
+            worker->idle_slices = 0;
+            admit_group(worker);
+        }
+        busy = false;
+        EACH (group, worker->groups) {
+            if (is_live(run, group))
+                run_slice(worker, group);
+            busy |= is_live(run, group);
+        }
+        report_if_due(worker);
+    }
+}
+
+struct turn launch_turn(const struct launch *launch)
+{
+    struct turn turn = {
+        .pages = launch->memory->pages,
+        .local_size = launch->local_size,
+        .private_size = launch->code->layout.program->private_size,
+        .helper = launch->helper,
+        .helper_context = launch->context,
+    };
+    turn_enter(&turn, launch->code);
+    return turn;
+}
+
+static void work(void *context, unsigned number)
+{
+    struct run *run = context;
+    struct worker worker = {
+        .run = run,
+        .number = number,
+        .turn = launch_turn(run->launch),
+        .next_publish = now() + WATCH_PERIOD / 2,
+    };
+    fenv_t environment;
+    fegetenv(&environment);
+    fesetenv(FE_DFL_ENV);
+    run_groups(&worker);
+    fesetenv(&environment);
+    tier_warm(run->launch->tier, &worker.turn);
+
+    pthread_mutex_lock(&run->lock);
+    publish(&worker);
+    run->outcome.counters.warp_instructions += worker.executed;
+    run->outcome.counters.lane_instructions += worker.turn.lane_instructions;
+    run->outcome.counters.atomic_operations += worker.turn.atomic_operations;
+    pthread_mutex_unlock(&run->lock);
+
+    EACH (group, worker.groups)
+        group_free(group);
+    ARRAY_FREE(worker.groups);
+    ARRAY_FREE(worker.published);
+}
+
+struct outcome launch_run(const struct launch *launch, struct pool *pool)
+{
+    uint64_t groups = volume(launch->grid.groups);
+    struct run run = {
+        .launch = launch,
+        .threads = (unsigned)MIN(pool->threads, groups),
+        .group_limit = groups,
+        .lock = PTHREAD_MUTEX_INITIALIZER,
+        .outcome.progress.groups = groups,
+        .next_watch = now() + WATCH_PERIOD,
+        .deadline = UINT64_MAX,
+    };
+    run.shares = aligned_alloc(CACHE_LINE, run.threads * sizeof *run.shares);
+    if (!run.shares)
+        return (struct outcome){ENDED_WITHOUT_MEMORY};
+    uint64_t each = divide_up(groups, run.threads);
+    for (unsigned i = 0; i < run.threads; i++)
+        run.shares[i] = (struct share){i * each, MIN((i + 1) * each, groups)};
+
+    pool_run(pool, run.threads, work, &run);
+    free(run.shares);
+    if (run.outcome.ending != ENDED_BY_WATCH)
+        ARRAY_FREE(run.outcome.progress.warps);
+    return run.outcome;
+}

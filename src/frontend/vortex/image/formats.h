@@ -1,0 +1,18 @@
+/* The parts of the image reader. */
+#pragma once
+
+#include "frontend/vortex/image/image.h"
+
+#define UNSUPPORTED_RV64 "this is an RV64 program, and heddle runs only RV32; build it with XLEN=32"
+
+bool image_add_segment(struct image *image, uint64_t address, uint64_t size, uint64_t memory_size,
+                       size_t offset, struct diag *diag);
+
+/* The ELF file is the image's content. */
+bool elf_parse(struct image *image, struct diag *diag);
+/* Leaves in `line` where it failed. */
+bool hex_parse(struct image *image, const char *text, size_t size, unsigned *line,
+               struct diag *diag);
+
+/* Finds out the generation from the code, and refuses what heddle cannot run. */
+bool image_detect(struct image *image, struct diag *diag);

@@ -1,0 +1,117 @@
+#include "frontend/vortex/image/formats.h"
+
+#include "base/file.h"
+
+#include <elf.h>
+#include <errno.h>
+#include <inttypes.h>
+
+bool image_add_segment(struct image *image, uint64_t address, uint64_t size, uint64_t memory_size,
+                       size_t offset, struct diag *diag)
+{
+    const uint64_t end = UINT64_C(1) << 32;
+    if (size > memory_size || address >= end || memory_size > end - address || memory_size == end)
+        return FAIL(diag, "%" PRIu64 " bytes at 0x%" PRIx64 " do not fit a 32-bit address space",
+                    MAX(size, memory_size), address);
+    struct segment segment = {(uint32_t)address, (uint32_t)size, (uint32_t)(memory_size - size),
+                              offset, true};
+    return ARRAY_PUSH(image->segments, segment) || FAIL_NO_MEMORY(diag);
+}
+
+/* The lowest address and the end of .bss, then the bytes. */
+static bool parse_vxbin(struct image *image, struct diag *diag)
+{
+    uint64_t range[2];
+    if (image->content.size <= sizeof range)
+        return FAIL(diag,
+                    "the file is cut short: a .vxbin has a header of 16 bytes, and then code");
+    memcpy(range, image->content.data, sizeof range);
+    size_t size = image->content.size - sizeof range;
+    if (range[0] >> 32 == 1)
+        return FAIL(diag, UNSUPPORTED_RV64);
+    if (range[0] >> 32 || range[1] >> 32 || range[1] <= range[0])
+        return FAIL(diag, "this is no .vxbin: its header has no range of addresses");
+    image->entry = (uint32_t)range[0];
+    return image_add_segment(image, range[0], size, MAX(size, range[1] - range[0]), sizeof range,
+                             diag);
+}
+
+static bool parse_binary(struct image *image, struct diag *diag)
+{
+    if (image->content.failed)
+        return FAIL_NO_MEMORY(diag);
+    if (image->format == IMAGE_ELF)
+        return elf_parse(image, diag);
+    if (image->format == IMAGE_VXBIN)
+        return parse_vxbin(image, diag);
+    return image_add_segment(image, VORTEX_STARTUP, image->content.size, image->content.size, 0,
+                             diag);
+}
+
+bool image_parse(struct image *image, enum image_format format, const char *name, const void *data,
+                 size_t size, struct diag *diag)
+{
+    *image = (struct image){format, .entry = VORTEX_STARTUP};
+    unsigned line = 0;
+    if (!size)
+        return FAIL(diag, "%s: the file is empty", name);
+    if (format != IMAGE_HEX)
+        bytes_append(&image->content, data, size);
+    else if (!hex_parse(image, data, size, &line, diag))
+        return FAIL_AT(diag, "%s:%u", name, line);
+    return ((format == IMAGE_HEX || parse_binary(image, diag)) && image_detect(image, diag)) ||
+           FAIL_AT(diag, "%s", name);
+}
+
+static bool find_format(const char *path, const struct bytes *file, enum image_format *format,
+                        struct diag *diag)
+{
+    *format = starts_with(bytes_text(file), ELFMAG) ? IMAGE_ELF
+              : ends_with(path, ".hex")             ? IMAGE_HEX
+              : ends_with(path, ".vxbin")           ? IMAGE_VXBIN
+                                                    : IMAGE_BIN;
+    if (*format != IMAGE_BIN || ends_with(path, ".bin") || !file->size)
+        return true;
+    if (ends_with(path, ".elf"))
+        return FAIL(diag, "%s: this is no ELF file", path);
+    return FAIL(diag,
+                "%s: not an ELF, .bin, .hex, .vxbin or .sim file; to run it as a program, write "
+                "`heddle run -- %s`",
+                path, path);
+}
+
+bool image_read(struct image *image, const char *path, struct diag *diag)
+{
+    *image = (struct image){0};
+    struct bytes file = {0};
+    enum image_format format;
+    bool is_read =
+        (file_read(path, &file) || FAIL(diag, "cannot read %s: %s", path, strerror(errno))) &&
+        find_format(path, &file, &format, diag) &&
+        image_parse(image, format, path, bytes_text(&file), file.size, diag);
+    bytes_free(&file);
+    return is_read;
+}
+
+void image_free(struct image *image)
+{
+    bytes_free(&image->content);
+    ARRAY_FREE(image->segments);
+}
+
+bool image_word(const struct image *image, uint32_t address, uint32_t *word)
+{
+    EACH (segment, image->segments) {
+        uint64_t offset = address - segment->address;
+        if (offset + sizeof *word <= segment->size)
+            return memcpy(word, image->content.data + segment->offset + offset, sizeof *word);
+    }
+    return false;
+}
+
+bool image_suits(const struct image *image, enum generation generation)
+{
+    if (image->is_generation_sure)
+        return generation == image->generation;
+    return image->generation ? generation > VORTEX_1 : generation != NOT_VORTEX;
+}

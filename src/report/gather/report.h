@@ -1,0 +1,50 @@
+/* The reading end of a journal: gathers what the processes of a run have told. */
+#pragma once
+
+#include "report/gather/suppressions.h"
+#include "report/journal.h"
+#include "report/profile/profiles.h"
+
+#include <stdio.h>
+
+struct report {
+    struct path folder;
+    struct launch_log log;
+    FILE *events;
+    struct bytes unfinished_line;
+
+    bool keeps_launches; /* each one, for a JSON report; the totals are always kept */
+    struct bytes launches;
+    json_t *first_launches; /* a few, in any case */
+    uint64_t launch_count;
+    json_t *
+        totals; /* by kernel: machine, launches, warp_instructions, lane_instructions, lane_slots */
+    json_t *findings, *suppressed;
+    json_t *counted;                   /* the findings that have a count, by their place */
+    struct suppressions *suppressions; /* may be NULL */
+    json_t *unread_logs;               /* by program */
+
+    bool takes_profiles; /* for its user to set */
+    struct profiles profiles;
+    json_t *profile; /* once the run has ended: `kernels` and `sources` */
+};
+
+/* Creates the journal's folder. False, with errno, if it cannot. */
+bool report_open(struct report *report, bool keeps_launches);
+void report_close(struct report *report);
+
+/* Takes in the events since the last call. */
+void report_update(struct report *report);
+
+/* What each running launch last published. The caller releases the array. */
+json_t *report_live_launches(const struct report *report);
+
+void report_ask_to_stop(const struct report *report);
+
+/* Once the run has ended: the last events, and a finding for each launch that was cut off. */
+void report_finish(struct report *report);
+
+bool report_has_errors(const struct report *report);
+
+/* The report that docs/reports.md describes. */
+void report_to_json(const struct report *report, struct bytes *out);

@@ -1,0 +1,116 @@
+#include "report/gather/suppressions.h"
+
+#include "base/file.h"
+#include "base/text.h"
+#include "report/finding.h"
+
+#include <errno.h>
+#include <fnmatch.h>
+
+static const char BLANKS[] = " \t\r";
+
+static char *trim(char *text)
+{
+    text += strspn(text, BLANKS);
+    for (size_t length = strlen(text); length && strchr(BLANKS, text[length - 1]);)
+        text[--length] = '\0';
+    return text;
+}
+
+static bool check_kind(const char *kind, struct diag *diag)
+{
+    struct spelling spelling = {.word = kind};
+    for (enum finding_kind known = 0; known < FINDING_KIND_COUNT; known++) {
+        if (same_text(kind, "*") || same_text(kind, finding_kind_name(known)))
+            return true;
+        spelling_offer(&spelling, finding_kind_name(known));
+    }
+    return FAIL(diag, "'%s' is no kind of finding%s", kind, spelling.hint);
+}
+
+static bool add_rule(struct suppressions *suppressions, char *text, uint32_t line,
+                     struct diag *diag)
+{
+    char *pattern = text;
+    const char *kind = trim(strsep(&pattern, ":"));
+    if (!pattern || !*(pattern = trim(pattern)))
+        return FAIL(diag, "expected KIND:PATTERN, such as data-race:reduce.cl:17");
+    return check_kind(kind, diag) &&
+           (ARRAY_PUSH(suppressions->rules, (struct suppression){kind, pattern, line}) ||
+            FAIL_NO_MEMORY(diag));
+}
+
+/* A '#' within a word is part of a name. */
+static char *without_comment(char *line)
+{
+    for (char *mark = line; (mark = strchr(mark, '#')); mark++)
+        if (mark == line || strchr(BLANKS, mark[-1])) {
+            *mark = '\0';
+            break;
+        }
+    return trim(line);
+}
+
+bool suppressions_read(struct suppressions *suppressions, const char *path, struct diag *diag)
+{
+    *suppressions = (struct suppressions){path};
+    struct bytes *text = &suppressions->text;
+    if (!file_read(path, text))
+        return FAIL(diag, "cannot read %s: %s", path, strerror(errno));
+    if (strlen(bytes_text(text)) != text->size)
+        return FAIL(diag, "%s is not a text file; save it as UTF-8", path);
+    char *rest = text->data ? text->data + (text_skip_bom(text->data) - text->data) : NULL;
+    for (uint32_t line = 1; rest; line++) {
+        char *rule = without_comment(strsep(&rest, "\n"));
+        if (rule[0] && !add_rule(suppressions, rule, line, diag))
+            return FAIL_AT(diag, "%s:%u", path, line);
+    }
+    return true;
+}
+
+void suppressions_free(struct suppressions *suppressions)
+{
+    bytes_free(&suppressions->text);
+    ARRAY_FREE(suppressions->rules);
+}
+
+static bool matches(const char *pattern, const char *text)
+{
+    return text[0] && (same_text(pattern, text) || fnmatch(pattern, text, 0) == 0);
+}
+
+/* Any number of the file's leading folders may be left out. */
+static bool matches_place(const char *pattern, const json_t *place)
+{
+    for (const char *file = json_text_at(place, "file"); file;
+         file = strchr(file, '/') ? strchr(file, '/') + 1 : NULL)
+        if (matches(pattern, file) ||
+            matches(pattern, path_format("%s:%lld", file, json_integer_at(place, "line")).text))
+            return true;
+    return false;
+}
+
+static bool covers(const struct suppression *rule, const json_t *finding)
+{
+    static const char *const NAMES[] = {"kernel", "function", "call"};
+    if (!matches(rule->kind, json_text_at(finding, "kind")))
+        return false;
+    for (size_t i = 0; i < COUNT_OF(NAMES); i++)
+        if (matches(rule->pattern, json_text_at(finding, NAMES[i])))
+            return true;
+    size_t index;
+    const json_t *place;
+    json_array_foreach (json_object_get(finding, "locations"), index, place)
+        if (matches_place(rule->pattern, place))
+            return true;
+    return false;
+}
+
+bool suppressions_cover(struct suppressions *suppressions, const json_t *finding)
+{
+    bool is_covered = false;
+    EACH (rule, suppressions->rules)
+        if (covers(rule, finding))
+            is_covered = rule->was_used = true;
+    return is_covered;
+}
