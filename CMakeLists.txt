@@ -11,6 +11,11 @@ set(HEDDLE_SANITIZE "" CACHE STRING "Sanitizers to build with, as for -fsanitize
 set(HEDDLE_LLVM /usr/lib/llvm-19 CACHE PATH "Where LLVM 19 is")
 set(HEDDLE_LIBCLC /usr/lib/clc/nvptx--.bc CACHE FILEPATH "libclc 19 for the 32-bit nvptx target")
 
+# Installed, this folder of the prefix is laid out as the build is.
+set(HEDDLE_HOME lib/heddle)
+set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON)
+set(CMAKE_INSTALL_MESSAGE NEVER)
+
 set(CMAKE_C_STANDARD 11)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
@@ -47,16 +52,15 @@ function(host_program folder name)
   set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${folder})
 endfunction()
 
-host_program(examples collatz examples/collatz.c)
-host_program(examples blur examples/blur.c)
-host_program(examples gram examples/gram.c)
-host_program(bench measure bench/measure.c bench/workloads.c bench/others.c)
+function(vortex_program output machine source)
+  add_custom_command(OUTPUT ${output} DEPENDS heddle heddle-compile runtime-${machine} ${source}
+    COMMAND ${CMAKE_COMMAND} -E env HEDDLE_CACHE=off
+      $<TARGET_FILE:heddle> cc --machine ${machine} ${source} -o ${output} VERBATIM)
+endfunction()
 
-add_executable(qpu_sgemm examples/qpu_sgemm.c)
-set_target_properties(qpu_sgemm PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/examples)
-add_custom_command(OUTPUT examples/qpu_sgemm.bin DEPENDS heddle examples/qpu_sgemm.s
-  COMMAND heddle as ${PROJECT_SOURCE_DIR}/examples/qpu_sgemm.s -o examples/qpu_sgemm.bin)
-add_custom_target(qpu_code ALL DEPENDS ${PROJECT_BINARY_DIR}/examples/qpu_sgemm.bin)
+host_program(bench measure bench/measure.c bench/workloads.c bench/others.c)
+add_subdirectory(examples)
+add_subdirectory(packaging)
 
 if(HEDDLE_TESTS)
   enable_testing()

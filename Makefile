@@ -2,6 +2,7 @@
 BUILD ?= build
 CMAKE_FLAGS ?=
 PYTHON = /usr/bin/python3
+PREFIX ?= /usr/local
 SEEDS ?= 2000
 
 define build
@@ -10,15 +11,24 @@ define build
 	@cmake --build $(BUILD)
 endef
 
-.PHONY: all demo test test-full lint bench clean
+.PHONY: all demo install deb test test-full test-install lint bench clean
 
 all:
 	$(call build)
 
 demo: all
-	$(BUILD)/bin/heddle run --machine rogue-gt7600 -- $(BUILD)/examples/collatz
-	$(BUILD)/bin/heddle profile --html $(BUILD)/demo.html -- $(BUILD)/examples/gram
-	@echo "Open $(BUILD)/demo.html for the whole profile."
+	@$(BUILD)/bin/heddle demo
+
+# The shell quotes the prefix, which may be any text. Not every shell expands its ~ before this.
+install: export FOLDER = $(PREFIX)
+install: all
+	@case $$FOLDER in "~"/*) FOLDER=$$HOME$${FOLDER#?} ;; esac && \
+	    cmake --install $(BUILD) --prefix "$$(realpath -ms -- "$$FOLDER")" && \
+	    echo "Installed in $$DESTDIR$$FOLDER"
+
+deb:
+	$(call build,deb)
+	cd $(BUILD) && cpack
 
 test:
 	$(call build,test,-DHEDDLE_TESTS=ON)
@@ -28,6 +38,12 @@ test:
 test-full:
 	$(call build,test,-DHEDDLE_TESTS=ON)
 	PYTEST_ADDOPTS="--full --seeds $(SEEDS)" ctest --test-dir $(BUILD) --verbose --timeout 0
+
+# Installs from a clone and from its package, and tries both. With SYSTEM=1 and as root, the package
+# is installed for real, and purged again.
+test-install:
+	@scripts/install-packages build deb test
+	PYTHONPATH=tests/e2e $(PYTHON) -B -m pytest -q -p no:cacheprovider tests/install
 
 lint:
 	$(call build,test lint,-DHEDDLE_TESTS=ON)

@@ -44,7 +44,8 @@ device_runtime(vortex-2.3 2)
 
 # This is never built. It tells the linter the flags of code for the device.
 file(GLOB programs CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/tests/cc/*.c
-  ${runtime}/*.c ${PROJECT_SOURCE_DIR}/bench/vortex/*.c ${PROJECT_SOURCE_DIR}/examples/primes.c)
+  ${runtime}/*.c ${PROJECT_SOURCE_DIR}/bench/vortex/*.c ${PROJECT_SOURCE_DIR}/examples/primes.c
+  ${PROJECT_SOURCE_DIR}/tests/library/triple.c)
 add_library(device_programs OBJECT EXCLUDE_FROM_ALL ${programs})
 target_compile_options(device_programs PRIVATE ${device_flags} -D__VORTEX__=2 -w)
 target_include_directories(device_programs PRIVATE ${PROJECT_SOURCE_DIR}/src)

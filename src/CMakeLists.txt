@@ -79,13 +79,23 @@ sources_in(files cli doors/sim doors/image)
 add_executable(heddle ${files})
 target_link_libraries(heddle device)
 
-# No library here is ever unloaded, because its threads outlive the host's last call.
+# A library that exports only what the exports.map of its folder lists. None is ever unloaded,
+# because its threads may outlive the host's last call.
+function(door target type folder)
+  add_library(${target} ${type} ${ARGN})
+  target_link_libraries(${target} PRIVATE device)
+  target_link_options(${target} PRIVATE
+    LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/doors/${folder}/exports.map
+    LINKER:-Bsymbolic,-z,nodelete,-z,defs,--gc-sections)
+endfunction()
+
+sources_in(files doors/library)
+door(libheddle SHARED library ${files})
+target_include_directories(libheddle PUBLIC ${PROJECT_SOURCE_DIR}/include)
+set_target_properties(libheddle PROPERTIES OUTPUT_NAME heddle SOVERSION 0)
+
 sources_in(files doors/opencl)
-add_library(heddle-opencl MODULE ${files})
-target_link_libraries(heddle-opencl device)
-target_link_options(heddle-opencl PRIVATE
-  LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/doors/opencl/exports.map
-  LINKER:-Bsymbolic,-z,nodelete,-z,defs)
+door(heddle-opencl MODULE opencl ${files})
 file(GENERATE OUTPUT ${PROJECT_BINARY_DIR}/etc/OpenCL/vendors/heddle.icd
   CONTENT "$<TARGET_FILE:heddle-opencl>\n")
 
@@ -94,11 +104,7 @@ function(vortex_library generation)
   set(target libvortex-${generation})
   set(files board heap counters common ${ARGN})
   list(TRANSFORM files REPLACE ".+" doors/vortex/\\0.c)
-  add_library(${target} SHARED ${files})
-  target_link_libraries(${target} PRIVATE device)
-  target_link_options(${target} PRIVATE
-    LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/doors/vortex/exports.map
-    LINKER:-Bsymbolic,-z,nodelete,-z,defs,--gc-sections)
+  door(${target} SHARED vortex ${files})
   set_target_properties(${target} PROPERTIES OUTPUT_NAME vortex
     LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/vortex-${generation})
 endfunction()
@@ -110,11 +116,7 @@ add_custom_command(TARGET libvortex-2.3 POST_BUILD
   COMMAND ln -sf libvortex.so $<TARGET_FILE_DIR:libvortex-2.3>/libvortex-heddle.so
   COMMAND ln -sf vortex-2.3/libvortex.so ${PROJECT_BINARY_DIR}/lib/libvortex-heddle.so)
 
-add_library(heddle-v3d MODULE doors/v3d/node.c doors/v3d/ioctls.c)
-target_link_libraries(heddle-v3d device)
-target_link_options(heddle-v3d PRIVATE
-  LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/doors/v3d/exports.map
-  LINKER:-Bsymbolic,-z,nodelete,-z,defs,--gc-sections)
+door(heddle-v3d MODULE v3d doors/v3d/node.c doors/v3d/ioctls.c)
 # It goes into any program, so it needs nothing but the C library.
 add_library(heddle-v3d-preload MODULE doors/v3d/preload.c)
 target_include_directories(heddle-v3d-preload PRIVATE .)

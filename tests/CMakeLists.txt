@@ -20,6 +20,11 @@ add_library(prelude_user OBJECT unit/prelude_user.c)
 target_link_libraries(prelude_user base)
 target_compile_options(prelude_user PRIVATE -Wno-psabi)
 cmocka_tests(api base)
+cmocka_tests(library libheddle)
+vortex_program(vortex-1.x.bin vortex-1.x ${CMAKE_CURRENT_SOURCE_DIR}/library/triple.c)
+vortex_program(vortex-2.3.elf vortex-2.3 ${CMAKE_CURRENT_SOURCE_DIR}/library/triple.c)
+target_sources(library_machine_code PRIVATE vortex-1.x.bin vortex-2.3.elf)
+target_compile_definitions(library_machine_code PRIVATE IMAGE_FOLDER="${CMAKE_CURRENT_BINARY_DIR}")
 
 host_program(tests run_kernel hosts/run_kernel.c)
 # The tests build this with gcc; here it only gets the warnings and the linter.

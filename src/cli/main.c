@@ -10,14 +10,15 @@ static const char HELP[] =
     "usage: heddle run [options] -- COMMAND...  run an unmodified OpenCL, Vortex or Pi 4 program\n"
     "       heddle run [options] FILE.sim       run one kernel, from Oclgrind's launch format\n"
     "       heddle run [options] IMAGE          run a Vortex ELF, .bin, .hex or .vxbin\n"
+    "       heddle check [options] ...          as run, and report memory bugs and races\n"
     "       heddle profile [options] ...        as run, and report where time and lanes go\n"
-    "       heddle cc [options] FILE... -o F    compile C or OpenCL C for Vortex; see cc --help\n"
-    "       heddle check [options] WHAT         as run, and report memory bugs and races\n"
     "       heddle analyze [options] FILE.cl    divergence and occupancy; see analyze --help\n"
     "       heddle diff OLD.json NEW.json       compare two reports; also --fail-above PERCENT\n"
+    "       heddle cc [options] FILE... -o F    compile C or OpenCL C for Vortex; see cc --help\n"
     "       heddle as FILE [-o OUTPUT]          assemble QPU code, to raw words or a hex list\n"
     "       heddle dis [--machine M] FILE       disassemble Vortex or QPU code\n"
     "       heddle machines [NAME]              list the machines, or print one as a file\n"
+    "       heddle demo                         run, check and profile the built-in examples\n"
     "       heddle --help | --version\n"
     "\n"
     "options of run, check and profile:\n"
@@ -71,6 +72,7 @@ static const struct command {
     {"run", command_run},         {"check", command_run}, {"profile", command_run},
     {"analyze", command_analyze}, {"diff", command_diff}, {"cc", command_cc},
     {"as", command_as},           {"dis", command_dis},   {"machines", command_machines},
+    {"demo", command_demo},
 };
 
 static int run_command(char **argv)
@@ -85,8 +87,6 @@ static int run_command(char **argv)
     }
     if (same_text(name, "--help") || same_text(name, "-h") || same_text(name, "help"))
         return print_help();
-    if (same_text(name, "demo"))
-        return complain("'%s' is not in this release; see `heddle --help`", name);
     if (!same_text(name, "--version"))
         return complain("unknown command '%s'%s; see `heddle --help`", name, spelling.hint);
     puts("heddle " HEDDLE_VERSION);

@@ -1,6 +1,7 @@
 /* The device's memory, and the programs loaded into it. */
 #include "device/device.h"
 
+#include "base/text.h"
 #include "device/printf.h"
 
 enum { IMAGE_ROOM = 64 << 20 };
@@ -128,6 +129,18 @@ enum build_status program_load(struct program *program, struct device *device,
     return BUILD_FAILED;
 }
 
+bool program_build(struct program *program, struct device *device, struct compilation compilation,
+                   struct bytes *log)
+{
+    struct bytes bitcode = {0};
+    compilation.generation = device->settings.machine.generation;
+    bool is_built =
+        toolchain_compile(&device->settings.toolchain, &compilation, &bitcode, log) == BUILD_DONE &&
+        program_load(program, device, &bitcode, compilation.source, log) == BUILD_DONE;
+    bytes_free(&bitcode);
+    return is_built;
+}
+
 void program_unload(struct program *program, struct device *device)
 {
     for (uint32_t i = 0; program->codes && i < program->module.kernels.count; i++) {
@@ -151,5 +164,18 @@ const struct kernel_info *program_find_kernel(const struct program *program, con
     EACH (kernel, program->module.kernels)
         if (same_text(kernel->name, name))
             return kernel;
+    return NULL;
+}
+
+const struct kernel_info *program_name_kernel(const struct program *program, const char *name,
+                                              struct diag *diag)
+{
+    const struct kernel_info *found = program_find_kernel(program, name);
+    if (found)
+        return found;
+    struct spelling spelling = {.word = name};
+    EACH (kernel, program->module.kernels)
+        spelling_offer(&spelling, kernel->name);
+    diag_set(diag, "%s has no kernel '%s'%s", program->source.name, name, spelling.hint);
     return NULL;
 }

@@ -69,9 +69,15 @@ struct program {
 enum build_status program_load(struct program *program, struct device *device,
                                const struct bytes *bitcode, struct source source,
                                struct bytes *log);
+/* Compiles for the device's generation, and loads the result. */
+bool program_build(struct program *program, struct device *device, struct compilation compilation,
+                   struct bytes *log);
 void program_unload(struct program *program, struct device *device);
 
 const struct kernel_info *program_find_kernel(const struct program *program, const char *name);
+/* The same for a name that a person has typed. */
+const struct kernel_info *program_name_kernel(const struct program *program, const char *name,
+                                              struct diag *diag);
 
 /* One launch. Sizes beyond `dimensions` are 1, and offsets 0. */
 struct dispatch {

@@ -103,8 +103,11 @@ static bool set_verify(struct settings *settings, const char *value, struct diag
 
 static bool set_check(struct settings *settings, const char *value, struct diag *diag)
 {
-    return set_switch(&settings->checks, value, diag) &&
-           set_switch(&settings->toolchain.instruments, value, diag);
+    if (!set_switch(&settings->checks, value, diag))
+        return false;
+    settings->toolchain.instruments = settings->checks;
+    settings->toolchain.keeps_atomics |= settings->checks;
+    return true;
 }
 
 static bool set_keep_atomics(struct settings *settings, const char *value, struct diag *diag)
@@ -140,12 +143,12 @@ static const struct variable {
     {ENGINE_VARIABLE, set_engine},
     {JOURNAL_VARIABLE, set_journal},
     {TRACE_VARIABLE, set_trace},
-    {CHECK_VARIABLE, set_check},
     {"HEDDLE_ISA", set_isa},
     {"HEDDLE_CLANG", set_clang},
-    {"HEDDLE_CACHE", set_cache},
+    {CACHE_VARIABLE, set_cache},
     {"HEDDLE_VERIFY_DIVERGENCE", set_verify},
     {KEEP_ATOMICS_VARIABLE, set_keep_atomics},
+    {CHECK_VARIABLE, set_check}, /* it overrules the one above */
     {PROFILE_VARIABLE, set_profile},
 };
 
@@ -174,21 +177,25 @@ static struct path default_cache(void)
     return home && home[0] == '/' ? path_format("%s/.cache/heddle", home) : (struct path){""};
 }
 
-bool settings_load(struct settings *settings, const char *default_machine, struct diag *diag)
+bool settings_start(struct settings *settings, const char *machine, struct diag *diag)
 {
     *settings = (struct settings){
         .threads = available_cpus(),
         .isa = host_isa_best(),
         .toolchain = {.clang = {CLANG_PATH}, .cache = default_cache()},
     };
-    if (!machine_load(&settings->machine, default_machine, diag))
+    return machine_load(&settings->machine, machine, diag);
+}
+
+bool settings_load(struct settings *settings, const char *default_machine, struct diag *diag)
+{
+    if (!settings_start(settings, default_machine, diag))
         return false;
     for (size_t i = 0; i < COUNT_OF(VARIABLES); i++) {
         const char *value = getenv(VARIABLES[i].name);
         if (value && value[0] && !VARIABLES[i].set(settings, value, diag))
             return FAIL_AT(diag, "%s", VARIABLES[i].name);
     }
-    settings->toolchain.keeps_atomics |= settings->checks;
     return true;
 }
 

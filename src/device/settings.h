@@ -13,6 +13,7 @@
 #define TIMEOUT_VARIABLE "HEDDLE_TIMEOUT"
 #define ENGINE_VARIABLE "HEDDLE_ENGINE"
 #define TRACE_VARIABLE "HEDDLE_TRACE"
+#define CACHE_VARIABLE "HEDDLE_CACHE"
 #define CHECK_VARIABLE "HEDDLE_CHECK"
 #define KEEP_ATOMICS_VARIABLE "HEDDLE_NO_ATOMIC_OPTIMIZER"
 #define JOURNAL_VARIABLE "HEDDLE_JOURNAL"
@@ -31,7 +32,10 @@ struct settings {
     bool profiles;
 };
 
-/* From the environment. An empty variable counts as unset. */
+/* The defaults, with that machine. */
+bool settings_start(struct settings *settings, const char *machine, struct diag *diag);
+
+/* Those, and then the environment. An empty variable counts as unset. */
 bool settings_load(struct settings *settings, const char *default_machine, struct diag *diag);
 
 /* Whether they fit together. To be called once all are set. */

@@ -111,22 +111,31 @@ static json_t *explain_stop(void *context, enum finding_kind why, uint64_t elaps
 }
 
 bool videocore_open(struct videocore *videocore, const struct settings *settings,
-                    struct memory *memory, struct pool *pool, struct diag *diag)
+                    struct memory *memory, struct diag *diag)
 {
-    struct v3d_setup setup = {&settings->machine,
-                              settings->isa,
-                              settings_open_native(settings),
-                              pool,
-                              memory,
-                              settings->checks,
-                              report,
-                              videocore};
-    *videocore = (struct videocore){settings, v3d_open(&setup), {settings}};
-    if (!videocore->v3d)
-        native_close(setup.native);
-    else if (settings->checks)
-        videocore->check = qpu_check_open(videocore->v3d);
-    return (videocore->v3d && (videocore->check || !settings->checks)) || FAIL_NO_MEMORY(diag);
+    *videocore = (struct videocore){settings,
+                                    {settings->checks ? 1 : settings->threads},
+                                    settings_open_native(settings),
+                                    .watch = {settings}};
+    videocore->v3d = v3d_open(&(struct v3d_setup){&settings->machine, settings->isa,
+                                                  videocore->native, &videocore->pool, memory,
+                                                  settings->checks, report, videocore});
+    if (videocore->v3d &&
+        (!settings->checks || (videocore->check = qpu_check_open(videocore->v3d))))
+        return true;
+    videocore_close(videocore);
+    return FAIL_NO_MEMORY(diag);
+}
+
+void videocore_close(struct videocore *videocore)
+{
+    watch_close(&videocore->watch);
+    qpu_check_close(videocore->check);
+    if (videocore->v3d)
+        v3d_close(videocore->v3d);
+    native_close(videocore->native);
+    pool_close(&videocore->pool);
+    *videocore = (struct videocore){0};
 }
 
 static void warn_of_watchdog(const struct videocore *videocore, const char *name)

@@ -6,15 +6,18 @@
 
 struct videocore {
     const struct settings *settings;
+    struct pool pool;
+    struct native *native;
     struct v3d *v3d;
     struct watch watch;
     uint32_t code;           /* of the job */
     struct qpu_check *check; /* may be NULL */
 };
 
-/* It may not move afterwards. Under `check`, the pool must have one thread. */
+/* It may not move afterwards. A zeroed one may be closed. */
 bool videocore_open(struct videocore *videocore, const struct settings *settings,
-                    struct memory *memory, struct pool *pool, struct diag *diag);
+                    struct memory *memory, struct diag *diag);
+void videocore_close(struct videocore *videocore);
 
 /* Runs a job and records it in the journal. False if it hung, or was stopped. */
 bool videocore_run(struct videocore *videocore, const uint32_t config[V3D_CONFIG_WORDS]);

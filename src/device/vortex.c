@@ -217,11 +217,25 @@ enum gpu_state vortex_run(struct vortex *vortex, uint64_t until)
     return vortex->state;
 }
 
-void vortex_report_exit_code(const struct vortex *vortex, uint32_t code)
+static void report_exit_code(const struct vortex *vortex, uint32_t code)
 {
     struct finding finding = finding_about(&vortex->job, FINDING_FAILURE);
     finding.exit_code = (int32_t)code;
     json_t *json = conclude(&finding);
     journal_finding(&vortex->settings->journal, json);
     json_decref(json);
+}
+
+bool vortex_run_image(struct vortex *vortex, const struct image *image, struct vortex_job job)
+{
+    job.start =
+        (struct gpu_start){image->entry, job.start.arguments, !image->generation, image->tohost};
+    vortex_load(vortex, image);
+    vortex_start(vortex, &job);
+    if (vortex_run(vortex, UINT64_MAX) != GPU_DONE)
+        return false;
+    uint32_t code = gpu_exit_code(vortex->gpu);
+    if (code)
+        report_exit_code(vortex, code);
+    return !code;
 }

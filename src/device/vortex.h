@@ -40,5 +40,6 @@ void vortex_start(struct vortex *vortex, const struct vortex_job *job);
  * records it in the journal, with any fault. */
 enum gpu_state vortex_run(struct vortex *vortex, uint64_t until);
 
-/* Records that a program has ended with a code other than 0. */
-void vortex_report_exit_code(const struct vortex *vortex, uint32_t code);
+/* Loads a whole program, and runs it to its end. Of the job's start only the arguments count. False
+ * after a fault, or an exit code other than 0, which is then a finding too. */
+bool vortex_run_image(struct vortex *vortex, const struct image *image, struct vortex_job job);

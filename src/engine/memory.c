@@ -22,6 +22,7 @@ bool memory_open(struct memory *memory, struct diag *diag)
     *memory = (struct memory){
         .base = range,
         .pages = (void *)((uint8_t *)range + GUEST_SIZE),
+        .end = GUEST_SIZE,
         .lock = PTHREAD_MUTEX_INITIALIZER,
     };
     return true;
@@ -45,13 +46,20 @@ static uint64_t preferred_gap(const struct memory *memory)
     return MAX(gap, GUEST_PAGE);
 }
 
+/* Where the room in front of a region ends. The index may be that after the last. */
+static uint64_t limit_before(const struct memory *memory, uint32_t index)
+{
+    return index < memory->regions.count ? MIN(memory->regions.at[index].start, memory->end)
+                                         : memory->end;
+}
+
 /* First fit from regions[*index] on. Leaves in *index where the new region belongs. */
 static uint32_t find_room(const struct memory *memory, uint32_t size, uint64_t gap, uint32_t *index)
 {
     const struct region *regions = memory->regions.at;
     for (uint32_t i = *index; i <= memory->regions.count; i++) {
         uint64_t start = (i ? end_of(regions[i - 1]) : LIR_GLOBAL_BASE) + gap;
-        uint64_t limit = i < memory->regions.count ? regions[i].start : GUEST_SIZE;
+        uint64_t limit = limit_before(memory, i);
         if (start + round_up(size, GUEST_PAGE) + gap <= limit) {
             *index = i;
             return (uint32_t)start;
@@ -69,7 +77,7 @@ static uint32_t find_room_from_top(const struct memory *memory, uint32_t size, u
     uint64_t needed = round_up(size, GUEST_PAGE) + gap;
     for (uint32_t i = memory->regions.count + 1; i-- > 0;) {
         uint64_t lowest = (i ? end_of(regions[i - 1]) : LIR_GLOBAL_BASE) + gap;
-        uint64_t limit = i < memory->regions.count ? regions[i].start : GUEST_SIZE;
+        uint64_t limit = limit_before(memory, i);
         if (lowest + needed <= limit) {
             *index = i;
             return (uint32_t)(limit - needed);
@@ -115,13 +123,12 @@ uint32_t memory_allocate(struct memory *memory, uint32_t size, bool writable)
     return region.start;
 }
 
-/* How many regions start at or below the address. */
-static uint32_t regions_up_to(const struct memory *memory, uint32_t address)
+uint32_t regions_up_to(const struct region *regions, uint32_t count, uint32_t address)
 {
-    uint32_t low = 0, high = memory->regions.count;
+    uint32_t low = 0, high = count;
     while (low < high) {
         uint32_t middle = low + (high - low) / 2;
-        if (memory->regions.at[middle].start <= address)
+        if (regions[middle].start <= address)
             low = middle + 1;
         else
             high = middle;
@@ -133,7 +140,8 @@ bool memory_allocate_at(struct memory *memory, uint32_t address, uint32_t size)
 {
     pthread_mutex_lock(&memory->lock);
     bool added =
-        add_region(memory, regions_up_to(memory, address), (struct region){address, size}, true);
+        add_region(memory, regions_up_to(memory->regions.at, memory->regions.count, address),
+                   (struct region){address, size}, true);
     pthread_mutex_unlock(&memory->lock);
     return added;
 }
@@ -141,7 +149,7 @@ bool memory_allocate_at(struct memory *memory, uint32_t address, uint32_t size)
 void memory_free(struct memory *memory, uint32_t address)
 {
     pthread_mutex_lock(&memory->lock);
-    uint32_t index = regions_up_to(memory, address) - 1;
+    uint32_t index = regions_up_to(memory->regions.at, memory->regions.count, address) - 1;
     struct region region = memory->regions.at[index];
     set_pages(memory, region, (struct page){0});
     /* This gives the pages back, and makes them read as zero again. */
@@ -155,7 +163,7 @@ void memory_free(struct memory *memory, uint32_t address)
 struct region memory_region_at(struct memory *memory, uint32_t address)
 {
     pthread_mutex_lock(&memory->lock);
-    uint32_t count = regions_up_to(memory, address);
+    uint32_t count = regions_up_to(memory->regions.at, memory->regions.count, address);
     struct region region = count ? memory->regions.at[count - 1] : (struct region){0};
     pthread_mutex_unlock(&memory->lock);
     return address - region.start < region.size ? region : (struct region){0};

@@ -27,9 +27,13 @@ struct region {
     uint32_t start, size; /* the size as asked for */
 };
 
+/* How many regions of a list in address order start at or below the address. */
+uint32_t regions_up_to(const struct region *regions, uint32_t count, uint32_t address);
+
 struct memory {
     uint8_t *base;
     struct page *pages;
+    uint64_t end; /* memory_allocate stays below it; GUEST_SIZE, unless its owner lowers that */
 
     pthread_mutex_t lock;
     ARRAY(struct region) regions; /* in address order */

@@ -33,6 +33,8 @@ static void append(const struct journal *journal, json_t *event)
 void journal_launch(const struct journal *journal, struct launch_log *log,
                     const struct launch_record *launch)
 {
+    if (journal->listener.take_launch)
+        journal->listener.take_launch(journal->listener.context, launch);
     /* A process may outlive the command, and its folder. */
     if (journal_is_kept(journal) && !launch_log_append(log, journal->folder.text, launch) &&
         errno != ENOENT && !log->has_failed) {
@@ -43,7 +45,9 @@ void journal_launch(const struct journal *journal, struct launch_log *log,
 
 void journal_finding(const struct journal *journal, const json_t *finding)
 {
-    if (journal_is_kept(journal))
+    if (journal->listener.take_finding)
+        journal->listener.take_finding(journal->listener.context, finding);
+    else if (journal_is_kept(journal))
         append(journal, json_pack("{sO}", "finding", finding));
     else
         terminal_print_finding(finding);

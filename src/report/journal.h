@@ -15,10 +15,19 @@
 #define JOURNAL_LIVE_SUFFIX ".live"
 #define JOURNAL_STOP "stop"
 
-/* With an empty folder there is no command to tell: findings go to stderr, and the rest nowhere.
- * All functions are safe from several threads. */
+/* Takes the command's place for a device in the same process, which calls it from one thread at a
+ * time. */
+struct journal_listener {
+    void (*take_launch)(void *context, const struct launch_record *launch);
+    void (*take_finding)(void *context, const json_t *finding);
+    void *context;
+};
+
+/* With an empty folder and no listener there is nobody to tell: findings go to stderr, and the rest
+ * nowhere. All functions are safe from several threads. */
 struct journal {
     struct path folder;
+    struct journal_listener listener;
 };
 
 /* `log` is the caller's own. */

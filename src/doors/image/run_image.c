@@ -17,15 +17,10 @@ static enum door_result run_on(struct vortex *vortex, const struct image *image,
 {
     struct symbols symbols;
     symbols_open_beside(&symbols, image, path);
-    struct gpu_start start = {image->entry, .is_plain = !image->generation, image->tohost};
-    vortex_start(vortex, &(struct vortex_job){start, path, &symbols});
-    bool is_done = vortex_run(vortex, UINT64_MAX) == GPU_DONE;
-    uint32_t code = is_done ? gpu_exit_code(vortex->gpu) : 0;
-    if (code)
-        vortex_report_exit_code(vortex, code);
+    bool passes = vortex_run_image(vortex, image, (struct vortex_job){.name = path, &symbols});
     symbols_close(&symbols);
     if (!seems_cut_short(image, gpu_fault(vortex->gpu)))
-        return is_done && !code ? DOOR_DONE : DOOR_LAUNCH_FAILED;
+        return passes ? DOOR_DONE : DOOR_LAUNCH_FAILED;
     fprintf(stderr, "heddle: %s: the file seems cut short: its code goes on past its end\n", path);
     return DOOR_BAD_INPUT;
 }
@@ -42,7 +37,6 @@ enum door_result run_image(const struct image *image, const char *path,
         fprintf(stderr, "heddle: %s\n", diag.message);
         return DOOR_BAD_INPUT;
     }
-    vortex_load(&vortex, image);
     enum door_result result = run_on(&vortex, image, path);
     vortex_close(&vortex);
     pool_close(&pool);

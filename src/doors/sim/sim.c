@@ -46,17 +46,9 @@ static bool read_source(struct sim *sim)
 static bool build(struct sim *sim)
 {
     struct path folder = path_folder(sim->source_path.text);
-    struct compilation compilation = {{sim->source_path.text, bytes_text(&sim->source)},
-                                      .options = "",
-                                      .folder = folder.text,
-                                      .generation = sim->device.settings.machine.generation};
-    struct bytes bitcode = {0};
-    enum build_status status =
-        toolchain_compile(&sim->device.settings.toolchain, &compilation, &bitcode, &sim->log);
-    if (status == BUILD_DONE)
-        status = program_load(&sim->program, &sim->device, &bitcode, compilation.source, &sim->log);
-    bytes_free(&bitcode);
-    return status == BUILD_DONE;
+    struct compilation compilation = {
+        {sim->source_path.text, bytes_text(&sim->source)}, .options = "", .folder = folder.text};
+    return program_build(&sim->program, &sim->device, compilation, &sim->log);
 }
 
 static bool read_kernel(struct sim *sim)
@@ -64,13 +56,8 @@ static bool read_kernel(struct sim *sim)
     const char *name = scanner_next(&sim->scanner);
     if (!name[0])
         return FAIL(&sim->diag, "expected the name of a kernel");
-    sim->dispatch.kernel = program_find_kernel(&sim->program, name);
-    if (sim->dispatch.kernel)
-        return true;
-    struct spelling spelling = {.word = name};
-    EACH (kernel, sim->program.module.kernels)
-        spelling_offer(&spelling, kernel->name);
-    return FAIL(&sim->diag, "%s has no kernel '%s'%s", sim->source_path.text, name, spelling.hint);
+    sim->dispatch.kernel = program_name_kernel(&sim->program, name, &sim->diag);
+    return sim->dispatch.kernel != NULL;
 }
 
 static bool read_sizes(struct sim *sim, const char *what, uint32_t sizes[3])

@@ -24,7 +24,6 @@ static struct node {
     struct stat identity;
     struct settings settings;
     struct memory memory;
-    struct pool pool;
     struct videocore videocore;
 
     ARRAY(struct buffer) buffers; /* by handle, less one */
@@ -48,13 +47,12 @@ static bool open_parts(int file, struct diag *diag)
 {
     if (!load_settings(&node.settings, diag) || !memory_open(&node.memory, diag))
         return false;
-    node.pool.threads = node.settings.checks ? 1 : node.settings.threads;
     if (file < 0 || ftruncate(file, (off_t)GUEST_SIZE) != 0 || fstat(file, &node.identity) != 0 ||
         fcntl(file, F_ADD_SEALS, F_SEAL_SHRINK) != 0 ||
         mmap(node.memory.base, GUEST_SIZE, PROT_READ | PROT_WRITE,
              MAP_SHARED | MAP_FIXED | MAP_NORESERVE, file, 0) == MAP_FAILED)
         return FAIL(diag, "cannot make the device's memory: %s", strerror(errno));
-    return videocore_open(&node.videocore, &node.settings, &node.memory, &node.pool, diag);
+    return videocore_open(&node.videocore, &node.settings, &node.memory, diag);
 }
 
 /* A child would hand out the same addresses of the same file as its parent, and has none of the

@@ -3,20 +3,33 @@
 #include <dirent.h>
 #include <errno.h>
 
-bool report_open(struct report *report, bool keeps_launches)
+bool report_start(struct report *report, bool keeps_launches)
 {
     *report = (struct report){.keeps_launches = keeps_launches};
-    if (!folder_create_temporary(&report->folder))
-        return false;
-    report->events = fopen(path_format("%s/" JOURNAL_EVENTS, report->folder.text).text, "w+e");
     report->totals = json_object();
     report->findings = json_array();
     report->first_launches = json_array();
     report->suppressed = json_array();
     report->counted = json_object();
     report->unread_logs = json_object();
-    if (report->events && report->totals && report->findings && report->suppressed &&
-        report->counted && report->first_launches && report->unread_logs &&
+    return report->totals && report->findings && report->suppressed && report->counted &&
+           report->first_launches && report->unread_logs;
+}
+
+void report_forget(struct report *report)
+{
+    report->launch_count = 0;
+    bytes_clear(&report->launches);
+    json_array_clear(report->first_launches);
+    json_array_clear(report->findings);
+    json_object_clear(report->counted);
+}
+
+bool report_open(struct report *report, bool keeps_launches)
+{
+    if (report_start(report, keeps_launches) && folder_create_temporary(&report->folder) &&
+        (report->events =
+             fopen(path_format("%s/" JOURNAL_EVENTS, report->folder.text).text, "w+e")) &&
         launch_log_create(&report->log, report->folder.text))
         return true;
     int cause = errno;
@@ -72,7 +85,7 @@ static json_t *launch_to_json(const struct launch_record *launch)
                      "completed", launch->completed, "counters", counters);
 }
 
-static void take_launch(struct report *report, const struct launch_record *launch)
+void report_take_launch(struct report *report, const struct launch_record *launch)
 {
     json_t *name = json_from_text(launch->kernel);
     const char *kernel = name ? json_string_value(name) : "";
@@ -105,7 +118,7 @@ static void take_launches(struct report *report, bool has_ended)
     for (unsigned i = 0; (has_ended || i < AT_ONCE) &&
                          launch_log_read(&report->log, report->folder.text, has_ended, &launch);
          i++)
-        take_launch(report, &launch);
+        report_take_launch(report, &launch);
 }
 
 /* The text tells apart programs that have one name. Without a line, more has to agree. */
@@ -141,7 +154,7 @@ static bool add_to_known(struct report *report, json_t *finding)
     return known != NULL;
 }
 
-static void take_finding(struct report *report, json_t *finding)
+void report_take_finding(struct report *report, json_t *finding)
 {
     if (json_object_get(finding, "count") && add_to_known(report, finding))
         return;
@@ -152,7 +165,7 @@ static void take_finding(struct report *report, json_t *finding)
 static void take_event(struct report *report, const json_t *event)
 {
     if (json_object_get(event, "finding"))
-        take_finding(report, json_object_get(event, "finding"));
+        report_take_finding(report, json_object_get(event, "finding"));
     else if (json_object_get(event, "failed_build"))
         json_object_set(report->unread_logs, json_text_at(event, "failed_build"),
                         json_object_get(event, "log"));
@@ -199,6 +212,12 @@ void report_ask_to_stop(const struct report *report)
     file_replace(path_format("%s/" JOURNAL_STOP, report->folder.text).text, &time, sizeof time);
 }
 
+void report_sum_profiles(struct report *report)
+{
+    json_decref(report->profile);
+    report->profile = report->takes_profiles ? profiles_to_json(&report->profiles) : NULL;
+}
+
 void report_finish(struct report *report)
 {
     report_update(report);
@@ -206,8 +225,7 @@ void report_finish(struct report *report)
     json_t *cut_off = report_live_launches(report);
     json_array_extend(report->findings, cut_off);
     json_decref(cut_off);
-    if (report->takes_profiles)
-        report->profile = profiles_to_json(&report->profiles);
+    report_sum_profiles(report);
 }
 
 bool report_has_errors(const struct report *report)

@@ -33,6 +33,14 @@ struct report {
 bool report_open(struct report *report, bool keeps_launches);
 void report_close(struct report *report);
 
+/* For a report without a folder, which is told directly. */
+bool report_start(struct report *report, bool keeps_launches);
+void report_take_launch(struct report *report, const struct launch_record *launch);
+void report_take_finding(struct report *report, json_t *finding);
+void report_sum_profiles(struct report *report);
+/* Drops the launches and findings. Totals and profiles go on. */
+void report_forget(struct report *report);
+
 /* Takes in the events since the last call. */
 void report_update(struct report *report);
 

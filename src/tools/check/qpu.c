@@ -323,6 +323,13 @@ struct qpu_check *qpu_check_open(struct v3d *v3d)
     return check;
 }
 
+void qpu_check_close(struct qpu_check *check)
+{
+    if (check)
+        shadow_close(&check->shadow);
+    free(check);
+}
+
 void qpu_check_start(struct qpu_check *check)
 {
     const struct v3d *v3d = check->v3d;

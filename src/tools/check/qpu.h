@@ -7,6 +7,8 @@
 
 /* Makes itself the V3D's observer, before that has run. NULL if memory runs out. */
 struct qpu_check *qpu_check_open(struct v3d *v3d);
+/* The check may be NULL. The V3D must not run afterwards. */
+void qpu_check_close(struct qpu_check *check);
 
 /* Around each job; the first after v3d_start. */
 void qpu_check_start(struct qpu_check *check);

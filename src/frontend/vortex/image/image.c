@@ -63,13 +63,18 @@ bool image_parse(struct image *image, enum image_format format, const char *name
            FAIL_AT(diag, "%s", name);
 }
 
+enum image_format image_format_of(const char *name, const void *data, size_t size)
+{
+    return size >= SELFMAG && memcmp(data, ELFMAG, SELFMAG) == 0 ? IMAGE_ELF
+           : ends_with(name, ".hex")                             ? IMAGE_HEX
+           : ends_with(name, ".vxbin")                           ? IMAGE_VXBIN
+                                                                 : IMAGE_BIN;
+}
+
 static bool find_format(const char *path, const struct bytes *file, enum image_format *format,
                         struct diag *diag)
 {
-    *format = starts_with(bytes_text(file), ELFMAG) ? IMAGE_ELF
-              : ends_with(path, ".hex")             ? IMAGE_HEX
-              : ends_with(path, ".vxbin")           ? IMAGE_VXBIN
-                                                    : IMAGE_BIN;
+    *format = image_format_of(path, file->data, file->size);
     if (*format != IMAGE_BIN || ends_with(path, ".bin") || !file->size)
         return true;
     if (ends_with(path, ".elf"))

@@ -1,0 +1,23 @@
+# The examples stand beside their sources, in the build and once installed.
+file(GLOB sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.[chs] *.cl *.sim)
+foreach(source ${sources})
+  configure_file(${source} ${source} COPYONLY)
+endforeach()
+
+foreach(name blur collatz gram)
+  host_program(examples ${name} ${name}.c)
+endforeach()
+
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+add_executable(qpu_sgemm qpu_sgemm.c)
+add_executable(library library.c)
+target_link_libraries(library libheddle)
+
+add_custom_command(OUTPUT qpu_sgemm.bin DEPENDS heddle qpu_sgemm.s
+  COMMAND heddle as qpu_sgemm.s -o qpu_sgemm.bin)
+vortex_program(primes.elf vortex-2.3 primes.c)
+add_custom_target(device_code ALL DEPENDS qpu_sgemm.bin primes.elf)
+
+install(TARGETS blur collatz gram qpu_sgemm DESTINATION ${HEDDLE_HOME}/examples)
+install(FILES ${sources} ${CMAKE_CURRENT_BINARY_DIR}/qpu_sgemm.bin
+  ${CMAKE_CURRENT_BINARY_DIR}/primes.elf DESTINATION ${HEDDLE_HOME}/examples)

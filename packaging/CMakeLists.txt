@@ -1,0 +1,53 @@
+# What `make install` and the Debian package hold. The programs and libraries go into HEDDLE_HOME,
+# where they find each other as they do in the build, and relative links lead there.
+function(install_link link target)
+  cmake_path(GET link PARENT_PATH folder)
+  cmake_path(GET link FILENAME name)
+  file(CREATE_LINK ${target} ${CMAKE_CURRENT_BINARY_DIR}/${name} SYMBOLIC)
+  install(FILES ${CMAKE_CURRENT_BINARY_DIR}/${name} DESTINATION ${folder})
+endfunction()
+
+install(TARGETS heddle DESTINATION ${HEDDLE_HOME}/bin)
+install(TARGETS heddle-compile DESTINATION ${HEDDLE_HOME}/libexec)
+install(TARGETS libheddle heddle-opencl LIBRARY DESTINATION ${HEDDLE_HOME}/lib NAMELINK_SKIP)
+install(TARGETS heddle-v3d heddle-v3d-preload DESTINATION ${HEDDLE_HOME}/lib/v3d)
+foreach(generation 1.x 2.0 2.3)
+  install(TARGETS libvortex-${generation} DESTINATION ${HEDDLE_HOME}/lib/vortex-${generation})
+endforeach()
+foreach(folder lib lib/vortex-2.3)
+  install(FILES ${PROJECT_BINARY_DIR}/${folder}/libvortex-heddle.so
+    DESTINATION ${HEDDLE_HOME}/${folder})
+endforeach()
+install(DIRECTORY ${PROJECT_BINARY_DIR}/lib/heddle DESTINATION ${HEDDLE_HOME}/lib)
+install_link(bin/heddle ../${HEDDLE_HOME}/bin/heddle)
+install_link(lib/libheddle.so.0 ../${HEDDLE_HOME}/lib/libheddle.so.0)
+install_link(lib/libheddle.so libheddle.so.0)
+
+install(FILES ${PROJECT_SOURCE_DIR}/include/heddle.h DESTINATION include)
+install(FILES ${PROJECT_SOURCE_DIR}/docs/heddle.1 DESTINATION share/man/man1)
+install(FILES heddle.bash DESTINATION share/bash-completion/completions RENAME heddle)
+install(FILES ${PROJECT_SOURCE_DIR}/README.md DESTINATION share/doc/heddle)
+install(FILES ${PROJECT_SOURCE_DIR}/LICENSE DESTINATION share/doc/heddle RENAME copyright)
+install(DIRECTORY ${PROJECT_SOURCE_DIR}/docs DESTINATION share/doc/heddle PATTERN *.1 EXCLUDE)
+
+configure_file(by_prefix.cmake.in by_prefix.cmake @ONLY)
+install(SCRIPT ${CMAKE_CURRENT_BINARY_DIR}/by_prefix.cmake)
+
+# The libraries that the programs link with are found by dpkg-shlibdeps. These are what they run
+# and read.
+set(CPACK_DEBIAN_PACKAGE_DEPENDS
+  "clang-19, lld-19, libclc-19, libc6-dev, picolibc-riscv64-unknown-elf, gcc-riscv64-unknown-elf")
+set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS OFF)
+set(CPACK_DEBIAN_PACKAGE_SUGGESTS pkgconf)
+set(CPACK_DEBIAN_PACKAGE_SECTION devel)
+set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+set(CPACK_GENERATOR DEB)
+set(CPACK_STRIP_FILES ON)
+set(CPACK_PACKAGE_CONTACT "The heddle project")
+set(CPACK_PACKAGE_DESCRIPTION_SUMMARY "run, check and profile programs for small GPUs")
+set(CPACK_PACKAGE_DESCRIPTION
+  "heddle runs unmodified OpenCL, Vortex and Raspberry Pi 4 GPU programs on a
+simulated GPU. It gives their bugs by source line, and says where the lanes
+and cycles go. Other programs do not see its OpenCL device.")
+include(CPack)
