@@ -18,5 +18,6 @@ kernel void test(global float *out, global struct pair *pairs, constant int *map
     tile[get_local_id(0)][get_local_id(1)] = sum; // affine local store 34 2 0
     barrier(CLK_LOCAL_MEM_FENCE);
     sum = tile[3][width]; // uniform local load
+    sum += out[3 * x + y * 5]; // affine global load 12 20 0
     out[where] = sum; // scattered global store: variable where 17, id y 8
 }

@@ -107,9 +107,13 @@ static struct affine fact_of_address(const struct analysis *analysis, LLVMValueR
     return sum;
 }
 
-static struct affine fact_of_product(struct affine a, struct affine b, LLVMValueRef right,
+/* Code that has not been optimised may have a constant on either side. */
+static struct affine fact_of_product(LLVMValueRef inst, struct affine a, struct affine b,
                                      unsigned bits)
 {
+    LLVMValueRef left = operand_of(inst, 0), right = operand_of(inst, 1);
+    if (LLVMIsAConstantInt(left))
+        return affine_scale(b, LLVMConstIntGetZExtValue(left), bits);
     if (LLVMIsAConstantInt(right))
         return affine_scale(a, LLVMConstIntGetZExtValue(right), bits);
     if (affine_is_uniform(b))
@@ -150,7 +154,7 @@ static struct affine fact_of_arithmetic(const struct analysis *analysis, LLVMVal
     switch (opcode_of(inst)) {
     case LLVMAdd: return affine_add(a, b, bits);
     case LLVMSub: return difference(a, b, bits);
-    case LLVMMul: return fact_of_product(a, b, right, bits);
+    case LLVMMul: return fact_of_product(inst, a, b, bits);
     case LLVMShl: return fact_of_shift(a, b, right, bits);
     case LLVMOr: return LLVMGetIsDisjoint(inst) ? affine_add(a, b, bits) : DIVERGENT_VALUE;
     case LLVMXor:
