@@ -20,8 +20,9 @@ FILES = ["bin/heddle", "include/heddle.h", "lib/libheddle.so", "lib/pkgconfig/he
 @pytest.fixture(scope="session")
 def made(tmp_path_factory):
     """A folder with nothing but a prefix, which has been moved, another one, and a package."""
-    for name in list(filter(re.compile("HEDDLE_|OCL_ICD_|C?MAKE|BUILD$|DESTDIR").match, os.environ)):
-        del os.environ[name]
+    for name in list(os.environ):
+        if re.match("HEDDLE_|OCL_ICD_|C?MAKE|BUILD$|DESTDIR", name):
+            del os.environ[name]
     os.environ["HEDDLE_CACHE"] = "off"
     folder = tmp_path_factory.mktemp("made")
     origin, clone = folder / "origin", folder / "clone"
@@ -128,7 +129,7 @@ def test_package_stays_in_its_own_places(made):
 
 
 def owner_of(path):
-    for name in path, os.path.realpath(path), os.path.realpath(path).removeprefix("/usr"):
+    for name in path, path.removeprefix("/usr"):
         found = run("dpkg-query", "--search", name, status=None)
         if found.returncode == 0:
             return found.stdout.splitlines()[-1].split(":")[0]
@@ -145,7 +146,8 @@ def test_package_depends_on_all_that_it_uses(made):
         if path.is_file() and \
                 "NEEDED" in (dynamic := run("readelf", "-d", path, status=None).stdout):
             found = dict(re.findall(r"(\S+) => (/\S+)", run("ldd", path).stdout))
-            used |= {found[name] for name in re.findall(r"NEEDED.*\[(lib.*)\]", dynamic)}
+            used |= {os.path.realpath(found[name])
+                     for name in re.findall(r"NEEDED.*\[(lib.*)\]", dynamic)}
             for name in re.findall(rb"\0(/usr/lib/[\w/.*-]+)\0", path.read_bytes()):
                 used |= set(map(str, Path("/").glob(name.decode()[1:])))
     files = [path for path in used if os.path.isfile(path)]

@@ -1,0 +1,134 @@
+"""The manual, the man page and the completion say what the program does.
+
+A `console` block has commands after `$ `, each with its output, in which `...` stands for anything
+and lines may be wrapped. A command whose output shows an error must exit with 1, and any other with
+0. A block of source that starts with a file's name in a comment is that file."""
+import os
+import re
+import shutil
+import subprocess
+from pathlib import Path
+
+import pytest
+
+from tools import TESTS, run, write
+
+ROOT = TESTS.parent
+PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+BLOCK = re.compile(r"^```(\w*)\n(.*?)^```$", re.M | re.S)
+
+
+def pages_with(text):
+    return pytest.mark.parametrize("page", [page for page in PAGES if text in page.read_text()],
+                                   ids=lambda page: page.name)
+
+
+def imitate_checkout(build):
+    """Commands may write among the examples, so those are a copy."""
+    shutil.copytree(build / "examples", "build/examples", ignore=shutil.ignore_patterns("CMake*"))
+    for name in "bin", "lib", "etc":
+        Path("build", name).symlink_to(build / name)
+    # The library as `make install` offers it; tests/install tries the real file.
+    write("heddle.pc", f"Name: heddle\nDescription:\nVersion: 0\nCflags: -I{ROOT}/include\n"
+                       f"Libs: -L{build}/lib -lheddle -Wl,-rpath,{build}/lib\n")
+
+
+def check_make(command):
+    """These take minutes, so this only sees that their goals exist. CI runs them."""
+    words = command.partition("#")[0].removeprefix("sudo ").split()
+    run("make", "--dry-run", "-C", ROOT, *words[1:])
+
+
+def check_command(tools, script, shown):
+    result = subprocess.run([*tools.foreign, "bash", "-e", "-o", "pipefail", "-c", script],
+                            stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True,
+                            timeout=300)
+    assert result.returncode == int(": error: " in shown), f"{script}\n{result.stdout[-4000:]}"
+    pieces = [re.escape(" ".join(piece.split())) for piece in shown.split("...")]
+    assert re.search(".*".join(pieces), " ".join(result.stdout.split())), result.stdout[-4000:]
+
+
+@pages_with("```console")
+def test_commands(tools, page, monkeypatch):
+    imitate_checkout(tools.build)
+    monkeypatch.setenv("PKG_CONFIG_PATH", os.getcwd())
+    if page.name != "README.md":
+        monkeypatch.setenv("PATH", f"{tools.command.parent}:{os.environ['PATH']}")
+        monkeypatch.chdir("build/examples")
+    setup = ""
+    for language, text in BLOCK.findall(page.read_text()):
+        if name := re.match(r"(?://|#) (\w+\.\w+)\n", text):
+            write(name[1], text)
+        for step in re.split(r"^\$ ", text, flags=re.M)[1:] if language == "console" else []:
+            command, _, shown = step.partition("\n")
+            if re.match("(sudo )?make ", command):
+                check_make(command)
+            elif re.match("(cd|export) ", command):
+                setup += command + "\n"
+            elif not command.startswith("sudo apt install ./build/heddle_"):  # see tests/install
+                check_command(tools, setup + command, shown)
+
+
+@pages_with("```")
+def test_no_command_escapes_that(page):
+    assert {language for language, _ in BLOCK.findall(page.read_text())} <= {
+        "console", "text", "json", "c"}
+
+
+def anchors_of(page):
+    titles = re.findall(r"^#+ (.*)", BLOCK.sub("", page.read_text()), re.M)
+    return {re.sub(r"[^\w-]", "", title.lower().replace(" ", "-")) for title in titles}
+
+
+@pages_with("](")
+def test_links(page):
+    for name, anchor in re.findall(r"\]\((?!https:)([^)#]*)#?([^)]*)\)", page.read_text()):
+        target = page.parent / name if name else page
+        assert target.exists() and (not anchor or anchor in anchors_of(target)), (name, anchor)
+
+
+def test_readme_lists_every_page():
+    assert [page for page in PAGES[1:] if f"(docs/{page.name})" not in PAGES[0].read_text()] == []
+
+
+def test_man_page_and_manual_have_what_help_has(tools):
+    man = run("groff", "-man", "-ww", "-Tascii", "-P-cbou", "-rHY=0", ROOT / "docs/heddle.1")
+    assert man.stderr == ""
+    names = re.compile(r"--[a-z][a-z-]+|(?<=  heddle )[a-z]+(?=[ |\n])")
+    known = set(names.findall(tools.heddle("--help").stdout))
+    assert {"demo", "--sarif"} <= known
+    for text in man.stdout, (ROOT / "docs/command.md").read_text():
+        assert known - set(re.findall(r"[a-z-]+", text)) <= {"--help", "--version"}
+    assert set(re.findall(r"--[a-z][a-z-]+", man.stdout)) <= known
+
+
+@pytest.mark.parametrize("line, offers", [
+    ("d", "demo diff dis"), ("run --s", "--sarif --set --suppressions"),
+    ("analyze --g", "--global-size --group-size"), ("diff -", "--fail-above"),
+    ("check --machine vortex-2", "vortex-2.0 vortex-2.1 vortex-2.3"),
+    ("run --engine = n", "native"), ("run --set lan", "lanes="), ("machines wa", "warp32"),
+    ("run -- compge", "compgen"), ("run -- ls --s", ""), ("run file", ""),
+])
+def test_completion(tools, line, offers):
+    script = """. "$0"; COMP_WORDS=("$@"); COMP_CWORD=$(($# - 1))
+                _heddle "$1" "${@: -1}" "${@: -2:1}"; echo "${COMPREPLY[@]}" """
+    result = run("bash", "-c", script, ROOT / "packaging/heddle.bash", tools.command, *line.split())
+    assert (sorted(result.stdout.split()), result.stderr) == (offers.split(), "")
+
+
+def test_library_exports_its_header_and_no_more(tools):
+    header = re.sub(r"/\*.*?\*/", "", (ROOT / "include/heddle.h").read_text(), flags=re.S)
+    exports = run("nm", "-D", "--defined-only", "-j", tools.build / "lib/libheddle.so").stdout
+    assert set(exports.split()) == set(re.findall(r"(\w+)\(", header))
+
+
+def test_demo_keeps_its_own_settings(tools):
+    result = tools.heddle("demo", env={"HEDDLE_MACHINE": "warp32", "HEDDLE_SET": "lanes=1"})
+    assert re.findall(r"heddle: (?:ran|profile) on ([\w.-]+)", result.stderr) == [
+        *["rogue-gt7600"] * 3, "vortex-2.3", "videocore6"]
+
+
+def test_demo_fails_with_a_step(tools):
+    without_clang = {"HEDDLE_CLANG": "/bin/false", "HEDDLE_CACHE": "off"}
+    result = tools.heddle("demo", env=without_clang, status=2)
+    assert "that step of the demo has failed" in result.stderr
