@@ -10,9 +10,8 @@ static const char *content_of(const char *path, size_t *size)
 {
     static char content[1 << 20];
     FILE *file = fopen(path, "rb");
-    assert_non_null(file);
-    *size = fread(content, 1, sizeof content - 1, file);
-    fclose(file);
+    *size = file ? fread(content, 1, sizeof content - 1, file) : 0;
+    assert_true(file && fclose(file) == 0);
     content[*size] = '\0';
     return content;
 }
