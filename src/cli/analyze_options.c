@@ -1,5 +1,6 @@
 #include "base/text.h"
 #include "cli/analyze.h"
+#include "cli/arguments.h"
 #include "compiler/toolchain/options.h"
 
 const char ANALYZE_HELP[] =
@@ -45,27 +46,6 @@ static const struct option {
     {"-h", FLAG, FIELD(wants_help)},
 };
 
-struct parser {
-    struct analyze_request *request;
-    char **next;
-    ARRAY(const char *) keys; /* applied last, since --machine may follow them */
-    struct diag *diag;
-};
-
-static const struct option *find_option(const char *word, struct diag *diag)
-{
-    struct path name = path_format("%.*s", (int)strcspn(word, "="), word);
-    struct spelling spelling = {.word = name.text};
-    for (const struct option *option = OPTIONS; option < OPTIONS + COUNT_OF(OPTIONS); option++) {
-        if (same_text(name.text, option->name))
-            return option;
-        spelling_offer(&spelling, option->name);
-    }
-    diag_set(diag, "analyze has no option '%s'%s; see `heddle analyze --help`", name.text,
-             spelling.hint);
-    return NULL;
-}
-
 /* A size may be a product of up to three numbers. */
 static bool parse_number(const struct option *option, const char *text, uint64_t *value)
 {
@@ -83,83 +63,85 @@ static bool parse_number(const struct option *option, const char *text, uint64_t
     return false;
 }
 
-static bool take_option(struct parser *parser, const char *word)
+static bool take_option(struct analyze_request *request, struct arguments *arguments,
+                        const char *word)
 {
-    const struct option *option = find_option(word, parser->diag);
+    const struct option *option = ARGUMENTS_FIND(arguments, word, OPTIONS);
     if (!option)
         return false;
-    void *field = (char *)parser->request + option->field;
-    const char *value = strchr(word, '=');
+    void *field = (char *)request + option->field;
     if (option->role == FLAG) {
         *(bool *)field = true;
-        return !value || FAIL(parser->diag, "%s takes no value", option->name);
+        return arguments_take_flag(arguments, word);
     }
-    value = value ? value + 1 : *parser->next ? *parser->next++ : "";
-    if (!value[0])
-        return FAIL(parser->diag, "%s needs a value; see `heddle analyze --help`", option->name);
+    const char *value = arguments_take_value(arguments, word);
+    if (!value)
+        return false;
     if (option->role == MACHINE)
-        return machine_load(&parser->request->settings.machine, value, parser->diag);
+        return machine_load(&request->settings.machine, value, arguments->diag);
     if (option->role == KEY)
-        return ARRAY_PUSH(parser->keys, value) || FAIL_NO_MEMORY(parser->diag);
+        return arguments_keep_key(arguments, value);
     if (option->role == TEXT) {
         *(const char **)field = value;
         return true;
     }
     return parse_number(option, value, field) ||
-           FAIL(parser->diag, "%s must be a whole number from %llu to %llu, not '%s'", option->name,
-                (unsigned long long)option->least, (unsigned long long)option->greatest, value);
+           FAIL(arguments->diag, "%s must be a whole number from %llu to %llu, not '%s'",
+                option->name, (unsigned long long)option->least,
+                (unsigned long long)option->greatest, value);
 }
 
-static bool take_build_option(struct parser *parser, const char *word)
+static bool take_build_option(struct bytes *options, struct arguments *arguments, const char *word)
 {
-    options_append_quoted(&parser->request->build_options, word);
+    options_append_quoted(options, word);
     if (strlen(word) != 2 || !strchr("DUI", word[1]))
         return true;
-    if (!*parser->next)
-        return FAIL(parser->diag, "%s needs a value; see `heddle analyze --help`", word);
-    options_append_quoted(&parser->request->build_options, *parser->next++);
+    if (!*arguments->next)
+        return FAIL(arguments->diag, "%s needs a value; see `%s`", word, arguments->help);
+    options_append_quoted(options, *arguments->next++);
     return true;
 }
 
-static bool take_word(struct parser *parser, const char *word)
+static bool take_word(struct analyze_request *request, struct arguments *arguments,
+                      const char *word)
 {
     if (starts_with(word, "--") || same_text(word, "-h"))
-        return take_option(parser, word);
+        return take_option(request, arguments, word);
     if (word[0] == '-')
-        return take_build_option(parser, word);
-    if (parser->request->path)
-        return FAIL(parser->diag, "give one file, not both %s and %s", parser->request->path, word);
-    parser->request->path = word;
+        return take_build_option(&request->build_options, arguments, word);
+    if (request->path)
+        return FAIL(arguments->diag, "give one file, not both %s and %s", request->path, word);
+    request->path = word;
     return true;
 }
 
-static bool parse(struct parser *parser)
+static bool parse(struct analyze_request *request, struct arguments *arguments)
 {
-    struct analyze_request *request = parser->request;
-    while (*parser->next)
-        if (!take_word(parser, *parser->next++))
+    struct diag *diag = arguments->diag;
+    while (*arguments->next)
+        if (!take_word(request, arguments, *arguments->next++))
             return false;
-    EACH (key, parser->keys)
-        if (!machine_set(&request->settings.machine, *key, parser->diag))
-            return FAIL_AT(parser->diag, "--set %s", *key);
+    if (!arguments_apply_keys(arguments, &request->settings.machine))
+        return false;
     if (request->wants_help)
         return true;
     if (!request->path && !request->registers)
-        return FAIL(parser->diag, "give FILE.cl or --registers N; see `heddle analyze --help`");
+        return FAIL(diag, "give FILE.cl or --registers N; see `%s`", arguments->help);
     if (!request->path && (request->kernel || request->build_options.size))
-        return FAIL(parser->diag, "--kernel and build options need a FILE.cl");
+        return FAIL(diag, "--kernel and build options need a FILE.cl");
     enum generation generation = request->settings.machine.generation;
     if (request->path && (generation == VORTEX_2_0 || generation == VORTEX_2_1))
-        return FAIL(parser->diag, "cannot compile for %s; use vortex-1.x or vortex-2.3",
+        return FAIL(diag, "cannot compile for %s; use vortex-1.x or vortex-2.3",
                     generations[generation].name);
-    return machine_check(&request->settings.machine, parser->diag);
+    return machine_check(&request->settings.machine, diag);
 }
 
 bool analyze_parse(struct analyze_request *request, char **argv, struct diag *diag)
 {
     *request = (struct analyze_request){0};
-    struct parser parser = {request, argv + 1, .diag = diag};
-    bool parsed = settings_load(&request->settings, DEFAULT_MACHINE, diag) && parse(&parser);
-    ARRAY_FREE(parser.keys);
+    struct arguments arguments = {argv + 1, "heddle analyze --help", diag};
+    bool parsed =
+        settings_load(&request->settings, DEFAULT_MACHINE, diag) && parse(request, &arguments);
+    ARRAY_FREE(arguments.keys);
     return parsed;
 }

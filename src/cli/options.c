@@ -1,6 +1,6 @@
 #include "cli/options.h"
 
-#include "base/text.h"
+#include "cli/arguments.h"
 #include "cli/cli.h"
 
 enum role { SETTING, TRACE, MACHINE_KEY, FILE_NAME, QUIET, HELP, SWITCH };
@@ -27,103 +27,72 @@ static const struct option {
     {"--suppressions", FILE_NAME, .file = SUPPRESSIONS_FILE},
 };
 
-struct parser {
-    struct options *options;
-    char **next;
-    ARRAY(const char *) keys; /* applied last, since --machine may follow them */
-    bool needs_image;
-    struct diag *diag;
-};
-
-static const struct option *find_option(const char *word, struct diag *diag)
-{
-    struct path name = path_format("%.*s", (int)strcspn(word, "="), word);
-    struct spelling spelling = {.word = name.text};
-    for (const struct option *option = OPTIONS; option < OPTIONS + COUNT_OF(OPTIONS); option++) {
-        if (same_text(name.text, option->name))
-            return option;
-        spelling_offer(&spelling, option->name);
-    }
-    diag_set(diag, "unknown option '%s'%s; see `heddle --help`", name.text, spelling.hint);
-    return NULL;
-}
-
 /* Checks the value here, so that the message can name the option and not its variable. */
-static bool take_setting(struct parser *parser, const struct option *option, const char *value)
+static bool take_setting(struct options *options, const struct option *option, const char *value,
+                         struct diag *diag)
 {
-    if (!settings_apply(&parser->options->settings, option->variable, value, parser->diag))
-        return same_text(option->variable, MACHINE_VARIABLE)
-                   ? false
-                   : FAIL_AT(parser->diag, "%s", option->name);
-    return setenv(option->variable, value, true) == 0 || FAIL_NO_MEMORY(parser->diag);
+    if (!settings_apply(&options->settings, option->variable, value, diag))
+        return same_text(option->variable, MACHINE_VARIABLE) ? false
+                                                             : FAIL_AT(diag, "%s", option->name);
+    return setenv(option->variable, value, true) == 0 || FAIL_NO_MEMORY(diag);
 }
 
-static bool take_value(struct parser *parser, const struct option *option, const char *word)
+static bool take_value(struct options *options, struct arguments *arguments,
+                       const struct option *option, const char *word)
 {
-    const char *value = strchr(word, '=');
-    if (value)
-        value++;
-    else if (*parser->next && !same_text(*parser->next, "--"))
-        value = *parser->next++;
-    if (!value || !value[0])
-        return FAIL(parser->diag, "%s needs a value; see `heddle --help`", option->name);
-
+    const char *value = arguments_take_value(arguments, word);
+    if (!value)
+        return false;
     if (option->role == SETTING)
-        return take_setting(parser, option, value);
+        return take_setting(options, option, value, arguments->diag);
     if (option->role == MACHINE_KEY)
-        return ARRAY_PUSH(parser->keys, value) || FAIL_NO_MEMORY(parser->diag);
-    parser->options->files[option->file] = value;
+        return arguments_keep_key(arguments, value);
+    options->files[option->file] = value;
     return true;
 }
 
-static bool take_option(struct parser *parser, const char *word)
+static bool take_option(struct options *options, struct arguments *arguments, const char *word)
 {
-    const struct option *option = find_option(word, parser->diag);
+    const struct option *option = ARGUMENTS_FIND(arguments, word, OPTIONS);
     if (!option)
         return false;
     if (option->role == TRACE)
-        return take_setting(parser, option, strchr(word, '=') ? strchr(word, '=') + 1 : "all");
+        return take_setting(options, option, strchr(word, '=') ? strchr(word, '=') + 1 : "all",
+                            arguments->diag);
     if (option->role == SETTING || option->role == MACHINE_KEY || option->role == FILE_NAME)
-        return take_value(parser, option, word);
-    if (option->role == SWITCH && !take_setting(parser, option, "1"))
+        return take_value(options, arguments, option, word);
+    if (option->role == SWITCH && !take_setting(options, option, "1", arguments->diag))
         return false;
-    parser->options->quiet |= option->role == QUIET;
-    parser->options->wants_help |= option->role == HELP;
-    return !strchr(word, '=') || FAIL(parser->diag, "%s takes no value", option->name);
+    options->quiet |= option->role == QUIET;
+    options->wants_help |= option->role == HELP;
+    return arguments_take_flag(arguments, word);
 }
 
-static bool take_file(struct parser *parser, const char *word)
+static bool take_file(struct options *options, const char *word, struct diag *diag)
 {
-    if (parser->options->path)
-        return FAIL(parser->diag, "give one file, or put `--` before a program and its arguments");
-    parser->options->path = word;
+    if (options->path)
+        return FAIL(diag, "give one file, or put `--` before a program and its arguments");
+    options->path = word;
     return true;
 }
 
-static bool take_words(struct parser *parser)
+static bool take_words(struct options *options, struct arguments *arguments, bool needs_image)
 {
-    struct options *options = parser->options;
-    while (*parser->next && !options->command) {
-        const char *word = *parser->next++;
+    struct diag *diag = arguments->diag;
+    while (*arguments->next && !options->command) {
+        const char *word = *arguments->next++;
         if (same_text(word, "--"))
-            options->command = parser->next;
-        else if (!(word[0] == '-' ? take_option(parser, word) : take_file(parser, word)))
+            options->command = arguments->next;
+        else if (!(word[0] == '-' ? take_option(options, arguments, word)
+                                  : take_file(options, word, diag)))
             return false;
     }
     bool has_command = options->command && options->command[0];
-    if (parser->needs_image)
+    if (needs_image)
         return options->wants_help || (options->path && !has_command) ||
-               FAIL(parser->diag, "give one file of Vortex or QPU code; see `heddle --help`");
+               FAIL(diag, "give one file of Vortex or QPU code; see `heddle --help`");
     return options->wants_help || has_command != (options->path != NULL) ||
-           FAIL(parser->diag, "give either `-- COMMAND...` or a file; see `heddle --help`");
-}
-
-static bool take_keys(struct parser *parser)
-{
-    EACH (key, parser->keys)
-        if (!machine_set(&parser->options->settings.machine, *key, parser->diag))
-            return FAIL_AT(parser->diag, "--set %s", *key);
-    return true;
+           FAIL(diag, "give either `-- COMMAND...` or a file; see `heddle --help`");
 }
 
 /* An image's generation picks the default machine. */
@@ -145,31 +114,31 @@ static bool check_image(const struct options *options, struct diag *diag)
                 options->settings.machine.name);
 }
 
-static bool parse(struct parser *parser)
+static bool parse(struct options *options, struct arguments *arguments, bool needs_image)
 {
-    struct options *options = parser->options;
-    if (!take_words(parser) || options->wants_help)
+    struct diag *diag = arguments->diag;
+    if (!take_words(options, arguments, needs_image) || options->wants_help)
         return options->wants_help;
-    if (parser->needs_image && !settings_load(&options->settings, DEFAULT_MACHINE, parser->diag))
+    if (needs_image && !settings_load(&options->settings, DEFAULT_MACHINE, diag))
         return false;
     const struct machine *machine = &options->settings.machine;
-    options->is_qpu_code = parser->needs_image && !machine->generation &&
+    options->is_qpu_code = needs_image && !machine->generation &&
                            (machine->is_videocore || is_qpu_file(options->path));
     if (options->is_qpu_code)
         return true;
-    bool has_image = options->path && (parser->needs_image || !ends_with(options->path, ".sim"));
-    return (has_image ? load_for_image(options, parser->diag)
-                      : settings_load(&options->settings, DEFAULT_MACHINE, parser->diag)) &&
-           take_keys(parser) && settings_check(&options->settings, parser->diag) &&
-           (!has_image || check_image(options, parser->diag));
+    bool has_image = options->path && (needs_image || !ends_with(options->path, ".sim"));
+    return (has_image ? load_for_image(options, diag)
+                      : settings_load(&options->settings, DEFAULT_MACHINE, diag)) &&
+           arguments_apply_keys(arguments, &options->settings.machine) &&
+           settings_check(&options->settings, diag) && (!has_image || check_image(options, diag));
 }
 
 bool options_parse(struct options *options, char **argv, struct diag *diag)
 {
     *options = (struct options){0};
-    struct parser parser = {options, argv + 1, .needs_image = same_text(argv[0], "dis"), diag};
-    bool parsed = parse(&parser);
-    ARRAY_FREE(parser.keys);
+    struct arguments arguments = {argv + 1, "heddle --help", diag};
+    bool parsed = parse(options, &arguments, same_text(argv[0], "dis"));
+    ARRAY_FREE(arguments.keys);
     if (!parsed)
         image_free(&options->image);
     return parsed;

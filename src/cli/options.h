@@ -1,4 +1,4 @@
-/* The options of `heddle run` and `heddle dis`. */
+/* The options of `heddle run`, `check`, `profile` and `dis`. */
 #pragma once
 
 #include "device/settings.h"
@@ -15,5 +15,5 @@ struct options {
     struct image image; /* the file, unless it is a .sim; the caller frees it */
 };
 
-/* Options win over the environment, and those other than the machine are written to it. */
+/* Options win over the environment, and those other than --set are written to it. */
 bool options_parse(struct options *options, char **argv, struct diag *diag);
