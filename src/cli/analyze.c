@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "cli/cli.h"
 #include "report/analysis.h"
+#include "report/occupancy.h"
 #include "report/terminal.h"
 
 static bool read_source(const char *path, struct bytes *text, struct diag *diag)
@@ -67,12 +68,10 @@ static int fit_kernels(const struct analyze_request *request, json_t *kernels)
 static int write_json(const char *path, const json_t *analysis)
 {
     struct bytes content = {0};
-    char *text = json_dumps(analysis, JSON_INDENT(1) | JSON_REAL_PRECISION(12));
-    bytes_printf(&content, "%s\n", text ? text : "");
-    int status = !text || content.failed       ? complain("out of host memory")
+    json_append_line(&content, analysis, JSON_INDENT(1) | JSON_REAL_PRECISION(12));
+    int status = content.failed                ? complain("out of host memory")
                  : !write_file(path, &content) ? complain("cannot write %s: %m", path)
                                                : EXIT_FINE;
-    free(text);
     bytes_free(&content);
     return status;
 }
@@ -83,7 +82,7 @@ static int report(const struct analyze_request *request, json_t *kernels, struct
     if (status != EXIT_FINE && !request->path)
         return status;
     json_t *analysis = json_pack("{si so sO}", "format", 1, "machine",
-                                 analyze_machine(&request->settings.machine), "kernels", kernels);
+                                 machine_to_json(&request->settings.machine), "kernels", kernels);
     if (!request->quiet) {
         struct bytes text = {0};
         analysis_describe(analysis, source.name, source.text, &text);

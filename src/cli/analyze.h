@@ -2,7 +2,6 @@
 #pragma once
 
 #include "device/settings.h"
-#include "machine/occupancy.h"
 
 struct analyze_request {
     struct settings settings;
@@ -20,4 +19,3 @@ extern const char ANALYZE_HELP[];
 
 /* Adds to a kernel's facts how it fits the machine. False if it does not. */
 bool analyze_occupancy(const struct analyze_request *request, json_t *kernel, struct diag *diag);
-json_t *analyze_machine(const struct machine *machine);

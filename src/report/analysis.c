@@ -1,9 +1,6 @@
 #include "report/analysis.h"
 
-static const char *plural(json_int_t count)
-{
-    return count == 1 ? "" : "s";
-}
+#include "report/plural.h"
 
 static json_int_t count_set(const json_t *array, const char *key)
 {
@@ -27,7 +24,7 @@ static void describe_code(const json_t *kernel, struct bytes *out)
         bytes_printf(
             out, "  16-bit     %lld of %lld floating-point operations in the code (%.0f%%)\n",
             json_integer_at(kernel, "half_operations"), json_integer_at(kernel, "real_operations"),
-            100 * json_real_value(json_object_get(kernel, "half_share")));
+            100 * json_real_at(kernel, "half_share"));
 }
 
 static void describe_registers(const json_t *kernel, struct bytes *out)
@@ -73,7 +70,7 @@ static void describe_fit(const json_t *fit, struct bytes *out)
     json_int_t lanes = json_integer_at(fit, "lanes_per_warp");
     bytes_printf(out,
                  "%lld of %lld slots (%.0f%%), with %lld lane%s each: %lld threads on a core\n",
-                 warps, slots, 100.0 * (double)warps / (double)slots, lanes, plural(lanes),
+                 warps, slots, 100.0 * (double)warps / (double)slots, lanes, PLURAL(lanes),
                  json_integer_at(fit, "resident_threads"));
 }
 
@@ -93,7 +90,7 @@ static void describe_occupancy(const json_t *kernel, const json_t *fit, struct b
     const char *key = same_text(limiter, "registers") ? "registers" : "local_bytes";
     json_int_t cut = json_integer_at(kernel, key) - json_integer_at(next, key);
     bytes_printf(out, "  next       %lld %s%s fewer: ", cut,
-                 same_text(key, "registers") ? "register" : "byte", plural(cut));
+                 same_text(key, "registers") ? "register" : "byte", PLURAL(cut));
     describe_fit(next, out);
 }
 
@@ -105,9 +102,9 @@ static void describe_launch(const json_t *launch, const json_t *machine, struct 
         out,
         "  launch     %lld group%s in %lld task%s, on %lld of %lld cores; the busiest gets "
         "%lld, in %lld round%s\n",
-        groups, plural(groups), tasks, plural(tasks), json_integer_at(launch, "busy_cores"),
+        groups, PLURAL(groups), tasks, PLURAL(tasks), json_integer_at(launch, "busy_cores"),
         json_integer_at(machine, "cores"), json_integer_at(launch, "most_tasks_on_a_core"), rounds,
-        plural(rounds));
+        PLURAL(rounds));
 }
 
 static void describe_machine(const json_t *machine, struct bytes *out)
@@ -116,7 +113,7 @@ static void describe_machine(const json_t *machine, struct bytes *out)
                  *half = json_object_get(machine, "fp16_gflops");
     json_int_t cores = json_integer_at(machine, "cores");
     bytes_printf(out, "%s: %lld core%s at %lld MHz", json_text_at(machine, "name"), cores,
-                 plural(cores), json_integer_at(machine, "clock_mhz"));
+                 PLURAL(cores), json_integer_at(machine, "clock_mhz"));
     if (single)
         bytes_printf(out, ", a peak of %.1f FP32", json_real_value(single));
     if (single && half)

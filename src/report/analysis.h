@@ -12,8 +12,3 @@ void analysis_describe(const json_t *analysis, const char *name, const char *tex
  * its lines, and gains those that are needed. */
 void analysis_annotate(const json_t *kernel, json_t *files, struct bytes *out);
 json_t *analysis_split_lines(const char *text);
-
-static inline bool json_is_set(const json_t *object, const char *key)
-{
-    return json_is_true(json_object_get(object, key));
-}

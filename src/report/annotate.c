@@ -3,6 +3,7 @@
 #include "base/file.h"
 #include "base/text.h"
 #include "report/analysis.h"
+#include "report/plural.h"
 
 #include <sys/stat.h>
 
@@ -76,8 +77,7 @@ static void describe_access(const json_t *access, struct bytes *out)
 {
     json_int_t bytes = json_integer_at(access, "bytes");
     bytes_printf(out, "%s %s %s of %lld byte%s", json_text_at(access, "pattern"),
-                 json_text_at(access, "space"), json_text_at(access, "kind"), bytes,
-                 bytes == 1 ? "" : "s");
+                 json_text_at(access, "space"), json_text_at(access, "kind"), bytes, PLURAL(bytes));
     const char *lead = ": stride ";
     const json_t *strides = json_object_get(access, "stride");
     for (size_t axis = 0; axis < json_array_size(strides) && axis < 3; axis++) {

@@ -1,6 +1,7 @@
 #include "report/bug.h"
 
 #include "base/bytes.h"
+#include "report/plural.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -33,11 +34,6 @@ static const char *const DEEDS[] = {
     [DEED_ASYNC_COPY] = "asynchronous copy",
     [DEED_WAIT] = "wait_group_events",
 };
-
-static const char *plural(uint64_t count)
-{
-    return count == 1 ? "" : "s";
-}
 
 static void describe_actor(const struct bug *bug, const struct actor *actor, struct bytes *out)
 {
@@ -117,13 +113,12 @@ static void describe_address(const struct bug_object *object, uint32_t address, 
 
 static void describe_access(const struct bug *bug, struct bytes *out)
 {
-    bytes_printf(out, "%s of %u byte%s at ", DEEDS[bug->actor.deed], bug->size, plural(bug->size));
+    bytes_printf(out, "%s of %u byte%s at ", DEEDS[bug->actor.deed], bug->size, PLURAL(bug->size));
     describe_address(&bug->object, bug->address, out);
 }
 
 static void describe_bounds(const struct bug *bug, struct bytes *out)
 {
-    enum { NULL_REACH = 1 << 16 };
     const struct bug_object *object = &bug->object;
     if (!object->space) {
         bytes_append_text(out, bug->address < NULL_REACH ? ", through a null pointer"
@@ -139,8 +134,8 @@ static void describe_bounds(const struct bug *bug, struct bytes *out)
     bytes_append_text(out, " has ");
     if (is_array(object))
         bytes_printf(out, "%u element%s in ", object->size / object->element_size,
-                     plural(object->size / object->element_size));
-    bytes_printf(out, "%u byte%s of %s memory", object->size, plural(object->size), object->space);
+                     PLURAL(object->size / object->element_size));
+    bytes_printf(out, "%u byte%s of %s memory", object->size, PLURAL(object->size), object->space);
 }
 
 static void describe_race(const struct bug *bug, struct bytes *out)
@@ -204,7 +199,7 @@ static void describe_problem(const struct bug *bug, struct bytes *out)
         break;
     case BUG_BAD_SUBSCRIPT:
         bytes_printf(out, "index %d is out of bounds for an array of %u element%s", bug->index,
-                     bug->limit, plural(bug->limit));
+                     bug->limit, PLURAL(bug->limit));
         if (bug->object.space) {
             bytes_append_text(out, " within ");
             name_object(&bug->object, out);

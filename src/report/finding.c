@@ -1,6 +1,7 @@
 #include "report/finding.h"
 
 #include "base/text.h"
+#include "report/plural.h"
 
 #include <inttypes.h>
 
@@ -54,7 +55,6 @@ static bool is_fault(enum finding_kind kind)
 
 static void describe_surroundings(const struct bad_access *access, struct bytes *out)
 {
-    enum { NULL_REACH = 1 << 16 };
     if (access->address < NULL_REACH) {
         bytes_append_text(out, ", through a null pointer");
         return;
@@ -84,7 +84,7 @@ static void describe_fault(const struct finding *finding, struct bytes *out)
                      finding->kind == FINDING_OUT_OF_BOUNDS ? "out-of-bounds "
                      : finding->kind == FINDING_MISALIGNED  ? "misaligned "
                                                             : "",
-                     access->verb, access->size, access->size == 1 ? "" : "s", access->space,
+                     access->verb, access->size, PLURAL(access->size), access->space,
                      access->address);
         if (finding->kind == FINDING_READ_ONLY)
             bytes_append_text(out, ", which is constant memory");

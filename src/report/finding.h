@@ -32,6 +32,9 @@ enum finding_kind {
     FINDING_KIND_COUNT
 };
 
+/* An address below this one is taken for a null pointer plus an offset. */
+enum { NULL_REACH = 1 << 16 };
+
 struct location {
     const char *file;
     uint32_t line, column;

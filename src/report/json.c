@@ -42,3 +42,16 @@ json_int_t json_integer_at(const json_t *object, const char *key)
 {
     return json_integer_value(json_object_get(object, key));
 }
+
+bool json_is_set(const json_t *object, const char *key)
+{
+    return json_is_true(json_object_get(object, key));
+}
+
+void json_append_line(struct bytes *out, const json_t *value, size_t flags)
+{
+    char *text = json_dumps(value, flags);
+    out->failed |= !text;
+    bytes_printf(out, "%s\n", text ? text : "");
+    free(text);
+}

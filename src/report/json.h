@@ -1,8 +1,9 @@
 /* Conveniences over Jansson. */
 #pragma once
 
+#include "base/bytes.h"
+
 #include <jansson.h>
-#include <stdint.h>
 
 /* Any bytes as a JSON string. If they are not UTF-8, all but ASCII become '?'. */
 json_t *json_from_text(const char *text);
@@ -10,7 +11,11 @@ json_t *json_from_point(const uint32_t point[3]);
 
 void json_put_count(json_t *object, const char *key, uint64_t count);
 
-/* A member of an object; empty or zero if it is missing. */
+/* A member of an object; empty, zero or false if it is missing. */
 const char *json_text_at(const json_t *object, const char *key);
 double json_real_at(const json_t *object, const char *key);
 json_int_t json_integer_at(const json_t *object, const char *key);
+bool json_is_set(const json_t *object, const char *key);
+
+/* As json_dumps with those flags, and then a newline. A NULL value counts as a lack of memory. */
+void json_append_line(struct bytes *out, const json_t *value, size_t flags);

@@ -113,9 +113,6 @@ void sarif_write(const json_t *findings, const json_t *suppressed, struct bytes 
         json_pack("{ss ss s[{s{s{ss ss so}} ss so}]}", "$schema", SCHEMA, "version", "2.1.0",
                   "runs", "tool", "driver", "name", "heddle", "version", HEDDLE_VERSION, "rules",
                   all_rules(), "columnKind", "unicodeCodePoints", "results", results);
-    char *text = json_dumps(log, JSON_INDENT(1));
-    out->failed |= !text;
-    bytes_printf(out, "%s\n", text ? text : "");
-    free(text);
+    json_append_line(out, log, JSON_INDENT(1));
     json_decref(log);
 }

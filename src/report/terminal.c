@@ -1,6 +1,7 @@
 #include "report/terminal.h"
 
 #include "base/text.h"
+#include "report/plural.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -51,8 +52,7 @@ static void describe_span(const json_t *span, struct bytes *out)
         bytes_printf(out, "%s %lld", is_qpu ? "thread" : "warp", first);
     else
         bytes_printf(out, "warps %lld to %lld", first, last);
-    bytes_append_text(out, json_is_true(json_object_get(span, "at_barrier")) ? ", at a barrier\n"
-                                                                             : "\n");
+    bytes_append_text(out, json_is_set(span, "at_barrier") ? ", at a barrier\n" : "\n");
 }
 
 static bool wants_colour(void)
@@ -142,8 +142,8 @@ void terminal_print_verdict(const json_t *findings, size_t suppressed)
     json_array_foreach (findings, index, finding)
         errors += same_text(json_text_at(finding, "severity"), "error");
     size_t warnings = json_array_size(findings) - errors;
-    bytes_printf(&out, "heddle: %zu error%s, %zu warning%s", errors, errors == 1 ? "" : "s",
-                 warnings, warnings == 1 ? "" : "s");
+    bytes_printf(&out, "heddle: %zu error%s, %zu warning%s", errors, PLURAL(errors), warnings,
+                 PLURAL(warnings));
     if (suppressed)
         bytes_printf(&out, ", %zu suppressed", suppressed);
     bytes_append_text(&out, "\n");
@@ -152,7 +152,7 @@ void terminal_print_verdict(const json_t *findings, size_t suppressed)
         bytes_append_text(&out, "  ");
         describe_place(first_place(finding), &out);
         bytes_printf(&out, " %s, %lld time%s\n", json_text_at(finding, "kind"), count,
-                     count == 1 ? "" : "s");
+                     PLURAL(count));
     }
     terminal_print(stderr, &out);
 }
@@ -234,6 +234,6 @@ void terminal_show_progress(const json_t *live, bool *is_showing)
     if (json_object_get(live, "groups"))
         bytes_printf(&out, "%lld of %lld groups, ", json_integer_at(live, "groups_done"),
                      json_integer_at(live, "groups"));
-    bytes_printf(&out, "%.0f s", json_number_value(json_object_get(live, "seconds")));
+    bytes_printf(&out, "%.0f s", json_real_at(live, "seconds"));
     terminal_print(stderr, &out);
 }

@@ -157,7 +157,7 @@ void put_timeline(const struct section *s)
     PUT(s->out,
         " cycles%s</figcaption><svg viewBox=\"0 0 %zu %zu\" preserveAspectRatio=none height=%zu "
         "role=img>",
-        json_is_true(json_object_get(s->kernel, "estimated")) ? " (an estimate)" : "", steps, slots,
+        json_is_set(s->kernel, "estimated") ? " (an estimate)" : "", steps, slots,
         MIN(slots * 10, 256U));
     EACH_IN (state, timeline, "states")
         put_state(s->out, timeline, state_index,

@@ -1,5 +1,6 @@
 /* Source lines with their heat and counters, each beside the instructions that it became. */
 #include "report/html/parts.h"
+#include "report/plural.h"
 
 #include <stdio.h>
 
@@ -12,7 +13,7 @@ static const double HOT = 0.1;
 struct listing {
     const struct section *s;
     double cycles, hottest; /* of the kernel; the warp cycles of its hottest line */
-    json_t *instructions;   /* arrays, by the anchor of their line */
+    json_t *instructions;   /* arrays, by "LINE FILE" */
     const char *text;       /* what is left of the source, from line `next` on; or NULL */
     json_int_t next;
 };
@@ -92,7 +93,7 @@ static void put_instructions(const struct listing *l, const json_t *line)
     size_t count = json_array_size(instructions);
     bool is_hot = share_of(json_real_at(line, "cycles"), l->cycles) >= HOT;
     PUT(out, "<td class=assembly><details%s><summary>%zu instruction%s</summary><div>",
-        is_hot ? " open" : "", count, count == 1 ? "" : "s");
+        is_hot ? " open" : "", count, PLURAL(count));
     /* On a hot line, what was hoisted out of its loop would hide the rest. */
     double least =
         is_hot && count > MANY ? json_real_at(line, "warp_cycles") / (double)count / 20 : 0;

@@ -1,8 +1,10 @@
 /* Pictures of single instructions: which way the lanes of a branch go, and where those of an access
  * land. */
 #include "report/html/parts.h"
+#include "report/plural.h"
+#include "tools/profile/profile.h"
 
-enum { MOST_MAPS = 6, MOST_LANES = 64 };
+enum { MOST_MAPS = 6 };
 
 struct chosen {
     const json_t *at[MOST_MAPS];
@@ -122,7 +124,7 @@ static void put_cell(struct bytes *out, const struct cell *cell, bool is_extra)
 {
     int count = __builtin_popcountll(cell->lanes);
     PUT(out, "<i class=%s title=\"%d lane%s, from lane %d\">%d%s</i>",
-        is_extra ? "passed" : "taken", count, count == 1 ? "" : "s", __builtin_ctzll(cell->lanes),
+        is_extra ? "passed" : "taken", count, PLURAL(count), __builtin_ctzll(cell->lanes),
         __builtin_ctzll(cell->lanes), count > 1 ? "+" : "");
 }
 

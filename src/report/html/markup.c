@@ -1,11 +1,8 @@
 /* Small pieces that all parts of a page use. */
 #include "report/html/parts.h"
+#include "tools/profile/profile.h"
 
 #include <stdio.h>
-
-static const char *const STATES[] = {"issue",         "fetch",   "branch",
-                                     "dependency",    "unit",    "local_memory",
-                                     "global_memory", "barrier", "other_warps"};
 
 void put_part(struct bytes *out, const char *text, size_t length)
 {
@@ -63,18 +60,18 @@ void put_place(const struct section *s, const json_t *entry)
 
 void put_colour(struct bytes *out, const char *state)
 {
-    const char *known = "other_warps";
-    for (size_t i = 0; i < COUNT_OF(STATES); i++)
-        known = same_text(state, STATES[i]) ? STATES[i] : known;
+    const char *known = state_names[STATE_other_warps];
+    for (size_t i = 0; i < STATE_COUNT; i++)
+        known = same_text(state, state_names[i]) ? state_names[i] : known;
     PUT(out, "var(--%s)", known);
 }
 
 void put_legend(struct bytes *out)
 {
     PUT(out, "<p class=legend>");
-    for (size_t i = 0; i < COUNT_OF(STATES); i++) {
-        PUT(out, "<span><i style=\"background:var(--%s)\"></i>", STATES[i]);
-        put_name(out, STATES[i]);
+    for (size_t i = 0; i < STATE_COUNT; i++) {
+        PUT(out, "<span><i style=\"background:var(--%s)\"></i>", state_names[i]);
+        put_name(out, state_names[i]);
         PUT(out, "</span> ");
     }
     PUT(out, "</p>\n");
@@ -84,16 +81,16 @@ void put_states(struct bytes *out, const json_t *entry, double whole)
 {
     const json_t *stalls = json_object_get(entry, "stalls");
     double all = json_real_at(entry, "warp_cycles"), issuing = all;
-    for (size_t i = 1; i < COUNT_OF(STATES); i++)
-        issuing -= json_real_at(stalls, STATES[i]);
+    for (size_t i = STATE_issue + 1; i < STATE_COUNT; i++)
+        issuing -= json_real_at(stalls, state_names[i]);
     PUT(out, "<span class=bar>");
-    for (size_t i = 0; i < COUNT_OF(STATES); i++) {
-        double cycles = i ? json_real_at(stalls, STATES[i]) : issuing;
+    for (size_t i = 0; i < STATE_COUNT; i++) {
+        double cycles = i == STATE_issue ? issuing : json_real_at(stalls, state_names[i]);
         if (share_of(cycles, whole) < 0.002)
             continue;
         PUT(out, "<i style=\"width:%.1f%%;background:var(--%s)\" title=\"", 100 * cycles / whole,
-            STATES[i]);
-        put_name(out, STATES[i]);
+            state_names[i]);
+        put_name(out, state_names[i]);
         PUT(out, ": %.0f%%\"></i>", 100 * cycles / all);
     }
     PUT(out, "</span>");

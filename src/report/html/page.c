@@ -16,7 +16,7 @@ static const char STYLE[] = {
 
 static const char *estimate_mark(const json_t *entry)
 {
-    return json_is_true(json_object_get(entry, "estimated")) ? " <small>(estimate)</small>" : "";
+    return json_is_set(entry, "estimated") ? " <small>(estimate)</small>" : "";
 }
 
 static void put_findings(const json_t *findings, struct bytes *out)
@@ -213,7 +213,7 @@ void page_write(const struct report *report, struct bytes *out)
     EACH_IN (kernel, report->profile, "kernels") {
         sections[kernel_index] = (struct section){
             out, kernel, json_object_get(report->profile, "sources"), kernel_index};
-        has_estimates |= *estimate_mark(kernel) != '\0';
+        has_estimates |= json_is_set(kernel, "estimated");
     }
     qsort(sections, count, sizeof *sections, slowest_first);
 

@@ -1,6 +1,8 @@
 /* An entry of a report's `kernels`. */
 #include "report/profile/kernel.h"
 
+#include "report/occupancy.h"
+
 enum { CURVE_POINTS = 32, USUAL_MOST_REGISTERS = 256 };
 
 static json_t *index_of_source(json_t *sources, const struct profile_file *file)
@@ -45,7 +47,7 @@ static json_t *curves_to_json(const struct machine *machine, struct demand deman
                      CURVE(group_size, machine->lanes, largest_group(machine)));
 }
 
-static json_t *occupancy_to_json(const struct breakdown *breakdown)
+static json_t *residency_to_json(const struct breakdown *breakdown)
 {
     const struct machine *machine = &breakdown->profile->machine;
     struct demand demand = breakdown->profile->residency.demand;
@@ -54,11 +56,7 @@ static json_t *occupancy_to_json(const struct breakdown *breakdown)
                              (int)machine->warps);
     if (breakdown->profile->code != CODE_LANE_IR)
         return json;
-    struct occupancy fit = occupancy_of(machine, demand);
-    json_put_count(json, "resident_warps", fit.resident_warps);
-    json_put_count(json, "lanes_per_warp", fit.lanes_per_warp);
-    json_put_count(json, "resident_threads", fit.resident_threads);
-    json_object_set_new(json, "limiter", json_string(limiter_names[fit.limiter]));
+    occupancy_add_to(json, machine, demand);
     json_put_count(json, "registers", demand.registers);
     json_put_count(json, "local_bytes", demand.local_bytes);
     json_put_count(json, "group_size", demand.group_size);
@@ -169,7 +167,7 @@ static json_t *describe(const struct breakdown *breakdown, uint64_t timeline_lau
     json_t *json = totals_to_json(breakdown);
     json_object_set_new(json, "verdict", verdict_to_json(breakdown));
     json_object_set_new(json, "advice", advice_to_json(breakdown, indices));
-    json_object_set_new(json, "occupancy", occupancy_to_json(breakdown));
+    json_object_set_new(json, "occupancy", residency_to_json(breakdown));
     json_object_set_new(json, "roofline", roofline_to_json(breakdown));
     json_object_set_new(json, "timeline",
                         timeline_to_json(&breakdown->profile->timeline, timeline_launch));

@@ -1,4 +1,5 @@
 /* Advice on a kernel as a whole: on how its longest launch fills the machine, and on its size. */
+#include "report/plural.h"
 #include "report/profile/advice.h"
 
 #include <inttypes.h>
@@ -98,7 +99,7 @@ static double small_grid(const struct breakdown *breakdown, struct wording *out)
     bytes_printf(&out->problem, "%" PRIu64 " %s cannot fill %u core%s", groups,
                  profile->code == CODE_QPU ? (groups == 1 ? "batch" : "batches")
                                            : (groups == 1 ? "group" : "groups"),
-                 machine->cores, machine->cores == 1 ? "" : "s");
+                 machine->cores, PLURAL(machine->cores));
     bytes_printf(&out->remedy, "cut the work into %" PRIu64 " or more", wanted);
     return 1 - busy + busy * unhidden;
 }

@@ -163,7 +163,6 @@ static double slow_stake(const struct breakdown *breakdown, const struct instruc
 static void word_slow(const struct breakdown *breakdown, const struct instruction *instruction,
                       struct wording *out)
 {
-    (void)breakdown;
     bool is_float = COUNT(flops) || breakdown->profile->code == CODE_QPU;
     bytes_append_text(&out->problem, is_float ? "slow division or root" : "slow integer division");
     bytes_append_text(&out->remedy, is_float ? "take it out of loops, or multiply by a reciprocal"

@@ -44,11 +44,6 @@ static double percent(const json_t *object, const char *key)
     return 100 * json_real_at(object, key);
 }
 
-static bool is_estimate(const json_t *kernel)
-{
-    return json_is_true(json_object_get(kernel, "estimated"));
-}
-
 /* A command may use several doors, each with a machine of its own. Returns whether any of the
  * cycles are estimates. */
 static bool name_machines(const struct ranking *longest, struct bytes *out)
@@ -61,7 +56,7 @@ static bool name_machines(const struct ranking *longest, struct bytes *out)
             first++;
         if (first == i)
             bytes_printf(out, "%s%s", i ? " and " : "heddle: profile on ", machine);
-        estimates += is_estimate(longest->at[i]);
+        estimates += json_is_set(longest->at[i], "estimated");
     }
     if (estimates)
         bytes_printf(out, "; %s cycles are estimates",

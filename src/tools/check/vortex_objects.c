@@ -12,7 +12,7 @@ enum { LEAST_ARRAY = 16 };
 
 /* After an image's data come the threads' variables and the heap, for which nobody asks the host.
  */
-enum { PROGRAM_ROOM = 1280 << 20, FARTHEST_STRAY = 256 << 20, NULL_REACH = 1 << 16 };
+enum { PROGRAM_ROOM = 1280 << 20, FARTHEST_STRAY = 256 << 20 };
 
 void objects_start(struct vortex_check *check, const struct symbols *symbols,
                    struct allocations allocations)
