@@ -76,4 +76,5 @@ def test_findings_without_a_profile(tools):
     tools.heddle("run", "--html", "page.html", sim, status=1)
     page = Page(Path("page.html").read_text())
     assert "out-of-bounds write" in page.text and HOSTILE in page.text and not page.tags["script"]
+    assert "1 launch" in page.text and not page.values("href")  # there is no section to link to
     assert "cannot write" in tools.heddle("run", "--html", "none/page.html", sim, status=2).stderr

@@ -9,7 +9,7 @@ import pytest
 from assembly import MACHINES, assemble, shown
 from profiles import counters, line, profile, profile_kernel
 from test_vortex_hosts import kernel as host_kernel
-from tools import TESTS, run
+from tools import TESTS, run, write
 
 RTL = TESTS / "vortex/rtl"
 checked_generations = pytest.mark.parametrize("generation", [10, 23])
@@ -138,3 +138,22 @@ def test_opencl_on_several_cores(tools, machine):
                                 items=512, group=16) for cores in (1, 4))
     assert 2.5 < one["cycles"] / four["cycles"] < 4.1
     assert max(four["lines"], key=lambda entry: entry["cycles"])["line"] == 3
+
+
+@pytest.mark.parametrize("machine", ["vortex-1.x", "vortex-2.3"])
+@pytest.mark.parametrize("index, uncoalesced", [("i", []), ("i * 16", [2])])
+def test_advice_is_only_on_what_the_user_can_change(tools, machine, index, uncoalesced):
+    """Most of the time goes to the runtime. On line 1, the ids come from each thread's record."""
+    kernel = profile_kernel(tools, f"b[{index}] += 1;", "--machine", machine, items=512, group=16)
+    assert {advice["file"] for advice in kernel["advice"]} == {"k.cl"}
+    assert [advice["line"] for advice in kernel["advice"]
+            if advice["kind"] == "uncoalesced"] == uncoalesced
+
+
+def test_no_advice_is_on_the_c_library(tools):
+    source = write("a.c", '#include <stdio.h>\nint main(void) { printf("%f\\n", 1e30); }')
+    tools.heddle("cc", source, "-o", "a.elf")
+    source.unlink()
+    [kernel] = profile(tools, "a.elf")[1]["kernels"]
+    assert "a.c" not in max(kernel["lines"], key=lambda entry: entry["cycles"])["file"]
+    assert {advice["file"] for advice in kernel["advice"]} == {"a.c"}

@@ -88,8 +88,10 @@ static void put_launches(const struct report *report, struct bytes *out)
     size_t launch_index;
     const json_t *launch;
     json_array_foreach (report->first_launches, launch_index, launch) {
-        PUT(out, "\n<tr><th>%zu<td class=left><a href=\"#k%lld\">", launch_index,
-            json_integer_at(launch, "profile"));
+        PUT(out, "\n<tr><th>%zu<td class=left><a", launch_index);
+        if (json_object_get(launch, "profile"))
+            PUT(out, " href=\"#k%lld\"", json_integer_at(launch, "profile"));
+        PUT(out, ">");
         put_text(out, json_text_at(launch, "kernel"));
         PUT(out, "</a>%s",
             json_is_false(json_object_get(launch, "completed")) ? " <small>(unfinished)</small>"

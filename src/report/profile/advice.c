@@ -8,6 +8,30 @@
 static const double LEAST_STAKE = 0.02;
 enum { MOST_ADVICE = 20 };
 
+/* Whether it is a source of what Vortex programs are linked with. runtime/runtime.cmake names ours,
+ * and Debian's picolibc and libgcc have paths from where they were built. */
+static bool is_library(const char *file)
+{
+    return starts_with(file, "heddle/runtime/") ||
+           (starts_with(file, "../") && (strstr(file, "/newlib/") || strstr(file, "/libgcc/")));
+}
+
+/* Where a thread's frame and record lie, and when they are read, is the compiler's choice. */
+static bool is_for_user_to_change(const struct profile *profile,
+                                  const struct instruction *instruction)
+{
+    return !instruction->tally.count[COUNT_frame_requests] &&
+           !is_library(profile->files.at[instruction->file].name);
+}
+
+static const char *first_own_file(const struct profile *profile)
+{
+    EACH (file, profile->files)
+        if (!is_library(file->name))
+            return file->name;
+    return profile->name;
+}
+
 /* What could be won if just those units had less to do. */
 static double headroom(const struct breakdown *breakdown, unsigned relieved)
 {
@@ -68,7 +92,10 @@ static void apply_to_line(const struct line_rule *rule, const struct breakdown *
     double sum = 0, most = 0;
     const struct share *worst = line->first;
     for (const struct share *share = line->first; share < line->end; share++) {
-        double stake = rule->stake(breakdown, instruction_of(breakdown, share));
+        const struct instruction *instruction = instruction_of(breakdown, share);
+        if (!is_for_user_to_change(breakdown->profile, instruction))
+            continue;
+        double stake = rule->stake(breakdown, instruction);
         worst = stake > most ? share : worst;
         most = fmax(most, stake);
         sum += stake;
@@ -87,10 +114,9 @@ static void apply_to_line(const struct line_rule *rule, const struct breakdown *
 static void apply_to_kernel(const struct kernel_rule *rule, const struct breakdown *breakdown,
                             json_t *list)
 {
-    const struct profile *profile = breakdown->profile;
     struct wording wording = {0};
     double stake = rule->stake_and_word(breakdown, &wording);
-    const char *file = profile->files.count ? profile->files.at->name : profile->name;
+    const char *file = first_own_file(breakdown->profile);
     if (stake >= LEAST_STAKE)
         add_advice(list, breakdown, rule->kind, stake,
                    json_pack("{so si}", "file", json_from_text(file), "line", 0), &wording);

@@ -19,10 +19,11 @@
     X(memory_bytes) X(flops) X(texture_requests) X(texture_hits) X(texture_misses)           \
     X(image_writes)
 /* For advice: instructions that lanes sat out because of this branch, lanes of an atomic that had
- * another's address, warp cycles spent on misses of the instruction cache, and cycles for which it
- * kept two of the units busy. */
+ * another's address, warp cycles spent on misses of the instruction cache, cycles for which it kept
+ * two of the units busy, and accesses that machine code made at its stack or thread pointer. */
 #define INNER_COUNTERS(X)                                                                      \
-    X(idle_lanes) X(atomic_repeats) X(fetch_miss_cycles) X(cache_cycles) X(special_cycles)
+    X(idle_lanes) X(atomic_repeats) X(fetch_miss_cycles) X(cache_cycles) X(special_cycles)    \
+    X(frame_requests)
 
 #define WARP_STATES(X)                                                                         \
     X(issue) X(fetch) X(branch) X(dependency) X(unit) X(local_memory) X(global_memory)         \

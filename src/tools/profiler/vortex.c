@@ -3,6 +3,8 @@
 #include "gpu/vortex/state.h"
 #include "tools/profiler/feeder.h"
 
+enum { RV_TP = 4 };
+
 struct slot {
     bool is_asleep, was_stopped;
     bool may_have_woken; /* others, by its last instruction */
@@ -133,6 +135,9 @@ OUTLINE void measure_access(struct feeder *feeder, const struct core *core,
         access.addresses[lane] = is_local ? address - gpu->local_start : address;
         local_lanes |= (uint32_t)is_local << lane;
     }
+    if (inst->rs[0] == RV_SP || inst->rs[0] == RV_TP)
+        feeder->code->profile.instructions.at[stretch->op->instruction]
+            .tally.count[COUNT_frame_requests]++;
     request_clear(&stretch->request);
     for (int is_local = 0; is_local <= 1; is_local++) {
         access.is_local = is_local;
