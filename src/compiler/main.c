@@ -82,13 +82,18 @@ static LLVMModuleRef parse(LLVMContextRef context, const char *data, size_t size
     return module;
 }
 
+static LLVMModuleRef parse_blob(LLVMContextRef context, struct reader *reader)
+{
+    size_t size;
+    const char *bitcode = reader_blob(reader, &size);
+    return parse(context, bitcode, size);
+}
+
 static LLVMModuleRef link_blobs(LLVMContextRef context, struct reader reader)
 {
     LLVMModuleRef linked = NULL;
     do {
-        size_t size;
-        const char *bitcode = reader_blob(&reader, &size);
-        LLVMModuleRef module = parse(context, bitcode, size);
+        LLVMModuleRef module = parse_blob(context, &reader);
         if (!linked)
             linked = module;
         else if (LLVMLinkModules2(linked, module))
@@ -195,7 +200,7 @@ static void lower(LLVMModuleRef llvm, struct module *module, bool verify)
     struct constant_data data = {.module = module};
     EACH (kernel, module->kernels) {
         struct cfg cfg = cfg_build(LLVMGetNamedFunction(llvm, kernel->name));
-        struct divergence divergence = divergence_analyze(&cfg, LLVMGetModuleDataLayout(llvm));
+        struct divergence divergence = divergence_analyze(&cfg);
         lower_kernel(kernel, &cfg, &divergence, &data, verify);
     }
 }
@@ -216,13 +221,6 @@ static void compile_for_vortex(LLVMModuleRef llvm, struct target target, struct 
     module.image.at = (uint8_t *)object.data;
     module.image.count = (uint32_t)object.size;
     module_write(&module, out);
-}
-
-static LLVMModuleRef parse_blob(LLVMContextRef context, struct reader *reader)
-{
-    size_t size;
-    const char *bitcode = reader_blob(reader, &size);
-    return parse(context, bitcode, size);
 }
 
 /* Lane IR serves for every machine, since only its sizes and its errors matter. */
@@ -277,7 +275,7 @@ static void print_divergence(LLVMModuleRef llvm, struct bytes *out)
         if (LLVMIsDeclaration(function))
             continue;
         struct cfg cfg = cfg_build(function);
-        struct divergence divergence = divergence_analyze(&cfg, LLVMGetModuleDataLayout(llvm));
+        struct divergence divergence = divergence_analyze(&cfg);
         bytes_printf(out, "kernel %s\n", name_of(function));
         divergence_print(&divergence, &cfg, out);
     }

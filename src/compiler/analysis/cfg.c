@@ -148,7 +148,7 @@ struct cfg cfg_build(LLVMValueRef function)
         if ((*node)->latch)
             find_loop(*node);
 
-    struct cfg cfg = {0};
+    struct cfg cfg = {function};
     place_all(&cfg, entry);
     if (cfg.blocks.count != graph.count)
         internal_error("the blocks of %s have no order", name_of(function));

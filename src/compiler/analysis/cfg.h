@@ -22,6 +22,7 @@ struct cfg_block {
 };
 
 struct cfg {
+    LLVMValueRef function;
     ARRAY(struct cfg_block) blocks;
     struct map index; /* plus one */
 };

@@ -182,7 +182,7 @@ static struct affine fact_of_arithmetic(const struct analysis *analysis, LLVMVal
 
 static struct affine evaluate(const struct analysis *analysis, LLVMValueRef inst)
 {
-    if (LLVMIsAAtomicRMWInst(inst) || LLVMIsAAtomicCmpXchgInst(inst))
+    if (is_atomic(inst))
         return DIVERGENT_VALUE;
     struct affine fact = analysis->nature(analysis->context, inst);
     if (fact.variation != NOT_YET_SEEN)
@@ -244,14 +244,14 @@ static void add_value(struct analysis *analysis, LLVMValueRef value)
     map_set(&analysis->result.index, key_of(value), analysis->work.count);
 }
 
-struct divergence divergence_analyze_with(const struct cfg *cfg, LLVMTargetDataRef layout,
-                                          fact_by_nature *nature, const void *context)
+struct divergence divergence_analyze_with(const struct cfg *cfg, fact_by_nature *nature,
+                                          const void *context)
 {
-    struct analysis analysis = {.cfg = cfg, layout, nature, context, joins_start(cfg)};
+    struct analysis analysis = {
+        .cfg = cfg, layout_of(cfg->function), nature, context, joins_start(cfg)};
     analysis.result.meetings = analysis.joins.meetings;
-    LLVMValueRef function = LLVMGetBasicBlockParent(cfg->blocks.at[0].block);
-    for (unsigned i = 0; i < LLVMCountParams(function); i++)
-        add_value(&analysis, LLVMGetParam(function, i));
+    for (unsigned i = 0; i < LLVMCountParams(cfg->function); i++)
+        add_value(&analysis, LLVMGetParam(cfg->function, i));
     /* In this order only a phi is evaluated before one of its operands. */
     EACH (block, cfg->blocks)
         EACH_INSTRUCTION (inst, block->block)
@@ -267,9 +267,9 @@ struct divergence divergence_analyze_with(const struct cfg *cfg, LLVMTargetDataR
     return analysis.result;
 }
 
-struct divergence divergence_analyze(const struct cfg *cfg, LLVMTargetDataRef layout)
+struct divergence divergence_analyze(const struct cfg *cfg)
 {
-    return divergence_analyze_with(cfg, layout, fact_in_lane_ir, NULL);
+    return divergence_analyze_with(cfg, fact_in_lane_ir, NULL);
 }
 
 static void print_fact(struct affine fact, unsigned bits, struct bytes *out)

@@ -22,11 +22,11 @@ struct divergence {
  * instruction that holds whatever the operands are. NOT_YET_SEEN leaves it to them. */
 typedef struct affine fact_by_nature(const void *context, LLVMValueRef value);
 
-struct divergence divergence_analyze_with(const struct cfg *cfg, LLVMTargetDataRef layout,
-                                          fact_by_nature *nature, const void *context);
+struct divergence divergence_analyze_with(const struct cfg *cfg, fact_by_nature *nature,
+                                          const void *context);
 
 /* For a kernel that becomes lane IR. */
-struct divergence divergence_analyze(const struct cfg *cfg, LLVMTargetDataRef layout);
+struct divergence divergence_analyze(const struct cfg *cfg);
 
 /* For a conditional branch, this is the fact about its direction. */
 struct affine divergence_of(const struct divergence *divergence, LLVMValueRef value);

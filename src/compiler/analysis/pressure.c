@@ -137,12 +137,12 @@ static void note_sources(struct walk *walk, LLVMBasicBlockRef block)
 }
 
 struct pressure pressure_of(const struct cfg *cfg, const struct divergence *divergence,
-                            LLVMTargetDataRef layout, bool packs_halves)
+                            bool packs_halves)
 {
     uint32_t blocks = cfg->blocks.count, end = (uint32_t)divergence->index.count + 1;
     struct walk walk = {cfg,
                         divergence,
-                        layout,
+                        layout_of(cfg->function),
                         packs_halves,
                         NEW(uint32_t, blocks + 1),
                         NEW(struct stretch, blocks),

@@ -14,4 +14,4 @@ struct pressure {
 
 /* With `packs_halves`, any two values of type half share a word. */
 struct pressure pressure_of(const struct cfg *cfg, const struct divergence *divergence,
-                            LLVMTargetDataRef layout, bool packs_halves);
+                            bool packs_halves);

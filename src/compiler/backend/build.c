@@ -54,11 +54,6 @@ bool may_add_lanes(LLVMValueRef inst)
     return false;
 }
 
-LLVMValueRef direct_callee(LLVMValueRef value)
-{
-    return LLVMIsACallInst(value) ? LLVMIsAFunction(LLVMGetCalledValue(value)) : NULL;
-}
-
 bool is_indirect_call(LLVMValueRef value)
 {
     return LLVMIsACallInst(value) && !direct_callee(value) && !assembly_text(value);
@@ -68,4 +63,12 @@ bool is_call_target(LLVMUseRef use)
 {
     LLVMValueRef user = LLVMGetUser(use);
     return LLVMIsACallInst(user) && LLVMGetOperandUse(user, operand_count(user) - 1) == use;
+}
+
+bool is_pointed_to(LLVMValueRef function)
+{
+    EACH_USE (use, function)
+        if (!is_call_target(use))
+            return true;
+    return false;
 }

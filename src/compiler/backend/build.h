@@ -32,8 +32,8 @@ static inline bool assembly_says(LLVMValueRef value, const char *comment)
 /* Whether it is inline assembly that may switch lanes on. */
 bool may_add_lanes(LLVMValueRef inst);
 
-/* The function that a call names, or NULL. */
-LLVMValueRef direct_callee(LLVMValueRef value);
 bool is_indirect_call(LLVMValueRef value);
 /* Whether a use of a function is as the target of a call. */
 bool is_call_target(LLVMUseRef use);
+/* Whether it has any other use. */
+bool is_pointed_to(LLVMValueRef function);

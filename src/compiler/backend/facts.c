@@ -149,8 +149,7 @@ static void weaken_result(struct parallel *parallel, struct parallel_function *f
     EACH_USE (use, function->function) {
         if (!is_call_target(use))
             continue;
-        LLVMBasicBlockRef block = LLVMGetInstructionParent(LLVMGetUser(use));
-        struct parallel_function *caller = parallel_entry(parallel, LLVMGetBasicBlockParent(block));
+        struct parallel_function *caller = parallel_entry(parallel, function_of(LLVMGetUser(use)));
         if (caller)
             caller->is_stale = true;
     }
@@ -160,9 +159,7 @@ static void analyze(struct context *context, struct parallel_function *function)
 {
     context->current = function;
     function->is_stale = false;
-    function->divergence = divergence_analyze_with(
-        &function->cfg, LLVMGetModuleDataLayout(LLVMGetGlobalParent(function->function)),
-        fact_on_vortex, context);
+    function->divergence = divergence_analyze_with(&function->cfg, fact_on_vortex, context);
     EACH (block, function->cfg.blocks)
         EACH_INSTRUCTION (inst, block->block) {
             struct parallel_function *callee =

@@ -15,15 +15,12 @@ struct lowering {
     enum generation generation;
     LLVMBuilderRef builder;
     LLVMTypeRef word, byte;
-    struct map local_offsets; /* plus one */
+    struct map local_offsets;
 };
 
 static bool is_double(LLVMValueRef value)
 {
-    LLVMTypeRef type = LLVMTypeOf(value);
-    if (LLVMGetTypeKind(type) == LLVMVectorTypeKind)
-        type = LLVMGetElementType(type);
-    return LLVMGetTypeKind(type) == LLVMDoubleTypeKind;
+    return element_kind(LLVMTypeOf(value)) == LLVMDoubleTypeKind;
 }
 
 void vortex_check_kernels(LLVMModuleRef llvm)
@@ -46,7 +43,7 @@ void vortex_prepare_kernel(LLVMValueRef kernel)
     LLVMTypeRef word = LLVMInt32TypeInContext(context_of(kernel));
     value_list all = instructions_of(kernel);
     EACH (inst, all) {
-        if (!LLVMIsALoadInst(*inst) || LLVMGetTypeKind(LLVMTypeOf(*inst)) != LLVMPointerTypeKind ||
+        if (!LLVMIsALoadInst(*inst) || !is_pointer(LLVMTypeOf(*inst)) ||
             space_of(*inst) != SPACE_LOCAL || !LLVMIsAConstant(operand_of(*inst, 0)) ||
             space_of(operand_of(*inst, 0)) != SPACE_CONSTANT)
             continue;
@@ -79,11 +76,9 @@ static LLVMValueRef address_of_variable(struct lowering *l, LLVMValueRef variabl
     LLVMValueRef start = read_record(l, THREAD_LOCAL_MEMORY, LLVMTypeOf(variable), false);
     if (LLVMIsDeclaration(variable))
         return start;
-    if (!map_get(&l->local_offsets, key_of(variable)))
-        map_set(&l->local_offsets, key_of(variable),
-                place_variable(variable, &l->kernel->local_size, l->function) + 1);
-    LLVMValueRef offset =
-        LLVMConstInt(l->word, map_get(&l->local_offsets, key_of(variable)) - 1, false);
+    uint32_t place =
+        place_variable_once(&l->local_offsets, variable, &l->kernel->local_size, l->function);
+    LLVMValueRef offset = LLVMConstInt(l->word, place, false);
     return LLVMBuildGEP2(l->builder, l->byte, start, &offset, 1, "");
 }
 
@@ -150,7 +145,7 @@ static LLVMValueRef lower_printf(struct lowering *l, LLVMValueRef call)
     PUSH(words, NULL);
     for (unsigned i = 0; i < LLVMGetNumArgOperands(call); i++) {
         LLVMValueRef argument = operand_of(call, i);
-        if (LLVMGetTypeKind(LLVMTypeOf(argument)) != LLVMVectorTypeKind) {
+        if (!is_vector(LLVMTypeOf(argument))) {
             PUSH(words, printf_word(l, argument));
             continue;
         }
@@ -258,8 +253,7 @@ void lower_kernel_interface(LLVMValueRef function, struct kernel_info *kernel,
         for (unsigned i = 0; i < operand_count(*inst); i++)
             LLVMSetOperand(*inst, i, resolve(&l, operand_of(*inst, i)));
     EACH (inst, all) {
-        if ((LLVMIsAAtomicRMWInst(*inst) || LLVMIsAAtomicCmpXchgInst(*inst)) &&
-            integer_bits(LLVMTypeOf(operand_of(*inst, 1))) == 64)
+        if (is_atomic(*inst) && integer_bits(LLVMTypeOf(operand_of(*inst, 1))) == 64)
             reject(*inst, "Vortex has no atomics of 64 bits");
         build_before(l.builder, *inst);
         hide_zero_divisor(&l, *inst);

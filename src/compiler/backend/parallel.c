@@ -18,14 +18,6 @@ static void add(struct parallel *parallel, LLVMValueRef function)
     map_set(&parallel->index, key_of(function), parallel->functions.count);
 }
 
-static bool is_pointed_to(LLVMValueRef function)
-{
-    EACH_USE (use, function)
-        if (!is_call_target(use))
-            return true;
-    return false;
-}
-
 static void add_those_with(struct parallel *parallel, LLVMModuleRef llvm,
                            bool (*test)(LLVMValueRef inst))
 {
@@ -45,7 +37,7 @@ static void add_those_that_add_lanes(struct parallel *parallel, LLVMModuleRef ll
         LLVMValueRef function = parallel->functions.at[next].function;
         EACH_USE (use, function)
             if (is_call_target(use))
-                add(parallel, LLVMGetBasicBlockParent(LLVMGetInstructionParent(LLVMGetUser(use))));
+                add(parallel, function_of(LLVMGetUser(use)));
         if (!through_pointers && is_pointed_to(function)) {
             through_pointers = true;
             add_those_with(parallel, llvm, is_indirect_call);

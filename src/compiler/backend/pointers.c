@@ -1,7 +1,9 @@
 /* Pointers to functions. A jump takes its target from one lane, so a call becomes
  *
- *     do { chosen = the pointer of some lane; if (pointer == chosen) call; } while (pointer !=
- * chosen)
+ *     do {
+ *         chosen = the pointer of some lane;
+ *         if (pointer == chosen) call;
+ *     } while (pointer != chosen)
  *
  * before the analysis, which treats it like any other loop. */
 #include "compiler/backend/build.h"
@@ -67,25 +69,19 @@ void call_each_target(LLVMValueRef function)
 static void wrap(LLVMModuleRef llvm, LLVMValueRef function)
 {
     value_list calls = {0};
-    bool is_pointed_to = false;
-    EACH_USE (use, function) {
+    EACH_USE (use, function)
         if (is_call_target(use))
             PUSH(calls, LLVMGetUser(use));
-        else
-            is_pointed_to = true;
-    }
-    if (is_pointed_to) {
-        struct bytes name = {0}, text = {0};
-        bytes_printf(&name, "%s.by_lane", name_of(function));
-        bytes_printf(&text, "\t.text\n%s:\n\ttail\t%s\n", name.data, name_of(function));
-        LLVMAppendModuleInlineAsm(llvm, text.data, text.size);
-        LLVMReplaceAllUsesWith(function,
-                               LLVMAddFunction(llvm, name.data, LLVMGlobalGetValueType(function)));
-        EACH (call, calls)
-            LLVMSetOperand(*call, operand_count(*call) - 1, function);
-        bytes_free(&name);
-        bytes_free(&text);
-    }
+    struct bytes name = {0}, text = {0};
+    bytes_printf(&name, "%s.by_lane", name_of(function));
+    bytes_printf(&text, "\t.text\n%s:\n\ttail\t%s\n", name.data, name_of(function));
+    LLVMAppendModuleInlineAsm(llvm, text.data, text.size);
+    LLVMReplaceAllUsesWith(function,
+                           LLVMAddFunction(llvm, name.data, LLVMGlobalGetValueType(function)));
+    EACH (call, calls)
+        LLVMSetOperand(*call, operand_count(*call) - 1, function);
+    bytes_free(&name);
+    bytes_free(&text);
     ARRAY_FREE(calls);
 }
 
@@ -94,6 +90,7 @@ void wrap_prebuilt_pointers(LLVMModuleRef llvm)
     /* Backward, since the wrappers go at the end. A weak function's address may be null. */
     for (LLVMValueRef function = LLVMGetLastFunction(llvm); function;
          function = LLVMGetPreviousFunction(function))
-        if (LLVMIsDeclaration(function) && LLVMGetLinkage(function) != LLVMExternalWeakLinkage)
+        if (LLVMIsDeclaration(function) && LLVMGetLinkage(function) != LLVMExternalWeakLinkage &&
+            is_pointed_to(function))
             wrap(llvm, function);
 }

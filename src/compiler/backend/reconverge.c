@@ -3,8 +3,6 @@
 #include "compiler/backend/simt.h"
 #include "compiler/backend/stages.h"
 
-#include <llvm-c/DebugInfo.h>
-
 struct rewrite {
     LLVMValueRef function;
     const struct cfg *cfg;

@@ -5,17 +5,6 @@
 
 #include <llvm-c/DebugInfo.h>
 
-static LLVMValueRef call_intrinsic(LLVMBuilderRef builder, const char *name, LLVMValueRef a,
-                                   LLVMValueRef b)
-{
-    LLVMModuleRef llvm = LLVMGetGlobalParent(LLVMGetBasicBlockParent(LLVMGetInsertBlock(builder)));
-    LLVMTypeRef type = LLVMTypeOf(a);
-    LLVMValueRef callee =
-        LLVMGetIntrinsicDeclaration(llvm, LLVMLookupIntrinsicID(name, strlen(name)), &type, 1);
-    return LLVMBuildCall2(builder, LLVMGlobalGetValueType(callee), callee, (LLVMValueRef[]){a, b},
-                          b ? 2 : 1, "");
-}
-
 /* Also for floats, and for structs and arrays that hold some. */
 static LLVMValueRef choose(LLVMBuilderRef builder, LLVMValueRef condition, LLVMValueRef a,
                            LLVMValueRef b)
@@ -28,7 +17,7 @@ static LLVMValueRef choose(LLVMBuilderRef builder, LLVMValueRef condition, LLVMV
                                                 LLVMBuildBitCast(builder, a, word, ""),
                                                 LLVMBuildBitCast(builder, b, word, ""), ""),
                                 type, "");
-    if (kind != LLVMStructTypeKind && kind != LLVMArrayTypeKind)
+    if (!is_aggregate(type))
         return LLVMBuildSelect(builder, condition, a, b, "");
     uint64_t count =
         kind == LLVMArrayTypeKind ? LLVMGetArrayLength2(type) : LLVMCountStructElementTypes(type);
@@ -47,7 +36,7 @@ static LLVMValueRef count_zeros(LLVMBuilderRef builder, LLVMValueRef call, const
     LLVMValueRef zero_is_poison = LLVMConstInt(LLVMTypeOf(operand_of(call, 1)), true, false);
     LLVMValueRef all = LLVMConstInt(LLVMTypeOf(value), integer_bits(LLVMTypeOf(value)), false);
     return choose(builder, LLVMBuildIsNull(builder, value, ""), all,
-                  call_intrinsic(builder, name, value, zero_is_poison));
+                  build_intrinsic(builder, name, value, zero_is_poison));
 }
 
 /* Through an integer. From 2^23 on, a float is whole already. */
@@ -57,9 +46,9 @@ static LLVMValueRef round_float(LLVMBuilderRef builder, LLVMValueRef value, cons
     LLVMValueRef whole =
         build_assembly(builder, (struct assembly){conversion, "=r,f", word, {value}, true});
     whole =
-        call_intrinsic(builder, "llvm.copysign", LLVMBuildSIToFP(builder, whole, type, ""), value);
+        build_intrinsic(builder, "llvm.copysign", LLVMBuildSIToFP(builder, whole, type, ""), value);
     LLVMValueRef is_small =
-        LLVMBuildFCmp(builder, LLVMRealOLT, call_intrinsic(builder, "llvm.fabs", value, NULL),
+        LLVMBuildFCmp(builder, LLVMRealOLT, build_intrinsic(builder, "llvm.fabs", value, NULL),
                       LLVMConstReal(type, 0x1p23), "");
     return choose(builder, is_small, whole, value);
 }

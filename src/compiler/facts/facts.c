@@ -240,10 +240,9 @@ static void add_half_share(LLVMValueRef function, json_t *json)
 
 void facts_add_resources(LLVMValueRef function, const struct kernel_info *kernel, json_t *json)
 {
-    LLVMTargetDataRef layout = LLVMGetModuleDataLayout(LLVMGetGlobalParent(function));
     struct cfg cfg = cfg_build(function);
-    struct divergence divergence = divergence_analyze(&cfg, layout);
-    struct pressure pressure = pressure_of(&cfg, &divergence, layout, false);
+    struct divergence divergence = divergence_analyze(&cfg);
+    struct pressure pressure = pressure_of(&cfg, &divergence, false);
     add_half_share(function, json);
     json_object_set_new(json, "packed_registers", json_integer(kernel->packed_registers));
     json_object_update_new(

@@ -52,8 +52,7 @@ static const struct step *branch_at(const struct reasons *reasons, bool exists, 
 static struct step explain(const struct reasons *reasons, LLVMValueRef value)
 {
     const struct step *operand = varying_operand(reasons, value);
-    bool is_atomic = LLVMIsAAtomicRMWInst(value) || LLVMIsAAtomicCmpXchgInst(value);
-    if (operand && !is_atomic)
+    if (operand && !is_atomic(value))
         return caused_by(variable_of(reasons->names, value) ? VARIABLE
                          : LLVMIsALoadInst(value)           ? LOAD
                                                             : ARITHMETIC,

@@ -41,7 +41,7 @@ static void add_access(struct survey *survey, LLVMValueRef inst)
         add_site(survey, SITE_STORE, inst, operand_of(inst, 1));
     else if (LLVMIsALoadInst(inst) && !reads_parameters(operand_of(inst, 0)))
         add_site(survey, SITE_LOAD, inst, operand_of(inst, 0));
-    else if (LLVMIsAAtomicRMWInst(inst) || LLVMIsAAtomicCmpXchgInst(inst))
+    else if (is_atomic(inst))
         add_site(survey,
                  is_uniform(&survey->divergence, operand_of(inst, 0)) ? SITE_UNIFORM_ATOMIC
                                                                       : SITE_ATOMIC,
@@ -51,8 +51,7 @@ static void add_access(struct survey *survey, LLVMValueRef inst)
 void survey_take(struct survey *survey, LLVMValueRef function, struct names *names, bool is_literal)
 {
     *survey = (struct survey){.cfg = cfg_build(function)};
-    survey->divergence =
-        divergence_analyze(&survey->cfg, LLVMGetModuleDataLayout(LLVMGetGlobalParent(function)));
+    survey->divergence = divergence_analyze(&survey->cfg);
     survey->reasons = reasons_find(&survey->cfg, &survey->divergence, names);
     EACH (block, survey->cfg.blocks) {
         EACH_INSTRUCTION (inst, block->block)

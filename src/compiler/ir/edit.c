@@ -48,18 +48,68 @@ LLVMBasicBlockRef split_before(LLVMBuilderRef builder, LLVMValueRef inst)
     return head;
 }
 
-static unsigned kind_of(LLVMValueRef inst, const char *mark)
+LLVMValueRef build_intrinsic(LLVMBuilderRef builder, const char *name, LLVMValueRef a,
+                             LLVMValueRef b)
 {
-    return LLVMGetMDKindIDInContext(context_of(inst), mark, (unsigned)strlen(mark));
+    LLVMModuleRef module =
+        LLVMGetGlobalParent(LLVMGetBasicBlockParent(LLVMGetInsertBlock(builder)));
+    LLVMTypeRef type = LLVMTypeOf(a);
+    LLVMValueRef callee =
+        LLVMGetIntrinsicDeclaration(module, LLVMLookupIntrinsicID(name, strlen(name)), &type, 1);
+    return LLVMBuildCall2(builder, LLVMGlobalGetValueType(callee), callee, (LLVMValueRef[]){a, b},
+                          b ? 2 : 1, "");
+}
+
+LLVMValueRef declare_by_result(LLVMModuleRef module, const char *prefix, LLVMTypeRef type,
+                               const char *const *attributes)
+{
+    struct bytes name = {0};
+    char *result = LLVMPrintTypeToString(LLVMGetReturnType(type));
+    bytes_printf(&name, "%s%s", prefix, result);
+    LLVMDisposeMessage(result);
+    LLVMValueRef function = LLVMGetNamedFunction(module, bytes_text(&name));
+    if (!function) {
+        function = LLVMAddFunction(module, bytes_text(&name), type);
+        for (; *attributes; attributes++)
+            add_attribute(function, *attributes);
+    }
+    bytes_free(&name);
+    return function;
+}
+
+static void set_node(LLVMValueRef inst, const char *mark, LLVMMetadataRef *operands, size_t count)
+{
+    LLVMContextRef context = context_of(inst);
+    LLVMSetMetadata(inst, metadata_kind(context, mark),
+                    LLVMMetadataAsValue(context, LLVMMDNodeInContext2(context, operands, count)));
+}
+
+static LLVMValueRef node_of(LLVMValueRef inst, const char *mark)
+{
+    return LLVMHasMetadata(inst) ? LLVMGetMetadata(inst, metadata_kind(context_of(inst), mark))
+                                 : NULL;
 }
 
 void set_mark(LLVMValueRef inst, const char *mark)
 {
-    LLVMMetadataRef empty = LLVMMDNodeInContext2(context_of(inst), NULL, 0);
-    LLVMSetMetadata(inst, kind_of(inst, mark), LLVMMetadataAsValue(context_of(inst), empty));
+    set_node(inst, mark, NULL, 0);
 }
 
 bool has_mark(LLVMValueRef inst, const char *mark)
 {
-    return LLVMHasMetadata(inst) && LLVMGetMetadata(inst, kind_of(inst, mark));
+    return node_of(inst, mark);
+}
+
+void set_mark_text(LLVMValueRef inst, const char *mark, const char *text)
+{
+    LLVMMetadataRef string = LLVMMDStringInContext2(context_of(inst), text, strlen(text));
+    set_node(inst, mark, &string, 1);
+}
+
+const char *mark_text(LLVMValueRef value, const char *mark)
+{
+    LLVMValueRef node = LLVMIsAInstruction(value) ? node_of(value, mark) : NULL;
+    unsigned length = 0;
+    const char *text = node ? LLVMGetMDString(operand_of(node, 0), &length) : NULL;
+    return text ? copy_text(text, length) : NULL;
 }

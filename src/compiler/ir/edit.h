@@ -5,11 +5,6 @@
 
 typedef ARRAY(LLVMValueRef) value_list;
 
-static inline LLVMContextRef context_of(LLVMValueRef value)
-{
-    return LLVMGetTypeContext(LLVMTypeOf(value));
-}
-
 /* A copy of the list, to walk while the function changes. */
 value_list instructions_of(LLVMValueRef function);
 
@@ -24,9 +19,21 @@ void move_to_end(LLVMBuilderRef builder, LLVMValueRef inst, LLVMBasicBlockRef bl
  * in. The phis of successors stay right. */
 LLVMBasicBlockRef split_before(LLVMBuilderRef builder, LLVMValueRef inst);
 
+/* Calls an intrinsic that is overloaded on the type of `a`. `b` may be NULL. */
+LLVMValueRef build_intrinsic(LLVMBuilderRef builder, const char *name, LLVMValueRef a,
+                             LLVMValueRef b);
+
+/* One of a family of functions, whose name is the prefix and the type of its result. If it is new
+ * it gets the attributes, which end in NULL. */
+LLVMValueRef declare_by_result(LLVMModuleRef module, const char *prefix, LLVMTypeRef type,
+                               const char *const *attributes);
+
 /* A mark stays on an instruction and its copies, until the optimizer rewrites them. */
 void set_mark(LLVMValueRef inst, const char *mark);
 bool has_mark(LLVMValueRef inst, const char *mark);
+/* A mark with a text. That of a value without the mark is NULL. */
+void set_mark_text(LLVMValueRef inst, const char *mark, const char *text);
+const char *mark_text(LLVMValueRef value, const char *mark);
 
 /* Marks a branch that is not the program's, and so is not counted. */
 #define ADDED_BRANCH "heddle.added"

@@ -1,6 +1,5 @@
 #include "compiler/ir/ir.h"
 
-#include <llvm-c/DebugInfo.h>
 #include <llvm-c/Transforms/PassBuilder.h>
 
 const char *const primitive_names[PRIMITIVE_COUNT] = {
@@ -55,9 +54,14 @@ const char *source_name_of(LLVMValueRef function)
     return length ? copy_text(start, strnlen(start, length)) : name;
 }
 
+LLVMValueRef direct_callee(LLVMValueRef value)
+{
+    return LLVMIsACallInst(value) ? LLVMIsAFunction(LLVMGetCalledValue(value)) : NULL;
+}
+
 const char *callee_name(LLVMValueRef inst)
 {
-    LLVMValueRef callee = LLVMIsACallInst(inst) ? LLVMIsAFunction(LLVMGetCalledValue(inst)) : NULL;
+    LLVMValueRef callee = direct_callee(inst);
     return callee ? name_of(callee) : "";
 }
 
@@ -132,10 +136,15 @@ struct position likely_position_of(LLVMValueRef inst)
     return position.line ? position : position_among_operands(inst, DEPTH);
 }
 
+unsigned metadata_kind(LLVMContextRef context, const char *name)
+{
+    return LLVMGetMDKindIDInContext(context, name, (unsigned)strlen(name));
+}
+
 LLVMValueRef *metadata_of(LLVMValueRef function, const char *name)
 {
-    LLVMContextRef context = LLVMGetTypeContext(LLVMTypeOf(function));
-    unsigned kind = LLVMGetMDKindIDInContext(context, name, (unsigned)strlen(name));
+    LLVMContextRef context = context_of(function);
+    unsigned kind = metadata_kind(context, name);
     size_t count;
     LLVMValueMetadataEntry *entries = LLVMGlobalCopyAllMetadata(function, &count);
     LLVMValueRef *operands = NULL;
@@ -158,7 +167,7 @@ unsigned attribute_kind(const char *name)
 
 void add_attribute(LLVMValueRef function, const char *name)
 {
-    LLVMContextRef context = LLVMGetTypeContext(LLVMTypeOf(function));
+    LLVMContextRef context = context_of(function);
     LLVMAddAttributeAtIndex(function, FUNCTION_ATTRIBUTES,
                             LLVMCreateEnumAttribute(context, attribute_kind(name), 0));
 }
@@ -203,7 +212,7 @@ bool is_kernel(LLVMValueRef function)
 
 void reject_undefined(LLVMValueRef call)
 {
-    LLVMValueRef callee = LLVMIsAFunction(LLVMGetCalledValue(call));
+    LLVMValueRef callee = direct_callee(call);
     if (!callee)
         reject(call, "inline assembly and calls through pointers are not supported");
     reject(call, "function '%s' is declared but never defined", source_name_of(callee));
@@ -222,13 +231,21 @@ LLVMValueRef declare_memory(LLVMModuleRef module, const char *name, unsigned spa
 
 uint32_t place_variable(LLVMValueRef variable, uint32_t *size, LLVMValueRef where)
 {
-    LLVMTargetDataRef layout = LLVMGetModuleDataLayout(LLVMGetGlobalParent(variable));
+    LLVMTargetDataRef layout = layout_of(variable);
     uint64_t start = round_up(*size, LLVMPreferredAlignmentOfGlobal(layout, variable));
     uint64_t end = start + LLVMABISizeOfType(layout, LLVMGlobalGetValueType(variable));
     if (end > INT32_MAX)
         reject(where, "'%s' is too large for the device's memory", name_of(variable));
     *size = (uint32_t)end;
     return (uint32_t)start;
+}
+
+uint32_t place_variable_once(struct map *offsets, LLVMValueRef variable, uint32_t *size,
+                             LLVMValueRef where)
+{
+    if (!map_get(offsets, key_of(variable)))
+        map_set(offsets, key_of(variable), place_variable(variable, size, where) + 1);
+    return map_get(offsets, key_of(variable)) - 1;
 }
 
 struct address address_of(LLVMTargetDataRef layout, LLVMValueRef gep)

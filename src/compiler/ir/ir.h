@@ -66,7 +66,8 @@ const char *name_of(LLVMValueRef value);
 /* The name as the source has it, without the mangling of an overloaded function. */
 const char *source_name_of(LLVMValueRef function);
 
-/* Empty for anything but a direct call. */
+/* NULL, and empty, for anything but a direct call. */
+LLVMValueRef direct_callee(LLVMValueRef value);
 const char *callee_name(LLVMValueRef inst);
 
 /* Of an instruction or a constant expression. */
@@ -94,15 +95,63 @@ static inline unsigned space_of(LLVMValueRef pointer)
     return LLVMGetPointerAddressSpace(LLVMTypeOf(pointer));
 }
 
-/* The width of an integer or a pointer; 0 for any other type. */
-unsigned integer_bits(LLVMTypeRef type);
+static inline LLVMContextRef context_of(LLVMValueRef value)
+{
+    return LLVMGetTypeContext(LLVMTypeOf(value));
+}
 
-/* Of a vector's elements, or of any other type itself. */
+static inline LLVMValueRef function_of(LLVMValueRef inst)
+{
+    return LLVMGetBasicBlockParent(LLVMGetInstructionParent(inst));
+}
+
+/* Of the module that holds a function or a global variable. */
+static inline LLVMTargetDataRef layout_of(LLVMValueRef global)
+{
+    return LLVMGetModuleDataLayout(LLVMGetGlobalParent(global));
+}
+
+static inline bool is_atomic(LLVMValueRef value)
+{
+    return LLVMIsAAtomicRMWInst(value) || LLVMIsAAtomicCmpXchgInst(value);
+}
+
+/* An instruction or a constant expression. */
+static inline bool is_gep(LLVMValueRef value)
+{
+    return (LLVMIsAInstruction(value) || LLVMIsAConstantExpr(value)) &&
+           opcode_of(value) == LLVMGetElementPtr;
+}
+
+static inline bool is_aggregate(LLVMTypeRef type)
+{
+    return LLVMGetTypeKind(type) == LLVMStructTypeKind ||
+           LLVMGetTypeKind(type) == LLVMArrayTypeKind;
+}
+
+static inline bool is_vector(LLVMTypeRef type)
+{
+    return LLVMGetTypeKind(type) == LLVMVectorTypeKind;
+}
+
+static inline bool is_pointer(LLVMTypeRef type)
+{
+    return LLVMGetTypeKind(type) == LLVMPointerTypeKind;
+}
+
+/* Of a vector's elements, or else the type itself. */
+static inline LLVMTypeRef element_type(LLVMTypeRef type)
+{
+    return is_vector(type) ? LLVMGetElementType(type) : type;
+}
+
 static inline LLVMTypeKind element_kind(LLVMTypeRef type)
 {
-    LLVMTypeKind kind = LLVMGetTypeKind(type);
-    return kind == LLVMVectorTypeKind ? LLVMGetTypeKind(LLVMGetElementType(type)) : kind;
+    return LLVMGetTypeKind(element_type(type));
 }
+
+/* The width of an integer or a pointer; 0 for any other type. */
+unsigned integer_bits(LLVMTypeRef type);
 
 /* The input of a phi along the edge from `block`. */
 LLVMValueRef incoming_from(LLVMValueRef phi, LLVMBasicBlockRef block);
@@ -118,6 +167,7 @@ struct position position_of(LLVMValueRef value);
 /* The optimizer drops the position of what it moves or merges. This looks for one nearby. */
 struct position likely_position_of(LLVMValueRef inst);
 
+unsigned metadata_kind(LLVMContextRef context, const char *name);
 /* The operands of a function's metadata of that name, or NULL. */
 LLVMValueRef *metadata_of(LLVMValueRef function, const char *name);
 
@@ -144,6 +194,9 @@ LLVMValueRef declare_memory(LLVMModuleRef module, const char *name, unsigned spa
 
 /* Appends room for a variable to a stretch of memory that now has `size` bytes. */
 uint32_t place_variable(LLVMValueRef variable, uint32_t *size, LLVMValueRef where);
+/* The same, unless `offsets` already has its place. */
+uint32_t place_variable_once(struct map *offsets, LLVMValueRef variable, uint32_t *size,
+                             LLVMValueRef where);
 
 /* A getelementptr, as its first operand + offset + the sum of index * scale. */
 struct address_term {

@@ -26,7 +26,7 @@ static enum argument_kind kind_of(LLVMValueRef function, unsigned index)
         return ARGUMENT_IMAGE;
 
     LLVMValueRef parameter = LLVMGetParam(function, index);
-    if (LLVMGetTypeKind(LLVMTypeOf(parameter)) != LLVMPointerTypeKind)
+    if (!is_pointer(LLVMTypeOf(parameter)))
         return ARGUMENT_VALUE;
     switch (space_of(parameter)) {
     case SPACE_GLOBAL: return ARGUMENT_GLOBAL;
@@ -113,8 +113,7 @@ static void describe_type_hint(LLVMValueRef function, struct bytes *out)
     if (!operands)
         return;
     LLVMTypeRef type = LLVMTypeOf(operands[0]);
-    bool is_vector = LLVMGetTypeKind(type) == LLVMVectorTypeKind;
-    LLVMTypeRef element = is_vector ? LLVMGetElementType(type) : type;
+    LLVMTypeRef element = element_type(type);
     static const char *const INTEGERS[] = {"char", "short", "int", "long"};
     unsigned bits = integer_bits(element);
 
@@ -124,7 +123,7 @@ static void describe_type_hint(LLVMValueRef function, struct bytes *out)
                      INTEGERS[__builtin_ctz(bits / 8)]);
     else
         bytes_append_text(out, LLVMPrintTypeToString(element));
-    if (is_vector)
+    if (is_vector(type))
         bytes_printf(out, "%u", LLVMGetVectorSize(type));
     bytes_append_text(out, ")");
     free((void *)operands);
@@ -148,7 +147,7 @@ struct kernel_info bind_arguments(LLVMValueRef function)
     };
     read_attributes(function, &kernel);
 
-    LLVMBuilderRef builder = LLVMCreateBuilderInContext(LLVMGetTypeContext(LLVMTypeOf(function)));
+    LLVMBuilderRef builder = LLVMCreateBuilderInContext(context_of(function));
     LLVMPositionBuilderBefore(builder, LLVMGetFirstInstruction(LLVMGetEntryBasicBlock(function)));
     for (unsigned index = 0; index < LLVMCountParams(function); index++)
         bind_argument(builder, function, index, &kernel);

@@ -1,6 +1,5 @@
+#include "compiler/ir/edit.h"
 #include "compiler/passes/passes.h"
-
-#include <llvm-c/DebugInfo.h>
 
 enum { MOST_UNROLLED = 64 };
 
@@ -14,7 +13,7 @@ struct copy {
 
 static struct copy describe(LLVMBuilderRef builder, LLVMValueRef call)
 {
-    LLVMContextRef context = LLVMGetTypeContext(LLVMTypeOf(call));
+    LLVMContextRef context = context_of(call);
     LLVMTypeRef word = LLVMInt32TypeInContext(context);
     LLVMValueRef size = LLVMBuildIntCast2(builder, operand_of(call, 2), word, false, "");
     bool fills = LLVMIsAMemSetInst(call) != NULL;
@@ -99,7 +98,7 @@ static void build_loop(LLVMValueRef function, struct copy copy)
     LLVMDisposeBuilder(builder);
 }
 
-/* The C API cannot split a block, so the loop goes in a function and the inliner does that. */
+/* The loop goes in a function of its own, which the inliner then splices into the block. */
 static void call_loop(LLVMBuilderRef builder, LLVMModuleRef module, const struct copy *copy)
 {
     LLVMValueRef arguments[] = {copy->to, copy->from, copy->count};
@@ -114,8 +113,7 @@ static void call_loop(LLVMBuilderRef builder, LLVMModuleRef module, const struct
 /* Returns whether it made a loop. */
 static bool expand(LLVMBuilderRef builder, LLVMModuleRef module, LLVMValueRef call)
 {
-    LLVMPositionBuilderBefore(builder, call);
-    LLVMSetCurrentDebugLocation2(builder, LLVMInstructionGetDebugLoc(call));
+    build_before(builder, call);
     struct copy copy = describe(builder, call);
     bool is_short =
         LLVMIsAConstantInt(copy.count) && LLVMConstIntGetZExtValue(copy.count) <= MOST_UNROLLED;

@@ -63,8 +63,7 @@ static void expand(LLVMBuilderRef builder, LLVMValueRef call, struct meaning mea
     LLVMValueRef value = operand_of(call, 0);
     bool is_half = element_kind(LLVMTypeOf(value)) == LLVMHalfTypeKind;
     if (is_half)
-        value = LLVMBuildFPExt(builder, value,
-                               LLVMFloatTypeInContext(LLVMGetTypeContext(LLVMTypeOf(value))), "");
+        value = LLVMBuildFPExt(builder, value, LLVMFloatTypeInContext(context_of(value)), "");
     if (meaning.is_logical)
         value = LLVMBuildIsNotNull(builder, value, "");
     if (meaning.form == CLUSTERED_REDUCE)

@@ -1,26 +1,17 @@
 /* To LLVM an integer division by zero cannot happen, so it would delete the code around one. To
  * OpenCL only the quotient is unspecified. So while the optimizer runs, a divisor of zero is
  * replaced by a value that it knows nothing about. */
+#include "compiler/ir/edit.h"
 #include "compiler/passes/passes.h"
 
 static const char PREFIX[] = "__heddle_any_divisor.";
 
 static LLVMValueRef call_any_divisor(LLVMModuleRef module, LLVMBuilderRef builder, LLVMTypeRef type)
 {
-    struct bytes name = {0};
-    char *type_name = LLVMPrintTypeToString(type);
-    bytes_printf(&name, "%s%s", PREFIX, type_name);
-    LLVMDisposeMessage(type_name);
+    static const char *const PURE[] = {"memory", "nounwind", "willreturn", "speculatable", NULL};
     LLVMTypeRef signature = LLVMFunctionType(type, NULL, 0, false);
-    LLVMValueRef function = LLVMGetNamedFunction(module, bytes_text(&name));
-    if (!function) {
-        static const char *const PURE[] = {"memory", "nounwind", "willreturn", "speculatable"};
-        function = LLVMAddFunction(module, bytes_text(&name), signature);
-        for (size_t i = 0; i < COUNT_OF(PURE); i++)
-            add_attribute(function, PURE[i]);
-    }
-    bytes_free(&name);
-    return LLVMBuildCall2(builder, signature, function, NULL, 0, "");
+    return LLVMBuildCall2(builder, signature, declare_by_result(module, PREFIX, signature, PURE),
+                          NULL, 0, "");
 }
 
 static bool may_divide_by_zero(LLVMValueRef inst)
@@ -55,8 +46,7 @@ static void remove_value(LLVMValueRef any)
         if (LLVMIsAExtractElementInst(user)) {
             remove_value(user);
         } else if (LLVMIsASelectInst(user) && operand_of(user, 1) != operand_of(user, 2)) {
-            LLVMReplaceAllUsesWith(user, operand_of(user, operand_of(user, 1) == any ? 2 : 1));
-            LLVMInstructionEraseFromParent(user);
+            replace_instruction(user, operand_of(user, operand_of(user, 1) == any ? 2 : 1));
         } else {
             LLVMReplaceAllUsesWith(any, LLVMConstNull(LLVMTypeOf(any)));
         }

@@ -86,8 +86,7 @@ static struct layout find_loops(LLVMValueRef function)
 {
     struct layout layout = {0};
     struct map headers = {0};
-    unsigned kind =
-        LLVMGetMDKindIDInContext(context_of(function), "llvm.loop", strlen("llvm.loop"));
+    unsigned kind = metadata_kind(context_of(function), "llvm.loop");
     EACH_BLOCK (block, function)
         map_set(&layout.number, key_of(block), (uint32_t)layout.number.count + 1);
     for (LLVMBasicBlockRef latch = LLVMGetLastBasicBlock(function); latch;

@@ -100,8 +100,7 @@ void optimize_atomics(LLVMValueRef function)
 {
     ARRAY(struct candidate) candidates = {0};
     struct cfg cfg = cfg_build(function);
-    struct divergence divergence =
-        divergence_analyze(&cfg, LLVMGetModuleDataLayout(LLVMGetGlobalParent(function)));
+    struct divergence divergence = divergence_analyze(&cfg);
     /* All are chosen first, since the analysis knows nothing of new instructions. */
     EACH (block, cfg.blocks)
         EACH_INSTRUCTION (inst, block->block)

@@ -11,6 +11,10 @@ void link_needed(LLVMModuleRef module, LLVMMemoryBufferRef library);
  * Needs the blocks as clang made them. */
 void hold_in_loops(LLVMModuleRef module);
 
+/* Before and after all that simplifies, so that dividing by zero gives a value and does no more. */
+void guard_divisions(LLVMModuleRef module);
+void unguard_divisions(LLVMModuleRef module);
+
 /* Replaces calls of the sub-group reductions and scans by ballots and shuffles. */
 void expand_folds(LLVMModuleRef module);
 
@@ -27,10 +31,6 @@ struct kernel_info bind_arguments(LLVMValueRef function);
 
 /* Removes private copies of constant memory that never change, such as most struct arguments. */
 void read_in_place(LLVMValueRef function);
-
-/* Before and after all that simplifies, so that dividing by zero gives a value and does no more. */
-void guard_divisions(LLVMModuleRef module);
-void unguard_divisions(LLVMModuleRef module);
 
 /* Before and after the optimizer, so that a uniform and a divergent branch that it merges have the
  * position of the divergent one. The second needs a function that is fit for the analysis. */

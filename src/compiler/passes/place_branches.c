@@ -6,6 +6,7 @@
  *
  * the first line would then be the one that diverges. Annotations are the one kind of metadata that
  * outlives the merge, so each condition gets one that says which branch it came from. */
+#include "base/text.h"
 #include "compiler/analysis/divergence.h"
 #include "compiler/ir/edit.h"
 #include "compiler/passes/passes.h"
@@ -13,19 +14,13 @@
 #include <llvm-c/DebugInfo.h>
 #include <stdio.h>
 
-static unsigned annotation_kind(LLVMValueRef inst)
-{
-    return LLVMGetMDKindIDInContext(context_of(inst), "annotation", strlen("annotation"));
-}
+static const char ANNOTATION[] = "annotation";
 
 static void annotate(LLVMValueRef inst, uint32_t number)
 {
-    LLVMContextRef context = context_of(inst);
     char text[16];
-    int length = snprintf(text, sizeof text, "%u", number);
-    LLVMMetadataRef string = LLVMMDStringInContext2(context, text, (size_t)length);
-    LLVMSetMetadata(inst, annotation_kind(inst),
-                    LLVMMetadataAsValue(context, LLVMMDNodeInContext2(context, &string, 1)));
+    snprintf(text, sizeof text, "%u", number);
+    set_mark_text(inst, ANNOTATION, text);
 }
 
 branch_places note_branch_places(LLVMModuleRef module)
@@ -46,13 +41,10 @@ branch_places note_branch_places(LLVMModuleRef module)
 /* NULL if the instruction has none. */
 static LLVMMetadataRef noted_place(const branch_places *places, LLVMValueRef inst)
 {
-    LLVMValueRef node = LLVMGetMetadata(inst, annotation_kind(inst));
-    unsigned length = 0;
-    const char *text = node ? LLVMGetMDString(operand_of(node, 0), &length) : NULL;
-    uint64_t number = 0;
-    for (unsigned i = 0; i < length; i++)
-        number = number * 10 + (uint64_t)(text[i] - '0');
-    return length && number < places->count ? places->at[number] : NULL;
+    const char *text = mark_text(inst, ANNOTATION);
+    uint64_t number;
+    return text && text_to_count(text, &number) && number < places->count ? places->at[number]
+                                                                          : NULL;
 }
 
 /* The parts that were merged into a condition. */
@@ -80,8 +72,7 @@ void place_merged_branches(LLVMValueRef function, const branch_places *places)
 {
     enum { DEPTH = 6 };
     struct cfg cfg = cfg_build(function);
-    struct divergence divergence =
-        divergence_analyze(&cfg, LLVMGetModuleDataLayout(LLVMGetGlobalParent(function)));
+    struct divergence divergence = divergence_analyze(&cfg);
     EACH (block, cfg.blocks) {
         if (block->successor_count != 2)
             continue;

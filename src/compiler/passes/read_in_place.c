@@ -74,7 +74,7 @@ static void redirect(LLVMBuilderRef builder, LLVMValueRef address, LLVMValueRef 
 
 void read_in_place(LLVMValueRef function)
 {
-    LLVMTargetDataRef layout = LLVMGetModuleDataLayout(LLVMGetGlobalParent(function));
+    LLVMTargetDataRef layout = layout_of(function);
     value_list copies = {0};
     EACH_BLOCK (block, function)
         EACH_INSTRUCTION (inst, block)

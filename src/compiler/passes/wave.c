@@ -39,19 +39,10 @@ static LLVMValueRef call_primitive(const struct wave *wave, enum primitive primi
     return LLVMBuildCall2(wave->builder, type, function, (LLVMValueRef[]){a, b}, count, "");
 }
 
-static LLVMValueRef call_intrinsic(const struct wave *wave, const char *name, LLVMValueRef a,
-                                   LLVMValueRef b)
-{
-    LLVMValueRef function = LLVMGetIntrinsicDeclaration(
-        wave->module, LLVMLookupIntrinsicID(name, strlen(name)), &(LLVMTypeRef){LLVMTypeOf(a)}, 1);
-    return LLVMBuildCall2(wave->builder, LLVMGlobalGetValueType(function), function,
-                          (LLVMValueRef[]){a, b}, b ? 2 : 1, "");
-}
-
 struct wave wave_before(LLVMBuilderRef builder, LLVMValueRef inst)
 {
     build_before(builder, inst);
-    LLVMValueRef function = LLVMGetBasicBlockParent(LLVMGetInstructionParent(inst));
+    LLVMValueRef function = function_of(inst);
     struct wave wave = {builder, LLVMGetGlobalParent(function), .is_whole = true};
     wave.lane = call_primitive(&wave, PRIMITIVE_LANE, 32, NULL, NULL);
     wave.members = call_primitive(&wave, PRIMITIVE_BALLOT, 64, number(&wave, 1, true), NULL);
@@ -84,13 +75,13 @@ static LLVMValueRef members_below(const struct wave *wave)
 
 static LLVMValueRef count_of(const struct wave *wave, LLVMValueRef lanes)
 {
-    return resize(wave, call_intrinsic(wave, "llvm.ctpop", lanes, NULL), 32);
+    return resize(wave, build_intrinsic(wave->builder, "llvm.ctpop", lanes, NULL), 32);
 }
 
 /* Poison if there is none. */
 static LLVMValueRef highest_of(const struct wave *wave, LLVMValueRef lanes)
 {
-    LLVMValueRef zeros = call_intrinsic(wave, "llvm.ctlz", lanes, number(wave, 1, true));
+    LLVMValueRef zeros = build_intrinsic(wave->builder, "llvm.ctlz", lanes, number(wave, 1, true));
     return LLVMBuildXor(wave->builder, resize(wave, zeros, 32), number(wave, 32, 63), "");
 }
 
@@ -130,7 +121,8 @@ static LLVMValueRef share(const struct wave *wave, LLVMValueRef value, LLVMValue
 
 LLVMValueRef wave_first(const struct wave *wave, LLVMValueRef value)
 {
-    LLVMValueRef lowest = call_intrinsic(wave, "llvm.cttz", wave->members, number(wave, 1, true));
+    LLVMValueRef lowest =
+        build_intrinsic(wave->builder, "llvm.cttz", wave->members, number(wave, 1, true));
     return share(wave, value, resize(wave, lowest, 32));
 }
 
@@ -186,12 +178,14 @@ LLVMValueRef fold_pair(const struct wave *wave, enum fold fold, LLVMValueRef a, 
     case FOLD_AND: return LLVMBuildAnd(wave->builder, a, b, "");
     case FOLD_OR: return LLVMBuildOr(wave->builder, a, b, "");
     case FOLD_XOR: return LLVMBuildXor(wave->builder, a, b, "");
-    case FOLD_MIN: return call_intrinsic(wave, is_real ? "llvm.minnum" : "llvm.smin", a, b);
-    case FOLD_MAX: return call_intrinsic(wave, is_real ? "llvm.maxnum" : "llvm.smax", a, b);
-    case FOLD_UMIN: return call_intrinsic(wave, "llvm.umin", a, b);
+    case FOLD_MIN:
+        return build_intrinsic(wave->builder, is_real ? "llvm.minnum" : "llvm.smin", a, b);
+    case FOLD_MAX:
+        return build_intrinsic(wave->builder, is_real ? "llvm.maxnum" : "llvm.smax", a, b);
+    case FOLD_UMIN: return build_intrinsic(wave->builder, "llvm.umin", a, b);
     case FOLD_UMAX: break;
     }
-    return call_intrinsic(wave, "llvm.umax", a, b);
+    return build_intrinsic(wave->builder, "llvm.umax", a, b);
 }
 
 LLVMValueRef fold_identity(enum fold fold, LLVMTypeRef type)

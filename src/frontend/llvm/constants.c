@@ -8,14 +8,6 @@ struct link_value {
 
 static void write_initializer(struct lowering *l, LLVMValueRef value, uint32_t offset);
 
-static uint32_t place_local(struct lowering *l, LLVMValueRef variable)
-{
-    if (!map_get(&l->local_offsets, key_of(variable)))
-        map_set(&l->local_offsets, key_of(variable),
-                place_variable(variable, &l->kernel->local_size, l->inst) + 1);
-    return map_get(&l->local_offsets, key_of(variable)) - 1;
-}
-
 static uint32_t place_constant(struct lowering *l, LLVMValueRef variable)
 {
     uint32_t known = map_get(&l->data->offsets, key_of(variable));
@@ -39,7 +31,9 @@ static struct link_value address_of_variable(struct lowering *l, LLVMValueRef va
     if (same_text(name_of(variable), PARAMETERS_NAME))
         return (struct link_value){LIR_PARAMETER_ADDRESS, 0};
     if (space_of(variable) == SPACE_LOCAL)
-        return (struct link_value){LIR_CONSTANT, LIR_LOCAL_BASE + place_local(l, variable)};
+        return (struct link_value){
+            LIR_CONSTANT, LIR_LOCAL_BASE + place_variable_once(&l->local_offsets, variable,
+                                                               &l->kernel->local_size, l->inst)};
     if (space_of(variable) != SPACE_CONSTANT)
         reject(l->inst, "variable '%s' must be in the constant address space", name_of(variable));
     return (struct link_value){LIR_DATA_ADDRESS, place_constant(l, variable)};
@@ -47,7 +41,7 @@ static struct link_value address_of_variable(struct lowering *l, LLVMValueRef va
 
 static uint64_t bits_of_real(const struct lowering *l, LLVMValueRef value)
 {
-    LLVMContextRef context = LLVMGetTypeContext(LLVMTypeOf(value));
+    LLVMContextRef context = context_of(value);
     LLVMTypeRef integer = LLVMIntTypeInContext(context, bits_of(l, value));
     return LLVMConstIntGetZExtValue(LLVMConstBitCast(value, integer));
 }
@@ -87,7 +81,7 @@ static void each_scalar(struct lowering *l, LLVMValueRef value, uint32_t offset,
 {
     LLVMTypeRef type = LLVMTypeOf(value);
     LLVMTypeKind kind = LLVMGetTypeKind(type);
-    if (kind != LLVMStructTypeKind && kind != LLVMArrayTypeKind && kind != LLVMVectorTypeKind) {
+    if (!is_aggregate(type) && !is_vector(type)) {
         visit(l, value, offset, context);
         return;
     }

@@ -61,17 +61,16 @@ static void lower_body(struct lowering *l, uint32_t block)
 void lower_kernel(struct kernel_info *kernel, const struct cfg *cfg,
                   const struct divergence *divergence, struct constant_data *data, bool verify)
 {
-    LLVMValueRef function = LLVMGetBasicBlockParent(cfg->blocks.at[0].block);
     struct lowering l = {
         .kernel = kernel,
         .program = &kernel->program,
         .cfg = cfg,
         .divergence = divergence,
         .data = data,
-        .layout = LLVMGetModuleDataLayout(LLVMGetGlobalParent(function)),
+        .layout = layout_of(cfg->function),
         .verify = verify,
     };
-    start_program(&l, function);
+    start_program(&l, cfg->function);
     struct control control = control_start(&l);
     for (uint32_t block = 0; block < cfg->blocks.count; block++) {
         control_enter(&control, block);

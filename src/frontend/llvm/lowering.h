@@ -18,9 +18,9 @@ struct lowering {
     struct map values; /* LLVM value to its place in `parts`, plus one */
     ARRAY(lir_reg *) parts;
     struct map inputs[LIR_INPUT_COUNT][LIR_CLASS_COUNT];
-    struct map local_offsets; /* plus one */
-    struct map file_names;    /* plus one */
-    ARRAY(uint32_t) labels;   /* the block that each label has come to stand for */
+    struct map local_offsets;
+    struct map file_names;  /* plus one */
+    ARRAY(uint32_t) labels; /* the block that each label has come to stand for */
 
     /* The instruction being lowered. */
     LLVMValueRef inst;

@@ -71,7 +71,7 @@ static struct place place_of(struct lowering *l, LLVMValueRef pointer)
 /* The op for the first piece of an integer that has `bytes` left: 24 bits take two pieces. */
 static enum lir_op piece_op(enum lir_op narrowest, unsigned bytes)
 {
-    return narrowest + (31 - (unsigned)__builtin_clz(bytes));
+    return narrowest + log2_down(bytes);
 }
 
 static lir_reg load_piece(struct lowering *l, enum lir_op op, struct place place)
@@ -122,7 +122,7 @@ static void store_part(struct lowering *l, struct place place, unsigned bits, li
 static struct shape shape_in_memory(struct lowering *l, LLVMValueRef value)
 {
     /* A vector of bits is packed, unlike any other. */
-    if (LLVMGetTypeKind(LLVMTypeOf(value)) == LLVMVectorTypeKind && bits_of(l, value) % 8)
+    if (is_vector(LLVMTypeOf(value)) && bits_of(l, value) % 8)
         reject_unsupported(l, l->inst);
     return shape_of(l, LLVMTypeOf(value));
 }

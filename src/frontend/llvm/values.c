@@ -2,8 +2,7 @@
 
 static unsigned element_count(LLVMTypeRef type)
 {
-    return LLVMGetTypeKind(type) == LLVMVectorTypeKind ? LLVMGetVectorSize(type)
-                                                       : (unsigned)LLVMGetArrayLength2(type);
+    return is_vector(type) ? LLVMGetVectorSize(type) : (unsigned)LLVMGetArrayLength2(type);
 }
 
 unsigned part_count(LLVMTypeRef type)
@@ -66,9 +65,7 @@ struct shape shape_of(const struct lowering *l, LLVMTypeRef type)
 
 unsigned bits_of(const struct lowering *l, LLVMValueRef value)
 {
-    LLVMTypeRef type = LLVMTypeOf(value);
-    return scalar_bits(l, LLVMGetTypeKind(type) == LLVMVectorTypeKind ? LLVMGetElementType(type)
-                                                                      : type);
+    return scalar_bits(l, element_type(LLVMTypeOf(value)));
 }
 
 void define(struct lowering *l, LLVMValueRef value, lir_reg *parts)

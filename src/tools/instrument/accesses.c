@@ -16,8 +16,7 @@ void note_write(struct instrumenter *in, LLVMValueRef pointer)
 static struct check_site site_for(struct instrumenter *in, enum check_op op, LLVMValueRef pointer,
                                   LLVMTypeRef type, unsigned alignment)
 {
-    LLVMTypeRef element = is_vector(type) ? LLVMGetElementType(type) : type;
-    uint64_t bits = LLVMSizeOfTypeInBits(in->layout, element);
+    uint64_t bits = LLVMSizeOfTypeInBits(in->layout, element_type(type));
     unsigned count = is_vector(type) ? LLVMGetVectorSize(type) : 1;
     if (bits % 8 || bits > 64 || count > CHECK_MOST_ELEMENTS)
         reject(in->inst, "heddle cannot check an access of type %s", LLVMPrintTypeToString(type));
@@ -48,8 +47,7 @@ static struct shadowed advance(struct instrumenter *in, struct shadowed pointer,
 
 static struct shadowed nothing_of(const struct instrumenter *in, LLVMTypeRef type)
 {
-    return (struct shadowed){LLVMConstNull(type), LLVMConstNull(undefined_type(in, type)),
-                             LLVMConstNull(tag_type(in, type))};
+    return defined(in, LLVMConstNull(type));
 }
 
 static struct shadowed with_member(struct instrumenter *in, struct shadowed whole, unsigned index,
@@ -202,7 +200,7 @@ bool instrument_access(struct instrumenter *in, LLVMValueRef inst)
         note_write(in, operand_of(inst, 1));
         struct shadowed pointer = shadow_of(in, operand_of(inst, 1));
         store(in, pointer, shadow_of(in, operand_of(inst, 0)), LLVMGetAlignment(inst));
-    } else if (LLVMIsAAtomicRMWInst(inst) || LLVMIsAAtomicCmpXchgInst(inst)) {
+    } else if (is_atomic(inst)) {
         note_write(in, operand_of(inst, 0));
         result = update(in, inst);
     } else if (LLVMIsAMemIntrinsic(inst)) {

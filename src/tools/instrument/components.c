@@ -30,7 +30,7 @@ static LLVMValueRef store_back(LLVMValueRef load, LLVMValueRef changed)
 
 static LLVMValueRef number(const struct narrowing *n, unsigned value)
 {
-    return LLVMConstInt(LLVMInt32TypeInContext(LLVMGetTypeContext(LLVMTypeOf(n->load))), value, 0);
+    return LLVMConstInt(LLVMInt32TypeInContext(context_of(n->load)), value, 0);
 }
 
 /* Loads one component or, given a value, stores it. */

@@ -2,8 +2,6 @@
 #include "compiler/passes/passes.h"
 #include "tools/instrument/state.h"
 
-#include <llvm-c/DebugInfo.h>
-
 static void start_phi(struct instrumenter *in, LLVMValueRef phi)
 {
     LLVMTypeRef type = LLVMTypeOf(phi);
@@ -44,7 +42,7 @@ static void check_branch(struct instrumenter *in, LLVMValueRef inst)
 
 static void give_birth(struct instrumenter *in, LLVMValueRef call)
 {
-    bool is_named = name_given_to(call, &(unsigned){0}) && LLVMGetFirstUse(call);
+    bool is_named = has_mark(call, NAME_MARK) && LLVMGetFirstUse(call);
     replace_with(
         in, (struct shadowed){LLVMConstNull(LLVMTypeOf(call)),
                               LLVMConstAllOnes(undefined_type(in, LLVMTypeOf(call))),
@@ -54,8 +52,7 @@ static void give_birth(struct instrumenter *in, LLVMValueRef call)
 static void instrument(struct instrumenter *in, LLVMValueRef inst)
 {
     in->inst = inst;
-    LLVMPositionBuilderBefore(in->builder, inst);
-    LLVMSetCurrentDebugLocation2(in->builder, LLVMInstructionGetDebugLoc(inst));
+    build_before(in->builder, inst);
     if (has_mark(inst, BRANCH_MARK))
         check_branch(in, inst);
     instrument_image(in, inst);
@@ -135,7 +132,7 @@ static void remove_needless_checks(LLVMValueRef function, const struct checks *c
             if (primitive_of(inst) == PRIMITIVE_CHECK &&
                 checks->sites.at[LLVMConstIntGetZExtValue(operand_of(inst, 0))].op ==
                     CHECK_BRANCH &&
-                LLVMIsAConstant(operand_of(inst, 1)) && LLVMIsNull(operand_of(inst, 1)))
+                LLVMIsNull(operand_of(inst, 1)))
                 LLVMInstructionEraseFromParent(inst);
         }
 }

@@ -4,41 +4,10 @@
 
 #include <llvm-c/DebugInfo.h>
 
-static unsigned name_kind(LLVMValueRef inst)
-{
-    static const char MARK[] = "heddle.name";
-    return LLVMGetMDKindIDInContext(context_of(inst), MARK, sizeof MARK - 1);
-}
-
-const char *name_given_to(LLVMValueRef value, unsigned *length)
-{
-    LLVMValueRef node = LLVMIsAInstruction(value) ? LLVMGetMetadata(value, name_kind(value)) : NULL;
-    return node ? LLVMGetMDString(operand_of(node, 0), length) : NULL;
-}
-
-static void give_name(LLVMValueRef inst, const char *name)
-{
-    LLVMContextRef context = context_of(inst);
-    LLVMMetadataRef string = LLVMMDStringInContext2(context, name, strlen(name));
-    LLVMSetMetadata(inst, name_kind(inst),
-                    LLVMMetadataAsValue(context, LLVMMDNodeInContext2(context, &string, 1)));
-}
-
 LLVMValueRef function_returning(LLVMModuleRef module, const char *prefix, LLVMTypeRef type)
 {
-    struct bytes name = {0};
-    char *type_name = LLVMPrintTypeToString(type);
-    bytes_printf(&name, "%s%s", prefix, type_name);
-    LLVMDisposeMessage(type_name);
-    LLVMValueRef function = LLVMGetNamedFunction(module, bytes_text(&name));
-    if (!function) {
-        function =
-            LLVMAddFunction(module, bytes_text(&name), LLVMFunctionType(type, NULL, 0, true));
-        add_attribute(function, "convergent");
-        add_attribute(function, "nounwind");
-    }
-    bytes_free(&name);
-    return function;
+    static const char *const OPAQUE[] = {"convergent", "nounwind", NULL};
+    return declare_by_result(module, prefix, LLVMFunctionType(type, NULL, 0, true), OPAQUE);
 }
 
 /* Promoting a variable would turn "no value yet" into any value that suits. So it gets an opaque
@@ -57,7 +26,7 @@ static void give_no_value(LLVMBuilderRef builder, LLVMModuleRef module, LLVMValu
         LLVMBuildMemSet(builder, variable, value,
                         LLVMConstInt(LLVMInt32TypeInContext(context), size, false), 1);
     } else {
-        give_name(value, name);
+        set_mark_text(value, NAME_MARK, name);
         LLVMSetAlignment(LLVMBuildStore(builder, value, variable), LLVMGetAlignment(variable));
     }
 }
@@ -71,7 +40,7 @@ static void mark_births(LLVMBuilderRef builder, LLVMValueRef function, LLVMValue
         bytes_printf(&name, "%s()", source_name_of(function));
     else
         bytes_printf(&name, "%.*s", (int)strcspn(name_of(variable), "."), name_of(variable));
-    give_name(variable, bytes_text(&name));
+    set_mark_text(variable, NAME_MARK, bytes_text(&name));
 
     ARRAY(LLVMValueRef) births = {0};
     EACH_USE (use, variable)
@@ -99,7 +68,7 @@ static void mark_births(LLVMBuilderRef builder, LLVMValueRef function, LLVMValue
 
 static bool calls_atomic(LLVMValueRef inst)
 {
-    LLVMValueRef callee = LLVMIsACallInst(inst) ? LLVMIsAFunction(LLVMGetCalledValue(inst)) : NULL;
+    LLVMValueRef callee = direct_callee(inst);
     return callee && LLVMIsDeclaration(callee) &&
            (starts_with(source_name_of(callee), "atomic_") ||
             starts_with(source_name_of(callee), "atom_"));
@@ -111,7 +80,6 @@ static bool is_accessed_at_once(LLVMValueRef address)
     EACH_USE (use, address) {
         LLVMValueRef user = LLVMGetUser(use);
         bool goes_deeper = is_gep(user) && operand_count(user) > 2 &&
-                           LLVMIsAConstant(operand_of(user, 1)) &&
                            LLVMIsNull(operand_of(user, 1)) && is_accessed_at_once(user);
         if (!goes_deeper && !LLVMIsALoadInst(user) && !LLVMIsAMemIntrinsic(user) &&
             !calls_atomic(user) && !(LLVMIsAStoreInst(user) && operand_of(user, 0) != address))

@@ -5,7 +5,7 @@
  * as defined: clang uses them for what means nothing, such as the fourth element of a float3. */
 #include "tools/instrument/state.h"
 
-static struct shadowed defined(const struct instrumenter *in, LLVMValueRef value)
+struct shadowed defined(const struct instrumenter *in, LLVMValueRef value)
 {
     return (struct shadowed){value, LLVMConstNull(undefined_type(in, LLVMTypeOf(value))),
                              LLVMConstNull(tag_type(in, LLVMTypeOf(value)))};
@@ -37,20 +37,15 @@ void replace_with(struct instrumenter *in, struct shadowed shadowed)
     PUSH(in->replaced, in->inst);
 }
 
-static bool is_clear(LLVMValueRef undefined)
-{
-    return LLVMIsAConstant(undefined) && LLVMIsNull(undefined);
-}
-
 static LLVMValueRef either(struct instrumenter *in, LLVMValueRef a, LLVMValueRef b)
 {
-    return is_clear(a) ? b : is_clear(b) ? a : LLVMBuildOr(in->builder, a, b, "");
+    return LLVMIsNull(a) ? b : LLVMIsNull(b) ? a : LLVMBuildOr(in->builder, a, b, "");
 }
 
 LLVMValueRef any_undefined(struct instrumenter *in, LLVMValueRef undefined)
 {
     LLVMTypeRef type = LLVMTypeOf(undefined);
-    if (is_clear(undefined) || is_aggregate(type))
+    if (LLVMIsNull(undefined) || is_aggregate(type))
         return LLVMConstNull(LLVMInt1TypeInContext(in->context));
     if (!is_vector(type))
         return LLVMBuildIsNotNull(in->builder, undefined, "");
@@ -65,7 +60,7 @@ static LLVMValueRef spoil(struct instrumenter *in, LLVMValueRef undefined, LLVMT
                           bool mixes_elements)
 {
     LLVMTypeRef from = LLVMTypeOf(undefined);
-    if (is_clear(undefined) || is_aggregate(to))
+    if (LLVMIsNull(undefined) || is_aggregate(to))
         return LLVMConstNull(to);
     LLVMValueRef is_spoilt = !mixes_elements && is_vector(from) && is_vector(to) &&
                                      LLVMGetVectorSize(from) == LLVMGetVectorSize(to)
@@ -77,7 +72,7 @@ static LLVMValueRef spoil(struct instrumenter *in, LLVMValueRef undefined, LLVMT
 /* The operand's tag if it is to blame, and else the one so far. */
 static LLVMValueRef blame(struct instrumenter *in, struct shadowed operand, LLVMValueRef tag)
 {
-    if (is_clear(operand.undefined) || LLVMTypeOf(operand.tag) != LLVMTypeOf(tag))
+    if (LLVMIsNull(operand.undefined) || LLVMTypeOf(operand.tag) != LLVMTypeOf(tag))
         return tag;
     return LLVMBuildSelect(in->builder, any_undefined(in, operand.undefined), operand.tag, tag, "");
 }
@@ -112,7 +107,7 @@ static struct shadowed of_bits(struct instrumenter *in, LLVMOpcode opcode)
     LLVMBuilderRef builder = in->builder;
     struct shadowed a = operand(in, 0), b = operand(in, 1);
     LLVMValueRef bits = either(in, a.undefined, b.undefined);
-    if (is_clear(bits))
+    if (LLVMIsNull(bits))
         return defined(in, in->inst);
     if (opcode == LLVMAnd || opcode == LLVMOr)
         bits = LLVMBuildAnd(
@@ -129,7 +124,7 @@ static struct shadowed of_comparison(struct instrumenter *in)
     struct shadowed a = operand(in, 0), b = operand(in, 1),
                     result = spoilt_by(in, defined(in, in->inst), 0, 2);
     LLVMIntPredicate predicate = LLVMGetICmpPredicate(in->inst);
-    if ((predicate != LLVMIntEQ && predicate != LLVMIntNE) || is_clear(result.undefined) ||
+    if ((predicate != LLVMIntEQ && predicate != LLVMIntNE) || LLVMIsNull(result.undefined) ||
         LLVMTypeOf(a.value) != LLVMTypeOf(a.undefined))
         return result;
     LLVMBuilderRef builder = in->builder;

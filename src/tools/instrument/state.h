@@ -9,6 +9,7 @@
 #define UNDEFINED_PREFIX "heddle.undefined." /* of the functions that give a variable no value */
 #define BRANCH_MARK "heddle.branch"          /* on what the source decides by */
 #define SUBSCRIPT_MARK "heddle.subscript"    /* on an element's address that is used at once */
+#define NAME_MARK "heddle.name" /* on an alloca, and a call that gives birth to its variable */
 
 /* A value and its shadow. `undefined` has its shape, in integers. `tag` is an i32, or an aggregate
  * of them for an aggregate. */
@@ -39,34 +40,10 @@ static inline LLVMValueRef word_of(const struct instrumenter *in, uint64_t numbe
     return LLVMConstInt(in->word, number, false);
 }
 
-static inline bool is_aggregate(LLVMTypeRef type)
-{
-    return LLVMGetTypeKind(type) == LLVMStructTypeKind ||
-           LLVMGetTypeKind(type) == LLVMArrayTypeKind;
-}
-
-static inline bool is_vector(LLVMTypeRef type)
-{
-    return LLVMGetTypeKind(type) == LLVMVectorTypeKind;
-}
-
-static inline bool is_pointer(LLVMTypeRef type)
-{
-    return LLVMGetTypeKind(type) == LLVMPointerTypeKind;
-}
-
-static inline bool is_gep(LLVMValueRef value)
-{
-    return (LLVMIsAInstruction(value) || LLVMIsAConstantExpr(value)) &&
-           opcode_of(value) == LLVMGetElementPtr;
-}
-
 /* instrument.c: reports undefined bits in a value that decides what is done. */
 void check_decision(struct instrumenter *in, struct shadowed value);
 
 /* prepare.c */
-/* The name of the variable that an alloca holds or a call gives birth to, or NULL. */
-const char *name_given_to(LLVMValueRef value, unsigned *length);
 /* The source's name of the hidden builtin that is called, or "". */
 const char *builtin_called(LLVMValueRef inst);
 /* Declares it if need be. It takes any arguments. */
@@ -94,6 +71,8 @@ LLVMTypeRef tag_type(const struct instrumenter *in, LLVMTypeRef type);
 void find_padding(struct instrumenter *in, LLVMValueRef copy, struct check_site *site);
 
 /* shadow.c */
+/* With no undefined bits, and no tag. */
+struct shadowed defined(const struct instrumenter *in, LLVMValueRef value);
 struct shadowed shadow_of(struct instrumenter *in, LLVMValueRef value);
 void set_shadow(struct instrumenter *in, struct shadowed shadowed);
 /* Takes the current instruction's place. */

@@ -155,9 +155,9 @@ uint32_t number_of_variable(struct instrumenter *in, LLVMValueRef value)
                        : LLVMIsAGlobalVariable(value) ? describe_static(in, value, &variable)
                        : LLVMIsALoadInst(value)       ? describe_argument(in, value, &variable)
                                                       : "";
-    unsigned length = (unsigned)strcspn(name, ".");
-    const char *given = name_given_to(value, &length);
-    variable.name = add_string(in, given ? given : name, length);
+    const char *given = mark_text(value, NAME_MARK);
+    variable.name =
+        given ? add_string(in, given, strlen(given)) : add_string(in, name, strcspn(name, "."));
     PUSH(in->checks->variables, variable);
     map_set(&in->variables, key_of(value), in->checks->variables.count - 1);
     return in->checks->variables.count - 1;
