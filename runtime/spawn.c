@@ -97,8 +97,8 @@ static void run_tasks(struct job *job, uint32_t count)
 static void work_on_tasks(void)
 {
     const struct job *job = current_job();
-    EACH_TASK(task, job)
-    ((vx_spawn_tasks_cb)uniform(job->callback))((int)task, job->argument);
+    EACH_TASK (task, job)
+        ((vx_spawn_tasks_cb)uniform(job->callback))((int)task, job->argument);
 }
 
 SPAWNER void vx_spawn_tasks(int count, vx_spawn_tasks_cb callback, void *argument)
@@ -114,8 +114,7 @@ static void work_on_groups(void)
 {
     const struct job *job = current_job();
     const uint32_t *offset = job->context->global_offset;
-    EACH_TASK(task, job)
-    {
+    EACH_TASK (task, job) {
         dim3_t id = unravel(task, job->grid);
         ((vx_spawn_kernel_cb)uniform(job->callback))(job->argument, job->context, offset[0] + id.x,
                                                      offset[1] + id.y, offset[2] + id.z);
@@ -145,8 +144,7 @@ static void work_on_small_blocks(void)
 {
     const struct job *job = current_job();
     describe_block(job, 0, 0);
-    EACH_TASK(task, job)
-    {
+    EACH_TASK (task, job) {
         blockIdx = unravel(task, job->grid);
         ((vx_kernel_func_cb)uniform(job->callback))(job->argument);
     }

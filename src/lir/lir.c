@@ -30,13 +30,8 @@ unsigned lir_access_size(enum lir_op op)
 uint32_t lir_block_cost(const struct lir_program *program, const struct lir_block *block)
 {
     uint32_t cost = 0, last = 0;
-    for (uint32_t i = block->first; i < block->first + block->count; i++) {
-        uint32_t guest = program->insts.at[i].guest;
-        if (guest && guest != last) {
-            cost++;
-            last = guest;
-        }
-    }
+    for (uint32_t i = block->first; i < block->first + block->count; i++)
+        cost += lir_starts_guest(&program->insts.at[i], &last);
     return cost;
 }
 

@@ -148,6 +148,14 @@ static inline bool lir_is_move(const struct lir_inst *inst)
     return inst->op == LIR_mov_i32 || inst->op == LIR_mov_i64 || inst->op == LIR_mov_mask;
 }
 
+/* For a walk over ops, with `last_guest` starting as 0: whether a guest instruction starts here. */
+static inline bool lir_starts_guest(const struct lir_inst *inst, uint32_t *last_guest)
+{
+    bool starts = inst->guest && inst->guest != *last_guest;
+    *last_guest = starts ? inst->guest : *last_guest;
+    return starts;
+}
+
 static inline bool lir_is_vector(const struct lir_program *program, lir_reg reg)
 {
     uint32_t class = program->regs.at[reg].class;

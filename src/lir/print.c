@@ -99,12 +99,11 @@ void lir_print(const struct lir_program *program, struct bytes *out)
             size_t start = out->size;
             bytes_append_text(out, "    ");
             lir_print_inst(program, block, inst, out);
-            if (inst->guest && inst->guest != last_guest) {
+            if (lir_starts_guest(inst, &last_guest)) {
                 const struct lir_guest *guest = &program->guests.at[inst->guest];
                 int width = (int)(out->size - start);
                 bytes_printf(out, "%*s ; %s:%u", MAX(POSITION_COLUMN - width, 0), "",
                              program->strings.at + guest->file, guest->line);
-                last_guest = inst->guest;
             }
             bytes_append_text(out, "\n");
         }

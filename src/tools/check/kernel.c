@@ -99,17 +99,10 @@ static bool open_records(struct kernel_check *check)
     return true;
 }
 
-/* Time gets the bits that are left. In a vast grid, groups far apart have to pass for one. */
 static struct record_format format_for(const struct kernel_check *check, uint64_t groups)
 {
-    enum { LEAST_TIME_BITS = 8 };
-    unsigned time_shift = RECORD_SITE_SHIFT + bits_for(check->tables->sites.count),
-             warp_bits = bits_for(check->warps + 1ULL);
-    unsigned room = 64 - time_shift - LEAST_TIME_BITS - warp_bits - check->lane_bits;
-    unsigned group_shift = 64 - MIN(MAX(bits_for(groups), 1U), room);
-    return (struct record_format){(uint8_t)time_shift,
-                                  (uint8_t)(group_shift - warp_bits - check->lane_bits),
-                                  (uint8_t)(group_shift - warp_bits), (uint8_t)group_shift};
+    return make_format(bits_for(check->tables->sites.count), check->lane_bits,
+                       bits_for(check->warps + 1ULL), groups);
 }
 
 static void free_bank(struct bank *bank)

@@ -9,7 +9,7 @@
 
 #include <stdio.h>
 
-enum { SITE_BITS = 20, BATCH_BITS = 8, LEAST_TIME_BITS = 8 };
+enum { SITE_BITS = 20, BATCH_BITS = 8 };
 enum { TMU_DATA = REG_IMMEDIATE, CELL_COUNT };
 
 /* What is known of a register. A mask has all ones or none in each lane. */
@@ -239,20 +239,18 @@ static void observe(void *context, struct turn *turn, uint32_t index, uint64_t m
 static void report_race(struct watcher *watcher, enum touch touch, uint32_t address, unsigned size,
                         uint64_t rival)
 {
-    static const enum deed DEEDS[] = {DEED_READ, DEED_ATOMIC, DEED_READ, DEED_WRITE};
+    static const enum deed DEEDS[] = {
+        [TOUCH_ATOMIC] = DEED_ATOMIC, [TOUCH_READ] = DEED_READ, [TOUCH_WRITE] = DEED_WRITE};
     struct qpu_check *check = watcher->check;
     struct record_format format = check->format;
     uint32_t slot = (uint32_t)record_field(rival, format.lane_shift, format.warp_shift),
              pc = inst_address(watcher->qpu),
-             window = record_site(format, UINT64_MAX) * QPU_INST_SIZE;
+             other_pc = record_instruction(format, rival, pc / QPU_INST_SIZE) * QPU_INST_SIZE;
     struct bug bug = {BUG_RACE, .address = address, .size = size};
     bug.actor = (struct actor){.deed = DEEDS[touch], .site = site_of(watcher->qpu, pc)};
     bug.other.deed = DEEDS[record_touch(rival)];
     bug.other.site =
-        (struct site){.pc = (pc & ~window) | record_site(format, rival) * QPU_INST_SIZE,
-                      slot / V3D_SLOTS,
-                      slot % V3D_SLOTS,
-                      .is_qpu = true};
+        (struct site){.pc = other_pc, slot / V3D_SLOTS, slot % V3D_SLOTS, .is_qpu = true};
     bug_list_add(&check->bugs, &bug);
 }
 
@@ -262,11 +260,11 @@ static struct viewpoint viewpoint_of(const struct watcher *watcher, enum touch t
 {
     const struct qpu *qpu = watcher->qpu;
     struct record_format format = watcher->check->format;
-    uint64_t site = (uint64_t)inst_address(qpu) / QPU_INST_SIZE << RECORD_SITE_SHIFT,
+    uint64_t site = site_of_instruction(format, inst_address(qpu) / QPU_INST_SIZE),
              fence = MIN(qpu->thread->barriers, last_time(format));
-    uint64_t record = make_record(
-        format, qpu->thread->supergroup, qpu->thread->batch % qpu->v3d->job.batches_per_supergroup,
-        MIN(fence, last_time(format) - 1), record_site(format, site), touch);
+    uint64_t record = make_record(format, qpu->thread->supergroup,
+                                  qpu->thread->batch % qpu->v3d->job.batches_per_supergroup,
+                                  MIN(fence, last_time(format) - 1), site, touch);
     record |= (uint64_t)(qpu->number * V3D_SLOTS + qpu->thread->slot) << format.lane_shift;
     return make_viewpoint(format, record, fence, last_time(format));
 }
@@ -326,14 +324,9 @@ struct qpu_check *qpu_check_open(struct v3d *v3d)
 void qpu_check_start(struct qpu_check *check)
 {
     const struct v3d *v3d = check->v3d;
-    unsigned time_shift = RECORD_SITE_SHIFT + SITE_BITS,
-             slot_bits = bits_for((uint64_t)v3d->qpu_count * V3D_SLOTS);
-    unsigned room = 64 - time_shift - LEAST_TIME_BITS - BATCH_BITS - slot_bits;
-    unsigned group_bits = bits_for(divide_up(v3d->job.batches, v3d->job.batches_per_supergroup));
-    unsigned group_shift = 64 - MIN(MAX(group_bits, 1U), room);
     check->format =
-        (struct record_format){(uint8_t)time_shift, (uint8_t)(group_shift - BATCH_BITS - slot_bits),
-                               (uint8_t)(group_shift - BATCH_BITS), (uint8_t)group_shift};
+        make_format(SITE_BITS, bits_for((uint64_t)v3d->qpu_count * V3D_SLOTS), BATCH_BITS,
+                    divide_up(v3d->job.batches, v3d->job.batches_per_supergroup));
     for (uint32_t i = 0; i < v3d->qpu_count * V3D_SLOTS; i++)
         check->watchers[i / V3D_SLOTS].slots[i % V3D_SLOTS].batch = 0;
 }

@@ -40,6 +40,19 @@ static inline unsigned bits_for(uint64_t count)
     return count > 1 ? 64 - (unsigned)__builtin_clzll(count - 1) : 0;
 }
 
+/* Time gets the bits that are left. In a vast grid, groups far apart have to pass for one. */
+static inline struct record_format make_format(unsigned site_bits, unsigned lane_bits,
+                                               unsigned warp_bits, uint64_t groups)
+{
+    enum { LEAST_TIME_BITS = 8 };
+    unsigned time_shift = RECORD_SITE_SHIFT + site_bits;
+    unsigned room = 64 - time_shift - LEAST_TIME_BITS - warp_bits - lane_bits;
+    unsigned group_shift = 64 - MIN(MAX(bits_for(groups), 1U), room);
+    return (struct record_format){(uint8_t)time_shift,
+                                  (uint8_t)(group_shift - warp_bits - lane_bits),
+                                  (uint8_t)(group_shift - warp_bits), (uint8_t)group_shift};
+}
+
 static inline uint64_t record_field(uint64_t record, unsigned from, unsigned to)
 {
     return record >> from & ((UINT64_C(1) << (to - from)) - 1);
@@ -58,6 +71,19 @@ static inline uint64_t last_time(struct record_format format)
 static inline uint32_t record_site(struct record_format format, uint64_t record)
 {
     return (uint32_t)record_field(record, RECORD_SITE_SHIFT, format.time_shift);
+}
+
+/* In machine code a site is the low bits of an instruction's number, which is its address over its
+ * size. The other bits are taken to be those of an instruction nearby. */
+static inline uint32_t site_of_instruction(struct record_format format, uint32_t number)
+{
+    return number & record_site(format, UINT64_MAX);
+}
+
+static inline uint32_t record_instruction(struct record_format format, uint64_t record,
+                                          uint32_t nearby)
+{
+    return nearby - site_of_instruction(format, nearby) + record_site(format, record);
 }
 
 static inline enum touch record_touch(uint64_t record)

@@ -6,7 +6,7 @@
 #include "gpu/vortex/gpu.h"
 #include "report/bug.h"
 
-/* It keeps a clock of all warps for each. */
+/* Each warp has a clock of all the others, so memory grows with the square. */
 enum { MOST_CHECKED_WARPS = 4096 };
 
 /* Makes itself the GPU's inspector. NULL if memory runs out. */

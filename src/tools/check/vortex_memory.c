@@ -39,7 +39,7 @@ static void report_race(const struct lane *lane, const struct access_of_lane *ac
 {
     struct vortex_check *check = lane->check;
     uint32_t warp = (uint32_t)(rival >> check->format.warp_shift),
-             window = record_site(check->format, UINT64_MAX) << 2;
+             other_pc = 4 * record_instruction(check->format, rival, lane->inst->pc / 4);
     struct bug bug = bug_at(lane, BUG_RACE, access->deed);
     bug.address = access->address;
     bug.size = access->size;
@@ -48,8 +48,7 @@ static void report_race(const struct lane *lane, const struct access_of_lane *ac
                          ? DEED_WRITE
                          : DEED_READ;
     bug.other.site =
-        (struct site){NULL, (lane->inst->pc & ~window) | record_site(check->format, rival) << 2,
-                      warp / check->gpu->warp_count, warp % check->gpu->warp_count};
+        (struct site){NULL, other_pc, warp / check->gpu->warp_count, warp % check->gpu->warp_count};
     bug_list_add(&check->bugs, &bug);
 }
 
@@ -73,8 +72,7 @@ static bool synchronize(const struct lane *lane, const struct access_of_lane *ac
 
 /* Upstream's start-up code runs on every core, side by side: each clears .bss, and sets the same
  * variables to the same values. So the cores' first threads, when alone in their warp, do not
- * race with each other in the program's variables, and
- * what one repeats is no longer any one's. */
+ * race with each other in the program's variables, and what one repeats is no longer any one's. */
 static void repeat_write(const struct lane *lane, uint64_t *records)
 {
     const struct vortex_check *check = lane->check;
@@ -104,7 +102,7 @@ static void order_access(const struct lane *lane, const struct access_of_lane *a
                        : writes    ? TOUCH_WRITE
                                    : TOUCH_READ;
     const uint32_t *clock = clock_of(&check->clocks, lane->warp);
-    uint64_t site = record_site(check->format, (uint64_t)lane->inst->pc / 4 << RECORD_SITE_SHIFT);
+    uint64_t site = site_of_instruction(check->format, lane->inst->pc / 4);
     struct viewpoint view = make_viewpoint(
         check->format, make_record(check->format, 0, lane->warp, clock[lane->warp], site, touch), 0,
         0);

@@ -40,8 +40,7 @@ static uint32_t list_pieces(const struct warp_access *access, uint64_t lanes, un
 {
     uint32_t count = 0, bytes = access->bytes;
     int64_t highest = -1, last = -1;
-    EACH_ACTIVE(lane, lanes)
-    {
+    EACH_ACTIVE (lane, lanes) {
         int64_t address = access->addresses[lane], end = (address + bytes - 1) >> shift;
         for (int64_t piece = address >> shift; piece <= end; last = piece++) {
             if (piece > highest)
@@ -59,18 +58,18 @@ static uint32_t list_words(const struct warp_access *access, uint64_t lanes, uns
                            uint32_t *rows)
 {
     uint32_t count = 0;
-    EACH_ACTIVE(lane, lanes)
-    for (uint32_t offset = 0; offset < access->bytes; offset += 4)
-        rows[count++] = (access->addresses[lane] + offset) >> shift;
+    EACH_ACTIVE (lane, lanes)
+        for (uint32_t offset = 0; offset < access->bytes; offset += 4)
+            rows[count++] = (access->addresses[lane] + offset) >> shift;
     return count;
 }
 
 bool access_is_uniform(const struct warp_access *access)
 {
     uint32_t first = access->addresses[__builtin_ctzll(access->lanes)];
-    EACH_ACTIVE(lane, access->lanes)
-    if (access->addresses[lane] != first)
-        return false;
+    EACH_ACTIVE (lane, access->lanes)
+        if (access->addresses[lane] != first)
+            return false;
     return true;
 }
 
@@ -119,8 +118,7 @@ static int32_t commonest_step(const struct warp_access *access, bool *has_majori
 {
     uint32_t steps[MOST_LANES], count = 0, best = 0, most = 0;
     uint32_t last = access->lanes ? access->addresses[__builtin_ctzll(access->lanes)] : 0;
-    EACH_ACTIVE(lane, access->lanes)
-    {
+    EACH_ACTIVE (lane, access->lanes) {
         if (access->addresses[lane] != last)
             steps[count++] = access->addresses[lane] - last;
         last = access->addresses[lane];

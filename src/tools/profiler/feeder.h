@@ -56,7 +56,8 @@ struct partings {
     } stack[8];
 };
 
-/* Counts a conditional branch, at which `taken` are the active lanes whose condition holds. */
+/* Counts a conditional branch, at which the way's `taken` are the active lanes whose condition
+ * holds. */
 void count_branch(struct profile *profile, uint32_t instruction, struct way way,
                   struct partings *partings);
 

@@ -54,13 +54,12 @@ static enum op_class class_of(const struct lir_program *program, const struct li
 static struct timed_op op_for(const struct lir_program *program, const struct lir_inst *inst)
 {
     enum op_class class = class_of(program, inst);
-    bool does_flops = class == CLASS_FLOAT || class == CLASS_FLOAT_DIVIDE || class == CLASS_ROOT;
     return (struct timed_op){
         .result = lir_kind_of(inst) == LIR_KIND_CONTROL ? 0 : inst->result,
         .operands = {inst->operand[0], inst->operand[1], inst->operand[2],
                      lir_kind_of(inst) == LIR_KIND_MERGE ? inst->result : 0},
         .class = (uint8_t)class,
-        .flops = (uint8_t)(does_flops ? 1 + (lir_ops[inst->op].operand[2] != LIR_NONE) : 0),
+        .flops = class_flops(class, lir_ops[inst->op].operand[2] != LIR_NONE),
     };
 }
 
@@ -126,11 +125,6 @@ static void find_halves(struct timed_kernel *kernel)
     }
 }
 
-static bool is_access(const struct timed_op *op)
-{
-    return op->class >= CLASS_LOAD && op->class <= CLASS_ATOMIC;
-}
-
 /* The first op after `first` that is not part of the same access. */
 static uint32_t access_end(const struct lir_program *program, uint32_t first)
 {
@@ -159,14 +153,6 @@ static uint32_t gather_access(struct timed_kernel *kernel, uint32_t first)
     return end;
 }
 
-/* As lir_block_cost counts them. */
-static bool starts_guest(const struct lir_inst *inst, uint32_t *last_guest)
-{
-    bool starts = inst->guest && inst->guest != *last_guest;
-    *last_guest = starts ? inst->guest : *last_guest;
-    return starts;
-}
-
 static void cut_block(struct timed_kernel *kernel, const struct lir_block *block)
 {
     const struct lir_program *program = &kernel->info->program;
@@ -178,12 +164,12 @@ static void cut_block(struct timed_kernel *kernel, const struct lir_block *block
             leg = &kernel->legs[i];
             leg->accesses_image = true;
             interp_pause_at(&kernel->code, i);
-        } else if (i >= gathered && is_access(&kernel->ops[i])) {
+        } else if (i >= gathered && class_has_addresses(kernel->ops[i].class)) {
             leg = &kernel->legs[i];
             gathered = gather_access(kernel, i);
             interp_pause_at(&kernel->code, i);
         }
-        leg->guests += starts_guest(&program->insts.at[i], &last_guest);
+        leg->guests += lir_starts_guest(&program->insts.at[i], &last_guest);
         leg->end = i + 1;
     }
     const struct lir_inst *last = lir_terminator(program, block);
@@ -202,7 +188,7 @@ static void describe_guest(struct timed_kernel *kernel, const struct lir_block *
     struct bytes text = {0};
     uint32_t last_guest = insts[first].guest;
     for (uint32_t i = first;
-         i < block->first + block->count && !starts_guest(&insts[i], &last_guest); i++) {
+         i < block->first + block->count && !lir_starts_guest(&insts[i], &last_guest); i++) {
         kernel->ops[i].instruction = kernel->profile.instructions.count;
         if (!insts[i].guest)
             continue;
@@ -228,7 +214,7 @@ static bool prepare(struct timed_kernel *kernel, const struct source *source)
     EACH (block, program->blocks) {
         uint32_t last_guest = 0;
         for (uint32_t i = block->first; i < block->first + block->count; i++)
-            if (starts_guest(&program->insts.at[i], &last_guest))
+            if (lir_starts_guest(&program->insts.at[i], &last_guest))
                 describe_guest(kernel, block, i, source);
         cut_block(kernel, block);
     }

@@ -94,13 +94,12 @@ static uint64_t key_at(void *gpu, uint32_t pc)
 OUTLINE const struct timed_op *describe(struct feeder *feeder, const struct rv_inst *inst)
 {
     enum op_class class = class_of(inst, feeder->gpu->generation);
-    bool does_flops = class == CLASS_FLOAT || class == CLASS_FLOAT_DIVIDE || class == CLASS_ROOT;
     struct timed_op op = {
         .result = inst->rd,
         .operands = {inst->rs[0], inst->rs[1], inst->rs[2], inst->rd},
         .class = (uint8_t)class,
         .extra_cycles = bank_conflicts(inst, feeder->profiler->timing.pipeline.register_banks),
-        .flops = (uint8_t)(does_flops ? 1 + (inst->rs[2] != 0) : 0),
+        .flops = class_flops(class, inst->rs[2] != 0),
     };
     struct source_place place = symbols_locate(feeder->symbols, inst->pc);
     if (place.file && place.line)
@@ -220,7 +219,7 @@ static void step(struct feeder *feeder, struct core *core, const struct rv_inst 
                                               : (uint64_t)__builtin_popcount(mask));
     if (slot->partings.depth)
         count_idle_lanes(profile, &slot->partings, mask, 1);
-    if (op->class >= CLASS_LOAD && op->class <= CLASS_ATOMIC)
+    if (class_has_addresses(op->class))
         measure_access(feeder, core, inst, stretch);
     else if (op->class == CLASS_BRANCH)
         count_control(profile, core, inst, op->instruction, slot);

@@ -14,8 +14,8 @@ void dram_reset(struct dram *dram, const struct machine *machine, const struct d
     dram->traits = *traits;
     dram->origin = start - slack;
     dram->slack = slack;
-    EACH_CHANNEL(channel, dram)
-    memset(channel, 0, offsetof(struct dram_channel, writes));
+    EACH_CHANNEL (channel, dram)
+        memset(channel, 0, offsetof(struct dram_channel, writes));
 }
 
 static uint64_t cycle_of(const struct dram *dram, uint64_t ticks)
@@ -92,8 +92,7 @@ static uint64_t serve_writes(struct dram *dram, uint64_t time, uint32_t most)
     for (; dram->writes; dram->writes--) {
         struct dram_channel *next = dram->channels;
         uint64_t start = UINT64_MAX;
-        EACH_CHANNEL(channel, dram)
-        {
+        EACH_CHANNEL (channel, dram) {
             uint64_t ready = channel->count
                                  ? channel_ready(dram, channel, waiting(channel, 0), true)
                                  : UINT64_MAX;
@@ -154,7 +153,7 @@ uint64_t dram_read(struct dram *dram, uint32_t address, uint32_t bytes, uint64_t
 uint64_t dram_drain(struct dram *dram)
 {
     uint64_t last = serve_writes(dram, 0, 0);
-    EACH_CHANNEL(channel, dram)
-    last = MAX(last, channel->free);
+    EACH_CHANNEL (channel, dram)
+        last = MAX(last, channel->free);
     return cycle_of(dram, last) + dram->slack;
 }

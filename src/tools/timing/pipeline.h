@@ -36,6 +36,18 @@ enum op_class { OP_CLASSES(AS_CLASS) CLASS_FORWARD, CLASS_COUNT };
 
 extern const enum mix class_mixes[CLASS_COUNT];
 
+static inline bool class_has_addresses(enum op_class class)
+{
+    return class >= CLASS_LOAD && class <= CLASS_ATOMIC;
+}
+
+/* For each lane. */
+static inline uint8_t class_flops(enum op_class class, bool has_three_operands)
+{
+    bool computes = class == CLASS_FLOAT || class == CLASS_FLOAT_DIVIDE || class == CLASS_ROOT;
+    return computes ? 1 + has_three_operands : 0;
+}
+
 struct class_timing {
     uint32_t issue;   /* cycles for which it holds the issue port */
     uint32_t special; /* and the unit for division and roots */
