@@ -45,34 +45,17 @@ void note_builtins(struct names *names, LLVMModuleRef module)
     }
 }
 
-static LLVMValueRef node_operand(LLVMValueRef node, unsigned index)
-{
-    return index < operand_count(node) ? operand_of(node, index) : NULL;
-}
-
 /* A value that several variables hold goes by the first. */
-static void note_variable(struct names *names, LLVMValueRef record)
+static void note_variable(void *context, struct binding binding)
 {
-    enum { NAME_OPERAND = 1 }; /* of a DILocalVariable */
-    LLVMValueRef held = LLVMIsAValueAsMetadata(operand_of(record, 0));
-    LLVMValueRef value = held ? LLVMIsAInstruction(operand_of(held, 0)) : NULL;
-    LLVMValueRef name = node_operand(operand_of(record, 1), NAME_OPERAND);
-    unsigned length = 0;
-    const char *text = value && name ? LLVMGetMDString(name, &length) : NULL;
-    if (length && !map_get(&names->variables, key_of(value)))
-        set_name(names, &names->variables, key_of(value), copy_text(text, length));
+    struct names *names = context;
+    if (!map_get(&names->variables, key_of(binding.value)))
+        set_name(names, &names->variables, key_of(binding.value), binding.name);
 }
 
-/* The C API reaches debug records only in their old form, as calls. */
 void note_variables(struct names *names, LLVMModuleRef module)
 {
-    LLVMSetIsNewDbgInfoFormat(module, false);
-    EACH_FUNCTION (function, module)
-        EACH_BLOCK (block, function)
-            EACH_INSTRUCTION (inst, block)
-                if (same_text(callee_name(inst), "llvm.dbg.value"))
-                    note_variable(names, inst);
-    LLVMSetIsNewDbgInfoFormat(module, true);
+    each_binding(module, "llvm.dbg.value", note_variable, names);
 }
 
 const char *builtin_at(struct names *names, struct position position)

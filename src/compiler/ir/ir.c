@@ -136,6 +136,35 @@ struct position likely_position_of(LLVMValueRef inst)
     return position.line ? position : position_among_operands(inst, DEPTH);
 }
 
+static struct binding binding_in(LLVMValueRef record)
+{
+    enum { NAME_OPERAND = 1 }; /* of a DILocalVariable */
+    LLVMValueRef held = LLVMIsAValueAsMetadata(operand_of(record, 0)),
+                 variable = operand_of(record, 1);
+    LLVMValueRef name =
+        operand_count(variable) > NAME_OPERAND ? operand_of(variable, NAME_OPERAND) : NULL;
+    unsigned length = 0;
+    const char *text = name ? LLVMGetMDString(name, &length) : NULL;
+    return (struct binding){held ? LLVMIsAInstruction(operand_of(held, 0)) : NULL,
+                            length ? copy_text(text, length) : NULL};
+}
+
+/* The C API reaches debug records only in their old form, as calls. */
+void each_binding(LLVMModuleRef module, const char *kind,
+                  void (*visit)(void *context, struct binding binding), void *context)
+{
+    LLVMSetIsNewDbgInfoFormat(module, false);
+    EACH_FUNCTION (function, module)
+        EACH_BLOCK (block, function)
+            EACH_INSTRUCTION (inst, block) {
+                struct binding binding =
+                    same_text(callee_name(inst), kind) ? binding_in(inst) : (struct binding){0};
+                if (binding.value && binding.name)
+                    visit(context, binding);
+            }
+    LLVMSetIsNewDbgInfoFormat(module, true);
+}
+
 unsigned metadata_kind(LLVMContextRef context, const char *name)
 {
     return LLVMGetMDKindIDInContext(context, name, (unsigned)strlen(name));

@@ -167,6 +167,17 @@ struct position position_of(LLVMValueRef value);
 /* The optimizer drops the position of what it moves or merges. This looks for one nearby. */
 struct position likely_position_of(LLVMValueRef inst);
 
+/* What full debug information says of a variable. */
+struct binding {
+
+    LLVMValueRef value; /* an instruction: the variable's value, or its address */
+    const char *name;
+};
+
+/* Visits the records of a kind, "llvm.dbg.value" or "llvm.dbg.declare", that have both. */
+void each_binding(LLVMModuleRef module, const char *kind,
+                  void (*visit)(void *context, struct binding binding), void *context);
+
 unsigned metadata_kind(LLVMContextRef context, const char *name);
 /* The operands of a function's metadata of that name, or NULL. */
 LLVMValueRef *metadata_of(LLVMValueRef function, const char *name);

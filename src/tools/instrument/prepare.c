@@ -31,15 +31,30 @@ static void give_no_value(LLVMBuilderRef builder, LLVMModuleRef module, LLVMValu
     }
 }
 
+static void name_variable(void *context, struct binding binding)
+{
+    (void)context;
+    set_mark_text(binding.value, NAME_MARK, binding.name);
+}
+
+/* Without debug information, as in a program that comes as a binary, there is only LLVM's name.
+ * That has a number added if the function has had the name before. */
+static void find_name(LLVMValueRef function, LLVMValueRef variable, struct bytes *out)
+{
+    if (has_mark(variable, NAME_MARK))
+        bytes_append_text(out, mark_text(variable, NAME_MARK));
+    else if (same_text(name_of(variable), "retval"))
+        bytes_printf(out, "%s()", source_name_of(function));
+    else
+        bytes_printf(out, "%.*s", (int)strcspn(name_of(variable), "."), name_of(variable));
+}
+
 /* A variable is born wherever its lifetime starts, and without that mark with its function. */
 static void mark_births(LLVMBuilderRef builder, LLVMValueRef function, LLVMValueRef variable)
 {
     LLVMModuleRef module = LLVMGetGlobalParent(function);
     struct bytes name = {0};
-    if (same_text(name_of(variable), "retval"))
-        bytes_printf(&name, "%s()", source_name_of(function));
-    else
-        bytes_printf(&name, "%.*s", (int)strcspn(name_of(variable), "."), name_of(variable));
+    find_name(function, variable, &name);
     set_mark_text(variable, NAME_MARK, bytes_text(&name));
 
     ARRAY(LLVMValueRef) births = {0};
@@ -149,6 +164,7 @@ void instrument_prepare(LLVMModuleRef llvm)
     EACH_FUNCTION (function, llvm)
         if (starts_with(name_of(function), "heddle."))
             reject(NULL, "the name '%s' is reserved", name_of(function));
+    each_binding(llvm, "llvm.dbg.declare", name_variable, NULL);
     EACH_FUNCTION (function, llvm)
         if (!LLVMIsDeclaration(function))
             mark_function(builder, function);
