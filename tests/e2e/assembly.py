@@ -1,4 +1,5 @@
 """Vortex programs in assembly, built by stock clang and lld."""
+import csv
 import os
 import struct
 from collections import defaultdict
@@ -7,6 +8,7 @@ from pathlib import Path
 from tools import TESTS, run, write
 
 MACHINES = {10: "vortex-1.x", 20: "vortex-2.0", 21: "vortex-2.1", 23: "vortex-2.3"}
+RTL = TESTS / "vortex/rtl"
 CLANG = ["clang-19", "--target=riscv32", "-march=rv32imafd_zicond", "-mabi=ilp32", "-mno-relax",
          "-nostdlib", "-fuse-ld=lld", "-static"]
 
@@ -24,6 +26,11 @@ def convert(elf, ending):
         code = path.read_bytes()
         path.write_bytes(struct.pack("<QQ", 1 << 31, (1 << 31) + len(code) + 4096) + code)
     return path
+
+
+def rtl_rows(name):
+    """A table of what Vortex's RTL has given."""
+    return list(csv.DictReader((RTL / name).read_text().splitlines(), delimiter="\t"))
 
 
 def shown(output):

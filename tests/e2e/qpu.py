@@ -14,6 +14,8 @@ from tools import TESTS, write
 LANES = np.arange(16, dtype=np.uint32)
 INPUTS, OUTPUTS = 1 << 12, 1 << 15
 NOPS = "nop\nnop\nnop\n"
+SWITCH = "nop; thrsw\nnop\nnop\n"
+BARRIER = "barrierid syncb; thrsw\nnop\nnop\n"
 END = "nop; thrsw\nnop; thrsw\nnop\nnop\nnop; thrsw\nnop\nnop\n"
 START = """eidx r0; ldunifrf.rf60
     shl r0, r0, 2

@@ -122,7 +122,8 @@ def test_a_kernel_brings_its_own_demand(tools):
     ("k.cl -nonsense", "-nonsense"),
     ("--registers 0", "--registers must be a whole number from 1"),
     ("--registers", "--registers needs a value"),
-    ("--register 4", "did you mean '--registers'"),
+    ("--register 4", "(did you mean '--registers'?); see `heddle analyze --help`"),
+    ("--registers 4 --barrier=1", "--barrier takes no value"),
     ("--registers 4 --local-bytes 9999999", "needs 9999999 bytes of local memory"),
     ("--registers 4 --set register_policy=none", "must be fewer-warps or thinner-warps")])
 def test_bad_input(tools, arguments, message):

@@ -6,8 +6,8 @@ import pytest
 
 from assembly import MACHINES, assemble, convert
 from checking import check, kinds, marked, verdicts
-from qpu import START, run_qpu, store
-from test_qpu_alu import RandomProgram
+from qpu import BARRIER, START, SWITCH, run_qpu, store
+from random_qpu import RandomProgram
 from test_tiers import vortex_stream
 from tools import TESTS, write
 
@@ -145,8 +145,6 @@ def test_bounds_of_the_hosts_allocations(tools, generation):
     assert findings[0]["lanes"] == [15] and findings[0]["object"]["offset"] == 64
 
 
-SWITCH = "nop; thrsw\nnop\nnop\n"
-BARRIER = "barrierid syncb; thrsw\nnop\nnop\n"
 # Each thread stores to the row of its slot, and then loads that of QPU 0's first.
 EXCHANGE = ("tidx r1\nshl r0, r1, 6\nadd tmud, r1, 1\n!add tmua, rf63, r0\ntmuwt -\n{}"
             "!or tmua, rf63, rf63\nnop; ldtmu.r0\n")
@@ -195,8 +193,6 @@ def test_wild_vortex_code_runs_as_without_the_checker(tools, rng):
 @pytest.mark.filterwarnings("ignore::RuntimeWarning")
 def test_random_qpu_code_has_its_values(tools, rng):
     program = RandomProgram(rng)
-    for _ in range(12):
-        program.add_round()
-    job = run_qpu(tools, "".join(program.rounds), program.inputs, command="check", status=None)
+    job = run_qpu(tools, program.text, program.inputs, command="check", status=None)
     numpy.testing.assert_array_equal(job.rows[:len(program.expected)], program.expected)
     assert kinds(job.findings) <= {"qpu-hazard"}

@@ -8,9 +8,8 @@ import numpy as np
 import pytest
 
 from profiles import check, counters, profile
-from qpu import NOPS, load, run_qpu, store
-from test_qpu_alu import RandomProgram
-from test_qpu_programs import BARRIER, SWITCH
+from qpu import BARRIER, NOPS, SWITCH, load, run_qpu, store
+from random_qpu import RandomProgram
 
 PUBLISHED_SECONDS = {"sgemm": 0.5546, "summation": 0.01853, "scopy": 0.02769}
 
@@ -69,10 +68,8 @@ def test_results_and_totals_are_those_of_a_plain_run(tools, seed, full):
     if seed >= 2 and not full:
         pytest.skip("only with --full")
     program = RandomProgram(random.Random(seed))
-    for _ in range(12):
-        program.add_round()
-    plain = run_qpu(tools, "".join(program.rounds), program.inputs)
-    job, kernel = profile_qpu(tools, "".join(program.rounds), program.inputs)
+    plain = run_qpu(tools, program.text, program.inputs)
+    job, kernel = profile_qpu(tools, program.text, program.inputs)
     assert np.array_equal(job.words, plain.words)
     assert plain.report["launches"][0]["counters"].items() <= kernel["counters"].items()
 

@@ -1,23 +1,20 @@
 """The profile of Vortex programs, against the RTL and by hand."""
-import csv
 import re
 import statistics
 from pathlib import Path
 
 import pytest
 
-from assembly import MACHINES, assemble, shown
+from assembly import MACHINES, RTL, assemble, rtl_rows, shown
 from profiles import counters, line, profile, profile_kernel
 from test_vortex_hosts import kernel as host_kernel
-from tools import TESTS, run, write
+from tools import run, write
 
-RTL = TESTS / "vortex/rtl"
 checked_generations = pytest.mark.parametrize("generation", [10, 23])
 
 
 def table(name, generation):
-    rows = csv.DictReader((RTL / name).read_text().splitlines(), delimiter="\t")
-    return [row for row in rows if row["machine"] == MACHINES[generation]]
+    return [row for row in rtl_rows(name) if row["machine"] == MACHINES[generation]]
 
 
 def error(cycles, row):

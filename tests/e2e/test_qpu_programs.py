@@ -6,11 +6,10 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from qpu import END, INPUTS, LANES, NOPS, START, assemble, load, run_code, run_qpu, store
+from qpu import (BARRIER, END, INPUTS, LANES, NOPS, START, SWITCH, assemble, load, run_code,
+                 run_qpu, store)
 from tools import HOST_ISAS
 
-SWITCH = "nop; thrsw\nnop\nnop\n"
-BARRIER = "barrierid syncb; thrsw\nnop\nnop\n"
 # Gives each thread slot of each QPU a row of its own.
 OWN_ROW = "tidx rf10\nshl r0, rf10, 6\nadd rf63, rf63, r0\n"
 

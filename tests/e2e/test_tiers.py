@@ -9,7 +9,7 @@ import pytest
 from assembly import assemble
 from qpu import NOPS, run_qpu
 from random_kernel import RandomKernel
-from test_qpu_alu import RandomProgram
+from random_qpu import RandomProgram
 from test_random_kernels import LANES
 from test_vortex_scalar import random_integer, random_real
 from tools import HOST_ISAS, run
@@ -119,10 +119,8 @@ def test_random_vortex_streams(tools, rng):
 def test_random_qpu_streams(tools, rng):
     """The model judges straight code. Then the same runs in a loop, by threads that switch."""
     program = RandomProgram(rng)
-    for _ in range(12):
-        program.add_round()
-    body, options = "".join(program.rounds), ["--threads", 1, "--engine"]
-    job = run_qpu(tools, body, program.inputs, options=[*options, "native"])
+    options = ["--threads", 1, "--engine"]
+    job = run_qpu(tools, program.text, program.inputs, options=[*options, "native"])
     numpy.testing.assert_array_equal(job.rows[:len(program.expected)], program.expected)
 
     switching = f"nop; thrsw\n{NOPS}".join(program.rounds)

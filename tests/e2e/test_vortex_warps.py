@@ -1,19 +1,15 @@
 """Vortex's own instructions, its memory map, and how its cores keep pace."""
-import csv
 import struct
 
 import pytest
 
-from assembly import MACHINES, run_program
-from tools import TESTS
+from assembly import MACHINES, RTL, rtl_rows, run_program
 
-RTL = TESTS / "vortex/rtl"
 UNWRITTEN = 0xbaadf00d
 every_generation = pytest.mark.parametrize("generation", MACHINES)
 
 
-@pytest.mark.parametrize("row", csv.DictReader((RTL / "cycles.tsv").read_text().splitlines(),
-                                               delimiter="\t"),
+@pytest.mark.parametrize("row", rtl_rows("cycles.tsv"),
                          ids=lambda row: f"{row['image']}-{row['lanes']}")
 def test_agrees_with_the_rtl(tools, row):
     result, report = tools.report("--set", f"warps={row['warps']}",
