@@ -1,7 +1,7 @@
 """OpenCL: heddle beside PoCL and Oclgrind."""
 import statistics
 
-from harness import HERE, ROUNDS, Bench, Figures, combine, mean_ratio, print_row
+from harness import ENGINES, HERE, ROUNDS, Bench, Figures, combine, mean_ratio, print_row
 
 POCL = ["env", "OCL_ICD_VENDORS=/etc/OpenCL/vendors/pocl.icd", "POCL_MAX_PTHREAD_COUNT=1"]
 OCLGRIND = ["oclgrind", "--num-threads", "1"]
@@ -10,6 +10,10 @@ OCLGRIND = ["oclgrind", "--num-threads", "1"]
 def heddle(bench: Bench, engine: str = "auto", threads: int = 1,
            machine: str = "warp32") -> list[str]:
     return bench.heddle("--machine", machine, "--", engine=engine, threads=threads)
+
+
+def tiers_and_pocl(bench: Bench) -> dict[str, list[str]]:
+    return {engine: heddle(bench, engine) for engine in ENGINES} | {"PoCL": POCL}
 
 
 def measure(bench: Bench, runner: list[str], *what: str, cache: str = "warm") -> Figures:
@@ -25,8 +29,7 @@ def best_of(bench: Bench, runners: dict[str, list[str]], *what: str) -> dict[str
 
 
 def compare_kernels(bench: Bench, name: str, more: dict[str, list[str]]) -> dict[str, Figures]:
-    runners = {"native": heddle(bench, "native"), "interpreter": heddle(bench, "interpreter"),
-               "PoCL": POCL}
+    runners = tiers_and_pocl(bench)
     times = best_of(bench, runners | more, name, str(HERE / f"{name}.cl"))
     print_row(f"{name}.cl, ms for a launch", [*runners, "native / PoCL"])
     for kernel, theirs in times["PoCL"].items():
@@ -47,7 +50,7 @@ def compare_speed(bench: Bench) -> None:
     print_row("speed, Oclgrind = 1", [f"{mean_ratio(times['Oclgrind'], times[runner]):.0f}"
                                       for runner in ("native", "interpreter", "PoCL")])
     print_row("two threads, one = 1", [f"{mean_ratio(times[engine], times[f'{engine} 2']):.2f}"
-                                       for engine in ("native", "interpreter")])
+                                       for engine in ENGINES])
     print_row("the same on rogue-gt7600", [f"{mean_ratio(times['Rogue'], times['Rogue 2']):.2f}"])
     print()
     compare_kernels(bench, "others", {})
@@ -55,8 +58,7 @@ def compare_speed(bench: Bench) -> None:
 
 
 def compare_images(bench: Bench) -> None:
-    runners = {"native": heddle(bench, "native"), "interpreter": heddle(bench, "interpreter"),
-               "PoCL": POCL}
+    runners = tiers_and_pocl(bench)
     times = best_of(bench, runners, "image", str(HERE.parent / "examples/blur.cl"))
     print_row("blur.cl, ms for a launch", [*runners, "native / PoCL"])
     print_row("blur_image", [f"{figures['blur_image'] * 1e3:.3f}" for figures in times.values()] +

@@ -8,12 +8,12 @@ import statistics
 
 from harness import HERE, ROUNDS, Bench, mean_ratio, print_row
 from opencl import OCLGRIND, measure
+from videocore import PI_SECONDS, their_example
 from vortex import SIMX, seconds
 
 RTL = HERE.parent / "tests/vortex/rtl"
 SIMX_1 = [os.path.abspath(os.environ["SIMX_1"]), "-i"] if "SIMX_1" in os.environ else []
 PEERS = {"vortex-1.x": SIMX_1, "vortex-2.3": SIMX}
-PI_SECONDS = {"sgemm": 0.5546, "summation": 0.01853, "scopy": 0.02769}
 
 Row = dict[str, str]
 
@@ -96,12 +96,10 @@ def compare_with_rtl(bench: Bench) -> None:
     print()
 
 
-def compare_with_pi(bench: Bench, checkout: str) -> None:
+def compare_with_pi(bench: Bench) -> None:
     print_row("py-videocore6, ms", ["model", "Pi 4", "error"])
     for example, theirs in PI_SECONDS.items():
-        ours = modelled(bench, "seconds", "--", "env", f"PYTHONPATH={checkout}/src",
-                        os.environ.get("PY_VIDEOCORE6_PYTHON", "python3"), "-B",
-                        f"{checkout}/examples/{example}.py")
+        ours = modelled(bench, "seconds", "--", *their_example(example))
         print_row(example, [f"{ours * 1e3:.1f}", f"{theirs * 1e3:.1f}",
                             f"{ours / theirs - 1:+.0%}"])
     print()
@@ -112,4 +110,4 @@ def compare_profiler(bench: Bench) -> None:
     compare_with_simx(bench)
     compare_with_rtl(bench)
     if "PY_VIDEOCORE6" in os.environ:
-        compare_with_pi(bench, os.path.abspath(os.environ["PY_VIDEOCORE6"]))
+        compare_with_pi(bench)

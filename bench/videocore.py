@@ -7,8 +7,16 @@ from harness import ENGINES, ROUNDS, Bench, print_row
 
 SIZE = 1024
 BUFFER_BYTES = 3 * 4 * SIZE * SIZE
-# What py-videocore6's README gives for its sgemm on a Pi 4, which takes that many instructions.
-PI_SECONDS, PI_INSTRUCTIONS = 0.555, 198e6
+# What py-videocore6's README gives for its examples on a Pi 4, and the instructions of its sgemm.
+PI_SECONDS = {"sgemm": 0.5546, "summation": 0.01853, "scopy": 0.02769}
+PI_INSTRUCTIONS = 198e6
+
+
+def their_example(name: str) -> list[str]:
+    checkout = os.path.abspath(os.environ["PY_VIDEOCORE6"])
+    return ["env", f"PYTHONPATH={checkout}/src", "OPENBLAS_NUM_THREADS=1",
+            os.environ.get("PY_VIDEOCORE6_PYTHON", "python3"), "-B",
+            f"{checkout}/examples/{name}.py"]
 
 
 def own_seconds(output: str) -> float:
@@ -33,9 +41,10 @@ def compare_program(bench: Bench, name: str, program: list[str]) -> None:
     best = [min(times) for times in zip(*rounds)]
     one, two = best[:len(ENGINES)], best[len(ENGINES):]
     rates = [bench.warp_instructions("--", *program) / time for time in one]
+    pi_rate = PI_INSTRUCTIONS / PI_SECONDS["sgemm"]
     print_row(f"{name} sgemm, s", [f"{time:.3f}" for time in one])
     print_row("  M instructions/s", [f"{rate / 1e6:.0f}" for rate in rates])
-    print_row("  speed, Pi 4 = 1", [f"{rate * PI_SECONDS / PI_INSTRUCTIONS:.2f}" for rate in rates])
+    print_row("  speed, Pi 4 = 1", [f"{rate / pi_rate:.2f}" for rate in rates])
     print_row("  two threads, one = 1", [f"{a / b:.2f}" for a, b in zip(one, two)])
 
 
@@ -46,8 +55,5 @@ def compare_videocore(bench: Bench) -> None:
     peaks = [bench.peak_bytes(bench.heddle("--", *program, engine=engine)) for engine in ENGINES]
     print_row("  MB beyond the buffers", [f"{(peak - BUFFER_BYTES) / 1e6:.1f}" for peak in peaks])
     if "PY_VIDEOCORE6" in os.environ:
-        checkout = os.path.abspath(os.environ["PY_VIDEOCORE6"])
-        compare_program(bench, "py-videocore6's", [
-            "env", f"PYTHONPATH={checkout}/src", "OPENBLAS_NUM_THREADS=1",
-            os.environ.get("PY_VIDEOCORE6_PYTHON", "python3"), f"{checkout}/examples/sgemm.py"])
+        compare_program(bench, "py-videocore6's", their_example("sgemm"))
     print()
