@@ -156,28 +156,6 @@ unsigned integer_bits(LLVMTypeRef type);
 /* The input of a phi along the edge from `block`. */
 LLVMValueRef incoming_from(LLVMValueRef phi, LLVMBasicBlockRef block);
 
-struct position {
-    const char *file; /* not terminated */
-    unsigned file_length, line, column;
-};
-
-/* Of an instruction or a function; the line is 0 if unknown. */
-struct position position_of(LLVMValueRef value);
-
-/* The optimizer drops the position of what it moves or merges. This looks for one nearby. */
-struct position likely_position_of(LLVMValueRef inst);
-
-/* What full debug information says of a variable. */
-struct binding {
-
-    LLVMValueRef value; /* an instruction: the variable's value, or its address */
-    const char *name;
-};
-
-/* Visits the records of a kind, "llvm.dbg.value" or "llvm.dbg.declare", that have both. */
-void each_binding(LLVMModuleRef module, const char *kind,
-                  void (*visit)(void *context, struct binding binding), void *context);
-
 unsigned metadata_kind(LLVMContextRef context, const char *name);
 /* The operands of a function's metadata of that name, or NULL. */
 LLVMValueRef *metadata_of(LLVMValueRef function, const char *name);
@@ -221,6 +199,31 @@ struct address {
 };
 
 struct address address_of(LLVMTargetDataRef layout, LLVMValueRef gep);
+
+/* debug.c */
+
+struct position {
+    const char *file; /* not terminated */
+    unsigned file_length, line, column;
+};
+
+/* Of an instruction or a function; the line is 0 if unknown. */
+struct position position_of(LLVMValueRef value);
+
+/* The optimizer drops the position of what it moves or merges. This looks for one nearby. */
+struct position likely_position_of(LLVMValueRef inst);
+
+/* What full debug information says of a variable. */
+struct binding {
+    LLVMValueRef value; /* an instruction: the variable's value, or its address */
+    const char *name;
+};
+
+/* Visits the records of a kind, "llvm.dbg.value" or "llvm.dbg.declare", that have both. */
+void each_binding(LLVMModuleRef module, const char *kind,
+                  void (*visit)(void *context, struct binding binding), void *context);
+
+/* target.c */
 
 /* What code for Vortex is generated for. */
 #define RISCV_TRIPLE "riscv32-unknown-unknown-elf"
