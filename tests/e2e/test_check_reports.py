@@ -55,6 +55,16 @@ def test_a_struct_argument_keeps_its_name(tools):
     assert "within 'f'" in check(tools, sim)[0].stderr
 
 
+@pytest.mark.parametrize("name", ["x", "x1", "add"])
+def test_a_variable_has_the_name_that_the_source_gives_it(tools, name):
+    """LLVM adds a number to a name that it has had before, such as that of a sum."""
+    sim = write_sim(f"""kernel void test(global int *out) {{
+        {{ int x = out[0] + 1; out[1] = x; }}
+        {{ int {name}; out[2] = {name}; }}
+        {{ int {name}[2] = {{1}}; out[3] = {name}[out[0]]; }} }}""", "1 1 1 1 1 1 <size=16 fill=2>")
+    assert [finding["object"]["name"] for finding in check(tools, sim)[1]] == [name, name]
+
+
 def test_an_uninitialized_value_has_its_birth(tools):
     result, _ = check(tools, SAMPLES / "tariff.sim")
     assert "tariff.cl:6:5: note: 'rate' is declared" in result.stderr

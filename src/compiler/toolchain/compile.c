@@ -202,6 +202,8 @@ static enum build_status compile_in(struct job *job, const struct compilation *c
         words_add(&job->arguments, "-D__opencl_subgroup_builtins");
     if (compilation->is_literal)
         ADD_ARGUMENTS(job, LITERAL_ARGUMENTS);
+    else if (job->toolchain->instruments) /* for the names of variables */
+        words_add(&job->arguments, "-debug-info-kind=limited");
     if (header_folder)
         add_folder(job, header_folder);
     if (!options_for_clang(compilation->options, &job->arguments, &job->folders, &job->messages))
