@@ -3,27 +3,20 @@
 #include "base/file.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <sched.h>
 #include <signal.h>
 #include <stdlib.h>
-#include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 enum { STREAMS = 4 }; /* the three standard ones, and CHILD_EXTRA_PATH */
 
-/* A file in memory, under a number that none of the child's streams will overwrite. */
-static int open_stream(void)
-{
-    int first = memfd_create("heddle", MFD_CLOEXEC);
-    if (first < 0 || first >= STREAMS)
-        return first;
-    int moved = fcntl(first, F_DUPFD_CLOEXEC, STREAMS);
-    close(first);
-    return moved;
-}
+/* The C library's own. In a host with ThreadSanitizer the usual names are that one's, which takes
+ * the child for a fork, and would change the parent's records of threads, handlers and files. */
+extern __typeof__(clone) plain_clone __asm__("__clone");
+extern __typeof__(sigaction) plain_sigaction __asm__("__sigaction");
+extern __typeof__(dup2) plain_dup2 __asm__("__dup2");
 
 struct spawning {
     const char *const *arguments;
@@ -33,16 +26,16 @@ struct spawning {
 };
 
 /* This shares the parent's memory until the exec, so no handler of the host's may run. */
-__attribute__((no_sanitize("address", "thread"))) static int become_tool(void *context)
+__attribute__((disable_sanitizer_instrumentation)) static int become_tool(void *context)
 {
     struct spawning *spawning = context;
     for (int number = 1; number < NSIG; number++) {
         struct sigaction action;
-        if (sigaction(number, NULL, &action) == 0 && action.sa_handler != SIG_IGN)
-            sigaction(number, &(struct sigaction){.sa_handler = SIG_DFL}, NULL);
+        if (plain_sigaction(number, NULL, &action) == 0 && action.sa_handler != SIG_IGN)
+            plain_sigaction(number, &(struct sigaction){.sa_handler = SIG_DFL}, NULL);
     }
     for (int i = 0; i < STREAMS; i++)
-        dup2(spawning->streams[i], i);
+        plain_dup2(spawning->streams[i], i);
     closefrom(STREAMS);
     sigset_t none;
     sigemptyset(&none);
@@ -63,9 +56,9 @@ static bool spawn(const char *const *arguments, const int *streams, pid_t *pid)
     sigset_t all, before;
     sigfillset(&all);
     pthread_sigmask(SIG_SETMASK, &all, &before);
-    *pid = stack
-               ? clone(become_tool, stack + STACK_SIZE, CLONE_VM | CLONE_VFORK | SIGCHLD, &spawning)
-               : -1;
+    *pid = stack ? plain_clone(become_tool, stack + STACK_SIZE, CLONE_VM | CLONE_VFORK | SIGCHLD,
+                               &spawning)
+                 : -1;
     int error = *pid < 0 ? errno : spawning.error;
     pthread_sigmask(SIG_SETMASK, &before, NULL);
     free(stack);
@@ -113,12 +106,10 @@ static enum child_status run_with(const struct child *child, const int *streams)
 enum child_status child_run(const struct child *child)
 {
     int streams[STREAMS], opened = 0;
-    while (opened < STREAMS && (streams[opened] = open_stream()) >= 0)
+    while (opened < STREAMS && (streams[opened] = file_create_in_memory("heddle")) >= 0)
         opened++;
     enum child_status status = opened == STREAMS ? run_with(child, streams) : CHILD_NOT_STARTED;
-    int cause = errno;
     while (opened > 0)
-        close(streams[--opened]);
-    errno = cause;
+        file_close_quietly(streams[--opened]);
     return status;
 }

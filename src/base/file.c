@@ -9,6 +9,8 @@
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/mman.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -73,14 +75,25 @@ bool file_read(const char *path, struct bytes *content)
     if (descriptor < 0)
         return false;
     bool done = file_read_descriptor(descriptor, content);
-    int cause = errno;
-    close(descriptor);
-    errno = cause;
+    file_close_quietly(descriptor);
     return done;
+}
+
+bool file_may_grow_to(uint64_t size)
+{
+    struct rlimit limit;
+    if (getrlimit(RLIMIT_FSIZE, &limit) != 0 || size <= limit.rlim_cur)
+        return true;
+    errno = EFBIG;
+    return false;
 }
 
 bool file_write_descriptor(int descriptor, const void *data, size_t size)
 {
+    struct stat status;
+    if (fstat(descriptor, &status) == 0 && S_ISREG(status.st_mode) &&
+        !file_may_grow_to((uint64_t)status.st_size + size))
+        return false;
     const char *next = data;
     while (size > 0) {
         ssize_t written = write(descriptor, next, size);
@@ -94,15 +107,54 @@ bool file_write_descriptor(int descriptor, const void *data, size_t size)
     return true;
 }
 
+void file_close_quietly(int descriptor)
+{
+    int cause = errno;
+    close(descriptor);
+    errno = cause;
+}
+
+int file_create_in_memory(const char *name)
+{
+    enum { LOWEST = STDERR_FILENO + 2 };
+    int first = memfd_create(name, MFD_CLOEXEC | MFD_ALLOW_SEALING);
+    if (first < 0 || first >= LOWEST)
+        return first;
+    int moved = fcntl(first, F_DUPFD_CLOEXEC, LOWEST);
+    file_close_quietly(first);
+    return moved;
+}
+
+/* The file gets its name only once it is whole, so a process that dies meanwhile leaves nothing.
+ * Not all file systems can do that. */
+static bool write_and_name(const char *path, const void *data, size_t size, mode_t mode)
+{
+    int descriptor = open(path_folder(path).text, O_WRONLY | O_TMPFILE | O_CLOEXEC, mode);
+    if (descriptor < 0)
+        return false;
+    bool is_named = file_write_descriptor(descriptor, data, size) &&
+                    linkat(AT_FDCWD, path_format("/proc/self/fd/%d", descriptor).text, AT_FDCWD,
+                           path, AT_SYMLINK_FOLLOW) == 0;
+    close(descriptor);
+    return is_named;
+}
+
+static bool name_and_write(const char *path, const void *data, size_t size, mode_t mode)
+{
+    int descriptor = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode);
+    if (descriptor < 0)
+        return false;
+    bool is_written = file_write_descriptor(descriptor, data, size);
+    return close(descriptor) == 0 && is_written;
+}
+
 static bool replace(const char *path, const void *data, size_t size, mode_t mode)
 {
     struct path draft = path_format("%s.%d.tmp", path, gettid());
     unlink(draft.text);
-    int descriptor = open(draft.text, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode);
-    if (descriptor < 0)
-        return false;
-    bool written = file_write_descriptor(descriptor, data, size);
-    if (close(descriptor) == 0 && written && rename(draft.text, path) == 0)
+    if ((write_and_name(draft.text, data, size, mode) ||
+         name_and_write(draft.text, data, size, mode)) &&
+        rename(draft.text, path) == 0)
         return true;
     int cause = errno;
     unlink(draft.text);
@@ -131,11 +183,17 @@ bool folder_create(const char *path)
            (mkdir(path, 0700) == 0 || errno == EEXIST);
 }
 
+static bool create_temporary_in(const char *parent, struct path *path)
+{
+    *path = path_format("%s/heddle-XXXXXX", parent);
+    return mkdtemp(path->text) != NULL;
+}
+
 bool folder_create_temporary(struct path *path)
 {
-    const char *parent = getenv("TMPDIR");
-    *path = path_format("%s/heddle-XXXXXX", parent && parent[0] == '/' ? parent : "/tmp");
-    return mkdtemp(path->text) != NULL;
+    const char *own = getenv(TEMPORARY_VARIABLE), *usual = getenv("TMPDIR");
+    return (own && own[0] == '/' && create_temporary_in(own, path)) ||
+           create_temporary_in(usual && usual[0] == '/' ? usual : "/tmp", path);
 }
 
 static int remove_entry(const char *path, const struct stat *status, int type, struct FTW *walk)
@@ -147,6 +205,7 @@ static int remove_entry(const char *path, const struct stat *status, int type, s
 
 void folder_remove(const char *path)
 {
-    enum { OPEN_FOLDERS = 8 };
-    nftw(path, remove_entry, OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS);
+    enum { OPEN_FOLDERS = 8, ATTEMPTS = 16 };
+    for (int attempt = 0; attempt < ATTEMPTS && access(path, F_OK) == 0; attempt++)
+        nftw(path, remove_entry, OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS);
 }

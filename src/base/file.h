@@ -23,7 +23,18 @@ struct path path_installed(const char *relative);
 bool file_read(const char *path, struct bytes *content);
 bool file_read_descriptor(int descriptor, struct bytes *content);
 
+/* Whether `ulimit -f` allows a file of that size. Going past it would raise a signal. */
+bool file_may_grow_to(uint64_t size);
+
+/* At the end of its file, if it has one. */
 bool file_write_descriptor(int descriptor, const void *data, size_t size);
+
+/* Closes it, and leaves errno as it was. */
+void file_close_quietly(int descriptor);
+
+/* A file in memory that can be sealed, or -1. Its number is above the standard streams, even if
+ * those are closed, and above the one that follows them. */
+int file_create_in_memory(const char *name);
 
 /* Readers see the old content or the new, never a part. The second is for this user alone. */
 bool file_replace(const char *path, const void *data, size_t size);
@@ -31,5 +42,11 @@ bool file_replace_privately(const char *path, const void *data, size_t size);
 
 /* Creates a folder and its missing parents, for this user alone. */
 bool folder_create(const char *path);
+
+/* If this names a folder, temporary ones go there. Whoever sets it removes that folder, and with it
+ * what a process that is killed leaves behind. */
+#define TEMPORARY_VARIABLE "HEDDLE_TMPDIR"
 bool folder_create_temporary(struct path *path);
+
+/* With all that is in it, even if others are still adding to that. */
 void folder_remove(const char *path);

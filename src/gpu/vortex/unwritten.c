@@ -20,7 +20,7 @@ bool unwritten_open(struct unwritten *unwritten, uint8_t *base)
     uint32_t block[1 << 14];
     for (size_t i = 0; i < COUNT_OF(block); i++)
         block[i] = VORTEX_UNWRITTEN;
-    int file = memfd_create("heddle", MFD_CLOEXEC);
+    int file = file_create_in_memory("heddle");
     *unwritten = (struct unwritten){base, file, id_of(file), PTHREAD_MUTEX_INITIALIZER};
     for (size_t done = 0; done < FILE_SIZE; done += sizeof block)
         if (!file_write_descriptor(file, block, sizeof block))
