@@ -3,9 +3,16 @@
 
 #include "report/gather/report.h"
 
+#include <signal.h>
+
 /* Runs in the child; its result is the child's exit status. */
 typedef int child_main(void *context);
 
-/* Prints findings as they come, and progress if asked. Passes on signals that end a program, after
- * asking running launches to stop. Returns the child's status as waitpid gives it, or -1. */
-int supervise(struct report *report, bool shows_progress, child_main *main, void *context);
+/* From now on the signals that end a program wait for `supervise`. Returns the mask from before. */
+sigset_t supervise_hold_signals(void);
+
+/* Prints findings as they come, and progress if asked. Passes those signals on, after asking
+ * running launches to stop. Returns the child's status as waitpid gives it, or -1. Afterwards such
+ * a signal only interrupts a call that waits. */
+int supervise(struct report *report, const sigset_t *child_mask, bool shows_progress,
+              child_main *main, void *context);

@@ -2,6 +2,8 @@
  * length, and then fills in an entry's size, its content, and its mark. */
 #include "report/launch_log.h"
 
+#include "report/roll.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <sys/mman.h>
@@ -21,7 +23,8 @@ static void *map(const char *folder, uint64_t start, size_t size, int flags)
     int file = open(path_format("%s/launches", folder).text, O_RDWR | O_CLOEXEC | flags, 0600);
     if (file < 0)
         return NULL;
-    int error = posix_fallocate(file, (off_t)start, (off_t)size);
+    int error =
+        file_may_grow_to(start + size) ? posix_fallocate(file, (off_t)start, (off_t)size) : errno;
     void *mapping = error
                         ? MAP_FAILED
                         : mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED, file, (off_t)start);
@@ -50,8 +53,7 @@ bool launch_log_create(struct launch_log *log, const char *folder)
     return (log->length = map(folder, 0, sizeof *log->length, O_CREAT));
 }
 
-bool launch_log_append(struct launch_log *log, const char *folder,
-                       const struct launch_record *record)
+static bool append(struct launch_log *log, const char *folder, const struct launch_record *record)
 {
     if (!log->length && !(log->length = map(folder, 0, sizeof *log->length, 0)))
         return false;
@@ -76,6 +78,15 @@ bool launch_log_append(struct launch_log *log, const char *folder,
     return true;
 }
 
+bool launch_log_append(struct launch_log *log, const char *folder,
+                       const struct launch_record *record)
+{
+    if (append(log, folder, record))
+        return true;
+    roll_note_loss(folder);
+    return false;
+}
+
 /* Gives back the disk's room for strides that have been read, unless the length is among them. */
 static void forget_window(const struct launch_log *log)
 {
@@ -93,6 +104,8 @@ bool launch_log_read(struct launch_log *log, const char *folder, bool have_write
         bool is_whole = entry && entry->is_whole;
         if (is_whole)
             entry = reach(log, folder, log->read_length, entry->size);
+        if (!entry && have_writers_ended)
+            roll_note_loss(folder);
         if (!entry || (!is_whole && !have_writers_ended))
             return false;
         log->read_length += MAX(entry->size, _Alignof(struct entry));

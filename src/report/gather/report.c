@@ -1,5 +1,7 @@
 #include "report/gather/report.h"
 
+#include "report/roll.h"
+
 #include <dirent.h>
 #include <errno.h>
 
@@ -30,7 +32,7 @@ bool report_open(struct report *report, bool keeps_launches)
     if (report_start(report, keeps_launches) && folder_create_temporary(&report->folder) &&
         (report->events =
              fopen(path_format("%s/" JOURNAL_EVENTS, report->folder.text).text, "w+e")) &&
-        launch_log_create(&report->log, report->folder.text))
+        roll_create(report->folder.text) && launch_log_create(&report->log, report->folder.text))
         return true;
     int cause = errno;
     report_close(report);
@@ -184,7 +186,10 @@ void report_update(struct report *report)
         if (!ends_with(piece, "\n"))
             continue;
         json_t *event = json_loads(bytes_text(line), 0, NULL);
-        take_event(report, event);
+        if (event)
+            take_event(report, event);
+        else
+            roll_note_loss(report->folder.text);
         json_decref(event);
         bytes_clear(line);
     }
@@ -218,13 +223,40 @@ void report_sum_profiles(struct report *report)
     report->profile = report->takes_profiles ? profiles_to_json(&report->profiles) : NULL;
 }
 
+bool report_has_writers(const struct report *report)
+{
+    return !roll_is_empty(report->folder.text);
+}
+
+/* Says in the report itself that it lacks something. */
+static void admit_gap(struct report *report, bool is_error, const char *why)
+{
+    struct diag message;
+    diag_set(&message, "the report is incomplete: %s", why);
+    report->is_incomplete |= is_error;
+    json_array_append_new(report->findings,
+                          json_pack("{ss ss so ss s[o]}", "kind",
+                                    finding_kind_name(FINDING_INTERNAL_ERROR), "severity",
+                                    is_error ? "error" : "warning", "message",
+                                    json_from_text(message.message), "kernel", "", "locations",
+                                    location_to_json((struct location){"heddle"}, NULL)));
+}
+
 void report_finish(struct report *report)
 {
+    bool has_writers = report_has_writers(report);
     report_update(report);
     take_launches(report, true);
     json_t *cut_off = report_live_launches(report);
     json_array_extend(report->findings, cut_off);
     json_decref(cut_off);
+    if (has_writers)
+        admit_gap(report, report->must_be_complete,
+                  "a process that uses the device has outlived the command; have the command wait "
+                  "for it");
+    if (roll_has_loss(report->folder.text) || (report->unfinished_line.size && !has_writers))
+        admit_gap(report, true,
+                  "a launch or a finding could not be recorded; check that TMPDIR has room");
     report_sum_profiles(report);
 }
 

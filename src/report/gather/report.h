@@ -17,8 +17,8 @@ struct report {
     struct bytes launches;
     json_t *first_launches; /* a few, in any case */
     uint64_t launch_count;
-    json_t *
-        totals; /* by kernel: machine, launches, warp_instructions, lane_instructions, lane_slots */
+    /* By kernel: machine, launches, warp_instructions, lane_instructions and lane_slots. */
+    json_t *totals;
     json_t *findings, *suppressed;
     json_t *counted;                   /* the findings that have a count, by their place */
     struct suppressions *suppressions; /* may be NULL */
@@ -27,6 +27,9 @@ struct report {
     bool takes_profiles; /* for its user to set */
     struct profiles profiles;
     json_t *profile; /* once the run has ended: `kernels` and `sources` */
+
+    bool must_be_complete; /* for its user to set: a process that outlives the run is an error */
+    bool is_incomplete;    /* once the run has ended; an error among the findings says why */
 };
 
 /* Creates the journal's folder. False, with errno, if it cannot. */
@@ -49,7 +52,11 @@ json_t *report_live_launches(const struct report *report);
 
 void report_ask_to_stop(const struct report *report);
 
-/* Once the run has ended: the last events, and a finding for each launch that was cut off. */
+/* Whether a process that has a device is still alive. */
+bool report_has_writers(const struct report *report);
+
+/* Once the run has ended: the last events, and a finding for each launch that was cut off and for
+ * what the report lacks. */
 void report_finish(struct report *report);
 
 bool report_has_errors(const struct report *report);

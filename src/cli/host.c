@@ -1,0 +1,75 @@
+#include "cli/host.h"
+
+#include "cli/cli.h"
+#include "doors/v3d/driver.h"
+
+#include <unistd.h>
+
+static bool write_text(const char *folder, const char *name, struct bytes *text)
+{
+    bool written = !text->failed &&
+                   file_replace(path_format("%s/%s", folder, name).text, text->data, text->size);
+    bytes_free(text);
+    return written;
+}
+
+/* Makes heddle the command's only OpenCL platform. The machine goes as a file of its own, which
+ * stays right if the command changes folder. */
+static bool prepare_environment(const struct settings *settings, const char *library)
+{
+    const char *folder = settings->journal.folder.text;
+    struct bytes icd = {0}, machine = {0};
+    bytes_printf(&icd, "%s\n", library);
+    if (!write_text(folder, "heddle.icd", &icd))
+        return false;
+    machine_print(&settings->machine, &machine);
+    return write_text(folder, "machine.ini", &machine) &&
+           setenv("OCL_ICD_VENDORS", folder, true) == 0 && unsetenv("OCL_ICD_FILENAMES") == 0 &&
+           setenv(MACHINE_VARIABLE, path_format("%s/machine.ini", folder).text, true) == 0 &&
+           unsetenv(SET_VARIABLE) == 0 && setenv(JOURNAL_VARIABLE, folder, true) == 0;
+}
+
+/* Puts an entry before those that a list with colons has already. */
+static bool prepend(const char *variable, const char *entry)
+{
+    const char *others = getenv(variable);
+    struct bytes list = {0};
+    bytes_printf(&list, "%s%s%s", entry, others && *others ? ":" : "", others ? others : "");
+    bool is_set = !list.failed && setenv(variable, list.data, true) == 0;
+    bytes_free(&list);
+    return is_set;
+}
+
+static bool offer_vortex_library(enum generation generation)
+{
+    struct path folder = path_installed(path_format("lib/%s", generations[generation].name).text);
+    return prepend("LD_LIBRARY_PATH", folder.text) && setenv("VORTEX_DRIVER", "heddle", true) == 0;
+}
+
+/* A path with a space cannot be preloaded, so then it goes by name. A program with AddressSanitizer
+ * would insist that its runtime comes first. */
+static bool offer_v3d_node(const struct machine *machine)
+{
+    struct path path = path_installed("lib/v3d/libheddle-v3d-preload.so");
+    const char *preload = strchr(path.text, ' ') ? strrchr(path.text, '/') + 1 : path.text;
+    return (preload == path.text || prepend("LD_LIBRARY_PATH", path_folder(path.text).text)) &&
+           prepend("LD_PRELOAD", preload) && prepend("ASAN_OPTIONS", "verify_asan_link_order=0") &&
+           (!machine->is_videocore || setenv(V3D_TAKES_NODES, "1", true) == 0);
+}
+
+int become_host(char **command, const struct settings *settings)
+{
+    struct path library = path_installed("lib/libheddle-opencl.so");
+    if (access(library.text, R_OK) != 0)
+        return complain("cannot read %s: %m; build or install heddle again", library.text);
+    if (!prepare_environment(settings, library.text))
+        return complain("cannot write to %s: %m", settings->journal.folder.text);
+    enum generation generation = settings->machine.generation;
+    if (generation == VORTEX_2_1)
+        return complain(
+            "vortex-2.1 runs only images; there are host libraries for 1.x, 2.0 and 2.3");
+    if (!(generation ? offer_vortex_library(generation) : offer_v3d_node(&settings->machine)))
+        return complain("out of memory");
+    execvp(command[0], command);
+    return complain("cannot run '%s': %m", command[0]);
+}
