@@ -86,10 +86,16 @@ static uint32_t find_room_from_top(const struct memory *memory, uint32_t size, u
     return 0;
 }
 
+/* A GPU may be looking at any page meanwhile, as when it sees whether old code is still there. */
 static void set_pages(struct memory *memory, struct region region, struct page page)
 {
-    for (uint64_t address = region.start; address < end_of(region); address += GUEST_PAGE)
-        memory->pages[address >> GUEST_PAGE_BITS] = page;
+    for (uint64_t address = region.start; address < end_of(region); address += GUEST_PAGE) {
+        struct page *entry = &memory->pages[address >> GUEST_PAGE_BITS];
+        entry->host = page.host;
+        __atomic_store_n(&entry->start, page.start, __ATOMIC_RELAXED);
+        for (size_t access = 0; access < COUNT_OF(page.size); access++)
+            __atomic_store_n(&entry->size[access], page.size[access], __ATOMIC_RELAXED);
+    }
 }
 
 static bool add_region(struct memory *memory, uint32_t index, struct region region, bool writable)

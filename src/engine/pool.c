@@ -1,5 +1,6 @@
 #include "engine/pool.h"
 
+#include <fenv.h>
 #include <sched.h>
 #include <signal.h>
 #include <unistd.h>
@@ -17,7 +18,8 @@ bool thread_start(pthread_t *thread, void *(*main)(void *), void *argument)
 {
     sigset_t all, before;
     sigfillset(&all);
-    pthread_sigmask(SIG_SETMASK, &all, &before);
+    sigdelset(&all, SIGPIPE);
+    pthread_sigmask(SIG_BLOCK, &all, &before);
     bool started = pthread_create(thread, NULL, main, argument) == 0;
     pthread_sigmask(SIG_SETMASK, &before, NULL);
     if (started)
@@ -45,6 +47,7 @@ static void *help(void *argument)
 {
     struct pool *pool = argument;
     unsigned number = ++pool->numbered;
+    fesetenv(FE_DFL_ENV);
     while (take_vacancy(pool)) {
         pool->job(pool->context, number);
         pthread_mutex_lock(&pool->lock);

@@ -7,7 +7,8 @@
 #include <stdatomic.h>
 #include <sys/types.h>
 
-/* The caller's number is 0. Each helper has its own, which stays the same from job to job. */
+/* The caller's number is 0. Each helper has its own, which stays the same from job to job.
+ * Helpers start in the default floating-point environment, whatever the caller's is. */
 typedef void pool_job(void *context, unsigned thread_number);
 
 /* Start with `{.threads = N}`, counting the caller. Helpers are created when first needed. */
@@ -31,5 +32,6 @@ void pool_run(struct pool *pool, unsigned threads, pool_job *job, void *context)
 
 void pool_close(struct pool *pool);
 
-/* Starts a thread that takes none of the host program's signals. */
+/* Starts a thread that takes none of the host program's signals. Only a kernel's output to a closed
+ * pipe has the effect that it has in the calling thread. */
 bool thread_start(pthread_t *thread, void *(*main)(void *), void *argument);

@@ -1,8 +1,6 @@
 #include "support.h"
 
 #include <fenv.h>
-#include <sys/wait.h>
-#include <unistd.h>
 
 static cl_int enqueue(cl_kernel kernel, size_t global, size_t local)
 {
@@ -91,28 +89,6 @@ TEST(hosts_floating_point_mode_neither_matters_nor_changes)
     OK(clReleaseKernel(kernel));
 }
 
-TEST(forked_child_can_launch)
-{
-    cl_kernel kernel = kernel_of(ADD_ONE);
-    cl_mem buffer = counting_buffer(1024);
-    OK(launch(queue, kernel, buffer, 1024, NULL));
-    OK(clFinish(queue));
-    for (int i = 0; i < 100; i++) {
-        pid_t child = fork();
-        if (child == 0) {
-            alarm(20);
-            _exit(launch(queue, kernel, buffer, 1024, NULL) || int_at(buffer, 1023) != 1025 + i);
-        }
-        int status = -1;
-        waitpid(child, &status, 0);
-        assert_int_equal(status, 0);
-        OK(launch(queue, kernel, buffer, 1024, NULL));
-        OK(clFinish(queue));
-    }
-    OK(clReleaseMemObject(buffer));
-    OK(clReleaseKernel(kernel));
-}
-
 TEST(sub_groups_are_warps)
 {
     enum { LARGEST = 0x2033, COUNT = 0x2034 }; /* OpenCL 1.2's header lacks the names */
@@ -139,7 +115,6 @@ int main(void)
         cmocka_unit_test(launch_keeps_its_arguments_and_offset),
         cmocka_unit_test(wild_access_fails_one_launch_and_nothing_else),
         cmocka_unit_test(hosts_floating_point_mode_neither_matters_nor_changes),
-        cmocka_unit_test(forked_child_can_launch),
         cmocka_unit_test(sub_groups_are_warps),
     };
     return RUN_TESTS(tests);

@@ -4,25 +4,33 @@
 
 typedef void CL_CALLBACK program_callback(cl_program program, void *user_data);
 
-/* The arguments that the three calls share, and the codes that each fails with. */
+/* The arguments that the three calls share. */
 struct request {
     cl_uint device_count;
     const cl_device_id *devices;
-    const char *options;
+    const char *options; /* may be NULL */
     program_callback *notify;
     void *user_data;
-    cl_int bad_options, failure;
-    bool has_options;
 };
 
-static cl_int check_request(struct request *request)
+/* What each of them fails with. */
+struct codes {
+    cl_int bad_options, failure;
+};
+
+static const struct codes BUILDING = {CL_INVALID_BUILD_OPTIONS, CL_BUILD_PROGRAM_FAILURE},
+                          COMPILING = {CL_INVALID_COMPILER_OPTIONS, CL_COMPILE_PROGRAM_FAILURE},
+                          LINKING = {CL_INVALID_LINKER_OPTIONS, CL_LINK_PROGRAM_FAILURE};
+
+static const char *options_of(const struct request *request)
+{
+    return request->options ? request->options : "";
+}
+
+static cl_int check_request(const struct request *request)
 {
     TRY(check_devices(request->device_count, request->devices));
-    request->has_options = request->options != NULL;
-    request->options = request->options ? request->options : "";
-    return request->user_data && !request->notify
-               ? REFUSE(CL_INVALID_VALUE, "user_data is given, but pfn_notify is NULL")
-               : CL_SUCCESS;
+    return check_callback(request->notify != NULL, request->user_data);
 }
 
 /* Claims the program. Until `finish`, its old build may be read without the lock. */
@@ -38,10 +46,10 @@ static cl_int begin(cl_program program)
 }
 
 static cl_int finish(cl_program program, const struct request *request, struct build build,
-                     enum build_status status)
+                     enum build_status status, struct codes codes)
 {
-    bytes_append_text(&build.options, request->options);
-    build.hides_argument_info = program->origin == FROM_SOURCE && request->has_options &&
+    bytes_append_text(&build.options, options_of(request));
+    build.hides_argument_info = program->origin == FROM_SOURCE && request->options &&
                                 !strstr(request->options, "-cl-kernel-arg-info");
     build.status = status == BUILD_DONE ? CL_BUILD_SUCCESS : CL_BUILD_ERROR;
     if (status != BUILD_DONE) {
@@ -56,8 +64,8 @@ static cl_int finish(cl_program program, const struct request *request, struct b
     if (request->notify)
         request->notify(program, request->user_data);
     return status == BUILD_DONE          ? CL_SUCCESS
-           : status == BUILD_BAD_OPTIONS ? request->bad_options
-                                         : request->failure;
+           : status == BUILD_BAD_OPTIONS ? codes.bad_options
+                                         : codes.failure;
 }
 
 static struct source source_of(cl_program program)
@@ -101,13 +109,7 @@ cl_int clBuildProgram(cl_program program, cl_uint device_count, const cl_device_
                       const char *options, program_callback *notify, void *user_data)
 {
     NOTE_CALL();
-    struct request request = {device_count,
-                              devices,
-                              options,
-                              notify,
-                              user_data,
-                              CL_INVALID_BUILD_OPTIONS,
-                              CL_BUILD_PROGRAM_FAILURE};
+    struct request request = {device_count, devices, options, notify, user_data};
     TRY(check_handle(program, TYPE_PROGRAM, "program"));
     TRY(check_request(&request));
     TRY(program->origin == FROM_LINK
@@ -116,11 +118,11 @@ cl_int clBuildProgram(cl_program program, cl_uint device_count, const cl_device_
 
     struct build build = {0};
     enum build_status status = program->origin == FROM_SOURCE
-                                   ? compile(program, request.options, NULL, 0, &build)
-                                   : reuse_binary(program, request.options, &build);
+                                   ? compile(program, options_of(&request), NULL, 0, &build)
+                                   : reuse_binary(program, options_of(&request), &build);
     if (status == BUILD_DONE)
         status = load(program, &build);
-    return finish(program, &request, build, status);
+    return finish(program, &request, build, status, BUILDING);
 }
 
 static cl_int list_headers(cl_uint count, const cl_program *programs, const char **names,
@@ -146,13 +148,7 @@ cl_int clCompileProgram(cl_program program, cl_uint device_count, const cl_devic
                         program_callback *notify, void *user_data)
 {
     NOTE_CALL();
-    struct request request = {device_count,
-                              devices,
-                              options,
-                              notify,
-                              user_data,
-                              CL_INVALID_COMPILER_OPTIONS,
-                              CL_COMPILE_PROGRAM_FAILURE};
+    struct request request = {device_count, devices, options, notify, user_data};
     TRY(check_handle(program, TYPE_PROGRAM, "program"));
     TRY(check_request(&request));
     struct source *headers = calloc(header_count + 1ULL, sizeof *headers);
@@ -166,8 +162,9 @@ cl_int clCompileProgram(cl_program program, cl_uint device_count, const cl_devic
                     : REFUSE(CL_INVALID_OPERATION, "program has no source");
     if (!error) {
         struct build build = {0};
-        enum build_status status = compile(program, request.options, headers, header_count, &build);
-        error = finish(program, &request, build, status);
+        enum build_status status =
+            compile(program, options_of(&request), headers, header_count, &build);
+        error = finish(program, &request, build, status, COMPILING);
     }
     free(headers);
     return error;
@@ -195,10 +192,10 @@ static cl_int link_objects(cl_context context, const struct request *request,
 {
     struct build build = {.kind = BINARY_LIBRARY};
     bool makes_library;
-    if (!options_for_link(request->options, &makes_library, &build.log)) {
+    if (!options_for_link(options_of(request), &makes_library, &build.log)) {
         context_notify(context, bytes_text(&build.log));
         build_free(&build);
-        return request->bad_options;
+        return LINKING.bad_options;
     }
     cl_program program = *result = program_create(context);
     if (!program)
@@ -207,7 +204,7 @@ static cl_int link_objects(cl_context context, const struct request *request,
     enum build_status status = toolchain_link(objects, &build.bitcode, &build.log);
     if (status == BUILD_DONE && !makes_library)
         status = load(program, &build);
-    return finish(program, request, build, status);
+    return finish(program, request, build, status, LINKING);
 }
 
 cl_program clLinkProgram(cl_context context, cl_uint device_count, const cl_device_id *devices,
@@ -215,9 +212,7 @@ cl_program clLinkProgram(cl_context context, cl_uint device_count, const cl_devi
                          program_callback *notify, void *user_data, cl_int *error_out)
 {
     NOTE_CALL();
-    struct request request = {
-        device_count,           devices, options, notify, user_data, CL_INVALID_LINKER_OPTIONS,
-        CL_LINK_PROGRAM_FAILURE};
+    struct request request = {device_count, devices, options, notify, user_data};
     cl_int error = check_handle(context, TYPE_CONTEXT, "context");
     if (!error)
         error = input_count && inputs ? check_request(&request)

@@ -1,14 +1,18 @@
 #include "doors/opencl/command.h"
 
+#include <stdio.h>
+
 static struct {
     pthread_mutex_t lock;
     pthread_cond_t has_work;    /* for the device's thread */
     pthread_cond_t has_changed; /* for host threads that wait */
     cl_event first_ready, last_ready;
-    bool is_busy;
+    cl_event running;
     uint64_t submitted; /* commands so far */
     uint64_t nap_end;   /* until then, the device's thread needs no waking */
     bool has_thread;
+    unsigned forks; /* between the first process and this one */
+    bool is_lost;   /* one of those came in the middle of a command */
 } schedule = {PTHREAD_ADAPTIVE_MUTEX_INITIALIZER_NP, PTHREAD_COND_INITIALIZER,
               PTHREAD_COND_INITIALIZER};
 
@@ -20,32 +24,6 @@ static void lock(void)
 static void unlock(void)
 {
     pthread_mutex_unlock(&schedule.lock);
-}
-
-/* The device's thread wakes by itself, so a fork could otherwise find the lock taken for good. */
-static void lock_for_fork(void)
-{
-    lock();
-    objects_lock();
-}
-
-static void unlock_after_fork(void)
-{
-    objects_unlock();
-    unlock();
-}
-
-static void start_child(void)
-{
-    schedule.has_work = schedule.has_changed = (pthread_cond_t)PTHREAD_COND_INITIALIZER;
-    schedule.nap_end = 0;
-    schedule.has_thread = false;
-    unlock_after_fork();
-}
-
-__attribute__((constructor)) static void watch_forks(void)
-{
-    pthread_atfork(lock_for_fork, unlock_after_fork, start_child);
 }
 
 static bool has_ended(cl_event event)
@@ -125,6 +103,7 @@ static void end_event(cl_event event, cl_int status)
     event->times[TIME_ENDED] = now();
     event->status = status;
     event->ending_thread = pthread_self();
+    event->ending_forks = schedule.forks;
     EACH (dependent, event->dependents) {
         dependent->event->is_doomed |= status < 0 && dependent->shares_failure;
         unblock(dependent->event);
@@ -140,7 +119,7 @@ static void end_event(cl_event event, cl_int status)
 /* The first ready command, of one queue or with NULL of any. NULL while the device is busy. */
 static cl_event take_ready(cl_command_queue queue)
 {
-    cl_event before = NULL, command = schedule.is_busy ? NULL : schedule.first_ready;
+    cl_event before = NULL, command = schedule.running ? NULL : schedule.first_ready;
     for (; command && queue && command->queue != queue; command = command->next_ready)
         before = command;
     if (!command)
@@ -151,10 +130,17 @@ static cl_event take_ready(cl_command_queue queue)
     return command;
 }
 
+static cl_int refuse_on_lost_device(void)
+{
+    fputs("heddle: this process was forked while the device was at work, and cannot use it\n",
+          stderr);
+    return CL_OUT_OF_RESOURCES;
+}
+
 /* Lets go of the lock meanwhile. */
 static void run_command(cl_event command)
 {
-    schedule.is_busy = true;
+    schedule.running = command;
     command->ending_thread = pthread_self();
     cl_int status = command->is_doomed ? CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST : CL_COMPLETE;
     if (!command->is_doomed) {
@@ -163,11 +149,13 @@ static void run_command(cl_event command)
     }
     unlock();
     command->times[TIME_STARTED] = now();
-    if (command->action && !command->is_doomed)
+    if (schedule.is_lost)
+        status = refuse_on_lost_device();
+    else if (command->action && !command->is_doomed)
         status = command->action->run(command->action);
     discard(command->action);
     lock();
-    schedule.is_busy = false;
+    schedule.running = NULL;
     if (status < 0 && !command->is_doomed)
         command->queue->unreported_error = status;
     end_event(command, status);
@@ -214,7 +202,7 @@ static void *run_device(void *unused)
 /* If the thread cannot start, commands still run whenever the host waits for them. */
 static void wake_device(void)
 {
-    if (!schedule.first_ready || schedule.is_busy || now() < schedule.nap_end)
+    if (!schedule.first_ready || schedule.running || now() < schedule.nap_end)
         return;
     pthread_t thread;
     if (!schedule.has_thread && thread_start(&thread, run_device, NULL)) {
@@ -225,11 +213,17 @@ static void wake_device(void)
     pthread_cond_broadcast(&schedule.has_changed);
 }
 
-/* A callback that waits for its own event must not wait for itself. */
+static bool is_in_my_hands(cl_event event)
+{
+    return event->status <= CL_RUNNING && pthread_equal(event->ending_thread, pthread_self());
+}
+
+/* A callback that waits for its own event must not wait for itself, nor a forked child for a
+ * callback in its parent. */
 static bool is_over(cl_event event)
 {
     return event->has_settled ||
-           (has_ended(event) && pthread_equal(event->ending_thread, pthread_self()));
+           (has_ended(event) && (is_in_my_hands(event) || event->ending_forks != schedule.forks));
 }
 
 /* Running the commands here spares a short one two switches of thread. */
@@ -247,6 +241,15 @@ static void help_until_over(cl_event event)
         }
     }
     wake_device();
+}
+
+/* Lets go of the lock afterwards, so any of the queue's commands may be gone. */
+static void see_through(cl_event command)
+{
+    help_until_over(hold(command));
+    unlock();
+    drop(command);
+    lock();
 }
 
 static cl_int take_error(cl_command_queue queue)
@@ -289,6 +292,44 @@ static void join_queue(cl_event command, const struct order *order)
     *(queue->newest ? &queue->newest->newer : &queue->oldest) = command;
     queue->newest = command;
     unblock(command);
+}
+
+/* The device's thread wakes by itself, so a fork could otherwise find the lock taken for good. */
+static void lock_for_fork(void)
+{
+    lock();
+    objects_lock();
+}
+
+static void unlock_after_fork(void)
+{
+    objects_unlock();
+    unlock();
+}
+
+/* A command that another thread was running has left the device in no known state. So in the child
+ * that command fails, and so do all later ones. */
+static void start_child(void)
+{
+    schedule.has_work = schedule.has_changed = (pthread_cond_t)PTHREAD_COND_INITIALIZER;
+    schedule.nap_end = 0;
+    schedule.has_thread = false;
+    schedule.forks++;
+    cl_event cut_off = schedule.running;
+    if (cut_off && !pthread_equal(cut_off->ending_thread, pthread_self())) {
+        schedule.is_lost = true;
+        schedule.running = NULL;
+        cut_off->action = NULL;
+        cut_off->next_ready = NULL;
+        cut_off->blockers = 1;
+        unblock(cut_off);
+    }
+    unlock_after_fork();
+}
+
+__attribute__((constructor)) static void watch_forks(void)
+{
+    pthread_atfork(lock_for_fork, unlock_after_fork, start_child);
 }
 
 cl_int order_check(const struct order *order)
@@ -379,10 +420,7 @@ cl_int queue_finish(cl_command_queue queue)
             command = command->older;
             continue;
         }
-        help_until_over(hold(command));
-        unlock();
-        drop(command);
-        lock();
+        see_through(command);
         command = queue->newest;
     }
     cl_int error = take_error(queue);
@@ -394,16 +432,11 @@ void queue_drain(cl_command_queue queue)
 {
     lock();
     for (cl_event command = queue->oldest; command;) {
-        bool is_mine =
-            command->status <= CL_RUNNING && pthread_equal(command->ending_thread, pthread_self());
-        if (command->blockers || is_mine) {
+        if (command->blockers || is_in_my_hands(command) || is_over(command)) {
             command = command->newer;
             continue;
         }
-        help_until_over(hold(command));
-        unlock();
-        drop(command);
-        lock();
+        see_through(command);
         command = queue->oldest;
     }
     unlock();

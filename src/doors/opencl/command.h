@@ -56,6 +56,7 @@ struct _cl_event {
     bool is_doomed;          /* an event in its wait list has failed */
     bool has_settled;        /* it has ended, and its callbacks have returned */
     pthread_t ending_thread; /* or running it */
+    unsigned ending_forks;   /* tells the process in which it has ended */
     cl_event older, newer, next_ready;
 };
 

@@ -41,8 +41,7 @@ static cl_int create_context(const cl_context_properties *properties, context_ca
                              void *user_data, cl_context *context)
 {
     TRY(check_properties(properties));
-    if (user_data && !notify)
-        return REFUSE(CL_INVALID_VALUE, "user_data is given, but pfn_notify is NULL");
+    TRY(check_callback(notify != NULL, user_data));
     *context = object_create(TYPE_CONTEXT, sizeof **context, destroy_context);
     if (!*context || (properties && !copy_properties(*context, properties))) {
         drop(*context);

@@ -18,5 +18,12 @@ static inline cl_int check_has_images(cl_context context)
     return has_images() ? CL_SUCCESS : DECLINE(CL_INVALID_OPERATION, "the device has no images");
 }
 
+static inline cl_int check_callback(bool is_given, const void *user_data)
+{
+    return user_data && !is_given
+               ? REFUSE(CL_INVALID_VALUE, "user_data is given, but pfn_notify is NULL")
+               : CL_SUCCESS;
+}
+
 /* Tells the host program of an error, if it asked to be told. */
 void context_notify(cl_context context, const char *message);

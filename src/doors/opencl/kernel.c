@@ -1,27 +1,16 @@
-/* Creating and querying kernels, and setting their arguments. */
+/* Creating kernels, and setting their arguments. */
 #include "doors/opencl/kernel.h"
 
 #include "base/text.h"
 #include "doors/opencl/image.h"
 #include "doors/opencl/sampler.h"
 
-/* While it is counted, the program cannot be built again. */
-static bool count_kernels(cl_program program, int step)
-{
-    pthread_mutex_lock(&program->lock);
-    bool is_executable = program->build.status == CL_BUILD_SUCCESS && program->build.is_loaded;
-    if (is_executable)
-        program->kernel_count += (unsigned)step;
-    pthread_mutex_unlock(&program->lock);
-    return is_executable;
-}
-
 static void destroy_kernel(void *object)
 {
     cl_kernel kernel = object;
     free(kernel->arguments);
     free(kernel->bindings);
-    count_kernels(kernel->program, -1);
+    kernel->program->kernel_count--;
     drop(kernel->program);
 }
 
@@ -30,7 +19,7 @@ static cl_kernel new_kernel(cl_program program, const struct kernel_info *info)
     cl_kernel kernel = object_create(TYPE_KERNEL, sizeof *kernel, destroy_kernel);
     if (!kernel)
         return NULL;
-    count_kernels(program, 1);
+    program->kernel_count++;
     kernel->program = hold(program);
     kernel->info = info;
     kernel->arguments = calloc(info->program.parameter_size + 1, 1);
@@ -46,10 +35,13 @@ static cl_kernel new_kernel(cl_program program, const struct kernel_info *info)
 static cl_int pin_executable(cl_program program)
 {
     TRY(check_handle(program, TYPE_PROGRAM, "program"));
-    return count_kernels(program, 1)
-               ? CL_SUCCESS
-               : REFUSE(CL_INVALID_PROGRAM_EXECUTABLE,
-                        "program has not been built, or its build has failed");
+    pthread_mutex_lock(&program->lock);
+    bool is_executable = program->build.status == CL_BUILD_SUCCESS && program->build.is_loaded;
+    program->kernel_count += is_executable;
+    pthread_mutex_unlock(&program->lock);
+    return is_executable ? CL_SUCCESS
+                         : REFUSE(CL_INVALID_PROGRAM_EXECUTABLE,
+                                  "program has not been built, or its build has failed");
 }
 
 static cl_int refuse_name(cl_program program, const char *name)
@@ -74,7 +66,7 @@ cl_kernel clCreateKernel(cl_program program, const char *name, cl_int *error_out
     cl_kernel kernel = info ? new_kernel(program, info) : NULL;
     if (!kernel)
         error = info ? CL_OUT_OF_HOST_MEMORY : refuse_name(program, name);
-    count_kernels(program, -1);
+    program->kernel_count--;
     return conclude(kernel, error, error_out);
 }
 
@@ -103,7 +95,7 @@ cl_int clCreateKernelsInProgram(cl_program program, cl_uint room, cl_kernel *ker
     cl_int error = kernels ? create_all(program, room, kernels) : CL_SUCCESS;
     if (count && !error)
         *count = program->build.loaded.module.kernels.count;
-    count_kernels(program, -1);
+    program->kernel_count--;
     return error;
 }
 
@@ -202,7 +194,7 @@ static cl_int set_argument(cl_kernel kernel, cl_uint index, size_t size, const v
                                             : set_sampler(kernel, index, handle);
 }
 
-static cl_int check_index(cl_kernel kernel, cl_uint index)
+cl_int check_argument_index(cl_kernel kernel, cl_uint index)
 {
     TRY(check_handle(kernel, TYPE_KERNEL, "kernel"));
     if (index >= kernel->info->arguments.count)
@@ -214,105 +206,10 @@ static cl_int check_index(cl_kernel kernel, cl_uint index)
 cl_int clSetKernelArg(cl_kernel kernel, cl_uint index, size_t size, const void *value)
 {
     NOTE_CALL();
-    TRY(check_index(kernel, index));
+    TRY(check_argument_index(kernel, index));
     pthread_mutex_lock(&kernel->lock);
     cl_int error = set_argument(kernel, index, size, value);
     kernel->bindings[index].is_set |= !error;
     pthread_mutex_unlock(&kernel->lock);
     return error;
-}
-
-cl_int clGetKernelInfo(cl_kernel kernel, cl_kernel_info name, size_t room, void *value,
-                       size_t *size)
-{
-    NOTE_CALL();
-    struct query query = {room, value, size};
-    TRY(check_handle(kernel, TYPE_KERNEL, "kernel"));
-    switch (name) {
-    case CL_KERNEL_FUNCTION_NAME: return answer_text(query, kernel->info->name);
-    case CL_KERNEL_NUM_ARGS: return ANSWER(query, cl_uint, kernel->info->arguments.count);
-    case CL_KERNEL_REFERENCE_COUNT: return ANSWER(query, cl_uint, kernel->object.references);
-    case CL_KERNEL_CONTEXT: return ANSWER(query, cl_context, kernel->program->context);
-    case CL_KERNEL_PROGRAM: return ANSWER(query, cl_program, kernel->program);
-    case CL_KERNEL_ATTRIBUTES: return answer_text(query, kernel->info->attributes);
-    default: return UNKNOWN_QUERY(name);
-    }
-}
-
-static cl_ulong local_memory_of(cl_kernel kernel)
-{
-    pthread_mutex_lock(&kernel->lock);
-    cl_ulong used = local_memory_used(kernel->info, kernel->arguments);
-    pthread_mutex_unlock(&kernel->lock);
-    return used;
-}
-
-cl_int clGetKernelWorkGroupInfo(cl_kernel kernel, cl_device_id device,
-                                cl_kernel_work_group_info name, size_t room, void *value,
-                                size_t *size)
-{
-    NOTE_CALL();
-    struct query query = {room, value, size};
-    TRY(check_handle(kernel, TYPE_KERNEL, "kernel"));
-    if (device)
-        TRY(check_devices(1, &device));
-    const uint32_t *required = kernel->info->required_size;
-    switch (name) {
-    case CL_KERNEL_WORK_GROUP_SIZE: return ANSWER(query, size_t, largest_group(gpu_machine()));
-    case CL_KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE:
-        return ANSWER(query, size_t, gpu_machine()->lanes);
-    case CL_KERNEL_COMPILE_WORK_GROUP_SIZE:
-        return ANSWER(query, size_t, required[0], required[1], required[2]);
-    case CL_KERNEL_LOCAL_MEM_SIZE: return ANSWER(query, cl_ulong, local_memory_of(kernel));
-    case CL_KERNEL_PRIVATE_MEM_SIZE:
-        return ANSWER(query, cl_ulong, kernel->info->program.private_size);
-    default: return UNKNOWN_QUERY(name);
-    }
-}
-
-static cl_kernel_arg_address_qualifier address_qualifier(const struct argument *argument)
-{
-    static const cl_kernel_arg_address_qualifier QUALIFIERS[ARGUMENT_KIND_COUNT] = {
-        [ARGUMENT_VALUE] = CL_KERNEL_ARG_ADDRESS_PRIVATE,
-        [ARGUMENT_GLOBAL] = CL_KERNEL_ARG_ADDRESS_GLOBAL,
-        [ARGUMENT_CONSTANT] = CL_KERNEL_ARG_ADDRESS_CONSTANT,
-        [ARGUMENT_LOCAL] = CL_KERNEL_ARG_ADDRESS_LOCAL,
-        [ARGUMENT_IMAGE] = CL_KERNEL_ARG_ADDRESS_GLOBAL,
-        [ARGUMENT_SAMPLER] = CL_KERNEL_ARG_ADDRESS_PRIVATE,
-    };
-    return QUALIFIERS[argument->kind];
-}
-
-static cl_kernel_arg_access_qualifier access_qualifier(const struct argument *argument)
-{
-    return same_text(argument->access, "read_only")    ? CL_KERNEL_ARG_ACCESS_READ_ONLY
-           : same_text(argument->access, "write_only") ? CL_KERNEL_ARG_ACCESS_WRITE_ONLY
-                                                       : CL_KERNEL_ARG_ACCESS_NONE;
-}
-
-static cl_kernel_arg_type_qualifier type_qualifier(const struct argument *argument)
-{
-    return (strstr(argument->qualifiers, "const") ? CL_KERNEL_ARG_TYPE_CONST : 0) |
-           (strstr(argument->qualifiers, "restrict") ? CL_KERNEL_ARG_TYPE_RESTRICT : 0) |
-           (strstr(argument->qualifiers, "volatile") ? CL_KERNEL_ARG_TYPE_VOLATILE : 0);
-}
-
-cl_int clGetKernelArgInfo(cl_kernel kernel, cl_uint index, cl_kernel_arg_info name, size_t room,
-                          void *value, size_t *size)
-{
-    NOTE_CALL();
-    struct query query = {room, value, size};
-    TRY(check_index(kernel, index));
-    if (kernel->program->build.hides_argument_info)
-        return CL_KERNEL_ARG_INFO_NOT_AVAILABLE;
-    const struct argument *argument = &kernel->info->arguments.at[index];
-    switch (name) {
-    case CL_KERNEL_ARG_ADDRESS_QUALIFIER:
-        return ANSWER(query, cl_uint, address_qualifier(argument));
-    case CL_KERNEL_ARG_ACCESS_QUALIFIER: return ANSWER(query, cl_uint, access_qualifier(argument));
-    case CL_KERNEL_ARG_TYPE_QUALIFIER: return ANSWER(query, cl_bitfield, type_qualifier(argument));
-    case CL_KERNEL_ARG_TYPE_NAME: return answer_text(query, argument->type);
-    case CL_KERNEL_ARG_NAME: return answer_text(query, argument->name);
-    default: return UNKNOWN_QUERY(name);
-    }
 }

@@ -16,3 +16,6 @@ struct _cl_kernel {
     uint8_t *arguments;       /* as in struct dispatch, but without the buffers' addresses */
     struct binding *bindings; /* by argument */
 };
+
+/* The kernel too. */
+cl_int check_argument_index(cl_kernel kernel, cl_uint index);

@@ -2,11 +2,16 @@
 #include "doors/opencl/buffer.h"
 #include "doors/opencl/kernel.h"
 
+struct bound_memory {
+    cl_mem object;
+    bool is_written_image; /* which the checker takes as written in whole */
+};
+
 /* It has its own copy of the arguments, which the host may change at once. */
 struct kernel_launch {
     struct action action;
     cl_kernel kernel;
-    ARRAY(cl_mem) buffers; /* and images */
+    ARRAY(struct bound_memory) buffers; /* and images */
     ARRAY(const struct texture *) textures;
     struct extent *extents; /* only under `check` */
     struct dispatch dispatch;
@@ -16,12 +21,15 @@ struct kernel_launch {
 static cl_int run_launch(struct action *action)
 {
     struct kernel_launch *launch = (struct kernel_launch *)action;
-    EACH (buffer, launch->buffers)
-        buffer_before_launch(*buffer);
+    EACH (bound, launch->buffers) {
+        buffer_before_launch(bound->object);
+        if (bound->is_written_image)
+            buffer_mark_written(bound->object, 0, bound->object->size);
+    }
     struct diag diag;
     bool succeeded = device_launch(gpu(), &launch->dispatch, &diag);
-    EACH (buffer, launch->buffers)
-        buffer_after_launch(*buffer);
+    EACH (bound, launch->buffers)
+        buffer_after_launch(bound->object);
     if (!succeeded)
         context_notify(launch->kernel->program->context, diag.message);
     return succeeded ? CL_COMPLETE : CL_OUT_OF_RESOURCES;
@@ -30,8 +38,8 @@ static cl_int run_launch(struct action *action)
 static void release_launch(struct action *action)
 {
     struct kernel_launch *launch = (struct kernel_launch *)action;
-    EACH (buffer, launch->buffers)
-        drop(*buffer);
+    EACH (bound, launch->buffers)
+        drop(bound->object);
     ARRAY_FREE(launch->buffers);
     ARRAY_FREE(launch->textures);
     free(launch->extents);
@@ -56,7 +64,6 @@ static cl_int take_image(struct kernel_launch *launch, const struct argument *ar
     if (!ARRAY_PUSH(launch->textures, &image->texture))
         return CL_OUT_OF_HOST_MEMORY;
     check_access_to(launch->kernel, argument, image);
-    buffer_mark_written(image, 0, same_text(argument->access, "read_only") ? 0 : image->size);
     uint32_t handle = launch->textures.count;
     memcpy(launch->arguments + argument->offset, &handle, sizeof handle);
     launch->dispatch.textures = (struct bound_textures){launch->textures.at, handle};
@@ -76,7 +83,8 @@ static cl_int take_buffer(struct kernel_launch *launch, const struct argument *a
     if (launch->extents && buffer_map_count(buffer))
         report_misuse(NULL, true, "the buffer in argument '%s' of kernel %s is still mapped",
                       argument->name, launch->kernel->info->name);
-    launch->buffers.at[launch->buffers.count++] = buffer;
+    launch->buffers.at[launch->buffers.count++] =
+        (struct bound_memory){buffer, buffer->shape && !same_text(argument->access, "read_only")};
     /* Another object may have come to lie where a released one was. */
     if ((argument->kind == ARGUMENT_IMAGE) != (buffer->shape != NULL))
         return REFUSE(CL_INVALID_MEM_OBJECT,

@@ -23,6 +23,34 @@ static bool remove_mapping(cl_mem buffer, const void *pointer)
     return found;
 }
 
+/* For the checker: from its place in the queue on, the host may have written this. */
+struct grant {
+    struct action action;
+    cl_mem buffer;
+    size_t offset, size;
+};
+
+static cl_int run_grant(struct action *action)
+{
+    const struct grant *grant = (struct grant *)action;
+    buffer_mark_written(grant->buffer, grant->offset, grant->size);
+    return CL_COMPLETE;
+}
+
+static void release_grant(struct action *action)
+{
+    drop(((struct grant *)action)->buffer);
+}
+
+static cl_int enqueue_grant(const struct order *order, cl_mem buffer, size_t offset, size_t size)
+{
+    struct grant *grant = malloc(sizeof *grant);
+    if (!grant)
+        return CL_OUT_OF_HOST_MEMORY;
+    *grant = (struct grant){{run_grant, release_grant}, hold(buffer), offset, size};
+    return order_submit(order, &grant->action);
+}
+
 cl_int enqueue_map(const struct order *order, cl_mem buffer, cl_map_flags flags, uint8_t *start,
                    size_t size)
 {
@@ -38,9 +66,9 @@ cl_int enqueue_map(const struct order *order, cl_mem buffer, cl_map_flags flags,
                       "map_flags asks for what the buffer's CL_MEM_HOST flag forbids");
     if (!add_mapping(buffer, start))
         return CL_OUT_OF_HOST_MEMORY;
-    if (flags != CL_MAP_READ)
-        buffer_mark_written(buffer, (size_t)(start - buffer->content), size);
-    cl_int error = order_submit(order, NULL);
+    cl_int error = flags == CL_MAP_READ
+                       ? order_submit(order, NULL)
+                       : enqueue_grant(order, buffer, (size_t)(start - buffer->content), size);
     if (error)
         remove_mapping(buffer, start);
     return error;

@@ -1,5 +1,7 @@
 #include "doors/opencl/platform.h"
 
+#include "report/roll.h"
+
 #include <stdio.h>
 
 struct _cl_platform_id the_platform = {&dispatch_table};
@@ -7,16 +9,30 @@ struct _cl_device_id the_device = {&dispatch_table};
 
 static struct device *opened;
 
+/* The device's thread allocates and frees, and so must a forked child. */
+static void lock_memory(void)
+{
+    pthread_mutex_lock(&opened->memory.lock);
+}
+
+static void unlock_memory(void)
+{
+    pthread_mutex_unlock(&opened->memory.lock);
+}
+
 static void open_gpu(void)
 {
     static struct device device;
     struct settings settings;
     struct diag diag;
-    if (settings_load(&settings, DEFAULT_MACHINE, &diag) && settings_check(&settings, &diag) &&
-        device_open(&device, &settings, &diag))
-        opened = &device;
-    else
+    if (!settings_load(&settings, DEFAULT_MACHINE, &diag) || !settings_check(&settings, &diag) ||
+        !device_open(&device, &settings, &diag)) {
         fprintf(stderr, "heddle: %s\n", diag.message);
+        return;
+    }
+    opened = &device;
+    pthread_atfork(lock_memory, unlock_memory, unlock_memory);
+    roll_join(settings.journal.folder.text);
 }
 
 struct device *gpu(void)

@@ -23,9 +23,9 @@ struct _cl_program {
     enum { FROM_SOURCE, FROM_BINARY, FROM_LINK } origin;
     struct bytes source;
 
-    pthread_mutex_t lock; /* for the two below */
+    pthread_mutex_t lock; /* for the build, and for raising the count from 0 */
     struct build build;   /* stays as it is while there are kernels */
-    unsigned kernel_count;
+    atomic_uint kernel_count;
 };
 
 cl_program program_create(cl_context context);

@@ -142,9 +142,7 @@ static int carry_out(unsigned number, union arguments *a)
     case SUBMIT_CSD: return submit(a);
     case SUBMIT_CL:
     case SUBMIT_TFU: return refuse("render and TFU jobs, only compute jobs");
-    default:
-        fprintf(stderr, "heddle: the VideoCore does not support the DRM ioctl 0x%02x\n", number);
-        return EINVAL;
+    default: return refuse(path_format("the DRM ioctl 0x%02x", number).text);
     }
 }
 

@@ -1,5 +1,7 @@
 #include "doors/v3d/node.h"
 
+#include "report/roll.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <stdio.h>
@@ -43,16 +45,29 @@ static bool load_settings(struct settings *settings, struct diag *diag)
            settings_check(settings, diag);
 }
 
-static bool open_parts(int file, struct diag *diag)
+static bool share_memory(int file)
+{
+    return file >= 0 && file_may_grow_to(GUEST_SIZE) && ftruncate(file, (off_t)GUEST_SIZE) == 0 &&
+           fcntl(file, F_ADD_SEALS, F_SEAL_SHRINK) == 0 && fstat(file, &node.identity) == 0 &&
+           mmap(node.memory.base, GUEST_SIZE, PROT_READ | PROT_WRITE,
+                MAP_SHARED | MAP_FIXED | MAP_NORESERVE, file, 0) != MAP_FAILED;
+}
+
+static bool open_parts(struct diag *diag)
 {
     if (!load_settings(&node.settings, diag) || !memory_open(&node.memory, diag))
         return false;
-    if (file < 0 || ftruncate(file, (off_t)GUEST_SIZE) != 0 || fstat(file, &node.identity) != 0 ||
-        fcntl(file, F_ADD_SEALS, F_SEAL_SHRINK) != 0 ||
-        mmap(node.memory.base, GUEST_SIZE, PROT_READ | PROT_WRITE,
-             MAP_SHARED | MAP_FIXED | MAP_NORESERVE, file, 0) == MAP_FAILED)
-        return FAIL(diag, "cannot make the device's memory: %s", strerror(errno));
-    return videocore_open(&node.videocore, &node.settings, &node.memory, diag);
+    int file = file_create_in_memory("heddle-v3d");
+    if ((share_memory(file) ||
+         FAIL(diag, "cannot make the device's memory, a file of 4 GiB: %m")) &&
+        videocore_open(&node.videocore, &node.settings, &node.memory, diag)) {
+        node.file = file;
+        roll_join(node.settings.journal.folder.text);
+        return true;
+    }
+    close(file);
+    memory_close(&node.memory);
+    return false;
 }
 
 /* A child would hand out the same addresses of the same file as its parent, and has none of the
@@ -69,26 +84,24 @@ __attribute__((constructor)) static void watch_forks(void)
 
 int node_open(void)
 {
+    struct diag diag;
     pthread_mutex_lock(&node.lock);
-    if (node.file < 0) {
-        struct diag diag;
-        int file = memfd_create("heddle-v3d", MFD_CLOEXEC | MFD_ALLOW_SEALING);
-        if (open_parts(file, &diag)) {
-            node.file = file;
-        } else {
-            fprintf(stderr, "heddle: %s\n", diag.message);
-            close(file);
-        }
-    }
+    if (node.file < 0 && !open_parts(&diag))
+        fprintf(stderr, "heddle: %s\n", diag.message);
+    int file = node.file;
     pthread_mutex_unlock(&node.lock);
-    return node_is(node.file) ? node.file : -1;
+    return node_is(file) ? file : -1;
 }
 
 bool node_is(int file)
 {
     struct stat status;
-    return fstat(file, &status) == 0 && status.st_ino == node.identity.st_ino &&
-           status.st_dev == node.identity.st_dev;
+    if (fstat(file, &status) != 0)
+        return false;
+    pthread_mutex_lock(&node.lock);
+    bool is_same = status.st_ino == node.identity.st_ino && status.st_dev == node.identity.st_dev;
+    pthread_mutex_unlock(&node.lock);
+    return is_same;
 }
 
 /* These four need the lock. */

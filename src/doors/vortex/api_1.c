@@ -76,20 +76,15 @@ void *vx_host_ptr(struct staging *staging)
     return staging ? staging->bytes : NULL;
 }
 
-static bool holds(const struct staging *staging, uint64_t offset, uint64_t size)
-{
-    return staging && offset <= staging->size && size <= staging->size - offset;
-}
-
 int vx_copy_to_dev(struct staging *staging, uint64_t address, uint64_t size, uint64_t offset)
 {
-    REQUIRE(holds(staging, offset, size));
+    REQUIRE(HOLDS(staging, offset, size));
     return board_write(staging->board, address, staging->bytes + offset, size);
 }
 
 int vx_copy_from_dev(struct staging *staging, uint64_t address, uint64_t size, uint64_t offset)
 {
-    REQUIRE(holds(staging, offset, size));
+    REQUIRE(HOLDS(staging, offset, size));
     return board_read(staging->board, address, staging->bytes + offset, size);
 }
 

@@ -11,16 +11,8 @@ int vx_dev_open(struct board **board)
 int vx_dev_caps(struct board *board, uint32_t id, uint64_t *value)
 {
     REQUIRE(board);
-    const struct machine *machine = &board->settings.machine;
-    const uint64_t values[] = {0,
-                               machine->lanes,
-                               machine->warps,
-                               machine->cores,
-                               machine->cache_line,
-                               GUEST_SIZE,
-                               machine->local_memory,
-                               board->registers[DCR_STARTUP],
-                               board_isa(board)};
+    const uint64_t values[] = {FIRST_CAPABILITIES(&board->settings.machine),
+                               board->registers[DCR_STARTUP], board_isa(board)};
     return answer(values, COUNT_OF(values), id, value);
 }
 
@@ -34,7 +26,8 @@ int vx_mem_alloc(struct board *board, uint64_t size, int type, uint64_t *address
 int vx_mem_info(struct board *board, int type, uint64_t *free_bytes, uint64_t *used_bytes)
 {
     REQUIRE(board && (type == GLOBAL_MEMORY || type == LOCAL_MEMORY));
-    heap_tell(type == GLOBAL_MEMORY ? &board->global : &board->local, free_bytes, used_bytes);
+    board_tell_room(board, type == GLOBAL_MEMORY ? &board->global : &board->local, free_bytes,
+                    used_bytes);
     return 0;
 }
 

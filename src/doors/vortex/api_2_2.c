@@ -16,17 +16,8 @@ int vx_dev_caps(struct board *board, uint32_t id, uint64_t *value)
 {
     enum { MEMORY_BANKS = 2 };
     REQUIRE(board);
-    const struct machine *machine = &board->settings.machine;
-    const uint64_t values[] = {0,
-                               machine->lanes,
-                               machine->warps,
-                               machine->cores,
-                               machine->cache_line,
-                               GUEST_SIZE,
-                               machine->local_memory,
-                               board_isa(board),
-                               MEMORY_BANKS,
-                               GUEST_SIZE / MEMORY_BANKS};
+    const uint64_t values[] = {FIRST_CAPABILITIES(&board->settings.machine), board_isa(board),
+                               MEMORY_BANKS, GUEST_SIZE / MEMORY_BANKS};
     return answer(values, COUNT_OF(values), id, value);
 }
 
@@ -69,15 +60,10 @@ int vx_mem_free(struct buffer *buffer)
     return error;
 }
 
-static bool holds(const struct buffer *buffer, uint64_t offset, uint64_t size)
-{
-    return buffer && offset <= buffer->size && size <= buffer->size - offset;
-}
-
 int vx_mem_access(struct buffer *buffer, uint64_t offset, uint64_t size, int flags)
 {
     (void)flags;
-    REQUIRE(holds(buffer, offset, size));
+    REQUIRE(HOLDS(buffer, offset, size));
     return 0;
 }
 
@@ -91,19 +77,19 @@ int vx_mem_address(struct buffer *buffer, uint64_t *address)
 int vx_mem_info(struct board *board, uint64_t *free_bytes, uint64_t *used_bytes)
 {
     REQUIRE(board);
-    heap_tell(&board->global, free_bytes, used_bytes);
+    board_tell_room(board, &board->global, free_bytes, used_bytes);
     return 0;
 }
 
 int vx_copy_to_dev(struct buffer *buffer, const void *data, uint64_t offset, uint64_t size)
 {
-    REQUIRE(holds(buffer, offset, size));
+    REQUIRE(HOLDS(buffer, offset, size));
     return board_write(buffer->board, buffer->address + offset, data, size);
 }
 
 int vx_copy_from_dev(void *data, struct buffer *buffer, uint64_t offset, uint64_t size)
 {
-    REQUIRE(holds(buffer, offset, size));
+    REQUIRE(HOLDS(buffer, offset, size));
     return board_read(buffer->board, buffer->address + offset, data, size);
 }
 

@@ -1,5 +1,7 @@
 #include "doors/vortex/board.h"
 
+#include "report/roll.h"
+
 #include <inttypes.h>
 #include <stdarg.h>
 
@@ -76,6 +78,9 @@ int board_open(enum generation generation, struct board **result)
         return refuse("%s", diag.message);
     }
     open_heaps(board);
+    static atomic_flag has_joined = ATOMIC_FLAG_INIT;
+    if (!atomic_flag_test_and_set(&has_joined))
+        roll_join(board->settings.journal.folder.text);
     *result = board;
     return 0;
 }

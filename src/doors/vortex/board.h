@@ -1,7 +1,7 @@
 /* What a Vortex device handle stands for, in every version of the host library.
  *
  * A kernel runs on the host's own thread, while that waits for it or copies. Functions that return
- * int give 0 or, after a message on stderr, -1. */
+ * int give 0 or, after a message on stderr, -1. All are safe from several threads. */
 #pragma once
 
 #include "device/vortex.h"
@@ -31,7 +31,7 @@ struct board {
     struct pool pool;
     struct vortex vortex;
     struct heap global, local;
-    uint32_t registers[DCR_COUNT];
+    _Atomic uint32_t registers[DCR_COUNT];
 
     ARRAY(struct kernel) kernels;
 };
@@ -52,7 +52,8 @@ int board_allocate(struct board *board, struct heap *heap, uint64_t size, uint64
 int board_reserve(struct board *board, uint64_t address, uint64_t size);
 int board_free(struct board *board, uint64_t address);
 /* Either result may be NULL. */
-void heap_tell(const struct heap *heap, uint64_t *free_bytes, uint64_t *used_bytes);
+void board_tell_room(struct board *board, const struct heap *heap, uint64_t *free_bytes,
+                     uint64_t *used_bytes);
 
 int board_write(struct board *board, uint64_t address, const void *data, uint64_t size);
 int board_read(struct board *board, uint64_t address, void *data, uint64_t size);

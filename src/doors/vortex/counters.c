@@ -16,10 +16,12 @@ uint64_t board_counter(struct board *board, uint32_t csr, uint32_t core)
              high = words[is_split ? COUNTERS + index : 2 * index + 1];
     if (high != VORTEX_UNWRITTEN)
         return high << 32 | low;
-    struct counters counters = gpu_counters(board->vortex.gpu, core);
-    return csr == CSR_mcycle     ? gpu_cycles(board->vortex.gpu, core)
-           : csr == CSR_minstret ? counters.lane_instructions
-                                 : 0;
+    pthread_mutex_lock(&board->lock);
+    uint64_t count = csr == CSR_mcycle     ? gpu_cycles(board->vortex.gpu, core)
+                     : csr == CSR_minstret ? gpu_counters(board->vortex.gpu, core).lane_instructions
+                                           : 0;
+    pthread_mutex_unlock(&board->lock);
+    return count;
 }
 
 static void print_line(FILE *stream, const char *core, uint64_t instructions, uint64_t cycles)

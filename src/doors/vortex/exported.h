@@ -10,6 +10,15 @@
 #define ALSO_NAMED(name, function) \
     extern __typeof__(function) name __attribute__((alias(#function)))
 
+/* The capabilities that all versions from 2.0 on start with. */
+#define FIRST_CAPABILITIES(machine)                                                             \
+    0, (machine)->lanes, (machine)->warps, (machine)->cores, (machine)->cache_line, GUEST_SIZE, \
+        (machine)->local_memory
+
+/* Whether there is such a buffer, with that range in it. */
+#define HOLDS(buffer, offset, count) \
+    ((buffer) && (offset) <= (buffer)->size && (count) <= (buffer)->size - (offset))
+
 static inline int answer(const uint64_t *values, size_t count, uint32_t id, uint64_t *value)
 {
     if (id >= count || !value)

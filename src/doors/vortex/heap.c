@@ -73,10 +73,14 @@ int board_free(struct board *board, uint64_t address)
     return found ? 0 : address ? refuse("nothing is allocated at 0x%" PRIx64, address) : -1;
 }
 
-void heap_tell(const struct heap *heap, uint64_t *free_bytes, uint64_t *used_bytes)
+void board_tell_room(struct board *board, const struct heap *heap, uint64_t *free_bytes,
+                     uint64_t *used_bytes)
 {
+    pthread_mutex_lock(&board->lock);
+    uint64_t used = heap->used, size = heap->end - heap->start;
+    pthread_mutex_unlock(&board->lock);
     if (free_bytes)
-        *free_bytes = heap->end - heap->start - MIN(heap->used, heap->end - heap->start);
+        *free_bytes = size - MIN(used, size);
     if (used_bytes)
-        *used_bytes = heap->used;
+        *used_bytes = used;
 }

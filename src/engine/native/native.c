@@ -30,10 +30,10 @@ struct native {
     void (*warn)(const char *why);
     atomic_bool is_closing;
 
-    pthread_mutex_t lock; /* for all below, and all of each code and tier but what is atomic */
-    pthread_cond_t has_work;
+    pthread_mutex_t lock;  /* for all below, and all of each code and tier but what is atomic */
+    _Atomic pid_t process; /* in which the lock was last taken */
     struct native_code *codes;
-    pid_t compiler_owner; /* a forked child has to start its own */
+    bool has_compiler; /* a thread, which ends when no code is wanted */
 };
 
 struct native *native_open(enum engine engine, const struct native_tools *tools,
@@ -41,19 +41,42 @@ struct native *native_open(enum engine engine, const struct native_tools *tools,
 {
     struct native *native = engine == ENGINE_INTERPRETER ? NULL : malloc(sizeof *native);
     if (native)
-        *native = (struct native){engine, *tools, warn, .lock = PTHREAD_MUTEX_INITIALIZER,
-                                  .has_work = PTHREAD_COND_INITIALIZER};
+        *native =
+            (struct native){engine, *tools, warn, .lock = PTHREAD_MUTEX_INITIALIZER, getpid()};
     return native;
+}
+
+/* A forked child has no compiler's thread, and must ask anew for what that was to do. */
+static void adopt(struct native *native)
+{
+    native->process = getpid();
+    native->has_compiler = false;
+    for (struct native_code *code = native->codes; code; code = code->next) {
+        code->users -= code->state == STARTED;
+        code->state = code->state == SETTLED ? SETTLED : NOT_WANTED;
+    }
+}
+
+/* A child that was forked while the lock was taken never gets it, and so leaves the codes alone. */
+static bool lock(struct native *native, bool waits)
+{
+    bool is_inherited = native->process != getpid();
+    if ((waits && !is_inherited ? pthread_mutex_lock : pthread_mutex_trylock)(&native->lock) != 0)
+        return false;
+    if (native->process != getpid())
+        adopt(native);
+    return true;
 }
 
 static void release(struct native *native, struct native_code *code)
 {
     if (--code->users)
         return;
-    struct native_code **link = &native->codes;
-    while (*link != code)
-        link = &(*link)->next;
-    *link = code->next;
+    for (struct native_code **link = &native->codes; *link; link = &(*link)->next)
+        if (*link == code) {
+            *link = code->next;
+            break;
+        }
     native_unmap(code->function, code->size);
     bytes_free(&code->key);
     free(code);
@@ -62,14 +85,13 @@ static void release(struct native *native, struct native_code *code)
 /* The compiler's thread, if there is one, frees it. */
 void native_close(struct native *native)
 {
-    if (!native || native->compiler_owner != getpid()) {
-        free(native);
+    if (!native || !lock(native, true))
         return;
-    }
-    pthread_mutex_lock(&native->lock);
     native->is_closing = true;
-    pthread_cond_signal(&native->has_work);
+    bool has_compiler = native->has_compiler;
     pthread_mutex_unlock(&native->lock);
+    if (!has_compiler)
+        free(native);
 }
 
 /* Takes over the bytes. With none, the code has failed for good. */
@@ -93,29 +115,33 @@ static struct bytes compile(struct native *native, const struct native_code *cod
     return bytes;
 }
 
+static struct native_code *oldest_wanted(const struct native *native)
+{
+    struct native_code *oldest = NULL;
+    for (struct native_code *code = native->codes; code; code = code->next)
+        oldest = code->state == WANTED ? code : oldest;
+    return oldest;
+}
+
 static void *compile_in_background(void *context)
 {
     struct native *native = context;
     pthread_mutex_lock(&native->lock);
-    while (!native->is_closing) {
-        struct native_code *oldest = NULL;
-        for (struct native_code *code = native->codes; code; code = code->next)
-            oldest = code->state == WANTED ? code : oldest;
-        if (!oldest) {
-            pthread_cond_wait(&native->has_work, &native->lock);
-            continue;
-        }
-        oldest->state = STARTED;
-        oldest->users++;
+    for (struct native_code *code; !native->is_closing && (code = oldest_wanted(native));) {
+        code->state = STARTED;
+        code->users++;
         pthread_mutex_unlock(&native->lock);
         struct diag unheard;
-        struct bytes bytes = compile(native, oldest, &unheard);
+        struct bytes bytes = compile(native, code, &unheard);
         pthread_mutex_lock(&native->lock);
-        settle(oldest, &bytes, &unheard);
-        release(native, oldest);
+        settle(code, &bytes, &unheard);
+        release(native, code);
     }
+    native->has_compiler = false;
+    bool is_closed = native->is_closing;
     pthread_mutex_unlock(&native->lock);
-    free(native);
+    if (is_closed)
+        free(native);
     return NULL;
 }
 
@@ -123,12 +149,10 @@ static void ask_for(struct native *native, struct native_code *code)
 {
     code->state = WANTED;
     pthread_t thread;
-    if (native->compiler_owner != getpid() &&
-        thread_start(&thread, compile_in_background, native)) {
-        native->compiler_owner = getpid();
+    if (!native->has_compiler && thread_start(&thread, compile_in_background, native)) {
+        native->has_compiler = true;
         pthread_detach(thread);
     }
-    pthread_cond_signal(&native->has_work);
 }
 
 /* Takes over the key. NULL if memory runs out. */
@@ -174,10 +198,9 @@ void tier_open(struct tier *tier, struct native *native, const struct code *code
     const struct lir_program *program = code->layout.program;
     bool does_nothing = program->insts.count == program->blocks.count;
     *tier = (struct tier){NULL, code, does_nothing ? NULL : native, row};
-    if (!tier->native || native->engine != ENGINE_NATIVE)
+    if (!tier->native || native->engine != ENGINE_NATIVE || !lock(native, true))
         return;
     struct diag diag = {""};
-    pthread_mutex_lock(&native->lock);
     if (find(tier, &diag) && tier->found->state != SETTLED) {
         struct bytes bytes = compile(native, tier->found, &diag);
         settle(tier->found, &bytes, &diag);
@@ -191,9 +214,8 @@ void tier_open(struct tier *tier, struct native *native, const struct code *code
 
 void tier_close(struct tier *tier)
 {
-    if (!tier->found)
+    if (!tier->found || !lock(tier->native, true))
         return;
-    pthread_mutex_lock(&tier->native->lock);
     release(tier->native, tier->found);
     pthread_mutex_unlock(&tier->native->lock);
 }
@@ -207,7 +229,7 @@ void tier_warm(struct tier *tier, struct turn *turn)
     if (!native || tier->is_settled)
         return;
     uint64_t warmth = tier->warmth += gained;
-    if (warmth < LOOK_AFTER + ops * LOOK_AFTER_EACH || pthread_mutex_trylock(&native->lock) != 0)
+    if (warmth < LOOK_AFTER + ops * LOOK_AFTER_EACH || !lock(native, false))
         return;
     struct diag unheard;
     if (!tier->found && !find(tier, &unheard)) {

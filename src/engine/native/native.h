@@ -6,7 +6,7 @@
 
 enum engine { ENGINE_AUTO, ENGINE_INTERPRETER, ENGINE_NATIVE };
 
-/* The native code of one device, by content. Safe from several threads. */
+/* The native code of one device, by content. Safe from several threads, and across a fork. */
 struct native;
 
 /* With ENGINE_NATIVE, `warn` hears of each program that stays interpreted, and why. For the

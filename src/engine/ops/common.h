@@ -48,6 +48,10 @@
 #define LANES_OF(type, mask) (((type)(mask) & CONVERT(type, (u32v)1 << lane_numbers())) != 0)
 #endif
 
+/* A load may read a whole row, and drop what its idle lanes got. Another thread may be writing just
+ * there, which does no harm, but which ThreadSanitizer cannot tell from a race. */
+enum { READS_UNDER_IDLE_LANES = !__has_feature(thread_sanitizer) };
+
 /* A half sits in the low 16 bits of a lane. */
 enum { HALF_SIGN = 0x8000, HALF_INFINITY = 0x7c00, HALF_NAN = 0x7e00 };
 enum { HALF_LOST_BITS = 23 - 10, HALF_REBIAS = (127 - 15) << 23 };

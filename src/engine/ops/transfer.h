@@ -61,7 +61,7 @@ LANEWISE bool load_chunk(struct window window, u32v offsets, uint32_t lead, lane
                          unsigned size, u64v *values)
 {
     uint32_t row = lead - (uint32_t)__builtin_ctzll(live) * size, last = window.size - size;
-    if (is_row(window, offsets, live, row, size))
+    if ((live == ALL_LANES || READS_UNDER_IDLE_LANES) && is_row(window, offsets, live, row, size))
         *values = read_row(window.host + row, size);
     else if (holds_in(live, MASK_OF(offsets == lead)) && lead <= last)
         *values = read_one(window.host + lead, size);

@@ -149,7 +149,8 @@ static inline uint8_t *v3d_reach(const struct v3d *v3d, uint32_t address, uint32
 {
     const struct memory *memory = v3d->setup.memory;
     const struct page *page = memory_page(memory, address);
-    return (uint64_t)(address - page->start) + size <= page->size[ACCESS_READ]
+    uint64_t offset = address - __atomic_load_n(&page->start, __ATOMIC_RELAXED);
+    return offset + size <= __atomic_load_n(&page->size[ACCESS_READ], __ATOMIC_RELAXED)
                ? memory->base + address
                : NULL;
 }

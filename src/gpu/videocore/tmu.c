@@ -125,6 +125,8 @@ static void tell_observer(const struct qpu *qpu, const struct request *request, 
 
 static bool start_access(struct qpu *qpu, const uint32_t *addresses, uint32_t lanes)
 {
+    static const char OVERRUN[] =
+        "the TMU's queue overruns: %u results are unread, and a thread has room for %u";
     static const uint8_t COMPONENTS[] = {1, 1, 2, 3, 4, 1, 1, 1},
                          SIZES[] = {1, 2, 4, 4, 4, 1, 2, 4};
     struct tmu *tmu = &qpu->thread->tmu;
@@ -134,9 +136,7 @@ static bool start_access(struct qpu *qpu, const uint32_t *addresses, uint32_t la
     drop_words_ahead(qpu);
     tmu->config = tmu->config >> 8 | 0xffU << 24;
     if (tmu->count + MOST_COMPONENTS > TMU_DEPTH)
-        return HANG(qpu, V3D_HAZARD,
-                    "the TMU's queue overruns: %u results are unread, and a thread has room for %u",
-                    tmu->count, room);
+        return HANG(qpu, V3D_HAZARD, OVERRUN, tmu->count, room);
     if (tmu->data_count && tmu->data_count != request.components)
         HAZARD(qpu, "%u words went to tmud, but the access's type takes %u", tmu->data_count,
                request.components);
@@ -149,8 +149,7 @@ static bool start_access(struct qpu *qpu, const uint32_t *addresses, uint32_t la
         tell_observer(qpu, &request, tmu->count - before);
     tmu->data_count = 0;
     if (tmu->count > room && before <= room)
-        HAZARD(qpu, "the TMU's queue overruns: %u results are unread, and a thread has room for %u",
-               tmu->count, room);
+        HAZARD(qpu, OVERRUN, tmu->count, room);
     return is_done;
 }
 

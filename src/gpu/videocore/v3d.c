@@ -199,8 +199,7 @@ static void run_qpus(void *context, unsigned host_thread)
     struct epoch *epoch = context;
     struct v3d *v3d = epoch->v3d;
     bool is_careful = v3d->quantum < CAREFUL_ROUNDS;
-    if (host_thread)
-        fesetenv(FE_DFL_ENV);
+    (void)host_thread;
     for (unsigned i; (i = epoch->next++) < v3d->qpu_count;)
         qpu_run(&v3d->qpus[i], is_careful ? CAREFUL_QUANTUM : v3d->quantum, is_careful);
 }

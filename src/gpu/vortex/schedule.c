@@ -29,8 +29,6 @@ static void run_batch(void *context, unsigned thread_number)
 {
     struct batch *batch = context;
     struct gpu *gpu = batch->gpu;
-    if (thread_number)
-        fesetenv(FE_DFL_ENV);
     for (unsigned i; (i = batch->next++) < batch->count;)
         core_run(batch->cores[i], &gpu->caches[thread_number], TURN_FUEL, gpu->quantum);
 }

@@ -83,8 +83,8 @@ struct gpu {
     atomic_uint code_epoch;      /* changes when code may have */
 
     struct gpu_start start;
-    bool has_exited; /* through tohost or ecall, with this code */
-    uint32_t exit_code;
+    atomic_bool has_exited; /* through tohost or ecall, with this code */
+    _Atomic uint32_t exit_code;
 
     /* Not 0 once a core of 1.x has stopped them all. The others may lag, and get this far. */
     atomic_uint_fast64_t halt_after;
