@@ -36,6 +36,12 @@ if(HEDDLE_SANITIZE)
   add_compile_options(-O1 -fsanitize=${HEDDLE_SANITIZE} -fno-sanitize-recover=all)
   add_link_options(-fsanitize=${HEDDLE_SANITIZE} -shared-libsan -Wl,-rpath,${SANITIZER_FOLDER})
 endif()
+if(HEDDLE_SANITIZE MATCHES thread)
+  add_library(thread_sanitizer INTERFACE)
+  target_sources(thread_sanitizer INTERFACE
+    $<$<STREQUAL:$<TARGET_PROPERTY:TYPE>,EXECUTABLE>:${PROJECT_SOURCE_DIR}/tests/hosts/thread_sanitizer.c>)
+  link_libraries(thread_sanitizer)
+endif()
 
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(inih REQUIRED IMPORTED_TARGET inih)

@@ -8,10 +8,10 @@ SEEDS ?= 2000
 define build
 	@scripts/install-packages build $(1)
 	@cmake -S . -B $(BUILD) -G Ninja -DCMAKE_C_COMPILER=clang-19 --log-level=WARNING $(2) $(CMAKE_FLAGS) >/dev/null
-	@cmake --build $(BUILD)
+	@cmake --build $(BUILD) $(3)
 endef
 
-.PHONY: all demo install deb test test-full test-install lint bench clean
+.PHONY: all demo install deb test test-full test-install test-threads lint bench clean
 
 all:
 	$(call build)
@@ -44,6 +44,13 @@ test-full:
 test-install:
 	@scripts/install-packages build deb test
 	PYTHONPATH=tests/e2e $(PYTHON) -B -m pytest -q -p no:cacheprovider tests/install
+
+# The API and all that has several threads, under ThreadSanitizer, in a build of its own.
+test-threads: BUILD = build-threads
+test-threads:
+	$(call build,test lint,-DHEDDLE_TESTS=ON -DHEDDLE_SANITIZE=thread,--target threaded)
+	PYTEST_ADDOPTS=test_threads.py ctest --test-dir $(BUILD) --output-on-failure \
+	    -R 'api_|library_|e2e' -E api_forks
 
 lint:
 	$(call build,test lint,-DHEDDLE_TESTS=ON)

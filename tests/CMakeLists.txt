@@ -27,8 +27,15 @@ target_sources(library_machine_code PRIVATE vortex-1.x.bin vortex-2.3.elf)
 target_compile_definitions(library_machine_code PRIVATE IMAGE_FOLDER="${CMAKE_CURRENT_BINARY_DIR}")
 
 host_program(tests run_kernel hosts/run_kernel.c)
-# The tests build this with gcc; here it only gets the warnings and the linter.
-add_library(plain_c OBJECT hosts/plain_c.c)
+# The tests build the first with gcc, and the second is for one sanitizer; here they only get the
+# warnings and the linter.
+add_library(plain_c OBJECT hosts/plain_c.c hosts/thread_sanitizer.c)
+
+# What `make test-threads` needs. ThreadSanitizer cannot follow a fork of several threads.
+add_custom_target(threaded DEPENDS heddle heddle-compile heddle-opencl heddle-v3d heddle-v3d-preload
+  runtime-vortex-2.3 device_code qpu_sgemm blur vortex_threads v3d_threads
+  api_buffers api_events api_images api_launches api_programs api_threads api_tiers
+  library_kernels library_machine_code)
 
 # These find their library as upstream's host programs do, by LD_LIBRARY_PATH alone.
 foreach(api 10 20 23)
@@ -39,6 +46,9 @@ endforeach()
 target_link_libraries(vortex_host_10 libvortex-1.x)
 target_link_libraries(vortex_host_20 libvortex-2.0)
 target_link_libraries(vortex_host_23 libvortex-2.3)
+host_program(tests vortex_threads hosts/vortex_threads.c)
+target_link_libraries(vortex_threads libvortex-2.3)
+host_program(tests v3d_threads hosts/v3d_threads.c)
 
 if(HEDDLE_SANITIZE MATCHES address)
   set(preload --preload=${SANITIZER_FOLDER}/libclang_rt.asan-${CMAKE_SYSTEM_PROCESSOR}.so)

@@ -1,6 +1,5 @@
 #include "support.h"
 
-#include <pthread.h>
 #include <semaphore.h>
 
 static cl_event fill_after(cl_command_queue on, cl_mem buffer, cl_int value, cl_event gate)
@@ -108,39 +107,6 @@ TEST(callback_comes_without_a_wait_and_after_the_fact)
     release_events((cl_event[]){gate, marker, NULL});
 }
 
-enum { THREADS = 4, LAUNCHES = 200 };
-
-/* Builds a kernel of its own, and takes turns between its own queue and the shared one. */
-static void *count_up(void *shared)
-{
-    cl_command_queue own = MADE(clCreateCommandQueue, context, device, 0);
-    cl_kernel kernel = kernel_of("kernel void test(global int *a) { atomic_inc(a); }");
-    for (int i = 0; i < LAUNCHES; i++) {
-        cl_event event;
-        OK(launch(i % 2 ? own : queue, kernel, shared, 512, &event));
-        if (i % 3 == 0)
-            OK(clWaitForEvents(1, &event));
-        OK(clReleaseEvent(event));
-        OK(clReleaseMemObject(counting_buffer(8)));
-    }
-    OK(clReleaseKernel(kernel));
-    OK(clFinish(own));
-    OK(clReleaseCommandQueue(own));
-    return NULL;
-}
-
-TEST(several_threads_share_a_context)
-{
-    cl_mem counter = counting_buffer(1);
-    pthread_t threads[THREADS];
-    for (int i = 0; i < THREADS; i++)
-        assert_int_equal(pthread_create(&threads[i], NULL, count_up, counter), 0);
-    for (int i = 0; i < THREADS; i++)
-        pthread_join(threads[i], NULL);
-    assert_int_equal(int_at(counter, 0), THREADS * LAUNCHES * 512);
-    OK(clReleaseMemObject(counter));
-}
-
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -149,7 +115,6 @@ int main(void)
         cmocka_unit_test(failure_spreads_through_wait_lists),
         cmocka_unit_test(last_release_of_a_queue_finishes_what_can_run),
         cmocka_unit_test(callback_comes_without_a_wait_and_after_the_fact),
-        cmocka_unit_test(several_threads_share_a_context),
     };
     return RUN_TESTS(tests);
 }
