@@ -4,10 +4,8 @@
 #include "device/settings.h"
 
 #include <elf.h>
-#include <fcntl.h>
 #include <stdio.h>
 #include <sys/stat.h>
-#include <unistd.h>
 
 static const char HELP[] =
     "usage: heddle cc [options] FILE... -o OUTPUT\n"
@@ -209,15 +207,11 @@ static void convert(const char *name, struct bytes *image)
     bytes_free(&flat);
 }
 
-/* In place, since the name may be that of a device or a pipe. */
 static int write_output(const char *name, const struct bytes *image)
 {
     if (image->failed)
         return complain("out of host memory");
-    int file = open(name, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
-    bool is_written = file >= 0 && file_write_descriptor(file, image->data, image->size);
-    is_written = file >= 0 && close(file) == 0 && is_written;
-    return is_written ? EXIT_FINE : complain("cannot write %s: %m", name);
+    return write_file(name, image) ? EXIT_FINE : complain("cannot write %s: %m", name);
 }
 
 static int fulfil(const struct request *request)

@@ -100,5 +100,7 @@ int main(int argc, char **argv)
         return EXIT_USAGE;
     }
     int status = run_command(argv + 1);
-    return fflush(stdout) == 0 ? status : complain("cannot write the output: %m");
+    if (fflush(stdout) != 0)
+        return complain("cannot write the output: %m");
+    return ferror(stdout) ? complain("cannot write the output") : status;
 }

@@ -1,5 +1,6 @@
 #include "report/journal.h"
 
+#include "report/roll.h"
 #include "report/terminal.h"
 
 #include <errno.h>
@@ -20,12 +21,17 @@ static void append(const struct journal *journal, json_t *event)
     json_decref(event);
     struct path path = path_format("%s/" JOURNAL_EVENTS, journal->folder.text);
     int descriptor = line ? open(path.text, O_WRONLY | O_APPEND | O_CLOEXEC) : -1;
+    bool is_written = false;
     if (descriptor >= 0) {
         size_t length = strlen(line);
         line[length] = '\n';
-        if (!file_write_descriptor(descriptor, line, length + 1))
+        is_written = file_write_descriptor(descriptor, line, length + 1);
+        file_close_quietly(descriptor);
+    }
+    if (!is_written) {
+        roll_note_loss(journal->folder.text);
+        if (errno != ENOENT)
             warn_of_loss(path.text);
-        close(descriptor);
     }
     free(line);
 }

@@ -3,6 +3,7 @@
  *
  *   events     one JSON object to a line, which all of them append to
  *   launches   see launch_log.h
+ *   roll       see roll.h
  *   PID.live   while a launch runs, the finding to report if that process dies now
  *   stop       launches that began before the time in here are to stop */
 #pragma once

@@ -310,6 +310,15 @@ def test_no_room_for_a_launch(tools, command):
         """), status=2))
 
 
+@pytest.mark.parametrize("kind", ["FSIZE", "NOFILE"])
+def test_no_room_or_no_descriptor_for_a_finding(tools, kind):
+    assert_admits_a_gap(tools.heddle("check", *REPORTS, "--", *host(tools, f"""
+        resource.setrlimit(resource.RLIMIT_{kind}, (0, 0))
+        call("clFinish", a)
+        os._exit(0)
+        """), status=2))
+
+
 @pytest.mark.parametrize("script", [
     'printf \'{"finding": {"ki\' >>"$HEDDLE_JOURNAL/events"',
     'echo \'{"finding": {"ki{"finding": {}}\' >>"$HEDDLE_JOURNAL/events"',
@@ -390,6 +399,23 @@ def test_an_old_output_stays_if_the_new_one_does_not_fit(tools, arguments):
     write("out", "old")
     result = run("prlimit", "--fsize=9", tools.command, *arguments.split(), status=2)
     assert "cannot write out" in result.stderr and Path("out").read_text() == "old"
+
+
+def test_an_old_program_stays_if_the_new_one_does_not_fit(tools):
+    write("k.c", "int main(void) { return 0; }")
+    Path("disk").mkdir()
+    script = 'echo old >disk/out; "$0" cc k.c -o disk/out; cat disk/out'
+    result = run(*on_small_disk("disk", 4, "sh", "-c", script, tools.command))
+    assert "No space left" in result.stderr and result.stdout == "old\nout\n"
+
+
+@pytest.mark.parametrize("arguments", [
+    "analyze --registers 8", "diff r.json r.json", "as code.s", "dis code.bin", "machines"])
+def test_stdout_is_full(tools, arguments):
+    tools.heddle("as", write("code.s", "nop\n" * 2000), "-o", "code.bin")
+    tools.heddle("run", "--json", "r.json", write_sim(DOUBLE, FOUR))
+    result = run("sh", "-c", '"$@" >/dev/full', "sh", tools.command, *arguments.split(), status=2)
+    assert "cannot write the output" in result.stderr
 
 
 def read_a_line_and_close(process, stream):
