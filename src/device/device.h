@@ -104,10 +104,18 @@ static inline uint32_t argument_word(const uint8_t *arguments, const struct argu
 /* Of the kernel's variables and its arguments. */
 uint64_t local_memory_used(const struct kernel_info *kernel, const uint8_t *arguments);
 
+/* The keys of the machine that limit a work-group, for messages. */
+const char *largest_group_keys(const struct machine *machine);
+
 /* Picks a group size that suits the global size. */
 void dispatch_choose_group(struct dispatch *dispatch, const struct machine *machine);
 
-enum dispatch_problem { DISPATCH_FINE, DISPATCH_BAD_GROUP, DISPATCH_TOO_LARGE };
+enum dispatch_problem {
+    DISPATCH_FINE,
+    DISPATCH_BAD_GROUP,
+    DISPATCH_LARGE_GROUP,
+    DISPATCH_TOO_LARGE
+};
 
 enum dispatch_problem dispatch_check(const struct dispatch *dispatch, const struct machine *machine,
                                      struct diag *diag);

@@ -24,18 +24,27 @@ void dispatch_choose_group(struct dispatch *dispatch, const struct machine *mach
     }
 }
 
-static bool check_group(const struct dispatch *dispatch, const struct machine *machine,
-                        struct diag *diag)
+const char *largest_group_keys(const struct machine *machine)
+{
+    return largest_group(machine) < machine->max_group_size ? "warps * lanes" : "max_group_size";
+}
+
+static bool check_group_limit(const uint32_t size[3], const struct machine *machine,
+                              struct diag *diag)
+{
+    uint32_t most = largest_group(machine);
+    return (size[0] <= most && size[1] <= most && size[2] <= most && volume(size) <= most) ||
+           FAIL(diag, "a work-group of %u x %u x %u is too large; %s allows %u work-items (%s)",
+                size[0], size[1], size[2], machine->name, most, largest_group_keys(machine));
+}
+
+static bool check_group_shape(const struct dispatch *dispatch, struct diag *diag)
 {
     const uint32_t *size = dispatch->group_size, *required = dispatch->kernel->required_size;
     for (unsigned axis = 0; axis < 3; axis++)
         if (!size[axis] || dispatch->global_size[axis] % size[axis])
             return FAIL(diag, "the group size %u does not divide the global size %u", size[axis],
                         dispatch->global_size[axis]);
-    uint32_t most = largest_group(machine);
-    if (size[0] > most || size[1] > most || size[2] > most || volume(size) > most)
-        return FAIL(diag, "a work-group of %u x %u x %u is too large; %s allows %u work-items",
-                    size[0], size[1], size[2], machine->name, most);
     if (required[0] && memcmp(required, size, sizeof dispatch->group_size) != 0)
         return FAIL(diag, "the kernel requires a work-group of %u x %u x %u", required[0],
                     required[1], required[2]);
@@ -76,7 +85,9 @@ static bool check_resources(const struct dispatch *dispatch, const struct machin
 enum dispatch_problem dispatch_check(const struct dispatch *dispatch, const struct machine *machine,
                                      struct diag *diag)
 {
-    if (!check_group(dispatch, machine, diag))
+    if (!check_group_shape(dispatch, diag))
         return DISPATCH_BAD_GROUP;
+    if (!check_group_limit(dispatch->group_size, machine, diag))
+        return DISPATCH_LARGE_GROUP;
     return check_resources(dispatch, machine, diag) ? DISPATCH_FINE : DISPATCH_TOO_LARGE;
 }

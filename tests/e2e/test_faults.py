@@ -121,3 +121,16 @@ def test_launch_that_does_not_fit_names_the_limit(tools):
     errors = run(*tools.under(), *tools.kernel_command(source), status=3).stderr
     assert "40000 bytes of local memory, and rogue-gt7600 has 32768" in errors
     run(*tools.under("--set", "local_memory=64K"), *tools.kernel_command(source))
+
+
+@pytest.mark.parametrize("group, why", [
+    ((32, 1), "local_work_size[0] is 32, but vortex-2.3 allows 16 (warps * lanes)"),
+    ((8, 4), "8 x 4 x 1 is too large; vortex-2.3 allows 16 work-items (warps * lanes)"),
+])
+def test_a_group_too_large_for_the_machine_is_explained(tools, group, why):
+    command = tools.kernel_command("kernel void test(global int *a, global int *b) {}",
+                                   grid=group, group=group)
+    _, report = tools.report("--machine", "vortex-2.3", "--", *command, status=None)
+    [finding] = report["findings"]
+    assert (finding["kind"], finding["severity"]) == ("out-of-resources", "warning")
+    assert why in finding["message"]

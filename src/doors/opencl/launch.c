@@ -132,11 +132,19 @@ struct range {
     const size_t *offset, *global, *local;
 };
 
-static cl_int refuse_local_size(struct range range, unsigned axis)
+/* A program that was written for a larger GPU meets this first. Under `check` it is a misuse. */
+static void warn_of_large_group(const struct dispatch *dispatch, const struct diag *why)
+{
+    if (!gpu()->settings.checks)
+        device_report_refusal(gpu(), dispatch, why->message);
+}
+
+static cl_int refuse_local_size(const struct dispatch *dispatch, struct range range, unsigned axis)
 {
     struct diag why;
-    diag_set(&why, "local_work_size[%u] is %zu, but %s allows %u", axis, range.local[axis],
-             gpu_machine()->name, largest_group(gpu_machine()));
+    diag_set(&why, "local_work_size[%u] is %zu, but %s allows %u (%s)", axis, range.local[axis],
+             gpu_machine()->name, largest_group(gpu_machine()), largest_group_keys(gpu_machine()));
+    warn_of_large_group(dispatch, &why);
     return range.dimensions == 1 ? REFUSE(CL_INVALID_WORK_GROUP_SIZE, "%s", why.message)
                                  : REFUSE(CL_INVALID_WORK_ITEM_SIZE, "%s", why.message);
 }
@@ -163,7 +171,7 @@ static cl_int take_range(struct dispatch *dispatch, struct range range)
                           "global_work_offset[%u] is %zu, which takes ids beyond 32 bits", axis,
                           offset);
         if (range.local && local > largest_group(gpu_machine()))
-            return refuse_local_size(range, axis);
+            return refuse_local_size(dispatch, range, axis);
         dispatch->global_size[axis] = (uint32_t)global;
         dispatch->offset[axis] = (uint32_t)offset;
         dispatch->group_size[axis] = (uint32_t)local;
@@ -186,7 +194,9 @@ static cl_int prepare(struct kernel_launch *launch, struct range range)
     if (problem == DISPATCH_FINE)
         return CL_SUCCESS;
     cl_int error = CL_OUT_OF_RESOURCES;
-    if (problem == DISPATCH_BAD_GROUP)
+    if (problem == DISPATCH_LARGE_GROUP)
+        warn_of_large_group(&launch->dispatch, &diag);
+    if (problem != DISPATCH_TOO_LARGE)
         error = REFUSE(CL_INVALID_WORK_GROUP_SIZE, "local_work_size does not suit kernel %s: %s",
                        launch->kernel->info->name, diag.message);
     else
