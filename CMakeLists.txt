@@ -6,6 +6,7 @@ if(NOT CMAKE_C_COMPILER_ID STREQUAL Clang OR CMAKE_C_COMPILER_VERSION VERSION_LE
 endif()
 
 option(HEDDLE_TESTS "Build the tests" OFF)
+option(HEDDLE_FUZZ "Build the harnesses of tests/fuzz with libFuzzer" OFF)
 option(HEDDLE_WERROR "Treat warnings as errors" OFF)
 set(HEDDLE_SANITIZE "" CACHE STRING "Sanitizers to build with, as for -fsanitize=")
 set(HEDDLE_LLVM /usr/lib/llvm-19 CACHE PATH "Where LLVM 19 is")
@@ -23,6 +24,10 @@ add_compile_options(
   -Wall -Wextra -Wconversion -Wshadow -Wformat=2 -Wmissing-prototypes -Wimplicit-fallthrough -Wundef
   -Wvla -Wno-missing-field-initializers $<$<BOOL:${HEDDLE_WERROR}>:-Werror>)
 add_link_options(-fuse-ld=lld)
+if(HEDDLE_FUZZ)
+  set(HEDDLE_SANITIZE address,undefined)
+  add_compile_options(-fsanitize=fuzzer-no-link)
+endif()
 if(HEDDLE_SANITIZE)
   # A shared runtime, so that programs built without it can preload it and then load the ICD.
   execute_process(COMMAND ${CMAKE_C_COMPILER} -print-resource-dir

@@ -3,6 +3,7 @@ BUILD ?= build
 CMAKE_FLAGS ?=
 PYTHON = /usr/bin/python3
 SEEDS ?= 2000
+FUZZ_SECONDS ?= 600
 
 define build
 	@scripts/install-packages build $(1)
@@ -10,7 +11,7 @@ define build
 	@cmake --build $(BUILD)
 endef
 
-.PHONY: all demo test test-full lint bench clean
+.PHONY: all demo test test-full fuzz lint bench clean
 
 all:
 	$(call build)
@@ -28,6 +29,14 @@ test:
 test-full:
 	$(call build,test,-DHEDDLE_TESTS=ON)
 	PYTEST_ADDOPTS="--full --seeds $(SEEDS)" ctest --test-dir $(BUILD) --verbose --timeout 0
+
+# Each harness of tests/fuzz under libFuzzer. The ordinary build makes their seeds.
+fuzz:
+	$(call build,test fuzz,-DHEDDLE_TESTS=ON)
+	@cmake -S . -B $(BUILD)/fuzz -G Ninja -DCMAKE_C_COMPILER=clang-19 -DHEDDLE_TESTS=ON -DHEDDLE_FUZZ=ON >/dev/null
+	@cmake --build $(BUILD)/fuzz --target fuzzers
+	$(PYTHON) -B -m pytest -v -s -p no:cacheprovider tests/e2e/test_fuzz.py \
+		--build=$(BUILD) --fuzz=$(abspath $(BUILD))/fuzz --seconds=$(FUZZ_SECONDS)
 
 lint:
 	$(call build,test lint,-DHEDDLE_TESTS=ON)

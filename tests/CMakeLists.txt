@@ -20,6 +20,7 @@ add_library(prelude_user OBJECT unit/prelude_user.c)
 target_link_libraries(prelude_user base)
 target_compile_options(prelude_user PRIVATE -Wno-psabi)
 cmocka_tests(api base)
+add_subdirectory(fuzz)
 
 host_program(tests run_kernel hosts/run_kernel.c)
 # The tests build this with gcc; here it only gets the warnings and the linter.

@@ -1,5 +1,6 @@
 #include "base/bytes.h"
 
+#include <locale.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -40,14 +41,18 @@ void bytes_append_text(struct bytes *bytes, const char *text)
 
 void bytes_vprintf(struct bytes *bytes, const char *format, va_list args)
 {
+    locale_t plain = newlocale(LC_ALL_MASK, "C", NULL), hosts = uselocale(plain);
     va_list copy;
     va_copy(copy, args);
     int length = vsnprintf(NULL, 0, format, copy);
     va_end(copy);
-    if (length < 0 || !reserve(bytes, (size_t)length))
-        return;
-    vsnprintf(bytes->data + bytes->size, (size_t)length + 1, format, args);
-    bytes->size += (size_t)length;
+    if (length >= 0 && reserve(bytes, (size_t)length)) {
+        vsnprintf(bytes->data + bytes->size, (size_t)length + 1, format, args);
+        bytes->size += (size_t)length;
+    }
+    uselocale(hosts);
+    if (plain)
+        freelocale(plain);
 }
 
 void bytes_printf(struct bytes *bytes, const char *format, ...)

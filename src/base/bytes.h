@@ -15,9 +15,12 @@ struct bytes {
 
 void bytes_append(struct bytes *bytes, const void *data, size_t size);
 void bytes_append_text(struct bytes *bytes, const char *text);
+
+/* In the C locale, whichever the host program has set. */
 void bytes_printf(struct bytes *bytes, const char *format, ...) PRINTF_LIKE(2);
 void bytes_vprintf(struct bytes *bytes, const char *format, va_list args)
     __attribute__((format(printf, 2, 0)));
+
 void bytes_clear(struct bytes *bytes);
 void bytes_free(struct bytes *bytes);
 

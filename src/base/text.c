@@ -32,6 +32,33 @@ const char *text_skip_bom(const char *text)
     return starts_with(text, BOM) ? text + strlen(BOM) : text;
 }
 
+bool text_is_utf16(const char *text)
+{
+    return starts_with(text, "\xFF\xFE") || starts_with(text, "\xFE\xFF");
+}
+
+void text_normalize(const char *text, struct bytes *out)
+{
+    while (*(text = text_skip_bom(text))) {
+        size_t length = strcspn(text, "\r\n");
+        bytes_append(out, text, length);
+        text += length;
+        if (*text) {
+            bytes_append_text(out, "\n");
+            text += starts_with(text, "\r\n") ? 2 : 1;
+        }
+    }
+}
+
+const char *text_find_line(const char *text, uint64_t line)
+{
+    for (; line > 1 && text; line--) {
+        const char *end = strchr(text, '\n');
+        text = end ? end + 1 : NULL;
+    }
+    return line ? text : NULL;
+}
+
 void text_quote(const char *line, uint32_t column, struct bytes *out)
 {
     bytes_printf(out, "%s\n", line);

@@ -10,6 +10,16 @@ bool text_to_real(const char *text, double *value);
 /* Skips the byte-order mark that some editors put first. */
 const char *text_skip_bom(const char *text);
 
+/* By its byte-order mark. */
+bool text_is_utf16(const char *text);
+
+/* Appends a text without what editors differ in: each line ends in '\n' whether it had LF, CRLF or
+ * CR, and none starts with a byte-order mark. Lines keep the numbers that clang gives them. */
+void text_normalize(const char *text, struct bytes *out);
+
+/* Where a line of such a text starts, counting from 1. NULL if it has no such line. */
+const char *text_find_line(const char *text, uint64_t line);
+
 /* Appends a line of source, and below it a caret under a column that counts from 1. */
 void text_quote(const char *line, uint32_t column, struct bytes *out);
 

@@ -1,4 +1,5 @@
 /* heddle cc: from C or OpenCL C to a program for Vortex. */
+#include "base/input.h"
 #include "cli/cli.h"
 #include "compiler/toolchain/options.h"
 #include "device/settings.h"
@@ -121,12 +122,10 @@ static bool compile_file(const struct request *request, const char *name, struct
                          struct bytes *log)
 {
     struct bytes text = {0}, options = {0}, bitcode = {0};
-    bool is_done = file_read(name, &text);
+    struct diag diag;
+    bool is_done = input_read_text(name, &text, &diag);
     if (!is_done) {
-        bytes_printf(log, "heddle: cannot read %s: %m\n", name);
-    } else if (strlen(bytes_text(&text)) != text.size) {
-        bytes_printf(log, "heddle: %s is not text\n", name);
-        is_done = false;
+        bytes_printf(log, "heddle: %s\n", diag.message);
     } else {
         join_options(request, &options);
         struct path folder = path_folder(name);

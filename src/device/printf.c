@@ -1,6 +1,5 @@
 #include "device/printf.h"
 
-#include <locale.h>
 #include <stdio.h>
 
 /* One lane's call. */
@@ -157,17 +156,13 @@ static bool print_format(struct formatter *f, const char *at)
     return true;
 }
 
-/* The first argument is the format. Numbers look the same whatever the host's locale is. */
+/* The first argument is the format. */
 static bool print_call(struct formatter *f)
 {
-    locale_t plain = newlocale(LC_ALL_MASK, "C", NULL), before = uselocale(plain);
     struct bytes format = {0};
     bool printed = read_string(f, (uint32_t)next_argument(f), SIZE_MAX, &format) &&
                    print_format(f, bytes_text(&format));
     bytes_free(&format);
-    uselocale(before);
-    if (plain)
-        freelocale(plain);
     return printed;
 }
 

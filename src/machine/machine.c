@@ -1,11 +1,11 @@
 #include "machine/machine.h"
 
-#include "base/file.h"
+#include "base/input.h"
 #include "base/text.h"
 
-#include <errno.h>
 #include <ini.h>
 #include <stdio.h>
+#include <unistd.h>
 
 struct key {
     const char *name;
@@ -82,6 +82,18 @@ static bool assign_policy(struct machine *machine, const char *text, struct diag
            FAIL(diag, "register_policy must be %s or %s, not '%s'", POLICIES[0], POLICIES[1], text);
 }
 
+/* It must be such that a file can hold it: that is how it reaches a host program. */
+static bool assign_text(char *field, const char *key, const char *text, struct diag *diag)
+{
+    const char *start = text + strspn(text, " \t\f\v");
+    if (!*start || strlen(text) >= MACHINE_TEXT_SIZE)
+        return FAIL(diag, "%s must have 1 to %d characters", key, MACHINE_TEXT_SIZE - 1);
+    if (*start == ';' || strpbrk(text, "\r\n"))
+        return FAIL(diag, "%s must be one line, and may not start with ';'", key);
+    snprintf(field, MACHINE_TEXT_SIZE, "%s", text);
+    return true;
+}
+
 static bool assign(struct machine *machine, const struct key *key, const char *text,
                    struct diag *diag)
 {
@@ -90,12 +102,8 @@ static bool assign(struct machine *machine, const struct key *key, const char *t
         return assign_isa(machine, text, diag);
     if (key->type == POLICY)
         return assign_policy(machine, text, diag);
-    if (key->type == TEXT) {
-        if (!text[0] || strlen(text) >= MACHINE_TEXT_SIZE)
-            return FAIL(diag, "%s must have 1 to %d characters", key->name, MACHINE_TEXT_SIZE - 1);
-        snprintf(field, MACHINE_TEXT_SIZE, "%s", text);
-        return true;
-    }
+    if (key->type == TEXT)
+        return assign_text(field, key->name, text, diag);
     uint64_t value;
     if (!parse_size(text, &value) || value < key->least || value > key->greatest)
         return FAIL(diag, "%s must be a whole number from %u to %u, not '%s'", key->name,
@@ -123,18 +131,24 @@ struct parser {
     int line_of_key[COUNT_OF(KEYS)];
 };
 
-/* Feeds inih one line, unindented so that it is never taken to continue the line before. */
+/* Feeds inih one line, unindented so that it is never taken to continue the line before. What its
+ * buffer has no room for may only be blanks or a comment. */
 static char *next_line(char *buffer, int size, void *context)
 {
     struct parser *parser = context;
     if (!parser->rest[0] || parser->failed_line)
         return NULL;
     const char *start = parser->rest + strspn(parser->rest, " \t");
-    size_t length = strcspn(start, "\n");
-    snprintf(buffer, (size_t)size, "%.*s", (int)MIN(length, (size_t)size), start);
+    size_t length = strcspn(start, "\n"), kept = MIN(length, (size_t)size - 1);
+    snprintf(buffer, (size_t)size, "%.*s", (int)kept, start);
     parser->rest = start + length + (start[length] == '\n');
     parser->line++;
-    return buffer;
+    const char *lost = start + kept + strspn(start + kept, " \t");
+    if (strchr("\n;", *lost) || strchr("#[", *start) || strchr(buffer, ';'))
+        return buffer;
+    diag_set(parser->diag, "a line may have at most %d characters before its comment", size - 1);
+    parser->failed_line = parser->line;
+    return NULL;
 }
 
 static bool take_pair(struct parser *parser, const char *name, const char *value)
@@ -186,14 +200,15 @@ static bool inherit_timing(const struct parser *parser, const char *text)
     return true;
 }
 
-static bool parse(struct machine *machine, const char *path, const char *text, struct diag *diag)
+bool machine_parse(struct machine *machine, const char *path, const char *text, struct diag *diag)
 {
-    struct parser parser = {.machine = machine, .diag = diag, .rest = text_skip_bom(text)};
+    *machine = (struct machine){0};
+    struct parser parser = {.machine = machine, .diag = diag, .rest = text};
     int bad_line = ini_parse_stream(next_line, &parser, on_pair, &parser);
     if (bad_line && bad_line != parser.failed_line)
         diag_set(diag, "expected 'KEY = VALUE', '[SECTION]' or a '; comment'");
-    if (bad_line)
-        return FAIL_AT(diag, "%s:%d", path, bad_line);
+    if (bad_line || parser.failed_line)
+        return FAIL_AT(diag, "%s:%d", path, bad_line ? bad_line : parser.failed_line);
 
     for (size_t i = 0; i < COUNT_OF(KEYS); i++)
         if (!parser.line_of_key[i] && !KEYS[i].is_optional)
@@ -204,36 +219,27 @@ static bool parse(struct machine *machine, const char *path, const char *text, s
     return inherit_timing(&parser, text);
 }
 
-static void explain_unreadable(const char *name, struct diag *diag)
+static bool reject_name(const char *name, struct diag *diag)
 {
-    if (errno != ENOENT || strchr(name, '/')) {
-        diag_set(diag, "cannot read machine file %s: %s", name, strerror(errno));
-        return;
-    }
     struct spelling spelling = {.word = name};
     for (const struct builtin_machine *builtin = builtin_machines; builtin->name; builtin++)
         spelling_offer(&spelling, builtin->name);
-    diag_set(diag, "no machine or file named '%s'%s; `heddle machines` lists the machines", name,
-             spelling.hint);
+    return FAIL(diag, "no machine or file named '%s'%s; `heddle machines` lists the machines", name,
+                spelling.hint);
 }
 
 bool machine_load(struct machine *machine, const char *name, struct diag *diag)
 {
-    *machine = (struct machine){0};
     const struct builtin_machine *builtin = machine_find_builtin(name);
     if (builtin)
-        return parse(machine, name, builtin->file, diag);
-
-    struct bytes file = {0};
-    bool loaded = file_read(name, &file);
-    if (!loaded)
-        explain_unreadable(name, diag);
-    else if (strlen(bytes_text(&file)) != file.size)
-        loaded = FAIL(diag, "%s: not a text file; save it as UTF-8", name);
-    else
-        loaded = parse(machine, name, bytes_text(&file), diag);
-    bytes_free(&file);
-    return loaded;
+        return machine_parse(machine, name, builtin->file, diag);
+    if (!strchr(name, '/') && access(name, F_OK) != 0)
+        return reject_name(name, diag);
+    struct bytes text = {0};
+    bool is_loaded =
+        input_read_text(name, &text, diag) && machine_parse(machine, name, bytes_text(&text), diag);
+    bytes_free(&text);
+    return is_loaded;
 }
 
 static bool check_power_of_two(const char *key, uint32_t value, struct diag *diag)

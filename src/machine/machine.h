@@ -39,8 +39,7 @@
 #define OPTIONAL_NUMBERS(X) \
     X(stack_size, 0, 1 << 20) X(flops_per_clock, 0, 1 << 20) RESOURCE_NUMBERS(X)
 
-/* For `heddle profile`. Those that a file leaves out are as in the built-in machine most like it.
- */
+/* For `heddle profile`. What a file leaves out is as in the built-in machine most like it. */
 #define TIMING_NUMBERS(X)                    \
     X(issue_lanes, 0, 64)                    \
     X(launch_cycles, 0, MOST_LATENCY)        \
@@ -107,6 +106,9 @@ const struct builtin_machine *machine_find_builtin(const char *name);
 
 /* `name` is that of a built-in machine, or else a path. */
 bool machine_load(struct machine *machine, const char *name, struct diag *diag);
+
+/* The same from a file's text, whose lines end in '\n'. `path` is for messages. */
+bool machine_parse(struct machine *machine, const char *path, const char *text, struct diag *diag);
 
 /* Applies one "KEY=VALUE". */
 bool machine_set(struct machine *machine, const char *assignment, struct diag *diag);

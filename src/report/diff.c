@@ -3,7 +3,7 @@
 #include "report/diff.h"
 
 #include "base/array.h"
-#include "base/file.h"
+#include "base/input.h"
 #include "base/text.h"
 
 #include <math.h>
@@ -27,18 +27,14 @@ static void add_line(json_t *lines, const json_t *line, const json_t *sources)
 {
     const json_t *source = json_object_get(line, "source");
     json_int_t number = json_integer_at(line, "line");
-    const char *text =
-        source ? json_text_at(json_array_get(sources, (size_t)json_integer_value(source)), "text")
-               : "";
-    for (json_int_t passed = 1; passed < number && strchr(text, '\n'); passed++)
-        text = strchr(text, '\n') + 1;
-    text += strspn(text, " \t");
+    const json_t *file =
+        source ? json_array_get(sources, (size_t)json_integer_value(source)) : NULL;
+    const char *text = text_find_line(json_text_at(file, "text"), (uint64_t)number);
+    text = text ? text + strspn(text, " \t") : "";
     struct bytes name = {0};
     bytes_append(&name, text, strcspn(text, "\r\n"));
-    if (!name.size || !number) {
-        bytes_clear(&name);
+    if (!name.size)
         bytes_printf(&name, "%s:%lld", json_text_at(line, "file"), number);
-    }
     add(lines, bytes_text(&name), json_real_at(line, "cycles"));
     bytes_free(&name);
 }
@@ -96,19 +92,27 @@ static bool sum_report(json_t *summed, const json_t *report, struct diag *diag)
     return true;
 }
 
+static json_t *parse_json(const char *path, const char *text, struct diag *diag)
+{
+    json_error_t error;
+    json_t *json = json_loads(text, 0, &error);
+    if (json)
+        return json;
+    if (json_error_code(&error) == json_error_stack_overflow)
+        diag_set(diag, "JSON may nest at most %d deep", JSON_PARSER_MAX_DEPTH);
+    else
+        diag_set(diag, "this is no JSON: %s", error.text);
+    diag_locate(diag, "%s:%d:%d", path, error.line, error.column);
+    return NULL;
+}
+
 json_t *diff_read(const char *path, struct diag *diag)
 {
     struct bytes text = {0};
-    if (!file_read(path, &text)) {
-        diag_set(diag, "cannot read %s: %m", path);
-        return NULL;
-    }
-    json_error_t error;
-    json_t *report = json_loads(text_skip_bom(bytes_text(&text)), 0, &error),
-           *summed = json_object();
+    json_t *report =
+        input_read_text(path, &text, diag) ? parse_json(path, bytes_text(&text), diag) : NULL;
     bytes_free(&text);
-    if (!report)
-        diag_set(diag, "%s:%d:%d: this is no JSON: %s", path, error.line, error.column, error.text);
+    json_t *summed = json_object();
     bool is_read = report && (sum_report(summed, report, diag) || FAIL_AT(diag, "%s", path));
     json_decref(report);
     if (is_read)

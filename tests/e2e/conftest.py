@@ -13,6 +13,8 @@ def pytest_addoption(parser):
     parser.addoption("--seeds", type=int, default=48, help="how many random kernels to try")
     parser.addoption("--engine", default="", help="for all runs that do not name their own")
     parser.addoption("--full", action="store_true", help="run whole suites, and not samples")
+    parser.addoption("--fuzz", type=Path, help="a build with libFuzzer, for test_fuzz.py")
+    parser.addoption("--seconds", type=int, default=600, help="how long to fuzz each harness")
 
 
 def pytest_generate_tests(metafunc):

@@ -70,14 +70,14 @@ static void add_folder(struct job *job, const char *folder)
     words_add(&job->folders, folder);
 }
 
-/* Standard input has no name, so a #line directive gives it one. */
+/* Standard input has no name, so a #line directive gives it one. A name may hold any bytes. */
 static void write_input(struct job *job, struct source source)
 {
     bytes_append_text(&job->input, "#line 1 \"");
     for (const char *c = source.name; *c; c++)
-        bytes_printf(&job->input, *c == '"' || *c == '\\' || *c == '\n' ? "\\%03o" : "%c", *c);
-    bytes_printf(&job->input, "\"\n");
-    bytes_append_text(&job->input, text_skip_bom(source.text));
+        bytes_printf(&job->input, "\\%03o", (unsigned char)*c);
+    bytes_append_text(&job->input, "\"\n");
+    text_normalize(source.text, &job->input);
 }
 
 static enum build_status no_clang(struct job *job)

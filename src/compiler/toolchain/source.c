@@ -3,35 +3,30 @@
 
 #include <sys/stat.h>
 
-static bool append_line(const char *text, uint32_t line, struct bytes *out)
-{
-    text = text_skip_bom(text);
-    for (; line > 1 && text; line--) {
-        const char *end = strchr(text, '\n');
-        text = end ? end + 1 : NULL;
-    }
-    if (!text || line == 0)
-        return false;
-    bytes_append(out, text, strcspn(text, "\r\n"));
-    return true;
-}
-
 bool source_text(const struct source *source, const char *file, struct bytes *out)
 {
     if (source->text && same_text(file, source->name)) {
-        bytes_append_text(out, source->text);
+        text_normalize(source->text, out);
         return true;
     }
     /* A #line directive can name anything, and reading a pipe would never end. */
     struct stat status;
-    return stat(file, &status) == 0 && S_ISREG(status.st_mode) && file_read(file, out);
+    struct bytes content = {0};
+    bool is_read = stat(file, &status) == 0 && S_ISREG(status.st_mode) && file_read(file, &content);
+    if (is_read)
+        text_normalize(bytes_text(&content), out);
+    bytes_free(&content);
+    return is_read;
 }
 
 bool source_line(const struct source *source, const char *file, uint32_t line, struct bytes *out)
 {
     struct bytes content = {0};
-    bool found =
-        source_text(source, file, &content) && append_line(bytes_text(&content), line, out);
+    const char *start =
+        source_text(source, file, &content) ? text_find_line(bytes_text(&content), line) : NULL;
+    bool found = start != NULL;
+    if (found)
+        bytes_append(out, start, strcspn(start, "\n"));
     bytes_free(&content);
     return found;
 }

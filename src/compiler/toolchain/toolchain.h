@@ -38,8 +38,8 @@ struct source {
     const char *name, *text;
 };
 
-/* Appends a text, from `source` if it has that name or else from the file; or one line of it,
- * without its ending. */
+/* Appends a text as text_normalize does, from `source` if it has that name or else from the file;
+ * or one line of it, without its ending. */
 bool source_text(const struct source *source, const char *file, struct bytes *out);
 bool source_line(const struct source *source, const char *file, uint32_t line, struct bytes *out);
 

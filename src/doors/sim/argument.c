@@ -125,13 +125,13 @@ static bool fill_range(struct header *header, uint8_t *to, uint64_t count, struc
             return false;
     }
     /* A step such as 0.1 is not exact, so a real range may miss its end by a little. */
-    element length = (terms[2] - terms[0]) / terms[1] + 1;
-    element slack = header->type->family == ELEMENT_REAL ? 1e-3L : 0;
-    if (!(fabsl(length - (element)count) <= slack))
-        return FAIL(diag, "the range has %.10Lg values, but the size calls for %" PRIu64, length,
-                    count);
+    element start = terms[0], step = terms[1], end = terms[2];
+    element slack = header->type->family == ELEMENT_REAL ? fabsl(step) / 1000 : 0;
+    if (!(fabsl(start + (element)(count - 1) * step - end) <= slack) || isinf(step))
+        return FAIL(diag, "the range has %.10Lg values, but the size calls for %" PRIu64,
+                    (end - start) / step + 1, count);
     for (uint64_t i = 0; i < count; i++)
-        element_store(header->type, terms[0] + (element)i * terms[1], to + i * header->type->size);
+        element_store(header->type, start + (element)i * step, to + i * header->type->size);
     return true;
 }
 

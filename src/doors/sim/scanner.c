@@ -1,6 +1,8 @@
 #include "doors/sim/scanner.h"
 
-#define BLANKS " \t\r\n\f\v"
+#include <stdio.h>
+
+#define BLANKS " \t\n\f\v"
 
 const char *scanner_next(struct scanner *scanner)
 {
@@ -11,9 +13,13 @@ const char *scanner_next(struct scanner *scanner)
         at += *at == '#' ? strcspn(at, "\n") : 1;
     }
     size_t length = *at == '<' || *at == '>' ? 1 : strcspn(at, BLANKS "#<>");
-    scanner->word = path_format("%.*s", (int)MIN(length, sizeof scanner->word.text - 1), at);
+    if (length <= LONGEST_WORD)
+        snprintf(scanner->word, sizeof scanner->word, "%.*s", (int)length, at);
+    else
+        snprintf(scanner->word, sizeof scanner->word, "%.16s... of over %d characters", at,
+                 LONGEST_WORD);
     scanner->rest = at + length;
     if (length)
         scanner->line = line;
-    return scanner->word.text;
+    return scanner->word;
 }

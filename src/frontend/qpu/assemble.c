@@ -1,9 +1,9 @@
 /* The assembler. It goes through the text twice, the first time only for the labels. */
+#include "base/array.h"
 #include "base/text.h"
 #include "frontend/qpu/fields.h"
 #include "frontend/qpu/syntax.h"
 
-#include <ctype.h>
 #include <errno.h>
 
 struct token {
@@ -28,9 +28,17 @@ struct assembler {
 #define REJECT(as, ...) FAIL(&(as)->diag, __VA_ARGS__)
 #define QUOTED(token) (int)MIN((token).length, 40U), (token).start
 
+#define DIGITS "0123456789"
+#define LETTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ_"
+
+static bool is_digit(char c)
+{
+    return c >= '0' && c <= '9';
+}
+
 static void skip_blanks(struct assembler *as)
 {
-    as->at += strspn(as->at, " \t\r");
+    as->at += strspn(as->at, " \t");
     if (*as->at == '#' || starts_with(as->at, "//"))
         as->at += strcspn(as->at, "\n");
 }
@@ -49,8 +57,7 @@ static struct token next_word(struct assembler *as)
     skip_blanks(as);
     as->blamed = as->at;
     as->at += *as->at == '-';
-    while (isalnum((unsigned char)*as->at) || *as->at == '_')
-        as->at++;
+    as->at += strspn(as->at, LETTERS DIGITS);
     return (struct token){as->blamed, (size_t)(as->at - as->blamed)};
 }
 
@@ -97,8 +104,8 @@ static bool is_rf(struct token token, uint8_t *reg)
 static bool parse_immediate(struct assembler *as, struct token token, uint64_t value,
                             uint8_t *place)
 {
-    if (*as->at == '.' && isdigit((unsigned char)as->at[1])) {
-        as->at += 1 + strspn(as->at + 1, "0123456789");
+    if (*as->at == '.' && is_digit(as->at[1])) {
+        as->at += 1 + strspn(as->at + 1, DIGITS);
         token.length = (size_t)(as->at - token.start);
         char text[32] = "";
         double real = -1;
@@ -122,16 +129,8 @@ static bool parse_place(struct assembler *as, uint8_t *place)
         return parse_immediate(as, token, value, place);
     if (is_rf(token, place))
         return true;
-    struct bytes name = {0};
-    for (*place = AT_R0; token.length && *place < AT_IMMEDIATE; ++*place) {
-        bytes_clear(&name);
-        qpu_print_place(*place, &name);
-        if (is(token, name.data))
-            break;
-    }
-    bytes_free(&name);
-    return (token.length && *place < AT_IMMEDIATE) ||
-           REJECT(as, "expected a register, not '%.*s'", QUOTED(token));
+    *place = look_up(token, qpu_place_names, AT_IMMEDIATE);
+    return *place < AT_IMMEDIATE || REJECT(as, "expected a register, not '%.*s'", QUOTED(token));
 }
 
 static bool parse_operand(struct assembler *as, struct qpu_operand *operand)
@@ -336,7 +335,7 @@ static bool define_label(struct assembler *as, struct token name)
 {
     if (as->knows_labels)
         return true;
-    if (find_label(as, name) || isdigit((unsigned char)*name.start))
+    if (find_label(as, name) || is_digit(*name.start))
         return REJECT(as, "the label '%.*s' is there already, or starts with a digit",
                       QUOTED(name));
     return ARRAY_PUSH(as->labels, (struct label){name, as->address}) || FAIL_NO_MEMORY(&as->diag);
@@ -372,7 +371,7 @@ static void explain(const struct assembler *as, const char *path, const char *te
         }
     uint32_t column = (uint32_t)(as->blamed - start) + 1;
     struct bytes quoted = {0};
-    bytes_append(&quoted, start, strcspn(start, "\r\n"));
+    bytes_append(&quoted, start, strcspn(start, "\n"));
     bytes_printf(error, "%s:%u:%u: error: %s\n", path, line, column, as->diag.message);
     text_quote(bytes_text(&quoted), column, error);
     bytes_free(&quoted);
@@ -381,8 +380,10 @@ static void explain(const struct assembler *as, const char *path, const char *te
 bool qpu_assemble(const char *path, const char *text, struct bytes *code, struct bytes *error)
 {
     struct assembler as = {0};
+    struct bytes plain = {0};
+    text_normalize(text, &plain);
+    text = bytes_text(&plain);
     bool is_valid = true;
-    text = text_skip_bom(text);
     for (int pass = 0; pass < 2 && is_valid; pass++) {
         as = (struct assembler){text, .knows_labels = pass, .labels = as.labels};
         while (is_valid && *as.at)
@@ -390,6 +391,8 @@ bool qpu_assemble(const char *path, const char *text, struct bytes *code, struct
     }
     if (!is_valid)
         explain(&as, path, text, error);
+    code->failed |= plain.failed;
+    bytes_free(&plain);
     ARRAY_FREE(as.labels);
     return is_valid;
 }

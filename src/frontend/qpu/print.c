@@ -12,17 +12,18 @@ const char *const qpu_flag_names[FLAG_WRITES] = {
 const char *const qpu_test_names[8] = {NULL, NULL, "a0", "na0", "alla", "anyna", "anya", "allna"};
 #define AS_NAME(name) #name,
 const char *const qpu_signal_names[SIGNAL_COUNT] = {QPU_SIGNALS(AS_NAME)};
+#define AS_ENTRY(name, address, is_graphics) [AT_##name] = #name,
+const char *const qpu_place_names[AT_IMMEDIATE] = {
+    [AT_R0] = "r0", "r1", "r2", "r3", "r4", "r5", [AT_NOTHING] = "-", QPU_PERIPHERALS(AS_ENTRY)};
 
 enum { MUL_COLUMN = 30, SIGNAL_COLUMN = 60 };
 
-void qpu_print_place(unsigned place, struct bytes *out)
+static void print_place(unsigned place, struct bytes *out)
 {
-#define AS_ENTRY(name, address, is_graphics) [AT_##name] = #name,
-    static const char *const NAMES[AT_IMMEDIATE] = {[AT_NOTHING] = "-", QPU_PERIPHERALS(AS_ENTRY)};
-    if (place <= AT_R5)
-        bytes_printf(out, "r%s%u", place < AT_R0 ? "f" : "", place % AT_R0);
+    if (place < AT_R0)
+        bytes_printf(out, "rf%u", place);
     else if (place < AT_IMMEDIATE)
-        bytes_append_text(out, NAMES[place] ? NAMES[place] : "");
+        bytes_append_text(out, qpu_place_names[place]);
     else if (place < AT_IMMEDIATE + 32)
         bytes_printf(out, "%d", (int32_t)qpu_immediate(place - AT_IMMEDIATE));
     else
@@ -44,7 +45,7 @@ static void print_alu(const struct qpu_alu *alu, struct bytes *out)
     for (unsigned first = !qpu_has_result(alu->op), i = first;
          i < COUNT_OF(operands) && i <= qpu_source_count(alu->op); i++) {
         bytes_append_text(out, i == first ? " " : ", ");
-        qpu_print_place(operands[i].place, out);
+        print_place(operands[i].place, out);
         print_suffix(qpu_modifier_names[operands[i].modifier], out);
     }
 }
@@ -60,7 +61,7 @@ static void print_branch(const struct qpu_branch *branch, struct bytes *out)
     case TO_ABSOLUTE: bytes_printf(out, "zero_addr+0x%08x", branch->offset); break;
     case TO_RELATIVE: bytes_printf(out, "%d", (int32_t)branch->offset); break;
     case TO_LINK: bytes_append_text(out, "lri"); break;
-    default: qpu_print_place(branch->reg, out);
+    default: print_place(branch->reg, out);
     }
     if (branch->moves_uniforms && branch->uniform_target == TO_REGISTER)
         bytes_printf(out, ", rf%u", branch->reg);
@@ -74,7 +75,7 @@ static void pad_to(size_t size, struct bytes *out)
     bytes_printf(out, "%*s", (int)(size - MIN(size, out->size)), "");
 }
 
-void qpu_print(const struct qpu_inst *inst, struct bytes *out)
+static void print_inst(const struct qpu_inst *inst, struct bytes *out)
 {
     size_t start = out->size;
     if (inst->kind == QPU_BRANCH) {
@@ -92,10 +93,10 @@ void qpu_print(const struct qpu_inst *inst, struct bytes *out)
         bytes_printf(out, "; %s", qpu_signal_names[i]);
         if (1 << i & (SIGS_WITH_PLACE | SIG_rot)) {
             bytes_append_text(out, 1 << i == SIG_rot ? " " : ".");
-            qpu_print_place(1 << i != SIG_rot ? inst->signal_place
-                            : inst->rotation  ? AT_IMMEDIATE + inst->rotation
-                                              : AT_R5,
-                            out);
+            print_place(1 << i != SIG_rot ? inst->signal_place
+                        : inst->rotation  ? AT_IMMEDIATE + inst->rotation
+                                          : AT_R5,
+                        out);
         }
     }
 }
@@ -108,7 +109,7 @@ void qpu_disassemble(uint64_t word, struct bytes *out)
         bytes_printf(out, ".quad 0x%016" PRIx64, word);
         return;
     }
-    qpu_print(&inst, out);
+    print_inst(&inst, out);
     const char *separator = " {";
     for (enum field field = inst.kind == QPU_ALU ? 0 : F_kind;
          field < (inst.kind == QPU_ALU ? F_kind : FIELD_COUNT); field++) {

@@ -1,13 +1,13 @@
 #include "report/gather/suppressions.h"
 
 #include "base/file.h"
+#include "base/input.h"
 #include "base/text.h"
 #include "report/finding.h"
 
-#include <errno.h>
 #include <fnmatch.h>
 
-static const char BLANKS[] = " \t\r";
+static const char BLANKS[] = " \t";
 
 static char *trim(char *text)
 {
@@ -54,12 +54,9 @@ static char *without_comment(char *line)
 bool suppressions_read(struct suppressions *suppressions, const char *path, struct diag *diag)
 {
     *suppressions = (struct suppressions){path};
-    struct bytes *text = &suppressions->text;
-    if (!file_read(path, text))
-        return FAIL(diag, "cannot read %s: %s", path, strerror(errno));
-    if (strlen(bytes_text(text)) != text->size)
-        return FAIL(diag, "%s is not a text file; save it as UTF-8", path);
-    char *rest = text->data ? text->data + (text_skip_bom(text->data) - text->data) : NULL;
+    if (!input_read_text(path, &suppressions->text, diag))
+        return false;
+    char *rest = suppressions->text.data;
     for (uint32_t line = 1; rest; line++) {
         char *rule = without_comment(strsep(&rest, "\n"));
         if (rule[0] && !add_rule(suppressions, rule, line, diag))

@@ -35,10 +35,14 @@ static uint64_t take_number(struct reader *in)
     return 0;
 }
 
+/* Only for structs of which any bytes are a value. */
 static void take_plain(struct reader *in, void *to, size_t size)
 {
     const void *from = reader_take(in, size);
-    in->failed ? memset(to, 0, size) : memcpy(to, from, size);
+    if (in->failed)
+        memset(to, 0, size);
+    else
+        memcpy(to, from, size);
 }
 
 /* Most words are 0, so a bit for each says whether it follows. */
@@ -64,13 +68,66 @@ static void take_tally(struct reader *in, struct tally *tally)
     memcpy(tally, words, sizeof words);
 }
 
+static void put_machine(struct bytes *out, const struct machine *machine)
+{
+    struct bytes text = {0};
+    machine_print(machine, &text);
+    bytes_put_text(out, bytes_text(&text));
+    out->failed |= text.failed;
+    bytes_free(&text);
+}
+
+static bool take_machine(struct reader *in, struct machine *machine)
+{
+    struct diag diag;
+    return machine_parse(machine, "", reader_text(in), &diag) && machine_check(machine, &diag);
+}
+
+static void put_residency(struct bytes *out, const struct residency *residency)
+{
+    put_number(out, residency->groups);
+    put_number(out, residency->demand.registers);
+    put_number(out, residency->demand.group_size);
+    put_number(out, residency->demand.local_bytes);
+    put_number(out, residency->demand.has_barrier);
+}
+
+static void take_residency(struct reader *in, struct residency *residency)
+{
+    residency->groups = take_number(in);
+    residency->demand.registers = (uint32_t)take_number(in);
+    residency->demand.group_size = (uint32_t)take_number(in);
+    residency->demand.local_bytes = (uint32_t)take_number(in);
+    residency->demand.has_barrier = take_number(in);
+}
+
+static void put_sample(struct bytes *out, const struct sample *sample)
+{
+    put_number(out, sample->cost.actual);
+    put_number(out, sample->cost.least);
+    put_number(out, sample->access.lanes);
+    put_number(out, sample->access.bytes);
+    put_number(out, sample->access.is_local);
+    bytes_append(out, sample->access.addresses, sizeof sample->access.addresses);
+}
+
+static void take_sample(struct reader *in, struct sample *sample)
+{
+    sample->cost.actual = (uint32_t)take_number(in);
+    sample->cost.least = (uint32_t)take_number(in);
+    sample->access.lanes = take_number(in);
+    sample->access.bytes = (uint32_t)take_number(in);
+    sample->access.is_local = take_number(in);
+    take_plain(in, sample->access.addresses, sizeof sample->access.addresses);
+}
+
 static void pack_news(struct profile *profile, struct bytes *out)
 {
     if (!profile->id) {
         put_number(out, TAG_KERNEL);
         bytes_put_text(out, profile->name);
         put_number(out, profile->code);
-        bytes_append(out, &profile->machine, sizeof profile->machine);
+        put_machine(out, &profile->machine);
     }
     EACH (file, profile->files)
         if (file->text && !file->is_sent) {
@@ -111,7 +168,7 @@ static void pack_instruction(struct instruction *instruction, struct bytes *out)
         }
     if (instruction->worst && !instruction->is_worst_sent) {
         start_item(out, TAG_WORST, instruction);
-        bytes_append(out, instruction->worst, sizeof *instruction->worst);
+        put_sample(out, instruction->worst);
         instruction->is_worst_sent = true;
     }
 }
@@ -124,7 +181,7 @@ void parcel_pack(struct profile *profile, struct bytes *out)
         profile->id = digest_of(news.data, news.size).low | 1;
     put_number(out, profile->id);
     bytes_append(out, &profile->usage, sizeof profile->usage);
-    bytes_append(out, &profile->residency, sizeof profile->residency);
+    put_residency(out, &profile->residency);
     bytes_append(out, bytes_text(&news), news.size);
     out->failed |= news.failed || profile->has_failed || profile->timeline.rows.failed;
     bytes_free(&news);
@@ -151,8 +208,7 @@ static bool unpack_kernel(struct reader *in, struct profile *profile)
     const char *name = reader_text(in);
     uint64_t code = take_number(in);
     struct machine machine;
-    take_plain(in, &machine, sizeof machine);
-    return !in->failed && code <= CODE_QPU &&
+    return take_machine(in, &machine) && !in->failed && code <= CODE_QPU &&
            (profile->index || profile_open(profile, name, (enum code_kind)code, &machine));
 }
 
@@ -190,7 +246,7 @@ static bool unpack_figures(struct reader *in, enum tag tag, struct profile *prof
         instruction_add_way(instruction, way);
     } else if (tag == TAG_WORST) {
         struct sample sample;
-        take_plain(in, &sample, sizeof sample);
+        take_sample(in, &sample);
         instruction_offer(instruction, &sample.access, sample.cost);
     } else {
         struct share share = {(uint32_t)(instruction - profile->instructions.at)};
@@ -225,7 +281,7 @@ bool parcel_unpack(struct reader parcel, struct profile *profile, struct unpacke
 {
     uint64_t id = take_number(&parcel);
     take_plain(&parcel, &launch->usage, sizeof launch->usage);
-    take_plain(&parcel, &launch->residency, sizeof launch->residency);
+    take_residency(&parcel, &launch->residency);
     launch->shares.count = 0;
     launch->timeline.cycles = launch->usage.cycles;
     bytes_clear(&launch->timeline.rows);

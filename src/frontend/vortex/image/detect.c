@@ -85,12 +85,9 @@ static void note_signs(struct walk *walk, const struct rv_inst *inst)
     }
 }
 
-/* A raw image does not say how long it is. Only a jump past its end shows that it is cut short. */
 static void jump(struct walk *walk, uint32_t target)
 {
-    enum { REACH = 1 << 20 };
-    const struct segment *first = walk->image->segments.at;
-    if (walk->image->format >= IMAGE_BIN && target - (first->address + first->size) < REACH)
+    if (image_is_just_past_end(walk->image, target))
         walk->signs_of_cut += walk->may_be_data ? ENOUGH_SIGNS / 2 : ENOUGH_SIGNS;
     visit_later(walk, target);
 }

@@ -8,11 +8,10 @@
 bool image_add_segment(struct image *image, uint64_t address, uint64_t size, uint64_t memory_size,
                        size_t offset, struct diag *diag);
 
-/* The ELF file is the image's content. */
+/* The file is the image's content. The second puts the data in its place, and starts a failure's
+ * message with the name. */
 bool elf_parse(struct image *image, struct diag *diag);
-/* Leaves in `line` where it failed. */
-bool hex_parse(struct image *image, const char *text, size_t size, unsigned *line,
-               struct diag *diag);
+bool hex_parse(struct image *image, const char *name, struct diag *diag);
 
 /* Finds out the generation from the code, and refuses what heddle cannot run. */
 bool image_detect(struct image *image, struct diag *diag);

@@ -1,12 +1,13 @@
 /* Intel HEX. A record is ':' and then pairs of digits: size, offset, type, data and checksum. */
 #include "frontend/vortex/image/formats.h"
 
+#include "base/input.h"
 #include "base/text.h"
-
-#include <ctype.h>
 
 enum { DATA, END_OF_FILE, SEGMENT_BASE, SEGMENT_START, LINEAR_BASE, LINEAR_START };
 enum { FRAME_BYTES = 5, MOST_BYTES = FRAME_BYTES + 255 };
+
+static const char BLANKS[] = " \t\n\f\v";
 
 struct record {
     uint8_t bytes[MOST_BYTES];
@@ -65,24 +66,37 @@ static bool take_record(struct image *image, const struct record *record, uint64
     return type <= LINEAR_START || FAIL(diag, "there is no record type %u", type);
 }
 
-bool hex_parse(struct image *image, const char *text, size_t size, unsigned *line,
-               struct diag *diag)
+/* Leaves in `line` where it failed. */
+static bool take_records(struct image *image, const char *text, unsigned *line, struct diag *diag)
 {
     uint64_t base = 0;
-    const char *end = text + size;
-    *line = 1;
-    for (const char *at = text_skip_bom(text); at < end;) {
-        if (isspace((unsigned char)*at)) {
-            *line += *at++ == '\n';
+    for (*line = 1; *text;) {
+        if (strchr(BLANKS, *text)) {
+            *line += *text++ == '\n';
             continue;
         }
         struct record record = {0};
-        size_t length = MAX(strcspn(at, " \t\r\n"), 1U);
-        if (!read_record(at, length, &record, diag) || !take_record(image, &record, &base, diag))
+        size_t length = strcspn(text, BLANKS);
+        if (!read_record(text, length, &record, diag) || !take_record(image, &record, &base, diag))
             return false;
         if (record.bytes[3] == END_OF_FILE)
             return true;
-        at += length;
+        text += length;
     }
     return FAIL(diag, "the file is cut short: it has no end record");
+}
+
+bool hex_parse(struct image *image, const char *name, struct diag *diag)
+{
+    if (text_is_utf16(bytes_text(&image->content)))
+        return FAIL(diag, NOT_TEXT, name);
+    struct bytes text = {0};
+    text_normalize(bytes_text(&image->content), &text);
+    bytes_free(&image->content);
+    unsigned line;
+    bool is_parsed =
+        (!text.failed || FAIL_NO_MEMORY(diag)) &&
+        (take_records(image, bytes_text(&text), &line, diag) || FAIL_AT(diag, "%s:%u", name, line));
+    bytes_free(&text);
+    return is_parsed;
 }

@@ -1,16 +1,17 @@
 #include "frontend/vortex/image/formats.h"
 
-#include "base/file.h"
+#include "base/input.h"
 
 #include <elf.h>
-#include <errno.h>
 #include <inttypes.h>
+
+static const uint64_t ADDRESS_SPACE = UINT64_C(1) << 32;
 
 bool image_add_segment(struct image *image, uint64_t address, uint64_t size, uint64_t memory_size,
                        size_t offset, struct diag *diag)
 {
-    const uint64_t end = UINT64_C(1) << 32;
-    if (size > memory_size || address >= end || memory_size > end - address || memory_size == end)
+    if (size > memory_size || address >= ADDRESS_SPACE || memory_size >= ADDRESS_SPACE ||
+        address + memory_size > ADDRESS_SPACE)
         return FAIL(diag, "%" PRIu64 " bytes at 0x%" PRIx64 " do not fit a 32-bit address space",
                     MAX(size, memory_size), address);
     struct segment segment = {(uint32_t)address, (uint32_t)size, (uint32_t)(memory_size - size),
@@ -36,30 +37,41 @@ static bool parse_vxbin(struct image *image, struct diag *diag)
                              diag);
 }
 
-static bool parse_binary(struct image *image, struct diag *diag)
+static bool parse_bin(struct image *image, struct diag *diag)
 {
-    if (image->content.failed)
-        return FAIL_NO_MEMORY(diag);
-    if (image->format == IMAGE_ELF)
-        return elf_parse(image, diag);
-    if (image->format == IMAGE_VXBIN)
-        return parse_vxbin(image, diag);
     return image_add_segment(image, VORTEX_STARTUP, image->content.size, image->content.size, 0,
                              diag);
+}
+
+/* Segments may overlap, and loading each takes its time. */
+static bool check_size(const struct image *image, struct diag *diag)
+{
+    uint64_t total = 0;
+    EACH (segment, image->segments)
+        total += (uint64_t)segment->size + segment->zeros;
+    return total <= ADDRESS_SPACE ||
+           FAIL(diag, "its segments have %" PRIu64 " bytes, and may have 4 GiB in all", total);
 }
 
 bool image_parse(struct image *image, enum image_format format, const char *name, const void *data,
                  size_t size, struct diag *diag)
 {
     *image = (struct image){format, .entry = VORTEX_STARTUP};
-    unsigned line = 0;
     if (!size)
         return FAIL(diag, "%s: the file is empty", name);
-    if (format != IMAGE_HEX)
-        bytes_append(&image->content, data, size);
-    else if (!hex_parse(image, data, size, &line, diag))
-        return FAIL_AT(diag, "%s:%u", name, line);
-    return ((format == IMAGE_HEX || parse_binary(image, diag)) && image_detect(image, diag)) ||
+    bytes_append(&image->content, data, size);
+    if (image->content.failed)
+        return FAIL_NO_MEMORY(diag);
+    bool is_parsed = false;
+    switch (format) {
+    case IMAGE_ELF: is_parsed = elf_parse(image, diag); break;
+    case IMAGE_BIN: is_parsed = parse_bin(image, diag); break;
+    case IMAGE_VXBIN: is_parsed = parse_vxbin(image, diag); break;
+    case IMAGE_HEX:
+        if (!(is_parsed = hex_parse(image, name, diag)))
+            return false;
+    }
+    return (is_parsed && check_size(image, diag) && image_detect(image, diag)) ||
            FAIL_AT(diag, "%s", name);
 }
 
@@ -85,10 +97,8 @@ bool image_read(struct image *image, const char *path, struct diag *diag)
     *image = (struct image){0};
     struct bytes file = {0};
     enum image_format format;
-    bool is_read =
-        (file_read(path, &file) || FAIL(diag, "cannot read %s: %s", path, strerror(errno))) &&
-        find_format(path, &file, &format, diag) &&
-        image_parse(image, format, path, bytes_text(&file), file.size, diag);
+    bool is_read = input_read(path, &file, diag) && find_format(path, &file, &format, diag) &&
+                   image_parse(image, format, path, bytes_text(&file), file.size, diag);
     bytes_free(&file);
     return is_read;
 }
@@ -107,6 +117,14 @@ bool image_word(const struct image *image, uint32_t address, uint32_t *word)
             return memcpy(word, image->content.data + segment->offset + offset, sizeof *word);
     }
     return false;
+}
+
+bool image_is_just_past_end(const struct image *image, uint32_t address)
+{
+    enum { REACH = 1 << 20 };
+    const struct segment *only = image->segments.at;
+    return (image->format == IMAGE_BIN || image->format == IMAGE_VXBIN) &&
+           address - (only->address + only->size) < REACH;
 }
 
 bool image_suits(const struct image *image, enum generation generation)

@@ -36,5 +36,8 @@ void image_free(struct image *image);
 /* False where the file has no whole word. */
 bool image_word(const struct image *image, uint32_t address, uint32_t *word);
 
+/* A raw image does not say how long it is. Code that goes on there shows that it is cut short. */
+bool image_is_just_past_end(const struct image *image, uint32_t address);
+
 /* Whether a machine of that generation can run it. */
 bool image_suits(const struct image *image, enum generation generation);

@@ -1,0 +1,134 @@
+"""The first inputs of each harness in tests/fuzz, made from the project's own files.
+
+Each function has its harness's name, and may write to the working folder."""
+import json
+import struct
+from pathlib import Path
+
+from assembly import CLANG
+from tools import TESTS, run, write
+
+ROOT = TESTS.parent
+RTL = TESTS / "vortex/rtl"
+SGEMM = ROOT / "examples/qpu_sgemm.s"
+
+# Small, with inlined code and a mangled name.
+PROGRAM = b"""
+static inline int twice(volatile int *p) { return *p * 2; }
+namespace space { volatile int tohost; __attribute__((noinline)) void f() { tohost = 1; } }
+extern "C" void _start() { space::tohost = twice(&space::tohost); space::f(); }
+"""
+
+# It diverges, conflicts in local memory, races, and reads what was never written.
+KERNEL = """kernel void test(global int *in, global int *out)
+{
+    local int a[256];
+    size_t i = get_local_id(0);
+    if (i % 3) a[i * 32] = atomic_inc(out);
+    out[1] = a[i];
+}"""
+
+
+def raw_code(hex_file):
+    records = (bytes.fromhex(line[1:]) for line in hex_file.read_text().split())
+    return b"".join(record[4:-1] for record in records if record[3] == 0)
+
+
+def vortex_code(tools):
+    for generation, choice in ("gen1", 0x30), ("gen2", 0x33):
+        for i, path in enumerate(sorted(RTL.glob(f"*.{generation}.hex"))):
+            yield bytes([choice | i % 4 << 2 | i // 4 << 6 | i % 2 << 7]) + raw_code(path)
+
+
+def qpu_code(tools):
+    words = [struct.pack("<Q", int(word, 16)) for word in tools.heddle("as", SGEMM).stdout.split()]
+    for i, start in enumerate(range(0, len(words), 16)):
+        yield bytes([i * 13 % 256]) + b"".join(words[start:start + 24] + words[-8:])
+
+
+def qpu_text(tools):
+    listing = tools.heddle("dis", tools.build / "examples/qpu_sgemm.bin").stdout
+    for text in SGEMM.read_text(), listing, tools.heddle("as", SGEMM).stdout[:200]:
+        lines = text.encode().splitlines(keepends=True)
+        yield from (b"".join(lines[start:start + 4]) for start in range(0, len(lines), 4))
+    yield b"top: bu.anyap top, r:unif; link\n.quad 0x1\nfadd.ifa r0.l, rf1.abs, 0.5 {raddr_a=1}"
+
+
+def image(tools):
+    for version in 4, 5:
+        yield run(*CLANG, "-O1", f"-gdwarf-{version}", "-Wl,-N,-Ttext=0x80000000", "-o", "-",
+                  "-x", "c++", "-", stdin=PROGRAM, binary=True).stdout
+    for path in sorted(RTL.glob("calls.*.hex")):
+        code = raw_code(path)
+        yield from (path.read_bytes(), code, struct.pack("<QQ", 1 << 31, (1 << 31) + 4096) + code)
+
+
+def machine(tools):
+    yield (TESTS / "stored/machine-1.ini").read_bytes()
+    for path in sorted(ROOT.glob("machines/*.ini")):
+        yield path.read_bytes()
+        yield path.stem.encode() + b"\0cores=2\0register_file=4K\0description=a b"
+
+
+def sim(tools):
+    for path in sorted(TESTS.glob("check/samples/*.sim")):
+        yield b"two\n" + path.read_bytes().split(maxsplit=2)[2]
+    yield b"one 4 1 1 2 1 1 <size=16 float range=0:0.1:0.3 dump ro>"
+    yield b"image 1 1 1 1 1 1 <null> <size=4>"
+    yield b"""all # comment
+        8 2 1 4 1 1 <size=8 hex dump wo> ff -1 <size=4> 2.5 <size=16 fill=1 dump> <size=64>
+        <size=16 range=9:-2:7> <size=6 short> 1 2 3 <size=3 noinit dump>"""
+
+
+def launch(tools):
+    return tools.kernel_command(KERNEL, 8, (8, 1), (8, 1))
+
+
+def module(tools):
+    """The cache holds modules, each before a seal of 16 bytes, beside clang's bitcode."""
+    yield (TESTS / "stored/program-1.bin").read_bytes()
+    for command in "run", "check":
+        tools.heddle(command, "--engine=interpreter", "--", *launch(tools), status=None,
+                     env={"HEDDLE_CACHE": "cache"}, binary=True)
+    entries = [path.read_bytes() for path in sorted(Path("cache").iterdir())]
+    yield from (entry[:-16] for entry in entries if b"BC\xc0\xde" not in entry)
+
+
+def short_texts(tools):
+    yield b"\0-DA='x' -I \"a b\" -cl-std=CL1.1 -cl-opt-disable -Werror -g"
+    yield b"\0-O0 -std=c++17 -U B"
+    yield b"\0-create-library -enable-link-options -cl-no-signed-zeros"
+    yield b'\1a "b" \\c'
+    yield b"\2a/b.h\nc/d.h\n"
+    yield b"\3# known\ndata-race: k.cl:7\n*:k*\n"
+    yield b"\4core=0,warp=1-3,function=main"
+    yield b"\5" + struct.pack("<5Q", 5, 40, 7, 1 << 30, 40) + b"%-4hhd %#.2f %.3s %v2hlx %c%p%%\0"
+    yield b"\6\xef\xbb\xbfa\r\nb\rc\n"
+
+
+def diff(tools):
+    """Only what `diff` reads, since the rest would take most mutations."""
+    def part(entry, *keys):
+        return {key: entry[key] for key in keys if key in entry}
+
+    reports = []
+    for lanes in 2, 8:
+        tools.heddle("profile", "--set", f"lanes={lanes}", "--json", "r.json", "--", *launch(tools),
+                     binary=True)
+        report = json.loads(Path("r.json").read_text())
+        lines = [part(line, "file", "line", "source", "cycles")
+                 for line in report["kernels"][0]["lines"]]
+        first = part(report["launches"][0], "kernel", "machine", "cycles", "estimated", "completed")
+        first["counters"] = part(report["launches"][0]["counters"], "warp_instructions", "branches")
+        reports.append(json.dumps(part(report, "format", "sources") | {
+            "launches": [first], "kernels": [{"kernel": "test", "lines": lines}]}).encode())
+    yield from (reports[0], b"\0".join(reports))
+    yield reports[0] + b"\0" + reports[1].replace(b"test", b"other").replace(b"cycles", b"c")
+
+
+def journal(tools):
+    keep = write("keep", '"$@" >/dev/null; cp "$HEDDLE_JOURNAL"/[el]* .')
+    for command in ["profile", "--machine=warp32"], ["check"], ["run", "--set", "local_memory=0"]:
+        tools.heddle(*command, "--", "sh", keep, *launch(tools), status=None)
+        log = Path("launches").read_bytes()
+        yield Path("events").read_bytes() + b"\0" + log[:8 + struct.unpack_from("<Q", log)[0]]
