@@ -1,8 +1,5 @@
 #include "compiler/ir/ir.h"
 
-#include <llvm-c/DebugInfo.h>
-#include <llvm-c/Transforms/PassBuilder.h>
-
 const char *const primitive_names[PRIMITIVE_COUNT] = {
     [PRIMITIVE_LOCAL_ID] = "__heddle_local_id_",
     [PRIMITIVE_GROUP_ID] = "__heddle_group_id_",
@@ -55,9 +52,14 @@ const char *source_name_of(LLVMValueRef function)
     return length ? copy_text(start, strnlen(start, length)) : name;
 }
 
+LLVMValueRef direct_callee(LLVMValueRef value)
+{
+    return LLVMIsACallInst(value) ? LLVMIsAFunction(LLVMGetCalledValue(value)) : NULL;
+}
+
 const char *callee_name(LLVMValueRef inst)
 {
-    LLVMValueRef callee = LLVMIsACallInst(inst) ? LLVMIsAFunction(LLVMGetCalledValue(inst)) : NULL;
+    LLVMValueRef callee = direct_callee(inst);
     return callee ? name_of(callee) : "";
 }
 
@@ -82,60 +84,15 @@ LLVMValueRef incoming_from(LLVMValueRef phi, LLVMBasicBlockRef block)
     internal_error("a phi has no value for one of its edges");
 }
 
-struct position position_of(LLVMValueRef value)
+unsigned metadata_kind(LLVMContextRef context, const char *name)
 {
-    struct position position = {.line = LLVMGetDebugLocLine(value)};
-    if (position.line)
-        position.file = LLVMGetDebugLocFilename(value, &position.file_length);
-    if (LLVMIsAInstruction(value))
-        position.column = LLVMGetDebugLocColumn(value);
-    return position;
-}
-
-static struct position position_among_users(LLVMValueRef inst, unsigned depth)
-{
-    struct position position = position_of(inst);
-    LLVMUseRef use = LLVMGetFirstUse(inst);
-    return position.line || !use || !depth ? position
-                                           : position_among_users(LLVMGetUser(use), depth - 1);
-}
-
-static struct position position_among_operands(LLVMValueRef value, unsigned depth)
-{
-    if (!LLVMIsAInstruction(value))
-        return (struct position){0};
-    struct position position = position_of(value);
-    /* Backward, so that a store looks at its address first. */
-    for (unsigned i = MIN(operand_count(value), 3U); !position.line && depth && i-- > 0;)
-        position = position_among_operands(operand_of(value, i), depth - 1);
-    return position;
-}
-
-/* Stores on both sides of an `if` become one store of a value that the `if` chooses. */
-static struct position position_of_choice(LLVMValueRef value)
-{
-    struct position position = {0};
-    for (unsigned i = 0; LLVMIsAPHINode(value) && !position.line && i < LLVMCountIncoming(value);
-         i++)
-        position = position_of(LLVMGetBasicBlockTerminator(LLVMGetIncomingBlock(value, i)));
-    return position.line ? position
-                         : position_among_operands(
-                               LLVMIsASelectInst(value) ? operand_of(value, 0) : value, 1);
-}
-
-struct position likely_position_of(LLVMValueRef inst)
-{
-    enum { DEPTH = 3 };
-    struct position position = position_among_users(inst, DEPTH);
-    if (!position.line && LLVMIsAStoreInst(inst))
-        position = position_of_choice(operand_of(inst, 0));
-    return position.line ? position : position_among_operands(inst, DEPTH);
+    return LLVMGetMDKindIDInContext(context, name, (unsigned)strlen(name));
 }
 
 LLVMValueRef *metadata_of(LLVMValueRef function, const char *name)
 {
-    LLVMContextRef context = LLVMGetTypeContext(LLVMTypeOf(function));
-    unsigned kind = LLVMGetMDKindIDInContext(context, name, (unsigned)strlen(name));
+    LLVMContextRef context = context_of(function);
+    unsigned kind = metadata_kind(context, name);
     size_t count;
     LLVMValueMetadataEntry *entries = LLVMGlobalCopyAllMetadata(function, &count);
     LLVMValueRef *operands = NULL;
@@ -158,7 +115,7 @@ unsigned attribute_kind(const char *name)
 
 void add_attribute(LLVMValueRef function, const char *name)
 {
-    LLVMContextRef context = LLVMGetTypeContext(LLVMTypeOf(function));
+    LLVMContextRef context = context_of(function);
     LLVMAddAttributeAtIndex(function, FUNCTION_ATTRIBUTES,
                             LLVMCreateEnumAttribute(context, attribute_kind(name), 0));
 }
@@ -203,7 +160,7 @@ bool is_kernel(LLVMValueRef function)
 
 void reject_undefined(LLVMValueRef call)
 {
-    LLVMValueRef callee = LLVMIsAFunction(LLVMGetCalledValue(call));
+    LLVMValueRef callee = direct_callee(call);
     if (!callee)
         reject(call, "inline assembly and calls through pointers are not supported");
     reject(call, "function '%s' is declared but never defined", source_name_of(callee));
@@ -222,13 +179,21 @@ LLVMValueRef declare_memory(LLVMModuleRef module, const char *name, unsigned spa
 
 uint32_t place_variable(LLVMValueRef variable, uint32_t *size, LLVMValueRef where)
 {
-    LLVMTargetDataRef layout = LLVMGetModuleDataLayout(LLVMGetGlobalParent(variable));
+    LLVMTargetDataRef layout = layout_of(variable);
     uint64_t start = round_up(*size, LLVMPreferredAlignmentOfGlobal(layout, variable));
     uint64_t end = start + LLVMABISizeOfType(layout, LLVMGlobalGetValueType(variable));
     if (end > INT32_MAX)
         reject(where, "'%s' is too large for the device's memory", name_of(variable));
     *size = (uint32_t)end;
     return (uint32_t)start;
+}
+
+uint32_t place_variable_once(struct map *offsets, LLVMValueRef variable, uint32_t *size,
+                             LLVMValueRef where)
+{
+    if (!map_get(offsets, key_of(variable)))
+        map_set(offsets, key_of(variable), place_variable(variable, size, where) + 1);
+    return map_get(offsets, key_of(variable)) - 1;
 }
 
 struct address address_of(LLVMTargetDataRef layout, LLVMValueRef gep)
@@ -252,46 +217,4 @@ struct address address_of(LLVMTargetDataRef layout, LLVMValueRef gep)
             PUSH(address.terms, (struct address_term){index, scale});
     }
     return address;
-}
-
-/* The nvptx target tells the optimizer that branches may diverge and local memory is shared. */
-static void start_targets(void)
-{
-    LLVMInitializeNVPTXTargetInfo();
-    LLVMInitializeNVPTXTarget();
-    LLVMInitializeNVPTXTargetMC();
-    LLVMInitializeRISCVTargetInfo();
-    LLVMInitializeRISCVTarget();
-    LLVMInitializeRISCVTargetMC();
-    LLVMInitializeRISCVAsmPrinter();
-    LLVMInitializeRISCVAsmParser();
-}
-
-LLVMTargetMachineRef target_machine(LLVMModuleRef module, const char *riscv_features)
-{
-    start_targets();
-    const char *triple = LLVMGetTarget(module);
-    LLVMTargetRef target;
-    char *message;
-    if (LLVMGetTargetFromTriple(triple, &target, &message))
-        reject(NULL, "the program was not compiled for heddle: %s", message);
-    LLVMTargetMachineOptionsRef options = LLVMCreateTargetMachineOptions();
-    if (same_text(triple, RISCV_TRIPLE)) {
-        LLVMTargetMachineOptionsSetFeatures(options, riscv_features);
-        LLVMTargetMachineOptionsSetABI(options, "ilp32f");
-    }
-    LLVMTargetMachineRef machine = LLVMCreateTargetMachineWithOptions(target, triple, options);
-    LLVMDisposeTargetMachineOptions(options);
-    return machine;
-}
-
-void run_passes(LLVMModuleRef module, const char *passes)
-{
-    LLVMPassBuilderOptionsRef options = LLVMCreatePassBuilderOptions();
-    LLVMTargetMachineRef machine = target_machine(module, RISCV_FEATURES);
-    LLVMErrorRef error = LLVMRunPasses(module, passes, machine, options);
-    if (error)
-        internal_error("%s", LLVMGetErrorMessage(error));
-    LLVMDisposeTargetMachine(machine);
-    LLVMDisposePassBuilderOptions(options);
 }

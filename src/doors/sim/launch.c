@@ -4,17 +4,11 @@
 
 static bool read_kernel(struct dispatch *dispatch, struct scanner *scanner, struct diag *diag)
 {
-    const struct program *program = dispatch->program;
     const char *name = scanner_next(scanner);
     if (!name[0])
         return FAIL(diag, "expected the name of a kernel");
-    dispatch->kernel = program_find_kernel(program, name);
-    if (dispatch->kernel)
-        return true;
-    struct spelling spelling = {.word = name};
-    EACH (kernel, program->module.kernels)
-        spelling_offer(&spelling, kernel->name);
-    return FAIL(diag, "%s has no kernel '%s'%s", program->source.name, name, spelling.hint);
+    dispatch->kernel = program_name_kernel(dispatch->program, name, diag);
+    return dispatch->kernel != NULL;
 }
 
 static bool read_sizes(uint32_t sizes[3], struct scanner *scanner, const char *what,

@@ -35,17 +35,9 @@ static bool read_source(struct sim *sim)
 static bool build(struct sim *sim)
 {
     struct path folder = path_folder(sim->source_path.text);
-    struct compilation compilation = {{sim->source_path.text, bytes_text(&sim->source)},
-                                      .options = "",
-                                      .folder = folder.text,
-                                      .generation = sim->device.settings.machine.generation};
-    struct bytes bitcode = {0};
-    enum build_status status =
-        toolchain_compile(&sim->device.settings.toolchain, &compilation, &bitcode, &sim->log);
-    if (status == BUILD_DONE)
-        status = program_load(&sim->program, &sim->device, &bitcode, compilation.source, &sim->log);
-    bytes_free(&bitcode);
-    return status == BUILD_DONE;
+    struct compilation compilation = {
+        {sim->source_path.text, bytes_text(&sim->source)}, .options = "", .folder = folder.text};
+    return program_build(&sim->program, &sim->device, compilation, &sim->log);
 }
 
 static enum door_result reject_line(const struct sim *sim)

@@ -16,7 +16,7 @@ static const char STYLE[] = {
 
 static const char *estimate_mark(const json_t *entry)
 {
-    return json_is_true(json_object_get(entry, "estimated")) ? " <small>(estimate)</small>" : "";
+    return json_is_set(entry, "estimated") ? " <small>(estimate)</small>" : "";
 }
 
 static void put_findings(const json_t *findings, struct bytes *out)
@@ -88,8 +88,10 @@ static void put_launches(const struct report *report, struct bytes *out)
     size_t launch_index;
     const json_t *launch;
     json_array_foreach (report->first_launches, launch_index, launch) {
-        PUT(out, "\n<tr><th>%zu<td class=left><a href=\"#k%lld\">", launch_index,
-            json_integer_at(launch, "profile"));
+        PUT(out, "\n<tr><th>%zu<td class=left><a", launch_index);
+        if (json_object_get(launch, "profile"))
+            PUT(out, " href=\"#k%lld\"", json_integer_at(launch, "profile"));
+        PUT(out, ">");
         put_text(out, json_text_at(launch, "kernel"));
         PUT(out, "</a>%s",
             json_is_false(json_object_get(launch, "completed")) ? " <small>(unfinished)</small>"
@@ -213,7 +215,7 @@ void page_write(const struct report *report, struct bytes *out)
     EACH_IN (kernel, report->profile, "kernels") {
         sections[kernel_index] = (struct section){
             out, kernel, json_object_get(report->profile, "sources"), kernel_index};
-        has_estimates |= *estimate_mark(kernel) != '\0';
+        has_estimates |= json_is_set(kernel, "estimated");
     }
     qsort(sections, count, sizeof *sections, slowest_first);
 

@@ -3,6 +3,8 @@
 #include "gpu/vortex/state.h"
 #include "tools/profiler/feeder.h"
 
+enum { RV_TP = 4 };
+
 struct slot {
     bool is_asleep, was_stopped;
     bool may_have_woken; /* others, by its last instruction */
@@ -92,13 +94,12 @@ static uint64_t key_at(void *gpu, uint32_t pc)
 OUTLINE const struct timed_op *describe(struct feeder *feeder, const struct rv_inst *inst)
 {
     enum op_class class = class_of(inst, feeder->gpu->generation);
-    bool does_flops = class == CLASS_FLOAT || class == CLASS_FLOAT_DIVIDE || class == CLASS_ROOT;
     struct timed_op op = {
         .result = inst->rd,
         .operands = {inst->rs[0], inst->rs[1], inst->rs[2], inst->rd},
         .class = (uint8_t)class,
         .extra_cycles = bank_conflicts(inst, feeder->profiler->timing.pipeline.register_banks),
-        .flops = (uint8_t)(does_flops ? 1 + (inst->rs[2] != 0) : 0),
+        .flops = class_flops(class, inst->rs[2] != 0),
     };
     struct source_place place = symbols_locate(feeder->symbols, inst->pc);
     if (place.file && place.line)
@@ -133,6 +134,9 @@ OUTLINE void measure_access(struct feeder *feeder, const struct core *core,
         access.addresses[lane] = is_local ? address - gpu->local_start : address;
         local_lanes |= (uint32_t)is_local << lane;
     }
+    if (inst->rs[0] == RV_SP || inst->rs[0] == RV_TP)
+        feeder->code->profile.instructions.at[stretch->op->instruction]
+            .tally.count[COUNT_frame_requests]++;
     request_clear(&stretch->request);
     for (int is_local = 0; is_local <= 1; is_local++) {
         access.is_local = is_local;
@@ -215,7 +219,7 @@ static void step(struct feeder *feeder, struct core *core, const struct rv_inst 
                                               : (uint64_t)__builtin_popcount(mask));
     if (slot->partings.depth)
         count_idle_lanes(profile, &slot->partings, mask, 1);
-    if (op->class >= CLASS_LOAD && op->class <= CLASS_ATOMIC)
+    if (class_has_addresses(op->class))
         measure_access(feeder, core, inst, stretch);
     else if (op->class == CLASS_BRANCH)
         count_control(profile, core, inst, op->instruction, slot);
