@@ -130,7 +130,7 @@ const char *reader_text(struct reader *reader)
 {
     size_t size;
     const char *text = reader_blob(reader, &size);
-    if (size > 0 && text[size - 1] == '\0')
+    if (strnlen(text, size) + 1 == size)
         return text;
     reader->failed = true;
     return "";

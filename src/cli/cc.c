@@ -1,14 +1,13 @@
 /* heddle cc: from C or OpenCL C to a program for Vortex. */
 #include "base/input.h"
+#include "cli/arguments.h"
 #include "cli/cli.h"
 #include "compiler/toolchain/options.h"
 #include "device/settings.h"
+#include "frontend/vortex/image/image.h"
 
-#include <elf.h>
-#include <fcntl.h>
 #include <stdio.h>
 #include <sys/stat.h>
-#include <unistd.h>
 
 static const char HELP[] =
     "usage: heddle cc [options] FILE... -o OUTPUT\n"
@@ -42,28 +41,37 @@ static bool take_file(struct request *request, const char *name, struct diag *di
     return ARRAY_PUSH(request->files, name) || FAIL_NO_MEMORY(diag);
 }
 
-/* Takes a word, and the next one if that is its value. */
-static bool take_word(struct request *request, char ***next, struct diag *diag)
+static bool take_own_option(struct request *request, struct arguments *arguments, const char *word)
 {
-    const char *word = *(*next)++, *value = NULL;
+    enum { MACHINE, KEEP_ATOMICS };
+    static const char *const NAMES[] = {
+        [MACHINE] = "--machine", [KEEP_ATOMICS] = "--no-atomic-optimizer", "--help", "-h"};
+    const char *const *name = (const char *const *)ARGUMENTS_FIND(arguments, word, NAMES);
+    if (!name)
+        return false;
+    if (name == &NAMES[MACHINE])
+        return (request->machine = arguments_take_value(arguments, word)) != NULL;
+    *(name == &NAMES[KEEP_ATOMICS] ? &request->keeps_atomics : &request->wants_help) = true;
+    return arguments_take_flag(arguments, word);
+}
+
+/* Takes a word, and the next one if that is its value. */
+static bool take_word(struct request *request, struct arguments *arguments, const char *word)
+{
     if (word[0] != '-')
-        return take_file(request, word, diag);
-    if (same_text(word, "--machine") || (strlen(word) == 2 && strchr("oIDU", word[1]))) {
-        if (!**next)
-            return FAIL(diag, "%s needs a value; see `heddle cc --help`", word);
-        value = *(*next)++;
-    }
-    if (same_text(word, "--help") || same_text(word, "-h"))
-        request->wants_help = true;
-    else if (same_text(word, "--machine") || starts_with(word, "--machine="))
-        request->machine = value ? value : strchr(word, '=') + 1;
-    else if (same_text(word, "--no-atomic-optimizer"))
-        request->keeps_atomics = true;
-    else if (starts_with(word, "-o"))
+        return take_file(request, word, arguments->diag);
+    if (word[1] == '-' || same_text(word, "-h"))
+        return take_own_option(request, arguments, word);
+    const char *value = NULL;
+    if (strlen(word) == 2 && strchr("oIDU", word[1]) && !(value = *arguments->next++))
+        return FAIL(arguments->diag, "%s needs a value; see `%s`", word, arguments->help);
+    if (word[1] == 'o') {
         request->output = value ? value : word + 2;
-    else if (!ARRAY_PUSH(request->options, word) || (value && !ARRAY_PUSH(request->options, value)))
-        return FAIL_NO_MEMORY(diag);
-    return true;
+        return true;
+    }
+    return (ARRAY_PUSH(request->options, word) &&
+            (!value || ARRAY_PUSH(request->options, value))) ||
+           FAIL_NO_MEMORY(arguments->diag);
 }
 
 static bool is_same_file(const char *a, const char *b)
@@ -75,8 +83,9 @@ static bool is_same_file(const char *a, const char *b)
 
 static bool parse(struct request *request, char **argv, struct diag *diag)
 {
-    for (char **next = argv + 1; *next;)
-        if (!take_word(request, &next, diag))
+    struct arguments arguments = {argv + 1, "heddle cc --help", diag};
+    while (*arguments.next)
+        if (!take_word(request, &arguments, *arguments.next++))
             return false;
     if (request->wants_help)
         return true;
@@ -174,49 +183,45 @@ static bool build(const struct request *request, struct bytes *image, struct byt
     return is_done;
 }
 
-/* The memory from the start-up address on, from an ELF file of our own linker script. Returns the
- * address at which .bss ends. */
-static uint64_t flatten(const struct bytes *elf, struct bytes *flat)
+/* The memory from the start-up address on, after a header if it is for a .vxbin. */
+static void flatten(const struct image *image, bool has_header, struct bytes *out)
 {
-    Elf32_Ehdr header;
-    memcpy(&header, elf->data, sizeof header);
-    uint64_t end = VORTEX_STARTUP;
-    for (size_t i = 0; i < header.e_phnum; i++) {
-        Elf32_Phdr segment;
-        memcpy(&segment, elf->data + header.e_phoff + i * sizeof segment, sizeof segment);
-        if (segment.p_type != PT_LOAD || !segment.p_memsz)
-            continue;
-        while (segment.p_filesz && flat->size < segment.p_vaddr - VORTEX_STARTUP && !flat->failed)
-            bytes_append(flat, "", 1);
-        bytes_append(flat, elf->data + segment.p_offset, segment.p_filesz);
-        end = (uint64_t)segment.p_vaddr + segment.p_memsz;
+    uint64_t range[2] = {VORTEX_STARTUP, VORTEX_STARTUP};
+    EACH (segment, image->segments)
+        range[1] = MAX(range[1], (uint64_t)segment->address + segment->size + segment->zeros);
+    bytes_append(out, range, has_header ? sizeof range : 0);
+    size_t start = out->size;
+    EACH (segment, image->segments) {
+        while (segment->size && out->size - start < segment->address - VORTEX_STARTUP &&
+               !out->failed)
+            bytes_append(out, "", 1);
+        bytes_append(out, image->content.data + segment->offset, segment->size);
     }
-    return end;
 }
 
-static void convert(const char *name, struct bytes *image)
+/* From ELF to the format that the name asks for. */
+static bool convert(const char *name, struct bytes *file, struct diag *diag)
 {
-    if (!ends_with(name, ".bin") && !ends_with(name, ".vxbin"))
-        return;
-    struct bytes flat = {0};
-    uint64_t range[2] = {VORTEX_STARTUP, flatten(image, &flat)};
-    bytes_clear(image);
-    if (ends_with(name, ".vxbin"))
-        bytes_append(image, range, sizeof range);
-    bytes_append(image, flat.data, flat.size);
-    image->failed |= flat.failed;
-    bytes_free(&flat);
+    bool is_vxbin = ends_with(name, ".vxbin");
+    if (file->failed || (!is_vxbin && !ends_with(name, ".bin")))
+        return true;
+    struct image image;
+    bool is_parsed = image_parse(&image, IMAGE_ELF, name, file->data, file->size, diag);
+    bytes_clear(file);
+    if (is_parsed)
+        flatten(&image, is_vxbin, file);
+    image_free(&image);
+    return is_parsed;
 }
 
-/* In place, since the name may be that of a device or a pipe. */
-static int write_output(const char *name, const struct bytes *image)
+static int write_output(const char *name, struct bytes *file)
 {
-    if (image->failed)
+    struct diag diag;
+    if (!convert(name, file, &diag))
+        return complain("%s", diag.message);
+    if (file->failed)
         return complain("out of host memory");
-    int file = open(name, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
-    bool is_written = file >= 0 && file_write_descriptor(file, image->data, image->size);
-    is_written = file >= 0 && close(file) == 0 && is_written;
-    return is_written ? EXIT_FINE : complain("cannot write %s: %m", name);
+    return write_file(name, file) ? EXIT_FINE : complain("cannot write %s: %m", name);
 }
 
 static int fulfil(const struct request *request)
@@ -224,8 +229,6 @@ static int fulfil(const struct request *request)
     struct bytes image = {0}, log = {0};
     bool is_built = build(request, &image, &log);
     fputs(bytes_text(&log), stderr);
-    if (is_built && !image.failed)
-        convert(request->output, &image);
     int status = is_built ? write_output(request->output, &image) : EXIT_USAGE;
     bytes_free(&image);
     bytes_free(&log);

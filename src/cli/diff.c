@@ -2,6 +2,7 @@
 #include "report/diff.h"
 
 #include "base/text.h"
+#include "cli/arguments.h"
 #include "cli/cli.h"
 #include "report/terminal.h"
 
@@ -26,25 +27,25 @@ static bool take_threshold(struct request *request, const char *value, struct di
     return is_fine || FAIL(diag, THRESHOLD " needs a percentage, such as 5");
 }
 
-static bool parse(struct request *request, char **words, struct diag *diag)
+static bool parse(struct request *request, struct arguments *arguments)
 {
+    static const char *const OPTIONS[] = {THRESHOLD, "--help", "-h"};
     size_t files = 0;
-    for (const char *word; (word = *words++);) {
-        if (same_text(word, "--help") || same_text(word, "-h"))
+    while (*arguments->next) {
+        const char *word = *arguments->next++;
+        if (word[0] != '-') {
+            request->paths[MIN(files, 1U)] = word;
+            files++;
+        } else if (!ARGUMENTS_FIND(arguments, word, OPTIONS)) {
+            return false;
+        } else if (!starts_with(word, THRESHOLD)) {
             return request->wants_help = true;
-        if (same_text(word, THRESHOLD) || starts_with(word, THRESHOLD "=")) {
-            if (!take_threshold(request, strchr(word, '=') ? strchr(word, '=') + 1 : *words++,
-                                diag))
-                return false;
-        } else if (word[0] == '-') {
-            struct spelling spelling = {.word = word};
-            spelling_offer(&spelling, THRESHOLD);
-            return FAIL(diag, "unknown option '%s'%s; see `heddle --help`", word, spelling.hint);
-        } else if (files++ < 2) {
-            request->paths[files - 1] = word;
+        } else if (!take_threshold(request, arguments_take_value(arguments, word),
+                                   arguments->diag)) {
+            return false;
         }
     }
-    return files == 2 || FAIL(diag, "give two JSON reports, the old and the new");
+    return files == 2 || FAIL(arguments->diag, "give two JSON reports, the old and the new");
 }
 
 static int compare(json_t *old, json_t *new, double threshold)
@@ -71,7 +72,7 @@ int command_diff(char **argv)
 {
     struct request request = {.threshold = INFINITY};
     struct diag diag;
-    if (!parse(&request, argv + 1, &diag))
+    if (!parse(&request, &(struct arguments){argv + 1, "heddle --help", &diag}))
         return complain("%s", diag.message);
     if (request.wants_help)
         return print_help();

@@ -91,7 +91,9 @@ def module(tools):
         tools.heddle(command, "--engine=interpreter", "--", *launch(tools), status=None,
                      env={"HEDDLE_CACHE": "cache"}, binary=True)
     entries = [path.read_bytes() for path in sorted(Path("cache").iterdir())]
-    yield from (entry[:-16] for entry in entries if b"BC\xc0\xde" not in entry)
+    modules = [entry[:-16] for entry in entries if b"BC\xc0\xde" not in entry]
+    yield from modules
+    yield modules[0].replace(b"test\0", b"t\0st\0")  # a text that ends before its size says
 
 
 def short_texts(tools):

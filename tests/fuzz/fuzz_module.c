@@ -1,6 +1,7 @@
 /* Program binaries and compiled modules. What passes the verifier must print and decode. */
 #include "compiler/toolchain/binary.h"
 #include "engine/interp/interp.h"
+#include "engine/interp/step.h"
 #include "fuzz.h"
 #include "module/module.h"
 
@@ -29,6 +30,8 @@ static void use(const struct module *module)
         lir_print(&kernel->program, &text);
         bool is_decoded = interp_decode(&code, &kernel->program, 4, ISA_PORTABLE);
         assert(is_decoded);
+        for (uint32_t i = 0; i < kernel->program.insts.count; i++)
+            assert(code.steps[i].run);
         interp_free(&code);
     }
     bytes_free(&text);

@@ -3,7 +3,7 @@
  */
 #include "frontend/qpu/syntax.h"
 #include "fuzz.h"
-#include "gpu/videocore/v3d.h"
+#include "tools/check/qpu.h"
 
 enum { ROUNDS = 6, BUFFER_SIZE = 64 << 10 };
 
@@ -24,6 +24,12 @@ static void take_problem(void *context, const struct v3d_problem *problem)
     assert(problem->reason.message[0]);
 }
 
+static void take_bug(void *context, struct bug *bug)
+{
+    (void)context;
+    assert(bug->actor.site.is_qpu);
+}
+
 /* The uniforms all point at a buffer of zeros. */
 static uint32_t place_uniforms(struct memory *memory)
 {
@@ -37,9 +43,15 @@ static uint32_t place_uniforms(struct memory *memory)
 static void run(const struct v3d_setup *setup, const uint32_t config[V3D_CONFIG_WORDS])
 {
     struct v3d *v3d = v3d_open(setup);
+    struct qpu_check *check = setup->checks ? qpu_check_open(v3d) : NULL;
     v3d_start(v3d, config);
+    if (check)
+        qpu_check_start(check);
     for (unsigned round = 0; round < ROUNDS && v3d_run(v3d, 0) == V3D_RUNNING; round++)
         continue;
+    if (check)
+        qpu_check_finish(check, take_bug, NULL);
+    qpu_check_close(check);
     v3d_close(v3d);
 }
 

@@ -4,6 +4,7 @@
 #define CL_TARGET_OPENCL_VERSION 120
 #include <CL/cl.h>
 
+#include <locale.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -55,6 +56,7 @@ static cl_mem pass_buffer(cl_context context, cl_kernel kernel, cl_uint index, s
 
 int main(int argc, char **argv)
 {
+    setlocale(LC_ALL, "");
     size_t sizes[5];
     if (argc != 8)
         return 2;

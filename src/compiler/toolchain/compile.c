@@ -57,6 +57,7 @@ static const char *const LITERAL_ARGUMENTS[] = {"-debug-info-kind=limited",
 
 struct job {
     const struct toolchain *toolchain;
+    const char *name; /* of the source */
     struct words arguments, folders;
     struct bytes input, key;
     struct bytes *bitcode;
@@ -71,13 +72,43 @@ static void add_folder(struct job *job, const char *folder)
 }
 
 /* Standard input has no name, so a #line directive gives it one. A name may hold any bytes. */
-static void write_input(struct job *job, struct source source)
+static void add_input(struct job *job, struct source source)
 {
+    words_add(&job->arguments, "-");
     bytes_append_text(&job->input, "#line 1 \"");
     for (const char *c = source.name; *c; c++)
         bytes_printf(&job->input, "\\%03o", (unsigned char)*c);
     bytes_append_text(&job->input, "\"\n");
     text_normalize(source.text, &job->input);
+}
+
+/* By its name, so that includes are looked for beside it. Unless that has the option's separator,
+ * clang takes the text from us, and so counts no byte-order mark among the columns. */
+static void add_named_input(struct job *job, struct source source)
+{
+    if (!strchr(source.name, ';')) {
+        words_add(&job->arguments, "-remap-file");
+        words_add(&job->arguments, path_format("%s;/dev/stdin", source.name).text);
+    }
+    words_add(&job->arguments, source.name);
+    text_normalize(source.text, &job->input);
+}
+
+/* clang names no figure for its limit on includes. It has none for expressions, and crashes with a
+ * backtrace that fills all its 256 lines. */
+static void explain_nesting(struct job *job)
+{
+    const char *messages = bytes_text(&job->messages);
+    if (strstr(messages, "error: #include nested too deeply"))
+        bytes_append_text(&job->messages, "note: includes may nest at most 199 deep\n");
+    else if (strstr(messages, "PLEASE submit a bug report") &&
+             (strstr(messages, "\n#255 ") || strstr(messages, "\n255 "))) {
+        bytes_clear(&job->messages);
+        bytes_printf(&job->messages,
+                     "%s: error: an expression or a statement is nested too deeply for clang's "
+                     "stack; split it up\n",
+                     job->name);
+    }
 }
 
 static enum build_status no_clang(struct job *job)
@@ -106,6 +137,8 @@ static enum build_status run_clang(struct job *job, struct bytes *included)
     enum build_status result = status == CHILD_NOT_STARTED ? no_clang(job)
                                : status == CHILD_FAILED    ? BUILD_FAILED
                                                            : BUILD_DONE;
+    if (status == CHILD_FAILED)
+        explain_nesting(job);
     free((void *)arguments);
     return result;
 }
@@ -211,8 +244,7 @@ static enum build_status compile_in(struct job *job, const struct compilation *c
     if (compilation->folder)
         add_folder(job, compilation->folder);
     add_folder(job, ".");
-    words_add(&job->arguments, "-");
-    write_input(job, compilation->source);
+    add_input(job, compilation->source);
 
     if (!header_folder)
         return compile_cached(job);
@@ -234,7 +266,7 @@ enum build_status toolchain_compile(const struct toolchain *toolchain,
                                     const struct compilation *compilation, struct bytes *bitcode,
                                     struct bytes *log)
 {
-    struct job job = {.toolchain = toolchain, .bitcode = bitcode};
+    struct job job = {toolchain, compilation->source.name, .bitcode = bitcode};
     enum build_status status = BUILD_FAILED;
     struct path folder;
     if (!compilation->header_count) {
@@ -252,7 +284,7 @@ enum build_status toolchain_compile_c(const struct toolchain *toolchain,
                                       const struct compilation *compilation, struct bytes *bitcode,
                                       struct bytes *log)
 {
-    struct job job = {.toolchain = toolchain, .bitcode = bitcode};
+    struct job job = {toolchain, compilation->source.name, .bitcode = bitcode};
     if (!linker_has_its_files(compilation->generation, NULL, log))
         return BUILD_FAILED;
     bool is_cxx = !ends_with(compilation->source.name, ".c");
@@ -266,8 +298,6 @@ enum build_status toolchain_compile_c(const struct toolchain *toolchain,
     if (!options_for_c(compilation->options, is_cxx, &job.arguments, &job.folders, &job.messages))
         return finish(&job, BUILD_BAD_OPTIONS, log);
     add_folder(&job, runtime_path(NOT_VORTEX, "include").text);
-    /* By its name, so that includes are looked for beside it. The text is for the cache's key. */
-    words_add(&job.arguments, compilation->source.name);
-    bytes_append_text(&job.input, compilation->source.text);
+    add_named_input(&job, compilation->source);
     return finish(&job, compile_cached(&job), log);
 }

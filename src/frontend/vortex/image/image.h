@@ -29,8 +29,7 @@ struct image {
 /* ELF is known by its content, and the others by the name's ending. */
 enum image_format image_format_of(const char *name, const void *data, size_t size);
 
-/* The image must be freed even
- * after a failure, whose message starts with the name. */
+/* The image must be freed even after a failure, whose message starts with the name. */
 bool image_read(struct image *image, const char *path, struct diag *diag);
 bool image_parse(struct image *image, enum image_format format, const char *name, const void *data,
                  size_t size, struct diag *diag);
