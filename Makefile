@@ -9,10 +9,10 @@ FUZZ_SECONDS ?= 600
 define build
 	@scripts/install-packages build $(1)
 	@cmake -S . -B $(BUILD) -G Ninja -DCMAKE_C_COMPILER=clang-19 --log-level=WARNING $(2) $(CMAKE_FLAGS) >/dev/null
-	@cmake --build $(BUILD)
+	@cmake --build $(BUILD) $(3)
 endef
 
-.PHONY: all demo install deb test test-full test-install fuzz lint bench clean
+.PHONY: all demo install deb test test-full test-install test-threads fuzz lint bench clean
 
 all:
 	$(call build)
@@ -45,6 +45,13 @@ test-full:
 test-install:
 	@scripts/install-packages build deb test
 	PYTHONPATH=tests/e2e $(PYTHON) -B -m pytest -q -p no:cacheprovider tests/install
+
+# The API and all that has several threads, under ThreadSanitizer, in a build of its own.
+test-threads: BUILD = build-threads
+test-threads:
+	$(call build,test lint,-DHEDDLE_TESTS=ON -DHEDDLE_SANITIZE=thread,--target threaded)
+	PYTEST_ADDOPTS=test_threads.py ctest --test-dir $(BUILD) --output-on-failure \
+	    -R 'api_|library_|e2e' -E api_forks
 
 # Each harness of tests/fuzz under libFuzzer. The ordinary build makes their seeds.
 fuzz:
