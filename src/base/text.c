@@ -26,6 +26,21 @@ bool text_to_real(const char *text, double *value)
     return end != text && *end == '\0';
 }
 
+static int lower_case(char c)
+{
+    return c >= 'A' && c <= 'Z' ? c - 'A' + 'a' : c;
+}
+
+bool text_has_ending(const char *name, const char *ending)
+{
+    if (strlen(name) < strlen(ending))
+        return false;
+    for (name += strlen(name) - strlen(ending); *name; name++, ending++)
+        if (lower_case(*name) != *ending)
+            return false;
+    return true;
+}
+
 const char *text_skip_bom(const char *text)
 {
     static const char BOM[] = "\xEF\xBB\xBF";
@@ -74,7 +89,7 @@ void text_quote(const char *line, uint32_t column, struct bytes *out)
 
 enum { LONGEST_NAME = 63 };
 
-/* Levenshtein's distance, one row at a time. */
+/* Levenshtein's distance without regard to case, one row at a time. */
 static size_t edit_distance(const char *word, const char *name)
 {
     size_t length = strnlen(name, LONGEST_NAME), row[LONGEST_NAME + 1];
@@ -83,7 +98,7 @@ static size_t edit_distance(const char *word, const char *name)
     for (; *word; word++) {
         size_t diagonal = row[0]++;
         for (size_t j = 1; j <= length; j++) {
-            size_t replaced = diagonal + (*word != name[j - 1]);
+            size_t replaced = diagonal + (lower_case(*word) != lower_case(name[j - 1]));
             size_t shifted = MIN(row[j], row[j - 1]) + 1;
             diagonal = row[j];
             row[j] = MIN(replaced, shifted);

@@ -7,6 +7,9 @@
 bool text_to_count(const char *text, uint64_t *value);
 bool text_to_real(const char *text, double *value);
 
+/* Whether a file's name ends so, in either case. `ending` is in lower case. */
+bool text_has_ending(const char *name, const char *ending);
+
 /* Skips the byte-order mark that some editors put first. */
 const char *text_skip_bom(const char *text);
 

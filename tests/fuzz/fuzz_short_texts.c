@@ -1,6 +1,7 @@
 /* The small parsers. The first byte chooses one. */
 #include "base/text.h"
 #include "compiler/toolchain/includes.h"
+#include "compiler/toolchain/options.h"
 #include "device/printf.h"
 #include "device/trace.h"
 #include "fuzz.h"

@@ -1,4 +1,4 @@
-/* Vortex instructions: disassembled, translated, and run for one round of the scheduler. The first
+/* Vortex instructions: disassembled, translated, and run for two rounds of the scheduler. The first
  * byte chooses the generation, the tool, the machine's shape and the memory's guards. */
 #include "device/vortex.h"
 #include "frontend/vortex/translate.h"
@@ -48,7 +48,7 @@ static void verify(struct image *image, enum generation generation, unsigned var
     translation_free(&translation);
 }
 
-static void run(const struct image *image, const struct settings *settings, bool is_plain,
+static void run(const struct image *image, struct settings *settings, bool is_plain,
                 bool is_guarded)
 {
     struct memory memory;
@@ -63,6 +63,8 @@ static void run(const struct image *image, const struct settings *settings, bool
     struct gpu_start start = {image->entry, .is_plain = is_plain,
                               is_plain ? image->entry + GUEST_PAGE : 0};
     vortex_start(&vortex, &(struct vortex_job){start, "input", &(struct symbols){0}});
+    vortex_run(&vortex, 0);
+    settings->timeout = 1;
     if (vortex_run(&vortex, 0) == GPU_DONE)
         gpu_exit_code(vortex.gpu);
     else
@@ -86,8 +88,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     unsigned choice = fuzz_choice(&data, &size), tool = choice >> 2 & 3;
     enum generation generation = VORTEX_1 + (choice & 3);
-    struct settings settings = {*machine_of(generation), .threads = 1, .timeout = 1,
-                                .engine = ENGINE_INTERPRETER, .checks = tool == 1};
+    struct settings settings = {*machine_of(generation), .threads = 1, .engine = ENGINE_INTERPRETER,
+                                .checks = tool == 1, .profiles = tool == 3};
     if (tool == 2)
         trace_parse(&settings.trace, "warp=1", &(struct diag){0});
     settings.machine.lanes = 1 + (choice >> 4 & 3);
@@ -99,7 +101,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         bytes_put_u32(&image.content, spell_out(reader_u32(&words), generation));
     disassemble(&image, generation);
     verify(&image, generation, choice >> 4);
-    run(&image, &settings, tool == 3, choice >> 7);
+    run(&image, &settings, size % 2, choice >> 7);
     bytes_free(&image.content);
     return 0;
 }

@@ -4,9 +4,11 @@
 #include "base/text.h"
 #include "compiler/toolchain/includes.h"
 #include "compiler/toolchain/linker.h"
+#include "compiler/toolchain/options.h"
 #include "compiler/toolchain/toolchain.h"
 
 #include <errno.h>
+#include <stdlib.h>
 
 #define AS_ENABLED(extension) ",+" #extension
 #define AS_MACRO(extension) ("-D" #extension),

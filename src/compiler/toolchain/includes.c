@@ -20,14 +20,6 @@ static struct digest state_of(const char *path, bool *is_repeatable)
     return state;
 }
 
-static void add_once(struct words *words, const char *new_word)
-{
-    EACH_WORD (word, *words)
-        if (same_text(word, new_word))
-            return;
-    words_add(words, new_word);
-}
-
 /* Adds what a header might be called in every folder, for each name that could have found it. */
 static void add_rivals(struct words *paths, const char *header, const struct words *folders)
 {
@@ -36,7 +28,7 @@ static void add_rivals(struct words *paths, const char *header, const struct wor
             continue;
         const char *name = header + strlen(home);
         EACH_WORD (folder, *folders)
-            add_once(paths, path_format("%s/%s", folder, name + (name[0] == '/')).text);
+            words_add_once(paths, path_format("%s/%s", folder, name + (name[0] == '/')).text);
     }
 }
 
@@ -46,15 +38,15 @@ bool includes_record(const char *included, const struct words *folders, struct b
     bool is_repeatable = !strchr(included, '\\');
     struct words headers = {0}, searched = {0}, paths = {0};
     EACH_WORD (folder, *folders)
-        add_once(&searched, folder);
+        words_add_once(&searched, folder);
     for (size_t length; *included; included += length + (included[length] == '\n')) {
         length = strcspn(included, "\n");
         struct path header = path_format("%.*s", (int)length, included);
-        add_once(&headers, header.text);
-        add_once(&searched, path_folder(header.text).text);
+        words_add_once(&headers, header.text);
+        words_add_once(&searched, path_folder(header.text).text);
     }
     EACH_WORD (header, headers) {
-        add_once(&paths, header);
+        words_add_once(&paths, header);
         add_rivals(&paths, header, &searched);
     }
     EACH_WORD (path, paths) {

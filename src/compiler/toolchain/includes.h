@@ -2,7 +2,7 @@
  * without running the preprocessor. */
 #pragma once
 
-#include "compiler/toolchain/options.h"
+#include "compiler/toolchain/words.h"
 
 /* Whether compiling the same text again must give the same result, given the same includes. */
 bool includes_is_repeatable(const char *text);

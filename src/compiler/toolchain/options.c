@@ -5,12 +5,6 @@
 
 static const char BLANKS[] = " \t\r\n\f\v";
 
-void words_add(struct words *words, const char *word)
-{
-    bytes_append(&words->text, word, strlen(word) + 1);
-    words->count++;
-}
-
 /* Splits as a shell would, except that a single quote is special only at the start of a word, so
  * that -DC='x' defines a character. False if there is no word left. */
 static bool next_word(const char **rest, struct bytes *word)

@@ -1,20 +1,7 @@
 /* The option strings of OpenCL's build calls, and of `heddle cc`. */
 #pragma once
 
-#include "base/array.h"
-#include "base/bytes.h"
-
-/* A list of strings that grows. A zeroed one is empty. */
-struct words {
-    struct bytes text; /* each ends in a NUL */
-    size_t count;
-};
-
-void words_add(struct words *words, const char *word);
-
-#define EACH_WORD(word, words)                 \
-    for (const char *word = (words).text.data; \
-         (word) && (word) < (words).text.data + (words).text.size; (word) += strlen(word) + 1)
+#include "compiler/toolchain/words.h"
 
 /* Appends a word to a string of options, so that it stays one word. */
 void options_append_quoted(struct bytes *options, const char *word);

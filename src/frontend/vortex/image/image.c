@@ -1,6 +1,7 @@
 #include "frontend/vortex/image/formats.h"
 
 #include "base/input.h"
+#include "base/text.h"
 
 #include <elf.h>
 #include <inttypes.h>
@@ -78,8 +79,8 @@ bool image_parse(struct image *image, enum image_format format, const char *name
 enum image_format image_format_of(const char *name, const void *data, size_t size)
 {
     return size >= SELFMAG && memcmp(data, ELFMAG, SELFMAG) == 0 ? IMAGE_ELF
-           : ends_with(name, ".hex")                             ? IMAGE_HEX
-           : ends_with(name, ".vxbin")                           ? IMAGE_VXBIN
+           : text_has_ending(name, ".hex")                       ? IMAGE_HEX
+           : text_has_ending(name, ".vxbin")                     ? IMAGE_VXBIN
                                                                  : IMAGE_BIN;
 }
 
@@ -87,9 +88,9 @@ static bool find_format(const char *path, const struct bytes *file, enum image_f
                         struct diag *diag)
 {
     *format = image_format_of(path, file->data, file->size);
-    if (*format != IMAGE_BIN || ends_with(path, ".bin") || !file->size)
+    if (*format != IMAGE_BIN || text_has_ending(path, ".bin") || !file->size)
         return true;
-    if (ends_with(path, ".elf"))
+    if (text_has_ending(path, ".elf"))
         return FAIL(diag, "%s: this is no ELF file", path);
     return FAIL(diag,
                 "%s: not an ELF, .bin, .hex, .vxbin or .sim file; to run it as a program, write "

@@ -1,0 +1,18 @@
+/* A list of strings that grows. */
+#pragma once
+
+#include "base/bytes.h"
+
+/* A zeroed one is empty. */
+struct words {
+    struct bytes text; /* each ends in a NUL */
+    size_t count;
+};
+
+void words_add(struct words *words, const char *word);
+/* Unless it is there already. */
+void words_add_once(struct words *words, const char *word);
+
+#define EACH_WORD(word, words)                 \
+    for (const char *word = (words).text.data; \
+         (word) && (word) < (words).text.data + (words).text.size; (word) += strlen(word) + 1)
