@@ -4,6 +4,7 @@ CMAKE_FLAGS ?=
 PYTHON = /usr/bin/python3
 PREFIX ?= /usr/local
 SEEDS ?= 2000
+FUZZ_SECONDS ?= 600
 
 define build
 	@scripts/install-packages build $(1)
@@ -11,7 +12,7 @@ define build
 	@cmake --build $(BUILD) $(3)
 endef
 
-.PHONY: all demo install deb test test-full test-install test-threads lint bench clean
+.PHONY: all demo install deb test test-full test-install test-threads fuzz lint bench clean
 
 all:
 	$(call build)
@@ -51,6 +52,14 @@ test-threads:
 	$(call build,test lint,-DHEDDLE_TESTS=ON -DHEDDLE_SANITIZE=thread,--target threaded)
 	PYTEST_ADDOPTS=test_threads.py ctest --test-dir $(BUILD) --output-on-failure \
 	    -R 'api_|library_|e2e' -E api_forks
+
+# Each harness of tests/fuzz under libFuzzer. The ordinary build makes their seeds.
+fuzz:
+	$(call build,test fuzz,-DHEDDLE_TESTS=ON)
+	@cmake -S . -B $(BUILD)/fuzz -G Ninja -DCMAKE_C_COMPILER=clang-19 -DHEDDLE_TESTS=ON -DHEDDLE_FUZZ=ON >/dev/null
+	@cmake --build $(BUILD)/fuzz --target fuzzers
+	$(PYTHON) -B -m pytest -v -s -p no:cacheprovider tests/e2e/test_fuzz.py \
+		--build=$(BUILD) --fuzz=$(abspath $(BUILD))/fuzz --seconds=$(FUZZ_SECONDS)
 
 lint:
 	$(call build,test lint,-DHEDDLE_TESTS=ON)

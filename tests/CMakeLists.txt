@@ -25,6 +25,7 @@ vortex_program(vortex-1.x.bin vortex-1.x ${CMAKE_CURRENT_SOURCE_DIR}/library/tri
 vortex_program(vortex-2.3.elf vortex-2.3 ${CMAKE_CURRENT_SOURCE_DIR}/library/triple.c)
 target_sources(library_machine_code PRIVATE vortex-1.x.bin vortex-2.3.elf)
 target_compile_definitions(library_machine_code PRIVATE IMAGE_FOLDER="${CMAKE_CURRENT_BINARY_DIR}")
+add_subdirectory(fuzz)
 
 host_program(tests run_kernel hosts/run_kernel.c)
 # The tests build the first with gcc, and the second is for one sanitizer; here they only get the

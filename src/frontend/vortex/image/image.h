@@ -29,8 +29,7 @@ struct image {
 /* ELF is known by its content, and the others by the name's ending. */
 enum image_format image_format_of(const char *name, const void *data, size_t size);
 
-/* The image must be freed even
- * after a failure, whose message starts with the name. */
+/* The image must be freed even after a failure, whose message starts with the name. */
 bool image_read(struct image *image, const char *path, struct diag *diag);
 bool image_parse(struct image *image, enum image_format format, const char *name, const void *data,
                  size_t size, struct diag *diag);
@@ -38,6 +37,9 @@ void image_free(struct image *image);
 
 /* False where the file has no whole word. */
 bool image_word(const struct image *image, uint32_t address, uint32_t *word);
+
+/* A raw image does not say how long it is. Code that goes on there shows that it is cut short. */
+bool image_is_just_past_end(const struct image *image, uint32_t address);
 
 /* Whether a machine of that generation can run it. */
 bool image_suits(const struct image *image, enum generation generation);
