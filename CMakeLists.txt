@@ -1,5 +1,8 @@
 cmake_minimum_required(VERSION 3.25)
-project(heddle VERSION 0.1.0 LANGUAGES C)
+file(STRINGS include/heddle.h version REGEX "^#define HEDDLE_VERSION_")
+list(TRANSFORM version REPLACE ".* " "")
+list(JOIN version . version)
+project(heddle VERSION ${version} LANGUAGES C)
 
 if(NOT CMAKE_C_COMPILER_ID STREQUAL Clang OR CMAKE_C_COMPILER_VERSION VERSION_LESS 19)
   message(FATAL_ERROR "heddle needs clang 19 for its vector extensions; run `make` to set it up")
@@ -10,7 +13,11 @@ option(HEDDLE_FUZZ "Build the harnesses of tests/fuzz with libFuzzer" OFF)
 option(HEDDLE_WERROR "Treat warnings as errors" OFF)
 set(HEDDLE_SANITIZE "" CACHE STRING "Sanitizers to build with, as for -fsanitize=")
 set(HEDDLE_LLVM /usr/lib/llvm-19 CACHE PATH "Where LLVM 19 is")
-set(HEDDLE_LIBCLC /usr/lib/clc/nvptx--.bc CACHE FILEPATH "libclc 19 for the 32-bit nvptx target")
+if(NOT HEDDLE_LIBCLC)
+  execute_process(COMMAND ${PROJECT_SOURCE_DIR}/scripts/find-libclc ${PROJECT_BINARY_DIR}/libclc
+    OUTPUT_VARIABLE libclc OUTPUT_STRIP_TRAILING_WHITESPACE COMMAND_ERROR_IS_FATAL ANY)
+endif()
+set(HEDDLE_LIBCLC "${libclc}" CACHE FILEPATH "libclc 19 for the 32-bit nvptx target")
 
 # Installed, this folder of the prefix is laid out as the build is.
 set(HEDDLE_HOME lib/heddle)
@@ -24,8 +31,9 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
 
 add_compile_definitions(_GNU_SOURCE)
+# Valgrind 3.19 gives up on a program that loads clang's DWARF 5.
 add_compile_options(
-  -O2 -gline-tables-only -ffp-contract=off -fno-math-errno
+  -O2 -gdwarf-4 -gline-tables-only -ffp-contract=off -fno-math-errno
   -Wall -Wextra -Wconversion -Wshadow -Wformat=2 -Wmissing-prototypes -Wimplicit-fallthrough -Wundef
   -Wvla -Wno-missing-field-initializers $<$<BOOL:${HEDDLE_WERROR}>:-Werror>)
 add_link_options(-fuse-ld=lld)

@@ -41,18 +41,18 @@ static void try_out(const char *title, heddle_machine *machine, heddle_program *
 {
     uint32_t out;
     must(heddle_allocate(machine, COUNT * sizeof(int32_t), &out));
-    struct heddle_launch launch = {
+    heddle_job job = {
         .kernel = kernel,
         .global_size = {COUNT},
-        .arguments = (struct heddle_argument[]){{&out, sizeof out}},
+        .arguments = (heddle_argument[]){{&out, sizeof out}},
         .argument_count = 1,
     };
-    must(heddle_launch(program, &launch));
+    must(heddle_launch(program, &job));
 
     int32_t squares[COUNT];
     uint64_t cycles;
     must(heddle_read(machine, out, squares, sizeof squares));
-    must(heddle_counter(machine, "cycles", &cycles));
+    must(heddle_get_counter(machine, "cycles", &cycles));
     printf("%s:", title);
     for (int i = 0; i < COUNT; i++)
         printf(" %" PRId32, squares[i]);
@@ -62,8 +62,8 @@ static void try_out(const char *title, heddle_machine *machine, heddle_program *
 int main(void)
 {
     heddle_machine *rogue, *pi;
-    must(heddle_open(&(struct heddle_options){"rogue-gt7600", .mode = HEDDLE_PROFILE}, &rogue));
-    must(heddle_open(&(struct heddle_options){"videocore6", .mode = HEDDLE_PROFILE}, &pi));
+    must(heddle_open(&(heddle_options){"rogue-gt7600", .mode = HEDDLE_PROFILE}, &rogue));
+    must(heddle_open(&(heddle_options){"videocore6", .mode = HEDDLE_PROFILE}, &pi));
 
     heddle_program *compiled, *assembled;
     must(heddle_compile(rogue, "square.cl", OPENCL, NULL, &compiled));

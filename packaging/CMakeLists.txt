@@ -28,6 +28,8 @@ install(FILES ${PROJECT_SOURCE_DIR}/docs/heddle.1 DESTINATION share/man/man1)
 install(FILES heddle.bash DESTINATION share/bash-completion/completions RENAME heddle)
 install(FILES ${PROJECT_SOURCE_DIR}/README.md DESTINATION share/doc/heddle)
 install(FILES ${PROJECT_SOURCE_DIR}/LICENSE DESTINATION share/doc/heddle RENAME copyright)
+cmake_path(SET libclc_licence NORMALIZE ${HEDDLE_LIBCLC}/../../../share/doc/libclc-19/copyright)
+install(FILES ${libclc_licence} DESTINATION share/doc/heddle RENAME copyright.libclc OPTIONAL)
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/docs DESTINATION share/doc/heddle PATTERN *.1 EXCLUDE)
 
 configure_file(by_prefix.cmake.in by_prefix.cmake @ONLY)
@@ -36,7 +38,7 @@ install(SCRIPT ${CMAKE_CURRENT_BINARY_DIR}/by_prefix.cmake)
 # The libraries that the programs link with are found by dpkg-shlibdeps. These are what they run
 # and read.
 set(CPACK_DEBIAN_PACKAGE_DEPENDS
-  "clang-19, lld-19, libclc-19, libc6-dev, picolibc-riscv64-unknown-elf, gcc-riscv64-unknown-elf")
+  "clang-19, lld-19, libc6-dev, picolibc-riscv64-unknown-elf, gcc-riscv64-unknown-elf")
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS OFF)
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS pkgconf)

@@ -26,7 +26,8 @@ _heddle_choices() {
 
 # Where this finds nothing, bash offers files.
 _heddle() {
-    local heddle=${1/#\~/$HOME} word=$2 before=$3 i
+    local heddle=${1/#\~/$HOME} word=$2 before=$3 choices i
+    command -v "$heddle" >/dev/null || heddle=heddle
     # Bash splits --machine=NAME into three words.
     if [[ $before == = ]]; then
         before=${COMP_WORDS[COMP_CWORD - 2]}
@@ -40,7 +41,8 @@ _heddle() {
             return
         fi
     done
-    mapfile -t COMPREPLY < <(compgen -W "$(_heddle_choices "$heddle" "$word" "$before")" -- "$word")
+    choices=$(_heddle_choices "$heddle" "$word" "$before" 2>/dev/null)
+    mapfile -t COMPREPLY < <(compgen -W "$choices" -- "$word")
     if [[ ${COMPREPLY[0]-} == *= ]]; then
         compopt -o nospace 2>/dev/null || true
     fi

@@ -35,21 +35,38 @@ struct path path_folder(const char *path)
     return path_format("%s", dirname(copy.text));
 }
 
-struct path path_installed(const char *relative)
+static struct path installation = {"."};
+
+/* At once, since the loader's name for a library may be relative, and the host may change folder.
+ */
+__attribute__((constructor)) static void find_installation(void)
 {
     Dl_info info;
     struct link_map *object = NULL;
-    dladdr1(&LARGEST_FILE, &info, (void **)&object, RTLD_DL_LINKMAP);
+    dladdr1(&installation, &info, (void **)&object, RTLD_DL_LINKMAP);
     bool in_library = object && object->l_name[0];
 
     struct path self;
     if (!realpath(in_library ? object->l_name : "/proc/self/exe", self.text))
-        return path_format("%s", relative);
-    struct path folder = path_folder(self.text), root = path_folder(folder.text);
+        return;
+    struct path folder = path_folder(self.text);
+    installation = path_folder(folder.text);
     /* Libraries that share their name with others have a folder of their own in lib. */
     if (in_library && !ends_with(folder.text, "/lib"))
-        root = path_folder(root.text);
-    return path_format("%s/%s", root.text, relative);
+        installation = path_folder(installation.text);
+}
+
+struct path path_installed(const char *relative)
+{
+    return path_format("%s/%s", installation.text, relative);
+}
+
+struct path path_absolute(const char *path)
+{
+    struct path here;
+    return path[0] != '/' && getcwd(here.text, sizeof here.text)
+               ? path_format("%s/%s", here.text, path)
+               : path_format("%s", path);
 }
 
 bool file_read_descriptor(int descriptor, struct bytes *content)

@@ -19,6 +19,9 @@ struct path path_folder(const char *path);
  * code was loaded, so the tree can be moved. */
 struct path path_installed(const char *relative);
 
+/* The same place, even after a change of the working folder. */
+struct path path_absolute(const char *path);
+
 /* Both append to `content`. */
 bool file_read(const char *path, struct bytes *content);
 bool file_read_descriptor(int descriptor, struct bytes *content);

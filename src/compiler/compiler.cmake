@@ -10,6 +10,8 @@ foreach(library builtins optional)
     OBJECT_DEPENDS ${CMAKE_CURRENT_BINARY_DIR}/${library}.bc)
 endforeach()
 
+configure_file(${HEDDLE_LIBCLC} ${PROJECT_BINARY_DIR}/lib/heddle/libclc.bc COPYONLY)
+
 sources_in(files compiler compiler/ir compiler/analysis compiler/facts compiler/passes
   compiler/backend frontend/llvm tools/instrument)
 add_executable(heddle-compile ${files} builtins.bc optional.bc)

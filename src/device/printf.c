@@ -1,5 +1,6 @@
 #include "device/printf.h"
 
+#include <fenv.h>
 #include <stdio.h>
 
 /* One lane's call. */
@@ -184,6 +185,8 @@ static bool print_lanes(const struct lir_call *call, struct turn *turn, struct b
 
 void print_records(const struct page *pages, void *buffer, size_t size)
 {
+    int hosts_rounding = fegetround();
+    fesetround(FE_TONEAREST);
     struct bytes text = {0};
     const uint64_t *record = buffer, *end = record + size / sizeof *record;
     for (; record < end && *record > 1 && *record <= (uint64_t)(end - record); record += *record) {
@@ -192,6 +195,7 @@ void print_records(const struct page *pages, void *buffer, size_t size)
             fprintf(stderr, "heddle: printf was given a string at the invalid address 0x%08x\n",
                     f.bad_address);
     }
+    fesetround(hosts_rounding);
     if (text.size) {
         fwrite(text.data, 1, text.size, stdout);
         fflush(stdout);

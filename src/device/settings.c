@@ -17,6 +17,7 @@ static bool set_machine(struct settings *settings, const char *value, struct dia
 static bool set_keys(struct settings *settings, const char *value, struct diag *diag)
 {
     for (size_t length; *value; value += length + (value[length] == ',')) {
+        value += strspn(value, " ");
         length = strcspn(value, ",");
         char assignment[2 * MACHINE_TEXT_SIZE];
         snprintf(assignment, sizeof assignment, "%.*s", (int)length, value);
@@ -86,7 +87,8 @@ static bool set_clang(struct settings *settings, const char *value, struct diag 
 static bool set_cache(struct settings *settings, const char *value, struct diag *diag)
 {
     (void)diag;
-    settings->toolchain.cache = path_format("%s", same_text(value, "off") ? "" : value);
+    settings->toolchain.cache =
+        !value[0] || same_text(value, "off") ? (struct path){""} : path_absolute(value);
     return true;
 }
 

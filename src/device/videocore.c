@@ -4,17 +4,18 @@
 
 static const uint64_t WATCH_PERIOD = 20 * MILLISECOND;
 
-/* Code has no name but its address, and no source but its disassembly, one instruction to a line.
- */
 static struct path name_of(const struct videocore *videocore)
 {
-    return path_format("qpu@0x%08x", videocore->code);
+    return videocore->source.name ? path_format("%s", videocore->source.name)
+                                  : path_format("qpu@0x%08x", videocore->code);
 }
 
 static struct location location_of(const struct videocore *videocore, const char *name, uint32_t pc)
 {
     enum { LONGEST_PROGRAM = 16 << 20 };
     uint32_t offset = pc - videocore->code;
+    if (videocore->source.text)
+        return (struct location){name, qpu_line_at(videocore->source.text, offset)};
     return (struct location){name, offset < LONGEST_PROGRAM ? offset / QPU_INST_SIZE + 1 : 0};
 }
 
@@ -30,6 +31,10 @@ static char *disassemble_at(const struct videocore *videocore, uint32_t pc)
 static char *quote(const void *context, struct location location)
 {
     const struct videocore *videocore = context;
+    struct bytes line = {0};
+    if (videocore->source.text)
+        return source_line(&videocore->source, location.file, location.line, &line) ? line.data
+                                                                                    : NULL;
     return location.line
                ? disassemble_at(videocore, videocore->code + (location.line - 1) * QPU_INST_SIZE)
                : NULL;
@@ -148,14 +153,18 @@ static void warn_of_watchdog(const struct videocore *videocore, const char *name
     json_decref(json);
 }
 
-bool videocore_run(struct videocore *videocore, const uint32_t config[V3D_CONFIG_WORDS])
+bool videocore_run(struct videocore *videocore, const uint32_t config[V3D_CONFIG_WORDS],
+                   struct source source)
 {
+    videocore->source = source;
     struct watch *watch = &videocore->watch;
     watch_start(watch);
     videocore->code = v3d_start(videocore->v3d, config);
     struct path name = name_of(videocore);
+    /* A profile's lines are always those of the disassembly. */
     if (watch->profiler)
-        timed_v3d_start(watch->profiler, videocore->v3d, name.text);
+        timed_v3d_start(watch->profiler, videocore->v3d,
+                        source.text ? path_format("%s, disassembled", name.text).text : name.text);
     if (videocore->check)
         qpu_check_start(videocore->check);
     enum v3d_state state;

@@ -10,6 +10,7 @@ struct videocore {
     struct native *native;
     struct v3d *v3d;
     struct watch watch;
+    struct source source;
     uint32_t code;           /* of the job */
     struct qpu_check *check; /* may be NULL */
 };
@@ -19,5 +20,7 @@ bool videocore_open(struct videocore *videocore, const struct settings *settings
                     struct memory *memory, struct diag *diag);
 void videocore_close(struct videocore *videocore);
 
-/* Runs a job and records it in the journal. False if it hung, or was stopped. */
-bool videocore_run(struct videocore *videocore, const uint32_t config[V3D_CONFIG_WORDS]);
+/* Runs a job and records it in the journal. False if it hung, or was stopped. Code without a name
+ * goes by its address. Without its assembly, its lines are those of its disassembly. */
+bool videocore_run(struct videocore *videocore, const uint32_t config[V3D_CONFIG_WORDS],
+                   struct source source);

@@ -1,9 +1,18 @@
 #include "device/watch.h"
 
+#include "report/roll.h"
+
+#include <unistd.h>
+
 static const uint64_t PUBLISH_PERIOD = 100 * MILLISECOND;
 
 void watch_start(struct watch *watch)
 {
+    const struct journal *journal = &watch->settings->journal;
+    if (journal_is_kept(journal) && watch->joined != getpid()) {
+        watch->joined = getpid();
+        roll_join(journal->folder.text);
+    }
     if (watch->settings->profiles && !watch->profiler)
         watch->profiler = profiler_open(&watch->settings->machine);
     watch->start = now();

@@ -12,6 +12,7 @@ typedef json_t *explain_function(void *context, enum finding_kind why, uint64_t 
 struct watch {
     const struct settings *settings;
     struct launch_log log;
+    pid_t joined; /* the process that has made the last launch, and so is on the roll */
     struct profiler *profiler; /* from the first launch on, if the settings ask for one */
     uint64_t start, next_publish;
     enum finding_kind why_stopped;

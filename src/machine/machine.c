@@ -123,6 +123,16 @@ bool machine_set(struct machine *machine, const char *assignment, struct diag *d
     return key && assign(machine, key, equals + 1, diag);
 }
 
+bool machine_get(const struct machine *machine, const char *name, uint32_t *value,
+                 struct diag *diag)
+{
+    const struct key *key = find_key(name, diag);
+    if (!key || key->type != NUMBER)
+        return key && FAIL(diag, "the key '%s' is no number", name);
+    memcpy(value, (const char *)machine + key->offset, sizeof *value);
+    return true;
+}
+
 struct parser {
     struct machine *machine;
     struct diag *diag;

@@ -113,6 +113,10 @@ bool machine_parse(struct machine *machine, const char *path, const char *text, 
 /* Applies one "KEY=VALUE". */
 bool machine_set(struct machine *machine, const char *assignment, struct diag *diag);
 
+/* The value of a key that is a number. */
+bool machine_get(const struct machine *machine, const char *name, uint32_t *value,
+                 struct diag *diag);
+
 /* Whether the keys fit together. To be called once all are set. */
 bool machine_check(const struct machine *machine, struct diag *diag);
 

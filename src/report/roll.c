@@ -19,8 +19,13 @@ void roll_join(const char *folder)
     int roll = open(path_in(folder).text, O_RDONLY | O_CLOEXEC);
     if (roll < 0)
         return;
-    if (flock(roll, LOCK_SH) == 0 && mmap(NULL, 1, PROT_NONE, MAP_PRIVATE, roll, 0) == MAP_FAILED)
-        roll_note_loss(folder);
+    if (flock(roll, LOCK_SH) == 0) {
+        void *mapping = mmap(NULL, 1, PROT_NONE, MAP_PRIVATE, roll, 0);
+        if (mapping == MAP_FAILED)
+            roll_note_loss(folder);
+        else
+            madvise(mapping, 1, MADV_DONTFORK);
+    }
     close(roll);
 }
 

@@ -5,8 +5,8 @@
 
 #include "base/util.h"
 
-/* Until this process and those forked from it have ended, or run another program. With an empty
- * `folder` these two do nothing. */
+/* Until this process ends or runs another program. One that is forked from it must join anew. With
+ * an empty `folder` these two do nothing. */
 void roll_join(const char *folder);
 /* Leaves errno as it was. */
 void roll_note_loss(const char *folder);

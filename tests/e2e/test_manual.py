@@ -116,12 +116,6 @@ def test_completion(tools, line, offers):
     assert (sorted(result.stdout.split()), result.stderr) == (offers.split(), "")
 
 
-def test_library_exports_its_header_and_no_more(tools):
-    header = re.sub(r"/\*.*?\*/", "", (ROOT / "include/heddle.h").read_text(), flags=re.S)
-    exports = run("nm", "-D", "--defined-only", "-j", tools.build / "lib/libheddle.so").stdout
-    assert set(exports.split()) == set(re.findall(r"(\w+)\(", header))
-
-
 def test_demo_keeps_its_own_settings(tools):
     result = tools.heddle("demo", env={"HEDDLE_MACHINE": "warp32", "HEDDLE_SET": "lanes=1"})
     assert re.findall(r"heddle: (?:ran|profile) on ([\w.-]+)", result.stderr) == [

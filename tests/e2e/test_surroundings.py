@@ -274,11 +274,15 @@ def test_a_user_of_the_device_outlives_the_command(tools, options, expected):
     with open("errors", "w") as errors:
         process = start(tools, "run", *options, "--", *host(tools, """
             if os.fork() == 0:
-                wait_for("reported")
                 kernel = build(SHORT)
+                enqueue(kernel)
+                finish()
+                open("begun", "w").close()
+                wait_for("reported")
                 enqueue(kernel)
                 open("new", "w").write(str(finish()))
                 os.rename("new", "result")
+            wait_for("begun")
             os._exit(0)
             """), stderr=errors)
     assert end_of(process)[0] == expected
@@ -292,6 +296,18 @@ def test_a_user_of_the_device_outlives_the_command(tools, options, expected):
 def test_other_processes_may_outlive_the_command(tools):
     script = "(while [ ! -e reported ]; do sleep 0.01; done) >/dev/null 2>&1 &"
     tools.heddle("check", *REPORTS, "--", "sh", "-c", script)
+    write("reported", "")
+    assert kinds(whole_reports()) == []
+
+
+def test_so_may_a_forked_child_that_launches_nothing(tools):
+    with open("errors", "w") as errors:
+        process = start(tools, "check", *REPORTS, "--", *host(tools, """
+            if os.fork() == 0:
+                wait_for("reported")
+            os._exit(0)
+            """), stderr=errors)
+    assert end_of(process)[0] == 0
     write("reported", "")
     assert kinds(whole_reports()) == []
 

@@ -94,7 +94,7 @@ def test_qpu_in_native_code(prefix):
     assert "right" in run(heddle, "run", "--engine", "native", "--", "./sgemm", "32").stdout
 
 
-@pytest.mark.parametrize("compiler", ["gcc -std=c99", "g++ -std=c++11 -x c++"])
+@pytest.mark.parametrize("compiler", ["gcc -std=c99", "g++ -std=c++11 -Wshadow -x c++"])
 def test_library_through_pkg_config(prefix, compiler):
     if "'" in str(prefix):
         Path("prefix").symlink_to(prefix)  # pkg-config cannot quote an apostrophe

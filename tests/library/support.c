@@ -11,7 +11,7 @@ void expect_error(heddle_error *error, enum heddle_error_kind kind, const char *
     assert_true(is_expected);
 }
 
-heddle_machine *open_machine(struct heddle_options options)
+heddle_machine *open_machine(heddle_options options)
 {
     options.cache = "off";
     options.engine = options.engine ? options.engine : HEDDLE_INTERPRETER;
@@ -46,6 +46,6 @@ int32_t int_at(heddle_machine *machine, uint32_t buffer, uint32_t index)
 uint64_t counter(const heddle_machine *machine, const char *name)
 {
     uint64_t value;
-    OK(heddle_counter(machine, name, &value));
+    OK(heddle_get_counter(machine, name, &value));
     return value;
 }

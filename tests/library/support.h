@@ -16,19 +16,18 @@
 #define FAILS(kind, text, call) expect_error(call, kind, text, __FILE__, __LINE__)
 #define REFUSED(text, call) FAILS(HEDDLE_BAD_INPUT, text, call)
 
-#define OPEN(...) open_machine((struct heddle_options){__VA_ARGS__})
-#define LAUNCH(program, ...) heddle_launch(program, &(struct heddle_launch){__VA_ARGS__})
-#define ARGUMENTS(...)                                    \
-    .arguments = (struct heddle_argument[]){__VA_ARGS__}, \
-    .argument_count =                                     \
-        sizeof(struct heddle_argument[]){__VA_ARGS__} / sizeof(struct heddle_argument)
+#define OPEN(...) open_machine((heddle_options){__VA_ARGS__})
+#define LAUNCH(program, ...) heddle_launch(program, &(heddle_job){__VA_ARGS__})
+#define ARGUMENTS(...)                             \
+    .arguments = (heddle_argument[]){__VA_ARGS__}, \
+    .argument_count = sizeof(heddle_argument[]){__VA_ARGS__} / sizeof(heddle_argument)
 #define VALUE(variable) {&(variable), sizeof(variable)}
 
 void expect_error(heddle_error *error, enum heddle_error_kind kind, const char *text,
                   const char *file, int line);
 
 /* With no cache, and in the interpreter unless the options name an engine. */
-heddle_machine *open_machine(struct heddle_options options);
+heddle_machine *open_machine(heddle_options options);
 
 heddle_program *compile(heddle_machine *machine, const char *source);
 

@@ -8,13 +8,12 @@ static const char ADD[] = "kernel void add(global int *a, int n) { a[get_global_
 TEST(bad_options_are_refused)
 {
     heddle_machine *machine = (void *)&machine;
-    REFUSED("did you mean 'warp32'", heddle_open(&(struct heddle_options){"warp23"}, &machine));
+    REFUSED("did you mean 'warp32'", heddle_open(&(heddle_options){"warp23"}, &machine));
     assert_null(machine);
-    REFUSED("did you mean 'lanes'",
-            heddle_open(&(struct heddle_options){.set = "lane=4"}, &machine));
-    REFUSED("threads: ", heddle_open(&(struct heddle_options){.threads = 1 << 20}, &machine));
-    REFUSED("out of range", heddle_open(&(struct heddle_options){.reserved[7] = 1}, &machine));
-    REFUSED("heddle_open", heddle_open(NULL, NULL));
+    REFUSED("did you mean 'lanes'", heddle_open(&(heddle_options){.set = "lane=4"}, &machine));
+    REFUSED("threads: ", heddle_open(&(heddle_options){.threads = 1 << 20}, &machine));
+    REFUSED("reserved", heddle_open(&(heddle_options){.reserved[7] = 1}, &machine));
+    REFUSED("heddle_open needs machine", heddle_open(NULL, NULL));
     heddle_close(NULL);
     heddle_unload(NULL);
 }
@@ -29,6 +28,17 @@ TEST(the_environment_is_not_read)
     heddle_close(machine);
 }
 
+TEST(keys_can_be_read)
+{
+    heddle_machine *machine = OPEN("warp32", "cores=3, local_memory=2K");
+    uint64_t value;
+    OK(heddle_get_key(machine, "local_memory", &value));
+    assert_int_equal(value, 2048);
+    REFUSED("did you mean 'cores'", heddle_get_key(machine, "core", &value));
+    REFUSED("no number", heddle_get_key(machine, "name", &value));
+    heddle_close(machine);
+}
+
 TEST(copies_stay_within_a_buffer)
 {
     heddle_machine *machine = OPEN(.set = "global_memory=1M");
@@ -36,6 +46,8 @@ TEST(copies_stay_within_a_buffer)
     OK(heddle_allocate(machine, 512 << 10, &second));
     FAILS(HEDDLE_NO_MEMORY, "no room", heddle_allocate(machine, 512 << 10, &third));
     assert_int_equal(int_at(machine, first, 3), 3);
+    REFUSED("needs size > 0", heddle_allocate(machine, 0, &third));
+    OK(heddle_write(machine, first, NULL, 0));
     assert_int_equal(int_at(machine, second, 1000), 0);
     REFUSED("ends after 3", heddle_write(machine, first + 13, &word, 4));
     REFUSED("no buffer at", heddle_read(machine, first + 16, &word, 4));
@@ -52,14 +64,14 @@ TEST(copies_stay_within_a_buffer)
 
 TEST(a_kernel_runs_on_every_kind_of_machine)
 {
-    static const struct heddle_options ALL[] = {
+    static const heddle_options ALL[] = {
         {"rogue-gt7600"},
         {"videocore6", .mode = HEDDLE_PROFILE},
         {"vortex-1.x", .mode = HEDDLE_CHECK},
         {"vortex-2.3", "cores=2"},
         {"warp32", .engine = HEDDLE_NATIVE},
     };
-    for (const struct heddle_options *each = ALL; each < ALL + sizeof ALL / sizeof *ALL; each++) {
+    for (const heddle_options *each = ALL; each < ALL + sizeof ALL / sizeof *ALL; each++) {
         heddle_machine *machine = open_machine(*each);
         heddle_program *program =
             compile(machine, "kernel void k(global int *a, local int *t, char c, long2 v) {\n"
@@ -76,7 +88,7 @@ TEST(a_kernel_runs_on_every_kind_of_machine)
         for (uint32_t i = 0; i < 16; i++)
             assert_int_equal(int_at(machine, inside, i), 1 + (i ^ 3) + 1900);
         assert_int_equal(int_at(machine, buffer, 17), 17);
-        assert_null(heddle_finding(machine, 0));
+        assert_null(heddle_get_finding(machine, 0));
         heddle_close(machine);
     }
 }
@@ -105,7 +117,7 @@ TEST(a_refused_launch_changes_nothing)
     uint32_t a = counting_buffer(machine, 64), wild = a + 256;
     int32_t n = 5;
     uint64_t value;
-    REFUSED("no launch", heddle_counter(machine, "warp_instructions", &value));
+    REFUSED("no launch", heddle_get_counter(machine, "warp_instructions", &value));
     OK(LAUNCH(program, "add", {64}, ARGUMENTS(VALUE(a), VALUE(n))));
     uint64_t warps = counter(machine, "warp_instructions");
     assert_int_equal(counter(machine, "lane_instructions"), warps * 32);
@@ -119,9 +131,9 @@ TEST(a_refused_launch_changes_nothing)
     REFUSED("global_size[0] is 0", LAUNCH(program, "add", ARGUMENTS(VALUE(a), VALUE(n))));
     REFUSED("does not divide", LAUNCH(program, "add", {64}, {48}, ARGUMENTS(VALUE(a), VALUE(n))));
     REFUSED("only for QPU", LAUNCH(program, "add", {64}, .qpu_flags = 1));
-    REFUSED("most need HEDDLE_PROFILE", heddle_counter(machine, "cycles", &value));
+    REFUSED("most need HEDDLE_PROFILE", heddle_get_counter(machine, "cycles", &value));
     REFUSED("did you mean 'warp_instructions'",
-            heddle_counter(machine, "warp_instruction", &value));
+            heddle_get_counter(machine, "warp_instruction", &value));
     assert_int_equal(counter(machine, "warp_instructions"), warps);
     assert_int_equal(int_at(machine, a, 63), 68);
     heddle_close(machine);
@@ -135,14 +147,14 @@ TEST(a_fault_is_a_value_and_the_machine_goes_on)
     int32_t n = 1;
     FAILS(HEDDLE_FAULT, "k.cl:1: kernel add, work-item (0, 0, 0): out-of-bounds",
           LAUNCH(program, "add", {1}, ARGUMENTS(VALUE(none), VALUE(n))));
-    assert_string_equal(heddle_finding(machine, 0)->kind, "out-of-bounds");
+    assert_string_equal(heddle_get_finding(machine, 0)->kind, "out-of-bounds");
 
     heddle_program *endless =
         compile(machine, "kernel void k(volatile global int *a) { while (!*a); }");
     uint32_t a = counting_buffer(machine, 1);
     FAILS(HEDDLE_FAULT, "", LAUNCH(endless, "k", {1}, ARGUMENTS(VALUE(a))));
-    assert_string_equal(heddle_finding(machine, 0)->kind, "timeout");
-    assert_null(heddle_finding(machine, 1));
+    assert_string_equal(heddle_get_finding(machine, 0)->kind, "timeout");
+    assert_null(heddle_get_finding(machine, 1));
     heddle_close(machine);
 }
 
@@ -154,14 +166,14 @@ TEST(check_gives_findings_for_each_launch)
     uint32_t a = counting_buffer(machine, 4);
     for (int round = 0; round < 2; round++) {
         FAILS(HEDDLE_FAULT, "k.cl:2: ", LAUNCH(program, "k", {5}, ARGUMENTS(VALUE(a))));
-        const struct heddle_finding *finding = heddle_finding(machine, 0);
+        const heddle_finding *finding = heddle_get_finding(machine, 0);
         assert_string_equal(finding->kind, "out-of-bounds");
         assert_string_equal(finding->file, "k.cl");
         assert_true(finding->line == 2 && finding->column == 23 && finding->is_error);
-        assert_null(heddle_finding(machine, 1));
+        assert_null(heddle_get_finding(machine, 1));
     }
     OK(LAUNCH(program, "k", {4}, ARGUMENTS(VALUE(a))));
-    assert_null(heddle_finding(machine, 0));
+    assert_null(heddle_get_finding(machine, 0));
     heddle_close(machine);
 }
 
@@ -179,7 +191,7 @@ TEST(a_profile_counts_each_launch_alone)
         assert_true(counter(machine, "cycles") >= counter(machine, "warp_instructions"));
     }
     const char *json;
-    OK(heddle_report(machine, &json));
+    OK(heddle_get_report(machine, &json));
     assert_non_null(strstr(json, "{\"format\": 1,\n \"launches\": [\n  {\"kernel\": \"k\""));
     assert_non_null(strstr(json, "\"global_store_segments\": 4,"));
     assert_non_null(strstr(json, "\"verdict\""));
@@ -232,6 +244,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(bad_options_are_refused),
         cmocka_unit_test(the_environment_is_not_read),
+        cmocka_unit_test(keys_can_be_read),
         cmocka_unit_test(copies_stay_within_a_buffer),
         cmocka_unit_test(a_kernel_runs_on_every_kind_of_machine),
         cmocka_unit_test(a_build_gives_its_log),

@@ -45,10 +45,13 @@ TEST(an_image_shares_buffers_with_opencl)
         OK(triple(image, data, 100, 0));
         OK(LAUNCH(kernel, "k", {1}, ARGUMENTS(VALUE(data))));
         FAILS(HEDDLE_FAULT, "7", triple(image, data, 100, 7));
-        assert_string_equal(heddle_finding(machine, 0)->kind, "exit-code");
+        assert_string_equal(heddle_get_finding(machine, 0)->kind, "exit-code");
         OK(triple(image, data, 100, 0));
         assert_int_equal(int_at(machine, data, 99), (99 * 3 + 1) * 9);
         assert_int_equal(int_at(machine, data, 100), 100);
+        /* What is left out has never been written: 0xbaadf00d. */
+        FAILS(HEDDLE_FAULT, "exit code 13",
+              LAUNCH(image, ARGUMENTS(VALUE(data), VALUE((int32_t){1}))));
         REFUSED("takes no sizes", LAUNCH(image, .global_size = {4}));
         REFUSED("no kernels", LAUNCH(image, "main"));
         REFUSED("more than 4096 bytes", LAUNCH(image, ARGUMENTS({&data, 4097})));
@@ -64,8 +67,11 @@ TEST(an_image_is_checked_against_the_buffers)
     OK(load(machine, IMAGE_FOLDER "/vortex-2.3.elf", &image));
     uint32_t data = counting_buffer(machine, 10);
     OK(triple(image, data, 10, 0));
+    /* Nothing is left of those arguments. */
+    FAILS(HEDDLE_FAULT, "", LAUNCH(image, ARGUMENTS(VALUE(data), VALUE((int32_t){1}))));
+    assert_string_equal(heddle_get_finding(machine, 0)->kind, "uninitialized");
     FAILS(HEDDLE_FAULT, "triple.c:10: ", triple(image, data, 11, 0));
-    assert_string_equal(heddle_finding(machine, 0)->kind, "out-of-bounds");
+    assert_string_equal(heddle_get_finding(machine, 0)->kind, "out-of-bounds");
     heddle_close(machine);
 }
 
@@ -116,8 +122,9 @@ TEST(a_grid_becomes_threads)
     REFUSED("unknown bit", LAUNCH(program, .global_size = {16}, .qpu_flags = 4));
 
     heddle_unload(program);
-    OK(heddle_assemble(machine, "k.s", "nop; ldtmu.r0", &program));
-    FAILS(HEDDLE_FAULT, "ldtmu finds nothing", LAUNCH(program, .global_size = {16}));
+    OK(heddle_assemble(machine, "k.s", "# no load\r\nnop\n\nlabel:\nnop; ldtmu.r0", &program));
+    FAILS(HEDDLE_FAULT, "k.s:5: ", LAUNCH(program, .global_size = {16}));
+    assert_non_null(strstr(heddle_get_finding(machine, 0)->message, "ldtmu finds nothing"));
     heddle_close(machine);
 }
 

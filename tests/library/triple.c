@@ -14,5 +14,5 @@ int main(void)
 {
     const struct arguments *arguments = (void *)0x7ffff000; // NOLINT(performance-no-int-to-ptr)
     vx_spawn_tasks(arguments->count, triple, arguments->data);
-    return arguments->exit_code;
+    return arguments->exit_code & 0xff;
 }

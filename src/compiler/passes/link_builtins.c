@@ -1,5 +1,6 @@
 /* The builtin library is libclc, behind our own (builtins/), which fills its gaps and overrides it.
  * All are read lazily: parsing all of libclc would take a second. */
+#include "base/file.h"
 #include "compiler/passes/passes.h"
 
 #include <llvm-c/BitReader.h>
@@ -82,9 +83,9 @@ void link_builtins(LLVMModuleRef module)
 
     LLVMMemoryBufferRef libclc;
     char *message;
-    if (LLVMCreateMemoryBufferWithContentsOfFile(LIBCLC_PATH, &libclc, &message))
-        reject(NULL, "cannot read the builtin library " LIBCLC_PATH ": %s; install libclc-19",
-               message);
+    struct path path = path_installed(LIBCLC_FILE);
+    if (LLVMCreateMemoryBufferWithContentsOfFile(path.text, &libclc, &message))
+        reject(NULL, "cannot read %s: %s; build or install heddle again", path.text, message);
     link_library(module, libclc, true);
     LINK_EMBEDDED(module, OWN_LIBRARY); /* libclc calls the work-item functions */
 }

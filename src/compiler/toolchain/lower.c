@@ -6,11 +6,16 @@
 #include "compiler/toolchain/toolchain.h"
 
 #include <errno.h>
-#include <stdlib.h>
+#include <unistd.h>
 
 static struct path compiler_path(void)
 {
     return path_installed("libexec/heddle-compile");
+}
+
+bool toolchain_is_there(const struct toolchain *toolchain)
+{
+    return access(toolchain->clang.text, X_OK) == 0 && access(compiler_path().text, X_OK) == 0;
 }
 
 /* What turns bitcode into a result that can be cached. */
@@ -123,7 +128,7 @@ static enum build_status take_cached(const struct toolchain *toolchain, struct s
     bytes_put_u32(&key, step.generation);
     bytes_put_u32(&key, step.keeps_atomics);
     cache_key_add_tool(&key, compiler_path().text);
-    cache_key_add_tool(&key, LIBCLC_PATH);
+    cache_key_add_tool(&key, path_installed(LIBCLC_FILE).text);
     bool is_done = !links(step) || linker_has_its_files(step.generation, &key, log);
     bytes_append(&key, step.input->data, step.input->size);
 

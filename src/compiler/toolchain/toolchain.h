@@ -33,6 +33,9 @@ struct toolchain {
     bool instruments;   /* kernels, as module/checks.h describes; only for lane IR */
 };
 
+/* Whether clang and heddle-compile can be run. */
+bool toolchain_is_there(const struct toolchain *toolchain);
+
 /* Text under the name by which messages call it. The name need not be that of a file. */
 struct source {
     const char *name, *text;

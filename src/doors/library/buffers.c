@@ -16,7 +16,8 @@ uint32_t buffer_room(const heddle_machine *machine, uint32_t address)
 
 heddle_error *heddle_allocate(heddle_machine *machine, size_t size, uint32_t *address)
 {
-    REQUIRE(machine && size && address);
+    REQUIRE(machine && address);
+    REQUIRE(size > 0);
     struct device *device = &machine->device;
     const struct machine *limits = &device->settings.machine;
     if (size > largest_buffer(limits))
@@ -58,18 +59,20 @@ static heddle_error *check_copy(const heddle_machine *machine, uint32_t address,
 
 heddle_error *heddle_write(heddle_machine *machine, uint32_t address, const void *data, size_t size)
 {
-    REQUIRE(machine && data);
+    REQUIRE(machine);
+    REQUIRE(data || !size);
     heddle_error *error = check_copy(machine, address, size);
-    if (!error)
+    if (!error && size)
         memcpy(device_pointer(&machine->device, address), data, size);
     return error;
 }
 
 heddle_error *heddle_read(heddle_machine *machine, uint32_t address, void *data, size_t size)
 {
-    REQUIRE(machine && data);
+    REQUIRE(machine);
+    REQUIRE(data || !size);
     heddle_error *error = check_copy(machine, address, size);
-    if (!error)
+    if (!error && size)
         memcpy(data, device_pointer(&machine->device, address), size);
     return error;
 }

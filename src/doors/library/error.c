@@ -27,10 +27,10 @@ heddle_error *error_new(enum heddle_error_kind kind, const char *format, ...)
     return error;
 }
 
-heddle_error *error_from_log(const struct bytes *log)
+heddle_error *error_from_log(enum heddle_error_kind kind, const struct bytes *log)
 {
     size_t length = log->size - ends_with(bytes_text(log), "\n");
-    return log->failed ? error_no_memory() : REFUSAL("%.*s", (int)length, bytes_text(log));
+    return log->failed ? error_no_memory() : error_new(kind, "%.*s", (int)length, bytes_text(log));
 }
 
 void heddle_error_free(heddle_error *error)

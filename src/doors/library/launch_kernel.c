@@ -20,8 +20,8 @@ static bool bind_buffer(struct binding *binding, const struct argument *argument
     return room || !address || FAIL(diag, "there is no buffer at 0x%08x", address);
 }
 
-static bool bind(struct binding *binding, const struct argument *argument,
-                 struct heddle_argument given, struct diag *diag)
+static bool bind(struct binding *binding, const struct argument *argument, heddle_argument given,
+                 struct diag *diag)
 {
     uint8_t *place = binding->arguments + argument->offset;
     if (argument->kind == ARGUMENT_IMAGE || argument->kind == ARGUMENT_SAMPLER)
@@ -39,30 +39,30 @@ static bool bind(struct binding *binding, const struct argument *argument,
     return argument->kind == ARGUMENT_VALUE || bind_buffer(binding, argument, diag);
 }
 
-static bool bind_all(struct binding *binding, const struct heddle_launch *launch, struct diag *diag)
+static bool bind_all(struct binding *binding, const heddle_job *job, struct diag *diag)
 {
     const struct kernel_info *kernel = binding->dispatch.kernel;
-    if (launch->argument_count != kernel->arguments.count)
+    if (job->argument_count != kernel->arguments.count)
         return FAIL(diag, "it has %u arguments, not %zu", kernel->arguments.count,
-                    launch->argument_count);
-    const struct heddle_argument *given = launch->arguments;
+                    job->argument_count);
+    const heddle_argument *given = job->arguments;
     EACH (argument, kernel->arguments)
         if (!bind(binding, argument, *given++, diag))
             return FAIL_AT(diag, "argument '%s'", argument->name);
     return true;
 }
 
-static bool lay_out(struct dispatch *dispatch, const struct heddle_launch *launch,
-                    const struct machine *machine, struct diag *diag)
+static bool lay_out(struct dispatch *dispatch, const heddle_job *job, const struct machine *machine,
+                    struct diag *diag)
 {
-    if (!launch->global_size[0])
+    if (!job->global_size[0])
         return FAIL(diag, "global_size[0] is 0");
     const uint32_t *group =
-        is_given(launch->group_size) ? launch->group_size : dispatch->kernel->required_size;
+        is_given(job->group_size) ? job->group_size : dispatch->kernel->required_size;
     for (unsigned axis = 0; axis < 3; axis++) {
-        dispatch->global_size[axis] = MAX(launch->global_size[axis], 1U);
+        dispatch->global_size[axis] = MAX(job->global_size[axis], 1U);
         dispatch->group_size[axis] = MAX(group[axis], 1U);
-        if (launch->global_size[axis])
+        if (job->global_size[axis])
             dispatch->dimensions = axis + 1;
     }
     if (!is_given(group))
@@ -70,12 +70,12 @@ static bool lay_out(struct dispatch *dispatch, const struct heddle_launch *launc
     return dispatch_check(dispatch, machine, diag) == DISPATCH_FINE;
 }
 
-heddle_error *launch_kernel(heddle_program *program, const struct heddle_launch *launch)
+heddle_error *launch_kernel(heddle_program *program, const heddle_job *job)
 {
     heddle_machine *machine = program->machine;
     struct diag diag;
     const struct kernel_info *kernel =
-        program_name_kernel(&program->compiled, launch->kernel ? launch->kernel : "", &diag);
+        program_name_kernel(&program->compiled, job->kernel ? job->kernel : "", &diag);
     if (!kernel)
         return REFUSAL("%s", diag.message);
     struct binding *binding =
@@ -85,8 +85,8 @@ heddle_error *launch_kernel(heddle_program *program, const struct heddle_launch 
     binding->machine = machine;
     binding->dispatch = (struct dispatch){
         &program->compiled, kernel, .arguments = binding->arguments, .extents = binding->extents};
-    bool fits = bind_all(binding, launch, &diag) &&
-                lay_out(&binding->dispatch, launch, &machine->device.settings.machine, &diag);
+    bool fits = bind_all(binding, job, &diag) &&
+                lay_out(&binding->dispatch, job, &machine->device.settings.machine, &diag);
     if (fits) {
         results_forget(&machine->results);
         device_launch(&machine->device, &binding->dispatch, &diag);

@@ -6,12 +6,12 @@ struct packed {
     size_t size;
 };
 
-static bool pack(const struct heddle_launch *launch, struct packed *packed, struct diag *diag)
+static bool pack(const heddle_job *job, struct packed *packed, struct diag *diag)
 {
-    if (launch->kernel)
+    if (job->kernel)
         return FAIL(diag, "machine code has no kernels to name");
-    for (size_t i = 0; i < launch->argument_count; i++) {
-        struct heddle_argument given = launch->arguments[i];
+    for (size_t i = 0; i < job->argument_count; i++) {
+        heddle_argument given = job->arguments[i];
         if (!given.value)
             return FAIL(diag, "the value of argument %zu is null", i);
         if (given.size > sizeof packed->bytes - packed->size)
@@ -28,10 +28,10 @@ static void write_for_image(struct vortex *vortex, uint32_t address, const void 
     vortex_check_define(vortex->check, address, size, true);
 }
 
-static bool run_image(heddle_program *program, const struct heddle_launch *launch,
+static bool run_image(heddle_program *program, const heddle_job *job,
                       const struct packed *arguments, struct diag *diag)
 {
-    if (is_given(launch->global_size) || is_given(launch->group_size))
+    if (is_given(job->global_size) || is_given(job->group_size))
         return FAIL(diag, "an image spawns its own threads, and takes no sizes");
     heddle_machine *machine = program->machine;
     struct vortex *vortex = &machine->vortex;
@@ -50,19 +50,20 @@ static bool run_image(heddle_program *program, const struct heddle_launch *launc
     EACH (buffer, machine->buffers)
         memcpy(device_pointer(&machine->device, buffer->start),
                gpu_memory(vortex->gpu, buffer->start, buffer->size), buffer->size);
+    gpu_wipe(vortex->gpu);
+    vortex_check_wipe(vortex->check);
     return true;
 }
 
 /* The first five words of SUBMIT_CSD, with each work-group as a supergroup. */
-static bool configure_grid(const struct heddle_launch *launch, uint32_t config[V3D_CONFIG_WORDS],
+static bool configure_grid(const heddle_job *job, uint32_t config[V3D_CONFIG_WORDS],
                            struct diag *diag)
 {
     enum { LARGEST_GROUP = 256, MOST_GROUPS = 1 << 16 };
-    const uint32_t *given =
-        is_given(launch->group_size) ? launch->group_size : (uint32_t[3]){QPU_LANES};
+    const uint32_t *given = is_given(job->group_size) ? job->group_size : (uint32_t[3]){QPU_LANES};
     uint64_t items = 1, groups = 1;
     for (unsigned axis = 0; axis < 3; axis++) {
-        uint32_t global = axis ? MAX(launch->global_size[axis], 1U) : launch->global_size[0],
+        uint32_t global = axis ? MAX(job->global_size[axis], 1U) : job->global_size[0],
                  group = MAX(given[axis], 1U), count = global / group;
         if (global % group || !count || count > MOST_GROUPS)
             return FAIL(diag, "the global size %u is not 1 to %d times the group size %u", global,
@@ -78,29 +79,30 @@ static bool configure_grid(const struct heddle_launch *launch, uint32_t config[V
     return groups * batches - 1 == config[4] || FAIL(diag, "a job has at most 2^32 threads");
 }
 
-static bool run_qpu_code(heddle_program *program, const struct heddle_launch *launch,
+static bool run_qpu_code(heddle_program *program, const heddle_job *job,
                          const struct packed *arguments, struct diag *diag)
 {
     heddle_machine *machine = program->machine;
     struct device *device = &machine->device;
-    uint32_t config[V3D_CONFIG_WORDS] = {[5] = program->code.start | launch->qpu_flags,
+    uint32_t config[V3D_CONFIG_WORDS] = {[5] = program->code.start | job->qpu_flags,
                                          device->parameters};
-    if (launch->qpu_flags > (HEDDLE_QPU_FOUR_THREADS | HEDDLE_QPU_SINGLE_SEGMENT))
+    if (job->qpu_flags > (HEDDLE_QPU_FOUR_THREADS | HEDDLE_QPU_SINGLE_SEGMENT))
         return FAIL(diag, "qpu_flags has an unknown bit");
-    if (!configure_grid(launch, config, diag))
+    if (!configure_grid(job, config, diag))
         return false;
     results_forget(&machine->results);
     memcpy(device_pointer(device, device->parameters), arguments->bytes, sizeof arguments->bytes);
-    videocore_run(&machine->videocore, config);
+    videocore_run(&machine->videocore, config,
+                  (struct source){bytes_text(&program->name), program->source.data});
     return true;
 }
 
-heddle_error *launch_machine_code(heddle_program *program, const struct heddle_launch *launch)
+heddle_error *launch_machine_code(heddle_program *program, const heddle_job *job)
 {
     struct packed arguments = {0};
     struct diag diag;
-    if (pack(launch, &arguments, &diag) &&
-        (program->kind == QPU_CODE ? run_qpu_code : run_image)(program, launch, &arguments, &diag))
+    if (pack(job, &arguments, &diag) &&
+        (program->kind == QPU_CODE ? run_qpu_code : run_image)(program, job, &arguments, &diag))
         return results_conclude(&program->machine->results);
     return REFUSAL("%s: %s", bytes_text(&program->name), diag.message);
 }

@@ -13,7 +13,7 @@ static bool apply(struct settings *settings, const char *variable, const char *f
     return !value || settings_apply(settings, variable, value, diag) || FAIL_AT(diag, "%s", field);
 }
 
-static bool make_settings(struct settings *settings, const struct heddle_options *options,
+static bool make_settings(struct settings *settings, const heddle_options *options,
                           struct diag *diag)
 {
     static const enum engine ENGINES[] = {[HEDDLE_AUTO] = ENGINE_AUTO,
@@ -48,14 +48,15 @@ static heddle_error *open_parts(heddle_machine *machine, struct settings *settin
     return NULL;
 }
 
-heddle_error *heddle_open(const struct heddle_options *options, heddle_machine **machine)
+heddle_error *heddle_open(const heddle_options *options, heddle_machine **machine)
 {
-    static const struct heddle_options DEFAULTS;
+    static const heddle_options DEFAULTS;
     options = options ? options : &DEFAULTS;
     REQUIRE(machine);
     *machine = NULL;
-    REQUIRE(options->mode <= HEDDLE_PROFILE && options->engine <= HEDDLE_NATIVE &&
-            IS_UNUSED(options->reserved));
+    REQUIRE(options->mode <= HEDDLE_PROFILE);
+    REQUIRE(options->engine <= HEDDLE_NATIVE);
+    REQUIRE(IS_UNUSED(options->reserved));
     struct settings settings;
     struct diag diag;
     if (!make_settings(&settings, options, &diag))
@@ -71,6 +72,17 @@ heddle_error *heddle_open(const struct heddle_options *options, heddle_machine *
         *machine = opened;
     }
     return error;
+}
+
+heddle_error *heddle_get_key(const heddle_machine *machine, const char *key, uint64_t *value)
+{
+    REQUIRE(machine && key && value);
+    uint32_t number;
+    struct diag diag;
+    if (!machine_get(&machine->device.settings.machine, key, &number, &diag))
+        return REFUSAL("%s", diag.message);
+    *value = number;
+    return NULL;
 }
 
 void heddle_close(heddle_machine *machine)

@@ -18,13 +18,14 @@ static heddle_program *add_program(heddle_machine *machine, enum program_kind ki
     return NULL;
 }
 
-/* The last step in making a program, which may be NULL if there is an error. */
+/* The last step in making a program. */
 static heddle_error *hand_over(heddle_program *program, heddle_error *error,
                                heddle_program **result)
 {
     if (error)
         heddle_unload(program);
-    *result = error ? NULL : program;
+    else
+        *result = program;
     return error;
 }
 
@@ -36,19 +37,23 @@ static heddle_error *compile(heddle_program *program, const char *source, const 
     struct path folder = path_folder(bytes_text(&program->name));
     struct compilation compilation = {
         {bytes_text(&program->name), bytes_text(&program->source)}, options, folder.text};
-    return program_build(&program->compiled, &program->machine->device, compilation, &program->log)
-               ? NULL
-               : error_from_log(&program->log);
+    struct device *device = &program->machine->device;
+    if (program_build(&program->compiled, device, compilation, &program->log))
+        return NULL;
+    return error_from_log(toolchain_is_there(&device->settings.toolchain) ? HEDDLE_BAD_INPUT
+                                                                          : HEDDLE_NO_TOOL,
+                          &program->log);
 }
 
 heddle_error *heddle_compile(heddle_machine *machine, const char *name, const char *source,
                              const char *options, heddle_program **result)
 {
-    REQUIRE(machine && name && source && result);
+    REQUIRE(result);
+    *result = NULL;
+    REQUIRE(machine && name && source);
     heddle_program *program = add_program(machine, OPENCL_PROGRAM, name);
-    return hand_over(program,
-                     program ? compile(program, source, options ? options : "") : error_no_memory(),
-                     result);
+    return program ? hand_over(program, compile(program, source, options ? options : ""), result)
+                   : error_no_memory();
 }
 
 static heddle_error *load_qpu_code(heddle_program *program, const void *code, size_t size)
@@ -94,35 +99,46 @@ static heddle_error *load_image(heddle_program *program, const void *code, size_
 heddle_error *heddle_load(heddle_machine *machine, const char *name, const void *code, size_t size,
                           heddle_program **result)
 {
-    REQUIRE(machine && name && code && result);
+    REQUIRE(result);
+    *result = NULL;
+    REQUIRE(machine && name && code);
     const struct machine *facts = &machine->device.settings.machine;
     if (!facts->generation && !facts->is_videocore)
-        return hand_over(NULL, REFUSAL("%s has no machine code; it runs OpenCL C", facts->name),
-                         result);
+        return REFUSAL("%s has no machine code; it runs OpenCL C", facts->name);
     heddle_program *program =
         add_program(machine, facts->generation ? VORTEX_IMAGE : QPU_CODE, name);
     if (!program)
-        return hand_over(NULL, error_no_memory(), result);
+        return error_no_memory();
     return hand_over(program, (facts->generation ? load_image : load_qpu_code)(program, code, size),
                      result);
+}
+
+static heddle_error *assemble(heddle_program *program, const char *text)
+{
+    struct bytes code = {0};
+    bytes_append_text(&program->source, text);
+    heddle_error *error = NULL;
+    if (!qpu_assemble(bytes_text(&program->name), text, &code, &program->log))
+        error = error_from_log(HEDDLE_BAD_INPUT, &program->log);
+    else if (code.failed || program->source.failed)
+        error = error_no_memory();
+    else
+        error = load_qpu_code(program, code.data, code.size);
+    bytes_free(&code);
+    return error;
 }
 
 heddle_error *heddle_assemble(heddle_machine *machine, const char *name, const char *text,
                               heddle_program **result)
 {
-    REQUIRE(machine && name && text && result);
-    const struct machine *facts = &machine->device.settings.machine;
+    REQUIRE(result);
     *result = NULL;
+    REQUIRE(machine && name && text);
+    const struct machine *facts = &machine->device.settings.machine;
     if (!facts->is_videocore)
         return REFUSAL("only QPU code can be assembled, and %s is no VideoCore", facts->name);
-    struct bytes code = {0}, log = {0};
-    heddle_error *error = !qpu_assemble(name, text, &code, &log) ? error_from_log(&log)
-                          : code.failed
-                              ? error_no_memory()
-                              : heddle_load(machine, name, bytes_text(&code), code.size, result);
-    bytes_free(&code);
-    bytes_free(&log);
-    return error;
+    heddle_program *program = add_program(machine, QPU_CODE, name);
+    return program ? hand_over(program, assemble(program, text), result) : error_no_memory();
 }
 
 const char *heddle_warnings(const heddle_program *program)
@@ -150,11 +166,12 @@ void heddle_unload(heddle_program *program)
     free(program);
 }
 
-heddle_error *heddle_launch(heddle_program *program, const struct heddle_launch *launch)
+heddle_error *heddle_launch(heddle_program *program, const heddle_job *job)
 {
-    REQUIRE(program && launch && (launch->arguments || !launch->argument_count) &&
-            IS_UNUSED(launch->reserved));
-    if (launch->qpu_flags && program->kind != QPU_CODE)
+    REQUIRE(program && job);
+    REQUIRE(job->arguments || !job->argument_count);
+    REQUIRE(IS_UNUSED(job->reserved));
+    if (job->qpu_flags && program->kind != QPU_CODE)
         return REFUSAL("qpu_flags are only for QPU code");
-    return (program->kind == OPENCL_PROGRAM ? launch_kernel : launch_machine_code)(program, launch);
+    return (program->kind == OPENCL_PROGRAM ? launch_kernel : launch_machine_code)(program, job);
 }

@@ -42,10 +42,10 @@ static const json_t *last_launch(const struct results *results)
     return json_array_get(results->report.first_launches, 0);
 }
 
-static struct heddle_finding finding_from(const json_t *json)
+static heddle_finding finding_from(const json_t *json)
 {
     const json_t *place = json_array_get(json_object_get(json, "locations"), 0);
-    return (struct heddle_finding){
+    return (heddle_finding){
         .kind = json_text_at(json, "kind"),
         .message = json_text_at(json, "message"),
         .file = json_text_at(place, "file"),
@@ -55,7 +55,7 @@ static struct heddle_finding finding_from(const json_t *json)
     };
 }
 
-static heddle_error *fault_from(const struct heddle_finding *finding)
+static heddle_error *fault_from(const heddle_finding *finding)
 {
     return finding->line ? error_new(HEDDLE_FAULT, "%s:%u: %s", finding->file, finding->line,
                                      finding->message)
@@ -93,7 +93,7 @@ static bool is_further_counter(const char *name, struct spelling *spelling)
     return false;
 }
 
-heddle_error *heddle_counter(const heddle_machine *machine, const char *name, uint64_t *value)
+heddle_error *heddle_get_counter(const heddle_machine *machine, const char *name, uint64_t *value)
 {
     REQUIRE(machine && name && value);
     const json_t *launch = last_launch(&machine->results);
@@ -108,19 +108,21 @@ heddle_error *heddle_counter(const heddle_machine *machine, const char *name, ui
         return NULL;
     }
     const char *known;
+    if (is_profile)
+        spelling_offer(&spelling, "cycles");
     json_object_foreach (counters, known, count)
         spelling_offer(&spelling, known);
     return REFUSAL("the launch has no counter '%s'%s%s", name, spelling.hint,
                    is_profile ? "" : "; most need HEDDLE_PROFILE");
 }
 
-const struct heddle_finding *heddle_finding(const heddle_machine *machine, size_t index)
+const heddle_finding *heddle_get_finding(const heddle_machine *machine, size_t index)
 {
     return machine && index < machine->results.findings.count ? &machine->results.findings.at[index]
                                                               : NULL;
 }
 
-heddle_error *heddle_report(heddle_machine *machine, const char **json)
+heddle_error *heddle_get_report(heddle_machine *machine, const char **json)
 {
     REQUIRE(machine && json);
     struct results *results = &machine->results;

@@ -9,8 +9,8 @@
 /* Of the last launch. */
 struct results {
     struct report report;
-    ARRAY(struct heddle_finding) findings; /* they point into the report */
-    struct bytes json;                     /* once it has been asked for */
+    ARRAY(heddle_finding) findings; /* they point into the report */
+    struct bytes json;              /* once it has been asked for */
 };
 
 struct heddle_machine {
@@ -30,9 +30,8 @@ enum program_kind { OPENCL_PROGRAM, VORTEX_IMAGE, QPU_CODE };
 struct heddle_program {
     heddle_machine *machine;
     enum program_kind kind;
-    struct bytes name, log;
+    struct bytes name, source, log; /* machine code that was loaded has only the first */
 
-    struct bytes source;
     struct program compiled;
 
     struct image image;
@@ -50,8 +49,8 @@ static inline bool is_given(const uint32_t size[3])
 }
 
 /* As heddle_launch, once that has checked what is common. */
-heddle_error *launch_kernel(heddle_program *program, const struct heddle_launch *launch);
-heddle_error *launch_machine_code(heddle_program *program, const struct heddle_launch *launch);
+heddle_error *launch_kernel(heddle_program *program, const heddle_job *job);
+heddle_error *launch_machine_code(heddle_program *program, const heddle_job *job);
 
 /* Makes them the listener of a journal. False if memory runs out; close them either way. */
 bool results_open(struct results *results, struct settings *settings);

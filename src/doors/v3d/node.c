@@ -150,7 +150,7 @@ static void *run_jobs(void *unused)
         struct queued job = node.jobs.at[0];
         ARRAY_REMOVE(node.jobs, 0);
         pthread_mutex_unlock(&node.lock);
-        bool is_done = videocore_run(&node.videocore, job.config);
+        bool is_done = videocore_run(&node.videocore, job.config, (struct source){0});
         pthread_mutex_lock(&node.lock);
         node.finished++;
         node.unreported_hang =

@@ -396,3 +396,17 @@ bool qpu_assemble(const char *path, const char *text, struct bytes *code, struct
     ARRAY_FREE(as.labels);
     return is_valid;
 }
+
+uint32_t qpu_line_at(const char *text, uint32_t offset)
+{
+    struct bytes plain = {0}, unused = {0};
+    text_normalize(text, &plain);
+    struct assembler as = {bytes_text(&plain)};
+    uint32_t line = 0;
+    while (as.address <= offset && *as.at && parse_line(&as, &unused))
+        line++;
+    bytes_free(&plain);
+    bytes_free(&unused);
+    ARRAY_FREE(as.labels);
+    return as.address > offset ? line : 0;
+}

@@ -10,6 +10,9 @@ void qpu_disassemble(uint64_t word, struct bytes *out);
 /* Appends the words of a whole file. An error comes with its place, its line and a caret. */
 bool qpu_assemble(const char *path, const char *text, struct bytes *code, struct bytes *error);
 
+/* The line at which such a file has the instruction at that offset; 0 if it has none. */
+uint32_t qpu_line_at(const char *text, uint32_t offset);
+
 /* The words that the parser and the printer share. A gap is NULL, and so are the rf registers. */
 extern const char *const qpu_place_names[AT_IMMEDIATE];
 extern const char *const qpu_modifier_names[MODIFIER_COUNT];

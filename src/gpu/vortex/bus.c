@@ -151,6 +151,13 @@ uint8_t *gpu_memory(struct gpu *gpu, uint32_t address, uint64_t size)
     return gpu->setup.memory->base + address;
 }
 
+void gpu_wipe(struct gpu *gpu)
+{
+    unwritten_reset(&gpu->unwritten);
+    for (uint32_t i = 0; i < gpu->core_count; i++)
+        unwritten_fill(&gpu->unwritten, gpu->cores[i].local_memory, gpu->local_size);
+}
+
 uint32_t bus_fetch(void *gpu, uint32_t address)
 {
     uint32_t word = 0;

@@ -67,6 +67,9 @@ void gpu_close(struct gpu *gpu);
 /* Where the host finds a range of global memory, which must end within the 4 GiB. */
 uint8_t *gpu_memory(struct gpu *gpu, uint32_t address, uint64_t size);
 
+/* Makes all memory of a GPU that is not guarded read as never written. Only between programs. */
+void gpu_wipe(struct gpu *gpu);
+
 struct gpu_start {
     uint32_t pc, arguments;
     /* It is plain RISC-V, which passes by leaving 1 in x3 for an ecall, as RISC-V's tests do. Their

@@ -54,6 +54,15 @@ void unwritten_fill(const struct unwritten *unwritten, uint8_t *start, size_t si
     }
 }
 
+void unwritten_reset(struct unwritten *unwritten)
+{
+    for (size_t zone = 0; zone < ZONE_COUNT; zone++) {
+        if (unwritten->is_ready[zone])
+            madvise(unwritten->base + zone * ZONE_SIZE, ZONE_SIZE, MADV_DONTNEED);
+        unwritten->is_ready[zone] = false;
+    }
+}
+
 struct span unwritten_prepare(struct unwritten *unwritten, struct span span)
 {
     size_t first = span.start / ZONE_SIZE, end = MIN(divide_up(span.end, ZONE_SIZE), ZONE_COUNT);

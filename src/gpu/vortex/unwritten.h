@@ -23,6 +23,9 @@ struct unwritten {
 bool unwritten_open(struct unwritten *unwritten, uint8_t *base);
 void unwritten_close(struct unwritten *unwritten);
 
+/* Gives back what has been written. Not while others use it. */
+void unwritten_reset(struct unwritten *unwritten);
+
 /* To be called before a part of guest memory is touched. Returns all around it that is ready too.
  */
 struct span unwritten_prepare(struct unwritten *unwritten, struct span span);

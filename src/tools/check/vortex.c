@@ -224,6 +224,12 @@ void vortex_check_define(struct vortex_check *check, uint32_t address, uint64_t 
         shadow_fill(&check->shadow, address, MIN(size, GUEST_SIZE - address), is_defined);
 }
 
+void vortex_check_wipe(struct vortex_check *check)
+{
+    if (check)
+        shadow_restart(&check->shadow, 0);
+}
+
 void vortex_check_start(struct vortex_check *check, const struct symbols *symbols,
                         struct allocations allocations)
 {

@@ -17,6 +17,9 @@ void vortex_check_close(struct vortex_check *check);
 void vortex_check_define(struct vortex_check *check, uint32_t address, uint64_t size,
                          bool is_defined);
 
+/* The same after gpu_wipe. */
+void vortex_check_wipe(struct vortex_check *check);
+
 /* What a host has allocated, in address order, and where it allocates. */
 struct allocations {
     const struct region *blocks;
