@@ -48,7 +48,8 @@ def fuzz(build, harness, inputs, seconds):
     words.write_text(dictionary_of(harness) or '"none"\n')
     subprocess.run([build / f"tests/fuzz_{harness}", corpus, f"-dict={words}", "-timeout=20",
                     f"-max_total_time={seconds}", "-close_fd_mask=3", "-print_final_stats=1",
-                    f"-artifact_prefix={build}/{harness}-"], check=True)
+                    "-entropic_scale_per_exec_time=1", f"-artifact_prefix={build}/{harness}-"],
+                   check=True)
 
 
 @pytest.mark.parametrize("harness", HARNESSES)

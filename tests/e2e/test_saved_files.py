@@ -91,7 +91,8 @@ CASES = {
     "list": ({"a.txt": "0x3c003186bb800000,\n 0x3c003186bb800000\n"}, "dis @/a.txt", 0, "nop"),
     "bad list": ({"a.txt": "0x1\n\n0xg\n"}, "dis @/a.txt", 2, "a.txt:3: expected a number"),
     "report": ({"a.json": REPORT}, "diff @/a.json @/a.json", 0, "same"),
-    "bad report": ({"a.json": REPORT.replace("7", "x")}, "diff @/a.json @/a.json", 2, "a.json:7:26"),
+    "bad report": ({"a.json": REPORT.replace("7", "x")}, "diff @/a.json @/a.json", 2,
+                   "a.json:7:26"),
 }
 
 
@@ -104,9 +105,10 @@ def output_of(tools, folder, commands, status):
     """Of commands with + between them, of which the last must end with that status."""
     here = str(Path(folder).resolve())
     words = {"HOST": tools.host, "INCLUDE": '-I "' + folder.replace('"', '\\"') + '"'}
-    results = [tools.heddle(*(words.get(word, word.replace("@", folder)) for word in command.split()),
-                            env={"TMPDIR": here, "HEDDLE_CACHE": f"{here}/cache"}, status=None)
-               for command in commands.split("+")]
+    lines = [[words.get(word, word.replace("@", folder)) for word in command.split()]
+             for command in commands.split("+")]
+    env = {"TMPDIR": here, "HEDDLE_CACHE": f"{here}/cache"}
+    results = [tools.heddle(*line, env=env, status=None) for line in lines]
     output = "".join(result.stdout + result.stderr for result in results)
     assert results[-1].returncode == status, output
     return output
@@ -141,7 +143,8 @@ def test_utf_16_is_refused(tools, case, encoding):
 
 
 def test_source_that_a_host_has_joined_from_files(tools):
-    source = "\ufeff#define ONE 1\n\ufeffkernel void test(global int *a, global char *b) { *b = ONE; }"
+    files = "#define ONE 1\n", "kernel void test(global int *a, global char *b) { *b = ONE; }"
+    source = "".join(f"\ufeff{text}" for text in files)
     assert run(*tools.under(), *tools.kernel_command(source, 1)).stdout == "\1"
 
 
