@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from tools import TESTS, dumped, write, write_sim
+from tools import TESTS, dumped, run, write, write_sim
 
 STORE = "kernel void test(global uint *a) { *a = 1; }"
 ONE = "1 1 1 1 1 1 <size=4 fill=0 dump>"
@@ -136,8 +136,11 @@ def test_nesting_of_source(tools, source, most):
     assert f" {most}" in refusal(tools, "run", write_sim(source(most + 1), ONE))
 
 
-def test_expression_that_is_too_deep_for_clang(tools):
-    errors = refusal(tools, "run", write_sim(STORE.replace("1", "!" * 200000 + "1"), ONE))
+@pytest.mark.parametrize("env", [{}, {"LLVM_DISABLE_SYMBOLIZATION": "1"}])
+def test_expression_that_is_too_deep_for_clang(tools, env):
+    sim = write_sim(STORE.replace("1", "!" * 200000 + "1"), ONE)
+    errors = run("prlimit", f"--stack={8 << 20}:", tools.command, "run", sim, env=env,
+                 status=2).stderr
     assert "nested too deeply" in errors and len(errors) < 1000
 
 
