@@ -30,3 +30,14 @@ bool input_read_text(const char *path, struct bytes *content, struct diag *diag)
     bytes_free(&file);
     return is_read && (!content->failed || FAIL_NO_MEMORY(diag));
 }
+
+bool input_read_to_quote(const char *path, struct bytes *content)
+{
+    struct stat status;
+    struct bytes file = {0};
+    bool is_read = stat(path, &status) == 0 && S_ISREG(status.st_mode) && file_read(path, &file);
+    if (is_read)
+        text_normalize(bytes_text(&file), content);
+    bytes_free(&file);
+    return is_read;
+}

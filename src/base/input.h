@@ -11,3 +11,7 @@ bool input_read(const char *path, struct bytes *content, struct diag *diag);
 
 /* Refuses what is no text, and gives the rest as text_normalize does. */
 bool input_read_text(const char *path, struct bytes *content, struct diag *diag);
+
+/* Likewise, for a file that debug lines name, if it is a plain one: a #line directive can name
+ * anything, and reading a pipe would never end. */
+bool input_read_to_quote(const char *path, struct bytes *content);

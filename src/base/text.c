@@ -74,17 +74,23 @@ const char *text_find_line(const char *text, uint64_t line)
     return line ? text : NULL;
 }
 
-void text_quote(const char *line, uint32_t column, struct bytes *out)
+void text_point_at(const char *line, uint32_t column, struct bytes *out)
 {
-    bytes_printf(out, "%s\n", line);
-    if (column == 0)
-        return;
     for (uint32_t i = 0; i + 1 < column && line[i]; i++) {
         bool continues_character = (line[i] & 0xC0) == 0x80;
         if (!continues_character)
             bytes_append_text(out, line[i] == '\t' ? "\t" : " ");
     }
-    bytes_append_text(out, "^\n");
+    bytes_append_text(out, "^");
+}
+
+void text_quote(const char *line, uint32_t column, struct bytes *out)
+{
+    bytes_printf(out, "%s\n", line);
+    if (column == 0)
+        return;
+    text_point_at(line, column, out);
+    bytes_append_text(out, "\n");
 }
 
 enum { LONGEST_NAME = 63 };

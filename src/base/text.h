@@ -23,7 +23,13 @@ void text_normalize(const char *text, struct bytes *out);
 /* Where a line of such a text starts, counting from 1. NULL if it has no such line. */
 const char *text_find_line(const char *text, uint64_t line);
 
-/* Appends a line of source, and below it a caret under a column that counts from 1. */
+/* The ending of a noun that is counted. */
+#define PLURAL(count) ((count) == 1 ? "" : "s")
+
+/* Appends a caret that stands under a column of that line, counting from 1. */
+void text_point_at(const char *line, uint32_t column, struct bytes *out);
+
+/* Appends a line of source, and below it such a caret unless the column is 0. */
 void text_quote(const char *line, uint32_t column, struct bytes *out);
 
 /* Appends the numbers in a mask, as "lane 2" or "lanes 0-3, 6". */

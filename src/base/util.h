@@ -41,6 +41,11 @@ static inline uint64_t low_bits(unsigned count)
     return count >= 64 ? ~UINT64_C(0) : (UINT64_C(1) << count) - 1;
 }
 
+#define EACH_LANE(lane, mask)                                                  \
+    for (uint64_t lanes_left = (mask), lane;                                   \
+         lanes_left && ((lane) = (uint64_t)__builtin_ctzll(lanes_left), true); \
+         lanes_left &= lanes_left - 1)
+
 /* The low `bits` bits of a value, read as two's complement. */
 static inline int64_t sign_extend(uint64_t value, unsigned bits)
 {

@@ -1,19 +1,12 @@
 /* heddle analyze: what can be said of kernels without running them. */
 #include "cli/analyze.h"
 
+#include "base/input.h"
 #include "base/text.h"
 #include "cli/cli.h"
 #include "report/analysis.h"
 #include "report/occupancy.h"
 #include "report/terminal.h"
-
-static bool read_source(const char *path, struct bytes *text, struct diag *diag)
-{
-    if (!file_read(path, text))
-        return FAIL(diag, "cannot read %s: %m", path);
-    return strlen(bytes_text(text)) == text->size ||
-           FAIL(diag, "%s is not text; analyze takes OpenCL C, in UTF-8", path);
-}
 
 /* NULL if it does not compile. The compiler's messages go to stderr. */
 static json_t *compile(const struct analyze_request *request, struct source source)
@@ -99,7 +92,7 @@ static int fulfil(const struct analyze_request *request)
 {
     struct bytes text = {0};
     struct diag diag;
-    if (request->path && !read_source(request->path, &text, &diag)) {
+    if (request->path && !input_read_text(request->path, &text, &diag)) {
         bytes_free(&text);
         return complain("%s", diag.message);
     }

@@ -1,3 +1,4 @@
+#include "base/text.h"
 #include "cli/cli.h"
 #include "machine/occupancy.h"
 
@@ -10,8 +11,8 @@ static int list_machines(void)
         struct diag diag;
         if (!machine_load(&machine, builtin->name, &diag))
             return complain("%s", diag.message);
-        printf("%-15s %s: %u cores, %u warps of %u lanes", machine.name, machine.description,
-               machine.cores, machine.warps, machine.lanes);
+        printf("%-15s %s: %u core%s, %u warps of %u lanes", machine.name, machine.description,
+               machine.cores, PLURAL(machine.cores), machine.warps, machine.lanes);
         if (machine.flops_per_clock)
             printf(", %g GFLOPS", peak_gflops(&machine, machine.flops_per_clock));
         putchar('\n');

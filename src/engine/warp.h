@@ -134,11 +134,6 @@ INLINE bool turn_call(struct turn *turn, uint32_t inst, uint32_t call, uint64_t 
     return turn->helper(turn->helper_context, &turn->layout->program->calls.at[call], turn);
 }
 
-#define EACH_LANE(lane, mask)                                                  \
-    for (uint64_t lanes_left = (mask), lane;                                   \
-         lanes_left && ((lane) = (uint64_t)__builtin_ctzll(lanes_left), true); \
-         lanes_left &= lanes_left - 1)
-
 /* Where one lane of a register lies. A scalar is the same in every lane. */
 static inline uint8_t *register_lane(const struct layout *layout, uint8_t *frame, lir_reg reg,
                                      uint64_t lane)

@@ -1,6 +1,6 @@
 #include "report/analysis.h"
 
-#include "report/plural.h"
+#include "base/text.h"
 
 static json_int_t count_set(const json_t *array, const char *key)
 {

@@ -1,11 +1,8 @@
 /* Annotated source: a kernel's lines, and below each what is known of it. */
 #include "base/array.h"
-#include "base/file.h"
+#include "base/input.h"
 #include "base/text.h"
 #include "report/analysis.h"
-#include "report/plural.h"
-
-#include <sys/stat.h>
 
 static bool has_text(const json_t *object, const char *key, const char *text)
 {
@@ -162,23 +159,20 @@ static bool gather_notes(const json_t *kernel, note_list *notes)
 json_t *analysis_split_lines(const char *text)
 {
     json_t *lines = json_array();
-    for (text = text_skip_bom(text); *text;) {
-        size_t length = strcspn(text, "\r\n");
+    while (*text) {
+        size_t length = strcspn(text, "\n");
         json_array_append_new(lines, json_stringn_nocheck(text, length));
-        text += length + (starts_with(text + length, "\r\n") ? 2 : text[length] != '\0');
+        text += length + (text[length] != '\0');
     }
     return lines;
 }
 
-/* A #line directive can name anything, and reading a pipe would never end. */
 static const json_t *lines_of(json_t *files, const char *name)
 {
     if (!json_object_get(files, name)) {
         struct bytes text = {0};
-        struct stat status;
-        bool is_read =
-            stat(name, &status) == 0 && S_ISREG(status.st_mode) && file_read(name, &text);
-        json_object_set_new(files, name, analysis_split_lines(is_read ? bytes_text(&text) : ""));
+        input_read_to_quote(name, &text);
+        json_object_set_new(files, name, analysis_split_lines(bytes_text(&text)));
         bytes_free(&text);
     }
     return json_object_get(files, name);
@@ -190,17 +184,15 @@ static const char *line_text(const json_t *lines, json_int_t line)
     return text ? text : "";
 }
 
-/* A caret under the column, with the line's own tabs. One that would be far out is left out. */
+/* A caret that would be far out is left out. */
 static void point_at(const char *line, json_int_t column, struct bytes *out)
 {
     enum { FARTHEST = 120 };
     bytes_append_text(out, "      | ");
     if (column < 1 || column > FARTHEST)
         return;
-    for (; --column > 0 && *line; line++)
-        if ((*line & 0xc0) != 0x80)
-            bytes_append_text(out, *line == '\t' ? "\t" : " ");
-    bytes_append_text(out, "^ ");
+    text_point_at(line, (uint32_t)column, out);
+    bytes_append_text(out, " ");
 }
 
 void analysis_annotate(const json_t *kernel, json_t *files, struct bytes *out)

@@ -1,7 +1,7 @@
 #include "report/bug.h"
 
 #include "base/bytes.h"
-#include "report/plural.h"
+#include "base/text.h"
 
 #include <errno.h>
 #include <inttypes.h>

@@ -1,7 +1,6 @@
 #include "report/finding.h"
 
 #include "base/text.h"
-#include "report/plural.h"
 
 #include <inttypes.h>
 

@@ -1,7 +1,6 @@
 #include "report/terminal.h"
 
 #include "base/text.h"
-#include "report/plural.h"
 
 #include <stdio.h>
 #include <stdlib.h>

@@ -112,7 +112,7 @@ def test_a_kernel_brings_its_own_demand(tools):
     ("missing.cl", "cannot read missing.cl: No such file"),
     ("bad.cl", "bad.cl:2:3: error: use of undeclared identifier 'x'"),
     ("empty.cl", "empty.cl has no kernel"),
-    ("binary.cl", "binary.cl is not text"),
+    ("binary.cl", "binary.cl: not a text file"),
     ("k.cl --kernel tset", "no kernel 'tset' (did you mean 'test'?)"),
     ("k.cl k.cl", "give one file"),
     ("k.cl --group-size 1024", "too large; rogue-gt7600 allows 512"),

@@ -1,7 +1,6 @@
+#include "base/input.h"
 #include "base/text.h"
 #include "compiler/toolchain/toolchain.h"
-
-#include <sys/stat.h>
 
 bool source_text(const struct source *source, const char *file, struct bytes *out)
 {
@@ -9,14 +8,7 @@ bool source_text(const struct source *source, const char *file, struct bytes *ou
         text_normalize(source->text, out);
         return true;
     }
-    /* A #line directive can name anything, and reading a pipe would never end. */
-    struct stat status;
-    struct bytes content = {0};
-    bool is_read = stat(file, &status) == 0 && S_ISREG(status.st_mode) && file_read(file, &content);
-    if (is_read)
-        text_normalize(bytes_text(&content), out);
-    bytes_free(&content);
-    return is_read;
+    return input_read_to_quote(file, out);
 }
 
 bool source_line(const struct source *source, const char *file, uint32_t line, struct bytes *out)

@@ -193,7 +193,7 @@ enum rv_op { RV_illegal, RV_INSTRUCTIONS(AS_ID) RV_OP_COUNT };
 enum { RV_CSRS(AS_CSR) RV_EMPTY_CSRS(AS_CSR) };
 #undef AS_CSR
 
-enum { RV_RA = 1, RV_SP = 2, RV_GP = 3 };
+enum { RV_RA = 1, RV_SP = 2, RV_GP = 3, RV_TP = 4 };
 
 enum rounding { TO_NEAREST_EVEN, TO_ZERO, DOWNWARD, UPWARD, TO_NEAREST_AWAY, DYNAMIC_ROUNDING = 7 };
 

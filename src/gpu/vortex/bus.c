@@ -1,5 +1,6 @@
 /* The memory map, as a core sees it. Plain memory goes into the core's page table when it is first
  * touched, and from then on the engine reaches it alone. */
+#include "base/text.h"
 #include "gpu/vortex/state.h"
 
 #include <sys/mman.h>
@@ -115,7 +116,7 @@ uint8_t *bus_reach(struct core *core, uint64_t lane, uint32_t address, unsigned 
     if (!host) {
         diag_set(core_fault(core, GPU_OUT_OF_BOUNDS, 1U << lane),
                  "out-of-bounds %s of %u byte%s at address 0x%08x",
-                 access == ACCESS_READ ? "read" : "write", size, size == 1 ? "" : "s", address);
+                 access == ACCESS_READ ? "read" : "write", size, PLURAL(size), address);
         core->fault.address = address;
     }
     return host;

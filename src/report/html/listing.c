@@ -1,6 +1,6 @@
 /* Source lines with their heat and counters, each beside the instructions that it became. */
+#include "base/text.h"
 #include "report/html/parts.h"
-#include "report/plural.h"
 
 #include <stdio.h>
 

@@ -1,7 +1,7 @@
 /* Pictures of single instructions: which way the lanes of a branch go, and where those of an access
  * land. */
+#include "base/text.h"
 #include "report/html/parts.h"
-#include "report/plural.h"
 #include "tools/profile/profile.h"
 
 enum { MOST_MAPS = 6 };

@@ -1,5 +1,5 @@
 /* Advice on a kernel as a whole: on how its longest launch fills the machine, and on its size. */
-#include "report/plural.h"
+#include "base/text.h"
 #include "report/profile/advice.h"
 
 #include <inttypes.h>

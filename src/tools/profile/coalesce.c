@@ -1,9 +1,5 @@
 #include "tools/profile/coalesce.h"
 
-#define EACH_ACTIVE(lane, lanes)                                                                  \
-    for (uint64_t left = (lanes), lane; left && ((lane) = (uint64_t)__builtin_ctzll(left), true); \
-         left &= left - 1)
-
 /* Vortex 1.x only merges a load or store whose lanes all have one address (VX_lsu_unit). Later
  * ones have a coalescer before the cache, and nothing before local memory (VX_mem_unit). */
 struct memory_shape memory_shape_of(const struct machine *machine)
@@ -40,7 +36,7 @@ static uint32_t list_pieces(const struct warp_access *access, uint64_t lanes, un
 {
     uint32_t count = 0, bytes = access->bytes;
     int64_t highest = -1, last = -1;
-    EACH_ACTIVE (lane, lanes) {
+    EACH_LANE (lane, lanes) {
         int64_t address = access->addresses[lane], end = (address + bytes - 1) >> shift;
         for (int64_t piece = address >> shift; piece <= end; last = piece++) {
             if (piece > highest)
@@ -58,7 +54,7 @@ static uint32_t list_words(const struct warp_access *access, uint64_t lanes, uns
                            uint32_t *rows)
 {
     uint32_t count = 0;
-    EACH_ACTIVE (lane, lanes)
+    EACH_LANE (lane, lanes)
         for (uint32_t offset = 0; offset < access->bytes; offset += 4)
             rows[count++] = (access->addresses[lane] + offset) >> shift;
     return count;
@@ -67,7 +63,7 @@ static uint32_t list_words(const struct warp_access *access, uint64_t lanes, uns
 bool access_is_uniform(const struct warp_access *access)
 {
     uint32_t first = access->addresses[__builtin_ctzll(access->lanes)];
-    EACH_ACTIVE (lane, access->lanes)
+    EACH_LANE (lane, access->lanes)
         if (access->addresses[lane] != first)
             return false;
     return true;
@@ -118,7 +114,7 @@ static int32_t commonest_step(const struct warp_access *access, bool *has_majori
 {
     uint32_t steps[MOST_LANES], count = 0, best = 0, most = 0;
     uint32_t last = access->lanes ? access->addresses[__builtin_ctzll(access->lanes)] : 0;
-    EACH_ACTIVE (lane, access->lanes) {
+    EACH_LANE (lane, access->lanes) {
         if (access->addresses[lane] != last)
             steps[count++] = access->addresses[lane] - last;
         last = access->addresses[lane];

@@ -3,8 +3,6 @@
 #include "gpu/vortex/state.h"
 #include "tools/profiler/feeder.h"
 
-enum { RV_TP = 4 };
-
 struct slot {
     bool is_asleep, was_stopped;
     bool may_have_woken; /* others, by its last instruction */
