@@ -14,9 +14,6 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-/* Far above any source or program, and stops a read of /dev/zero. */
-static const size_t LARGEST_FILE = (size_t)1 << 30;
-
 struct path path_format(const char *format, ...)
 {
     struct path path;

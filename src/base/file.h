@@ -22,6 +22,9 @@ struct path path_installed(const char *relative);
 /* The same place, even after a change of the working folder. */
 struct path path_absolute(const char *path);
 
+/* Far above any source or program, and stops a read of /dev/zero. */
+enum { LARGEST_FILE = 1 << 30 };
+
 /* Both append to `content`. */
 bool file_read(const char *path, struct bytes *content);
 bool file_read_descriptor(int descriptor, struct bytes *content);

@@ -6,17 +6,15 @@
 #include <errno.h>
 #include <sys/stat.h>
 
-enum { LARGEST_INPUT = 1 << 30 };
-
 bool input_read(const char *path, struct bytes *content, struct diag *diag)
 {
     struct stat status;
-    bool is_too_large = stat(path, &status) == 0 && status.st_size > LARGEST_INPUT;
+    bool is_too_large = stat(path, &status) == 0 && status.st_size > LARGEST_FILE;
     if (!is_too_large && file_read(path, content))
         return true;
     if (is_too_large || errno == EFBIG)
         return FAIL(diag, "cannot read %s: a file may have at most %d GiB", path,
-                    LARGEST_INPUT >> 30);
+                    LARGEST_FILE >> 30);
     return FAIL(diag, "cannot read %s: %m", path);
 }
 

@@ -1,5 +1,6 @@
 #include "cli/options.h"
 
+#include "base/text.h"
 #include "cli/arguments.h"
 #include "cli/cli.h"
 
@@ -126,7 +127,7 @@ static bool parse(struct options *options, struct arguments *arguments, bool nee
                            (machine->is_videocore || is_qpu_file(options->path));
     if (options->is_qpu_code)
         return true;
-    bool has_image = options->path && (needs_image || !ends_with(options->path, ".sim"));
+    bool has_image = options->path && (needs_image || !text_has_ending(options->path, ".sim"));
     return (has_image ? load_for_image(options, diag)
                       : settings_load(&options->settings, DEFAULT_MACHINE, diag)) &&
            arguments_apply_keys(arguments, &options->settings.machine) &&

@@ -7,6 +7,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <sys/mman.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 struct entry {
@@ -17,10 +18,15 @@ struct entry {
 /* A window starts at the stride that an entry starts in, and ends a stride or more beyond it. */
 enum { STRIDE = 64 << 10, LONGEST_TEXT = STRIDE / 4, LONGEST_PARCEL = 1 << 30 };
 
+static struct path path_in(const char *folder)
+{
+    return path_format("%s/launches", folder);
+}
+
 /* The disk's room is taken first: a mapping would report its lack with a signal. */
 static void *map(const char *folder, uint64_t start, size_t size, int flags)
 {
-    int file = open(path_format("%s/launches", folder).text, O_RDWR | O_CLOEXEC | flags, 0600);
+    int file = open(path_in(folder).text, O_RDWR | O_CLOEXEC | flags, 0600);
     if (file < 0)
         return NULL;
     int error =
@@ -95,27 +101,57 @@ static void forget_window(const struct launch_log *log)
         madvise(log->window, MIN(read, log->window_size), MADV_REMOVE);
 }
 
+/* Of the entries that the file has room for. */
+static uint64_t length_on_disk(const char *folder)
+{
+    struct stat status;
+    uint64_t size = stat(path_in(folder).text, &status) == 0 ? (uint64_t)status.st_size : 0;
+    return size - MIN(size, sizeof(uint64_t));
+}
+
+static const char *take_text(struct reader *in)
+{
+    return reader_take(in, strnlen(in->at, in->left) + 1);
+}
+
+/* A wild pointer in a host program can reach the mapping, so nothing in it is trusted. */
+static bool take_entry(struct launch_log *log, const char *folder, uint32_t size,
+                       struct launch_record *record)
+{
+    bool fits = size >= sizeof(struct entry) && size % _Alignof(struct entry) == 0 &&
+                (size <= STRIDE || log->read_length + size <= length_on_disk(folder));
+    const struct entry *entry = fits ? reach(log, folder, log->read_length, size) : NULL;
+    if (!entry)
+        return false;
+    memcpy(record, &entry->record, sizeof *record);
+    record->completed = *(const uint8_t *)&entry->record.completed;
+    struct reader rest = reader_of(entry + 1, size - sizeof *entry);
+    record->kernel = take_text(&rest);
+    record->machine = take_text(&rest);
+    record->parcel = reader_of(reader_take(&rest, record->parcel.left), record->parcel.left);
+    return !rest.failed;
+}
+
 bool launch_log_read(struct launch_log *log, const char *folder, bool have_writers_ended,
                      struct launch_record *record)
 {
-    while (log->read_length < *log->length) {
+    if (have_writers_ended && !log->final_length)
+        log->final_length = MIN(*log->length, length_on_disk(folder));
+    while (log->read_length < (have_writers_ended ? log->final_length : *log->length)) {
         forget_window(log);
         const struct entry *entry = reach(log, folder, log->read_length, sizeof *entry);
         bool is_whole = entry && entry->is_whole;
-        if (is_whole)
-            entry = reach(log, folder, log->read_length, entry->size);
-        if (!entry && have_writers_ended)
-            roll_note_loss(folder);
-        if (!entry || (!is_whole && !have_writers_ended))
+        uint32_t size = entry ? entry->size : 0;
+        bool is_taken = is_whole && take_entry(log, folder, size, record);
+        if (!is_taken && !have_writers_ended)
             return false;
-        log->read_length += MAX(entry->size, _Alignof(struct entry));
-        if (is_whole) {
-            *record = entry->record;
-            record->kernel = (const char *)(entry + 1);
-            record->machine = record->kernel + strlen(record->kernel) + 1;
-            record->parcel.at = record->machine + strlen(record->machine) + 1;
+        if (!entry || is_whole != is_taken)
+            roll_note_loss(folder);
+        if (!entry)
+            return false;
+        log->read_length += round_up(MAX(size, 1U), _Alignof(struct entry));
+        if (is_taken)
             return true;
-        }
     }
     return false;
 }

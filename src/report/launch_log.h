@@ -22,7 +22,7 @@ struct launch_log {
     _Atomic uint64_t *length; /* of all that writers have claimed */
     uint8_t *window;
     uint64_t window_start, window_size;
-    uint64_t read_length;
+    uint64_t read_length, final_length;
     bool has_failed; /* for its user */
 };
 

@@ -164,9 +164,9 @@ struct row {
 static int busiest_first(const void *a, const void *b)
 {
     const struct row *left = a, *right = b;
-    json_int_t excess = json_integer_at(right->total, "warp_instructions") -
-                        json_integer_at(left->total, "warp_instructions");
-    return excess ? (excess > 0) - (excess < 0) : strcmp(left->kernel, right->kernel);
+    double excess = json_real_at(right->total, "warp_instructions") -
+                    json_real_at(left->total, "warp_instructions");
+    return excess != 0 ? (excess > 0) - (excess < 0) : strcmp(left->kernel, right->kernel);
 }
 
 static void describe_row(struct row row, int width, struct bytes *out)

@@ -88,7 +88,7 @@ def test_range_ends_where_it_says(tools):
 
 
 @pytest.mark.parametrize("command", ["run a.bin", "run a.sim", "dis a.hex", "as a.s", "diff a a",
-                                     "cc -o out a.c", "machines a.ini"])
+                                     "cc -o out a.c", "machines a.ini", "analyze a.cl"])
 def test_file_size(tools, command):
     name = command.split()[-1]
     os.truncate(write(name, ""), (1 << 30) + 1)

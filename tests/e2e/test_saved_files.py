@@ -46,7 +46,7 @@ k.cl test
 1 2 3
 """}
 KERNEL_FILES["fault.sim"] = KERNEL_FILES["k.sim"].replace("1 2 3", "99999 2 3")
-KERNEL_FILES["bad.sim"] = KERNEL_FILES["k.sim"].replace("1 2 3", "1 2 x")
+KERNEL_FILES["BAD.SIM"] = KERNEL_FILES["k.sim"].replace("1 2 3", "1 2 x")
 KERNEL_FILES["known.txt"] = "# NOTE\n\ndata-race : k.cl:10 # NOTE\ndeadlock:test\n"
 
 C_FILES = {
@@ -71,7 +71,7 @@ REPORT = json.dumps({"format": 1, "launches": [
 CASES = {
     "run": (KERNEL_FILES, "run @/k.sim", 0, "a[1] = 1"),
     "fault": (KERNEL_FILES, "run @/fault.sim", 1, "h.h:2:48: error"),
-    "sim": (KERNEL_FILES, "run @/bad.sim", 2, "bad.sim:6: error"),
+    "sim": (KERNEL_FILES, "run @/BAD.SIM", 2, "BAD.SIM:6: error"),
     "check": (KERNEL_FILES, "check --suppressions @/known.txt @/k.sim", 0, "known.txt:4: this"),
     "profile": (KERNEL_FILES, "profile @/k.sim", 0, "k.cl:9  put(a, b[0]);"),
     "analyze": (KERNEL_FILES | {"h.h": "#define put(a, at) a[at] = 1\n"}, "analyze @/k.cl", 0,

@@ -7,10 +7,8 @@
 /* Running off the end of a raw image, where reading it found nothing amiss. */
 static bool seems_cut_short(const struct image *image, const struct gpu_fault *fault)
 {
-    enum { REACH = 1 << 20 };
-    const struct segment *only = image->segments.at;
-    return fault && fault->kind == GPU_ILLEGAL_INSTRUCTION && image->format >= IMAGE_BIN &&
-           fault->place.pc + 3 - (only->address + only->size) < REACH;
+    return fault && fault->kind == GPU_ILLEGAL_INSTRUCTION &&
+           image_is_just_past_end(image, fault->place.pc + 3);
 }
 
 static enum door_result run_on(struct vortex *vortex, const struct image *image, const char *path)

@@ -26,8 +26,11 @@ uint64_t board_counter(struct board *board, uint32_t csr, uint32_t core)
 
 static void print_line(FILE *stream, const char *core, uint64_t instructions, uint64_t cycles)
 {
-    fprintf(stream, "PERF: %sinstrs=%" PRIu64 ", cycles=%" PRIu64 ", IPC=%f\n", core, instructions,
-            cycles, cycles ? (double)instructions / (double)cycles : 0);
+    struct bytes line = {0};
+    bytes_printf(&line, "PERF: %sinstrs=%" PRIu64 ", cycles=%" PRIu64 ", IPC=%f\n", core,
+                 instructions, cycles, cycles ? (double)instructions / (double)cycles : 0);
+    fputs(bytes_text(&line), stream);
+    bytes_free(&line);
 }
 
 int board_print_counters(struct board *board, FILE *stream)

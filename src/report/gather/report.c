@@ -60,8 +60,7 @@ void report_close(struct report *report)
 
 static void add_to(json_t *object, const char *key, uint64_t amount)
 {
-    json_object_set_new(object, key,
-                        json_integer(json_integer_at(object, key) + (json_int_t)amount));
+    json_put_count(object, key, (uint64_t)json_integer_at(object, key) + amount);
 }
 
 /* One element of an array, on a line of its own. */

@@ -114,7 +114,7 @@ static void take_line(struct listing *l, bool is_shown)
     size_t length = l->text ? strcspn(l->text, "\n") : 0;
     if (is_shown) {
         PUT(l->s->out, "<td class=source><code>");
-        put_part(l->s->out, l->text, length);
+        put_part(l->s->out, l->text ? l->text : "", length);
         PUT(l->s->out, "</code>");
     }
     if (l->text)

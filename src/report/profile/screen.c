@@ -115,14 +115,14 @@ static const char *text_of(const json_t *entry, const json_t *sources)
 /* What its warps spend most cycles on. Waiting for their turn is part of executing. */
 static void name_activity(const json_t *entry, char *name, size_t size)
 {
-    json_int_t most = json_integer_at(entry, "warp_cycles");
+    double most = json_real_at(entry, "warp_cycles");
     const char *reason, *longest = "executing";
     const json_t *cycles;
     json_object_foreach (json_object_get(entry, "stalls"), reason, cycles)
-        most -= same_text(reason, "other_warps") ? 0 : json_integer_value(cycles);
+        most -= same_text(reason, "other_warps") ? 0 : json_number_value(cycles);
     json_object_foreach (json_object_get(entry, "stalls"), reason, cycles)
-        if (json_integer_value(cycles) > most && !same_text(reason, "other_warps")) {
-            most = json_integer_value(cycles);
+        if (json_number_value(cycles) > most && !same_text(reason, "other_warps")) {
+            most = json_number_value(cycles);
             longest = reason;
         }
     snprintf(name, size, "%s", longest);
@@ -150,8 +150,8 @@ static void list_hot_spots(const json_t *kernel, const json_t *sources, size_t r
         hot = rank(json_object_get(kernel, "instructions"), "cycles", rows);
     struct bytes places[COUNT_OF(hot.at)] = {0};
     int width = 0;
-    while (hot.count && 100 * json_integer_at(hot.at[hot.count - 1], "cycles") <
-                            json_integer_at(kernel, "cycles"))
+    while (hot.count &&
+           100 * json_real_at(hot.at[hot.count - 1], "cycles") < json_real_at(kernel, "cycles"))
         hot.count--;
     for (size_t i = 0; i < hot.count; i++) {
         name_place(hot.at[i], &places[i]);
