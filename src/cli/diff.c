@@ -57,9 +57,10 @@ static int compare(json_t *old, json_t *new, double threshold)
     fflush(stdout);
     if (!is_whole)
         return complain("out of memory");
-    if (isfinite(threshold) && (diff_is_empty(old) || diff_is_empty(new)))
-        return complain("the %s report has no launch, so " THRESHOLD " has nothing to judge",
-                        diff_is_empty(old) ? "old" : "new");
+    const json_t *doubted = diff_flaw(old) ? old : new;
+    if (isfinite(threshold) && diff_flaw(doubted))
+        return complain("the %s report %s, so " THRESHOLD " cannot judge it",
+                        doubted == old ? "old" : "new", diff_flaw(doubted));
     if (growth.percent <= threshold)
         return EXIT_FINE;
     bytes_printf(&out, "heddle: the %s of %s have grown by %.1f%%, and the limit is %g%%\n",

@@ -89,6 +89,8 @@ static bool sum_report(json_t *summed, const json_t *report, struct diag *diag)
             return FAIL(diag, "launch %zu has no kernel, or no counters", index);
     add_lines(summed, json_array_size(kernels) ? kernels : launches,
               json_object_get(report, "sources"));
+    if (json_is_true(json_object_get(report, "incomplete")))
+        member(summed, "incomplete");
     return true;
 }
 
@@ -121,9 +123,11 @@ json_t *diff_read(const char *path, struct diag *diag)
     return NULL;
 }
 
-bool diff_is_empty(const json_t *summed)
+const char *diff_flaw(const json_t *summed)
 {
-    return !json_object_size(json_object_get(summed, "kernels"));
+    if (json_object_get(summed, "incomplete"))
+        return "is incomplete";
+    return json_object_size(json_object_get(summed, "kernels")) ? NULL : "has no launch";
 }
 
 static double percent_of(double old, double new)

@@ -8,7 +8,8 @@
 /* Sums a report's launches by kernel. The caller releases the result; NULL if it is no report. */
 json_t *diff_read(const char *path, struct diag *diag);
 
-bool diff_is_empty(const json_t *summed);
+/* Why no verdict may rest on it, such as "has no launch", or else NULL. */
+const char *diff_flaw(const json_t *summed);
 
 /* The greatest growth of a kernel, or of the total. */
 struct growth {

@@ -56,6 +56,8 @@ def test_the_example_and_its_twin(tools):
     ("[]", "b a", "a: this is no report"), ('{"format": 2, "launches": []}', "a b", "format is 2"),
     ('{"format": 1, "launches": [3]}', "a b", "a: launch 0 has no kernel"),
     ('{"format": 1, "launches": []}', "b a --fail-above=5", "the new report has no launch"),
+    ('{"format": 1, "incomplete": true, "launches": [{"kernel": "k", "counters": {}}]}',
+     "a b --fail-above=5", "the old report is incomplete"),
     ("", "b none", "cannot read none"), ("", "b", "give two"), ("", "b b b", "give two"),
     ("", "b b --fail-above", "needs a percentage"),
     ("", "b b --fail-above=x", "needs a percentage"),

@@ -314,6 +314,7 @@ def test_so_may_a_forked_child_that_launches_nothing(tools):
 
 def assert_admits_a_gap(result):
     assert "the report is incomplete" in result.stderr
+    assert whole_reports()["incomplete"] is True
     assert whole_reports()["findings"][-1]["message"].startswith("the report is incomplete")
     assert "the report is incomplete" in Path("r.html").read_text()
 

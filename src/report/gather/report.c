@@ -289,6 +289,8 @@ static void append_array(struct bytes *out, const char *key, const json_t *array
 void report_to_json(const struct report *report, struct bytes *out)
 {
     bytes_append_text(out, "{\"format\": 1");
+    if (report->is_incomplete)
+        bytes_append_text(out, ", \"incomplete\": true");
     append_member(out, "launches", &report->launches);
     append_array(out, "findings", report->findings);
     if (json_array_size(report->suppressed))
