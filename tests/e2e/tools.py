@@ -5,8 +5,11 @@ import subprocess
 from pathlib import Path
 
 TESTS = Path(__file__).resolve().parents[1]
-POCL = ["env", "OCL_ICD_VENDORS=/etc/OpenCL/vendors/pocl.icd", "ASAN_OPTIONS=detect_leaks=0"]
 CPU_FLAGS = Path("/proc/cpuinfo").read_text().split()
+POCL = ["env", "OCL_ICD_VENDORS=/etc/OpenCL/vendors/pocl.icd", "ASAN_OPTIONS=detect_leaks=0"]
+if "avx512f" in CPU_FLAGS:
+    # PoCL 3.1's builtins for AVX-512 mix up the elements of an int8 that goes with a double8.
+    POCL += ["POCL_KERNELLIB_NAME=avx2"]
 HOST_ISAS = ["portable"] + [isa for isa, flag in [("avx2", "avx2"), ("avx512", "avx512vl")]
                             if flag in CPU_FLAGS]
 
