@@ -2,6 +2,9 @@
 
 #include "report/terminal.h"
 
+#include <errno.h>
+#include <fcntl.h>
+#include <poll.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -12,6 +15,8 @@ static const int ENDING_SIGNALS[] = {SIGINT, SIGTERM, SIGHUP, SIGQUIT};
 
 /* How long processes that have a device may outlive the command; longer if they are to stop. */
 static const uint64_t GRACE = SECOND, GRACE_AFTER_SIGNAL = 10 * SECOND;
+
+static volatile sig_atomic_t was_told_to_end;
 
 struct display {
     size_t findings_shown;
@@ -67,9 +72,44 @@ sigset_t supervise_hold_signals(void)
     return before;
 }
 
-static void do_nothing(int number)
+static bool is_told_to_end(void)
+{
+    sigset_t waiting, watched = watched_signals();
+    sigpending(&waiting);
+    sigandset(&waiting, &waiting, &watched);
+    sigdelset(&waiting, SIGCHLD);
+    return was_told_to_end || !sigisemptyset(&waiting);
+}
+
+/* The write that waits for it starts again, and fails as on a closed stream. */
+static void drop_stuck_stderr(int number)
 {
     (void)number;
+    int error = errno;
+    struct pollfd stream = {STDERR_FILENO, POLLOUT};
+    if (is_told_to_end() && poll(&stream, 1, (int)(GRACE / MILLISECOND)) == 0)
+        dup2(open("/", O_PATH | O_CLOEXEC), STDERR_FILENO);
+    errno = error;
+}
+
+/* A stderr that is closed, full or unread must keep us neither from passing a signal on, nor from
+ * writing the report. SIGALRM is left to whoever started us with an alarm set. */
+static void distrust_stderr(void)
+{
+    signal(SIGPIPE, SIG_IGN);
+    signal(SIGXFSZ, SIG_IGN);
+    struct sigaction action = {.sa_handler = drop_stuck_stderr, .sa_flags = SA_RESTART};
+    struct sigevent tick = {.sigev_notify = SIGEV_SIGNAL, .sigev_signo = SIGRTMIN};
+    timer_t timer;
+    sigaction(SIGRTMIN, &action, NULL);
+    if (timer_create(CLOCK_MONOTONIC, &tick, &timer) == 0)
+        timer_settime(timer, 0, &(struct itimerspec){{.tv_sec = 1}, {.tv_sec = 1}}, NULL);
+}
+
+static void note_ending_signal(int number)
+{
+    (void)number;
+    was_told_to_end = true;
 }
 
 /* The report is still to be written, but to a pipe that may never have a reader. */
@@ -77,13 +117,15 @@ static void let_signals_interrupt(const sigset_t *watched)
 {
     for (size_t i = 0; i < COUNT_OF(ENDING_SIGNALS); i++)
         if (sigismember(watched, ENDING_SIGNALS[i]))
-            sigaction(ENDING_SIGNALS[i], &(struct sigaction){.sa_handler = do_nothing}, NULL);
+            sigaction(ENDING_SIGNALS[i], &(struct sigaction){.sa_handler = note_ending_signal}, NULL);
     sigprocmask(SIG_UNBLOCK, watched, NULL);
 }
 
 static bool await_ending_signal(const sigset_t *watched, siginfo_t *signal)
 {
-    return sigtimedwait(watched, signal, &POLL_PERIOD) > 0 && signal->si_signo != SIGCHLD;
+    bool has_come = sigtimedwait(watched, signal, &POLL_PERIOD) > 0 && signal->si_signo != SIGCHLD;
+    was_told_to_end |= has_come;
+    return has_come;
 }
 
 static int follow(struct report *report, pid_t child, const sigset_t *watched, bool shows_progress)
@@ -128,9 +170,7 @@ int supervise(struct report *report, const sigset_t *child_mask, bool shows_prog
         _exit(main(context));
     }
 
-    /* A stderr that is closed or full must not keep us from writing the report. */
-    signal(SIGPIPE, SIG_IGN);
-    signal(SIGXFSZ, SIG_IGN);
+    distrust_stderr();
     sigset_t watched = watched_signals();
     int status = follow(report, child, &watched, shows_progress);
     let_signals_interrupt(&watched);

@@ -13,6 +13,7 @@ sigset_t supervise_hold_signals(void);
 
 /* Prints findings as they come, and progress if asked. Passes those signals on, after asking
  * running launches to stop. Returns the child's status as waitpid gives it, or -1. Afterwards such
- * a signal only interrupts a call that waits. */
+ * a signal only interrupts a call that waits. Once one has come, a stderr that nobody reads is
+ * given up. */
 int supervise(struct report *report, const sigset_t *child_mask, bool shows_progress,
               child_main *main, void *context);

@@ -1,5 +1,6 @@
 """Signals, forks, full disks and closed streams. Nothing may hang, stay behind, be half-written or
 go missing without a word."""
+import fcntl
 import json
 import os
 import pty
@@ -8,6 +9,7 @@ import signal
 import subprocess
 import sys
 import textwrap
+import time
 from pathlib import Path
 
 import pytest
@@ -469,6 +471,23 @@ def test_findings_reach_the_reports_without_a_reader_of_stderr(tools):
                     stdout=subprocess.DEVNULL)
     os.close(writer)
     assert end_of(process)[0] == 1 and kinds(whole_reports()) == ["uninitialized"]
+
+
+@pytest.mark.parametrize("script, expected", [
+    (": >launched; exec sleep 1000", -signal.SIGTERM), ("trap '' TERM; : >launched", 1)])
+def test_heddle_is_told_to_end_while_nobody_reads_stderr(tools, script, expected):
+    reader, writer = os.pipe()
+    os.write(writer, bytes(fcntl.fcntl(writer, fcntl.F_GETPIPE_SZ)))
+    faulty = tools.kernel_command("kernel void test(global int *in, global int *out) "
+                                  "{ out[-1] = 0; }")
+    process = start(tools, "check", *REPORTS, "--", "sh", "-c",
+                    f'"$@" >/dev/null 2>&1; {script}', "sh", *faulty, stderr=writer)
+    wait_until(Path("launched").exists)
+    time.sleep(.3)  # for it to get stuck first
+    process.terminate()
+    assert end_of(process)[0] == expected and kinds(whole_reports()) == ["out-of-bounds"]
+    os.close(reader)
+    os.close(writer)
 
 
 def with_closed(streams, *command, **how):
