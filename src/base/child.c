@@ -37,9 +37,11 @@ __attribute__((disable_sanitizer_instrumentation)) static int become_tool(void *
     for (int i = 0; i < STREAMS; i++)
         plain_dup2(spawning->streams[i], i);
     closefrom(STREAMS);
-    sigset_t none;
-    sigemptyset(&none);
-    sigprocmask(SIG_SETMASK, &none, NULL);
+    /* At a limit on files a write then fails, where the signal would make LLVM dump its stack. */
+    sigset_t blocked;
+    sigemptyset(&blocked);
+    sigaddset(&blocked, SIGXFSZ);
+    sigprocmask(SIG_SETMASK, &blocked, NULL);
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     if (getppid() == spawning->parent)
         execv(spawning->arguments[0], (char *const *)spawning->arguments);
@@ -101,6 +103,13 @@ static enum child_status run_with(const struct child *child, const int *streams)
         bytes_printf(child->errors, "error: %s was ended by a signal: %s\n", child->arguments[0],
                      strsignal(WTERMSIG(status)));
     return was_read && status == 0 && child->output->size ? CHILD_SUCCEEDED : CHILD_FAILED;
+}
+
+void child_explain(const char *tool, const char *remedy, struct bytes *log)
+{
+    bool is_missing = errno == ENOENT || errno == EACCES || errno == ENOEXEC || errno == ENOTDIR;
+    bytes_printf(log, "error: cannot run %s: %s%s%s\n", tool, strerror(errno),
+                 is_missing ? "; " : "", is_missing ? remedy : "");
 }
 
 enum child_status child_run(const struct child *child)

@@ -20,3 +20,6 @@ enum child_status { CHILD_SUCCEEDED, CHILD_FAILED, CHILD_NOT_STARTED /* errno sa
 
 /* A tool that succeeds must write some output. */
 enum child_status child_run(const struct child *child);
+
+/* Appends the error for CHILD_NOT_STARTED, with the remedy if the tool itself is at fault. */
+void child_explain(const char *tool, const char *remedy, struct bytes *log);

@@ -115,10 +115,9 @@ static void explain_nesting(struct job *job)
 
 static enum build_status no_clang(struct job *job)
 {
-    bytes_printf(&job->messages,
-                 "error: cannot run %s: %s; install the package clang-19, or set HEDDLE_CLANG "
-                 "to the path of clang 19\n",
-                 job->toolchain->clang.text, strerror(errno));
+    child_explain(job->toolchain->clang.text,
+                  "install the package clang-19, or set HEDDLE_CLANG to the path of clang 19",
+                  &job->messages);
     return BUILD_FAILED;
 }
 

@@ -100,7 +100,7 @@ bool linker_run(enum generation generation, const char *start, const struct byte
     struct bytes errors = {0};
     enum child_status status = child_run(&(struct child){arguments, object, image, &errors, NULL});
     if (status == CHILD_NOT_STARTED)
-        bytes_printf(log, "error: cannot run " LLD_PATH ": %s\n", strerror(errno));
+        child_explain(LLD_PATH, "install the package lld-19", log);
     else if (!restate(bytes_text(&errors), log))
         bytes_append_text(log, bytes_text(&errors));
     bytes_free(&errors);

@@ -5,7 +5,6 @@
 #include "compiler/toolchain/linker.h"
 #include "compiler/toolchain/toolchain.h"
 
-#include <errno.h>
 #include <unistd.h>
 
 static struct path compiler_path(void)
@@ -37,8 +36,7 @@ static enum build_status run_compiler(struct step step, struct bytes *output, st
     enum child_status status = child_run(&(struct child){arguments, step.input, output, log, NULL});
     if (status != CHILD_NOT_STARTED)
         return status == CHILD_SUCCEEDED ? BUILD_DONE : BUILD_FAILED;
-    bytes_printf(log, "error: cannot run %s: %s; build or install heddle again\n", compiler.text,
-                 strerror(errno));
+    child_explain(compiler.text, "build or install heddle again", log);
     return BUILD_FAILED;
 }
 

@@ -28,10 +28,12 @@ bool bus_open(struct gpu *gpu)
     gpu->local_start = facts->local_start ? facts->local_start : facts->stack_top - stacks;
     gpu->local_size = facts->local_start ? gpu->setup.machine->local_memory : stacks;
 
-    bool opened = gpu->setup.is_guarded || unwritten_open(&gpu->unwritten, gpu->setup.memory->base);
-    for (uint32_t i = 0; opened && i < gpu->core_count; i++)
-        opened = open_core(&gpu->cores[i]);
-    return opened;
+    if (!gpu->setup.is_guarded)
+        unwritten_open(&gpu->unwritten, gpu->setup.memory->base);
+    for (uint32_t i = 0; i < gpu->core_count; i++)
+        if (!open_core(&gpu->cores[i]))
+            return false;
+    return true;
 }
 
 void bus_close(struct gpu *gpu)

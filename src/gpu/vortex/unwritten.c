@@ -15,20 +15,22 @@ static ino_t id_of(int file)
     return fstat(file, &status) == 0 ? status.st_ino : 0;
 }
 
-bool unwritten_open(struct unwritten *unwritten, uint8_t *base)
+void unwritten_open(struct unwritten *unwritten, uint8_t *base)
 {
     uint32_t block[1 << 14];
     for (size_t i = 0; i < COUNT_OF(block); i++)
         block[i] = VORTEX_UNWRITTEN;
     int file = file_create_in_memory("heddle");
-    *unwritten = (struct unwritten){base, file, id_of(file), PTHREAD_MUTEX_INITIALIZER};
-    for (size_t done = 0; done < FILE_SIZE; done += sizeof block)
-        if (!file_write_descriptor(file, block, sizeof block))
-            return false;
-    return true;
+    bool is_whole = true;
+    for (size_t done = 0; is_whole && done < FILE_SIZE; done += sizeof block)
+        is_whole = file_write_descriptor(file, block, sizeof block);
+    *unwritten =
+        (struct unwritten){base, file, is_whole ? id_of(file) : 0, PTHREAD_MUTEX_INITIALIZER};
+    if (!is_whole)
+        close(file);
 }
 
-/* The host program may have closed the file, and may have another under its number. */
+/* A limit may have refused it, or the host program closed it and has another under its number. */
 static bool has_file(const struct unwritten *unwritten)
 {
     return unwritten->file_id && id_of(unwritten->file) == unwritten->file_id;

@@ -20,7 +20,7 @@ struct unwritten {
     bool is_ready[ZONE_COUNT];
 };
 
-bool unwritten_open(struct unwritten *unwritten, uint8_t *base);
+void unwritten_open(struct unwritten *unwritten, uint8_t *base);
 void unwritten_close(struct unwritten *unwritten);
 
 /* Gives back what has been written. Not while others use it. */
