@@ -9,7 +9,8 @@ _heddle_choices() {
     elif [[ $before == --machine || $before == machines ]]; then
         "$heddle" machines | cut -d ' ' -f 1
     elif [[ $before == --set ]]; then
-        "$heddle" machines rogue-gt7600 | sed -nE 's/^([a-z_]+) *=.*/\1=/p'
+        # Only a machine that comes from a file is printed with every key.
+        "$heddle" machines <("$heddle" machines warp32) | sed -nE 's/^([a-z_]+) *=.*/\1=/p'
     elif [[ $before == --engine ]]; then
         echo auto interpreter native
     elif [[ $word == -* ]]; then

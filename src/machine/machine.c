@@ -1,5 +1,6 @@
 #include "machine/machine.h"
 
+#include "base/file.h"
 #include "base/input.h"
 #include "base/text.h"
 
@@ -35,8 +36,8 @@ static const struct key *find_key(const char *name, struct diag *diag)
     struct spelling spelling = {.word = name};
     for (const struct key *key = KEYS; key < KEYS + COUNT_OF(KEYS); key++)
         spelling_offer(&spelling, key->name);
-    diag_set(diag, "unknown key '%s'%s; `heddle machines " DEFAULT_MACHINE "` shows every key",
-             name, spelling.hint);
+    diag_set(diag, "unknown key '%s'%s; `heddle machines NAME` shows a machine's keys", name,
+             spelling.hint);
     return NULL;
 }
 
@@ -154,11 +155,20 @@ static char *next_line(char *buffer, int size, void *context)
     parser->rest = start + length + (start[length] == '\n');
     parser->line++;
     const char *lost = start + kept + strspn(start + kept, " \t");
-    if (strchr("\n;", *lost) || strchr("#[", *start) || strchr(buffer, ';'))
+    if (strchr("\n;#", *lost) || *start == '[' || strpbrk(buffer, ";#"))
         return buffer;
     diag_set(parser->diag, "a line may have at most %d characters before its comment", size - 1);
     parser->failed_line = parser->line;
     return NULL;
+}
+
+/* inih knows a '#' only at the start of a line. In a name or a description it is text. */
+static struct path without_comment(const struct key *key, const char *value)
+{
+    size_t length = key->type == TEXT ? strlen(value) : strcspn(value, "#");
+    while (length && strchr(" \t", value[length - 1]))
+        length--;
+    return path_format("%.*s", (int)length, value);
 }
 
 static bool take_pair(struct parser *parser, const char *name, const char *value)
@@ -170,7 +180,7 @@ static bool take_pair(struct parser *parser, const char *name, const char *value
     if (*line)
         return FAIL(parser->diag, "%s is already set on line %d; keep one", name, *line);
     *line = parser->line;
-    return assign(parser->machine, key, value, parser->diag);
+    return assign(parser->machine, key, without_comment(key, value).text, parser->diag);
 }
 
 /* Sections only group keys for the reader. */
@@ -232,6 +242,7 @@ bool machine_parse(struct machine *machine, const char *path, const char *text, 
 static bool reject_name(const char *name, struct diag *diag)
 {
     struct spelling spelling = {.word = name};
+    spelling_offer(&spelling, generations[VORTEX_2_3].name); /* first, to win among equals */
     for (const struct builtin_machine *builtin = builtin_machines; builtin->name; builtin++)
         spelling_offer(&spelling, builtin->name);
     return FAIL(diag, "no machine or file named '%s'%s; `heddle machines` lists the machines", name,

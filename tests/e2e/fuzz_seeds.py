@@ -72,10 +72,10 @@ def machine(tools):
 
 def sim(tools):
     for path in sorted(TESTS.glob("check/samples/*.sim")):
-        yield b"two\n" + path.read_bytes().split(maxsplit=2)[2]
-    yield b"one 4 1 1 2 1 1 <size=16 float range=0:0.1:0.3 dump ro>"
-    yield b"image 1 1 1 1 1 1 <null> <size=4>"
-    yield b"""all # comment
+        yield b"k.cl two\n" + path.read_bytes().split(maxsplit=2)[2]
+    yield b"\"a b.cl\" one 4 1 1 2 1 1 <size=16 float range=0:0.1:0.3 dump ro>"
+    yield b"k.cl image 1 1 1 1 1 1 <null> <size=4>"
+    yield b"""k.cl all # comment
         8 2 1 4 1 1 <size=8 hex dump wo> ff -1 <size=4> 2.5 <size=16 fill=1 dump> <size=64>
         <size=16 range=9:-2:7> <size=6 short> 1 2 3 <size=3 noinit dump>"""
 

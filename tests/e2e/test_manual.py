@@ -106,7 +106,8 @@ def test_man_page_and_manual_have_what_help_has(tools):
     ("d", "demo diff dis"), ("run --s", "--sarif --set --suppressions"),
     ("analyze --g", "--global-size --group-size"), ("diff -", "--fail-above"),
     ("check --machine vortex-2", "vortex-2.0 vortex-2.1 vortex-2.3"),
-    ("run --engine = n", "native"), ("run --set lan", "lanes="), ("machines wa", "warp32"),
+    ("run --engine = n", "native"), ("run --set lan", "lanes="), ("run --set stack", "stack_size="),
+    ("machines wa", "warp32"),
     ("run -- compge", "compgen"), ("run -- ls --s", ""), ("run file", ""),
 ])
 def test_completion(tools, line, offers):

@@ -1,4 +1,4 @@
-/* A .sim file from the kernel's name on, for kernels with every kind of argument. */
+/* A .sim file whose source is never read, for kernels with every kind of argument. */
 #include "base/text.h"
 #include "doors/sim/launch.h"
 #include "fuzz.h"
@@ -52,6 +52,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     struct scanner scanner = {bytes_text(&text), 1};
     struct sim_launch launch = {0};
     struct diag diag = {0};
+    scanner_next_path(&scanner);
     if (explained(sim_launch_read(&launch, &scanner, device, &program, &diag), &diag))
         sim_launch_print_dumps(&launch, device, stdout);
     assert(text_find_line(bytes_text(&text), scanner.line));

@@ -31,7 +31,7 @@ def made(tmp_path_factory):
     for words in ["init", "add -A", "-c user.name=test -c user.email= commit -m all"]:
         run("git", "-C", origin, *words.split())
     run("git", "clone", origin.as_uri(), clone)
-    for goal in ["install", f"PREFIX={folder}/first"], ["install", "PREFIX=../it's là"], ["deb"]:
+    for goal in ["install", f"PREFIX={folder}/first"], ["install", "PREFIX=../it's, là"], ["deb"]:
         run("make", "-C", clone, *goal, timeout=1800)
     [package] = clone.glob("build/heddle_*.deb")
     package.rename(folder / "heddle.deb")
@@ -45,7 +45,7 @@ def may_install():
     return os.environ.get("SYSTEM") == "1" and os.getuid() == 0 and not shutil.which("heddle")
 
 
-@pytest.fixture(scope="module", params=["moved", "it's là", "package"])
+@pytest.fixture(scope="module", params=["moved", "it's, là", "package"])
 def prefix(request, made):
     if request.param != "package":
         yield made / request.param
@@ -115,7 +115,7 @@ def test_other_programs_do_not_see_it(prefix):
 
 
 def test_icd_file(made):
-    vendors = {"OCL_ICD_VENDORS": str(made / "it's là/share/heddle")}
+    vendors = {"OCL_ICD_VENDORS": str(made / "it's, là/share/heddle")}
     assert "rogue-gt7600" in run("clinfo", "--list", env=vendors).stdout
 
 

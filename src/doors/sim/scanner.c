@@ -4,7 +4,7 @@
 
 #define BLANKS " \t\n\f\v"
 
-const char *scanner_next(struct scanner *scanner)
+static const char *next_word(struct scanner *scanner, bool may_be_quoted)
 {
     const char *at = scanner->rest;
     unsigned line = scanner->line;
@@ -12,14 +12,28 @@ const char *scanner_next(struct scanner *scanner)
         line += *at == '\n';
         at += *at == '#' ? strcspn(at, "\n") : 1;
     }
-    size_t length = *at == '<' || *at == '>' ? 1 : strcspn(at, BLANKS "#<>");
+    bool is_quoted = may_be_quoted && *at == '"' && at[1 + strcspn(at + 1, "\"\n")] == '"';
+    at += is_quoted;
+    size_t length = is_quoted                  ? strcspn(at, "\"")
+                    : *at == '<' || *at == '>' ? 1
+                                               : strcspn(at, BLANKS "#<>");
     if (length <= LONGEST_WORD)
         snprintf(scanner->word, sizeof scanner->word, "%.*s", (int)length, at);
     else
         snprintf(scanner->word, sizeof scanner->word, "%.16s... of over %d characters", at,
                  LONGEST_WORD);
-    scanner->rest = at + length;
+    scanner->rest = at + length + is_quoted;
     if (length)
         scanner->line = line;
     return scanner->word;
+}
+
+const char *scanner_next(struct scanner *scanner)
+{
+    return next_word(scanner, false);
+}
+
+const char *scanner_next_path(struct scanner *scanner)
+{
+    return next_word(scanner, true);
 }

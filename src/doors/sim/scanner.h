@@ -14,3 +14,6 @@ struct scanner {
 /* The next word, valid until the next call; empty at the end of the file. One that is too long
  * comes back as a text that says so, and that is no valid word. */
 const char *scanner_next(struct scanner *scanner);
+
+/* The same, but between double quotes it may have any other character of a line. */
+const char *scanner_next_path(struct scanner *scanner);

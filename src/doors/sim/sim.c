@@ -21,7 +21,7 @@ struct sim {
 /* The source is looked for beside the .sim file, and then in the working folder. */
 static bool read_source(struct sim *sim)
 {
-    const char *name = scanner_next(&sim->scanner);
+    const char *name = scanner_next_path(&sim->scanner);
     if (!name[0])
         return FAIL(&sim->diag, "expected the name of an OpenCL C file");
     struct path beside = path_format("%s/%s", path_folder(sim->path).text, name);
