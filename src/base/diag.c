@@ -1,6 +1,5 @@
 #include "base/diag.h"
 
-#include <stdarg.h>
 #include <stdio.h>
 
 void diag_set(struct diag *diag, const char *format, ...)
@@ -19,4 +18,11 @@ void diag_locate(struct diag *diag, const char *format, ...)
     vsnprintf(place.message, sizeof place.message, format, args);
     va_end(args);
     diag_set(diag, "%s: %s", place.message, cause.message);
+}
+
+void diag_print(const char *format, va_list args)
+{
+    fputs("heddle: ", stderr);
+    vfprintf(stderr, format, args);
+    fputs("\n", stderr);
 }

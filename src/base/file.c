@@ -6,6 +6,7 @@
 #include <ftw.h>
 #include <libgen.h>
 #include <link.h>
+#include <poll.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -111,7 +112,9 @@ bool file_write_descriptor(int descriptor, const void *data, size_t size)
     const char *next = data;
     while (size > 0) {
         ssize_t written = write(descriptor, next, size);
-        if (written < 0 && errno == EINTR)
+        if (written < 0 && errno == EAGAIN)
+            poll(&(struct pollfd){descriptor, POLLOUT}, 1, -1);
+        if (written < 0 && (errno == EINTR || errno == EAGAIN))
             continue;
         if (written < 0)
             return false;
@@ -162,13 +165,24 @@ static bool name_and_write(const char *path, const void *data, size_t size, mode
     return close(descriptor) == 0 && is_written;
 }
 
-static bool replace(const char *path, const void *data, size_t size, mode_t mode)
+/* As far as this user and the file system may. */
+static void take_permissions(const char *path, const struct stat *model)
+{
+    if (chown(path, model->st_uid, model->st_gid) != 0)
+        (void)!chown(path, (uid_t)-1, model->st_gid);
+    chmod(path, model->st_mode & ACCESSPERMS);
+}
+
+static bool replace(const char *path, const void *data, size_t size, mode_t mode,
+                    const struct stat *model)
 {
     struct path draft = path_format("%s.%d.tmp", path, gettid());
     unlink(draft.text);
-    if ((write_and_name(draft.text, data, size, mode) ||
-         name_and_write(draft.text, data, size, mode)) &&
-        rename(draft.text, path) == 0)
+    bool is_written = write_and_name(draft.text, data, size, mode) ||
+                      name_and_write(draft.text, data, size, mode);
+    if (is_written && model)
+        take_permissions(draft.text, model);
+    if (is_written && rename(draft.text, path) == 0)
         return true;
     int cause = errno;
     unlink(draft.text);
@@ -178,12 +192,14 @@ static bool replace(const char *path, const void *data, size_t size, mode_t mode
 
 bool file_replace(const char *path, const void *data, size_t size)
 {
-    return replace(path, data, size, 0666);
+    struct stat old;
+    return stat(path, &old) == 0 ? replace(path, data, size, 0600, &old)
+                                 : replace(path, data, size, 0666, NULL);
 }
 
 bool file_replace_privately(const char *path, const void *data, size_t size)
 {
-    return replace(path, data, size, 0600);
+    return replace(path, data, size, 0600, NULL);
 }
 
 bool folder_create(const char *path)

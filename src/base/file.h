@@ -32,7 +32,7 @@ bool file_read_descriptor(int descriptor, struct bytes *content);
 /* Whether `ulimit -f` allows a file of that size. Going past it would raise a signal. */
 bool file_may_grow_to(uint64_t size);
 
-/* At the end of its file, if it has one. */
+/* At the end of its file, if it has one. Waits for room even if the descriptor would not. */
 bool file_write_descriptor(int descriptor, const void *data, size_t size);
 
 /* Closes it, and leaves errno as it was. */
@@ -42,7 +42,8 @@ void file_close_quietly(int descriptor);
  * those are closed, and above the one that follows them. */
 int file_create_in_memory(const char *name);
 
-/* Readers see the old content or the new, never a part. The second is for this user alone. */
+/* Readers see the old content or the new, never a part. The first keeps the old permissions,
+ * and the second is for this user alone. */
 bool file_replace(const char *path, const void *data, size_t size);
 bool file_replace_privately(const char *path, const void *data, size_t size);
 

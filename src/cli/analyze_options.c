@@ -1,6 +1,7 @@
 #include "base/text.h"
 #include "cli/analyze.h"
 #include "cli/arguments.h"
+#include "cli/output.h"
 #include "compiler/toolchain/options.h"
 
 const char ANALYZE_HELP[] =
@@ -129,6 +130,9 @@ static bool parse(struct analyze_request *request, struct arguments *arguments)
         return FAIL(diag, "give FILE.cl or --registers N; see `%s`", arguments->help);
     if (!request->path && (request->kernel || request->build_options.size))
         return FAIL(diag, "--kernel and build options need a FILE.cl");
+    if (request->json_path && (!output_check(request->json_path, diag) ||
+                               !output_spares(request->json_path, request->path, diag)))
+        return false;
     enum generation generation = request->settings.machine.generation;
     if (request->path && (generation == VORTEX_2_0 || generation == VORTEX_2_1))
         return FAIL(diag, "cannot compile for %s; use vortex-1.x or vortex-2.3",

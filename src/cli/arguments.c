@@ -30,7 +30,7 @@ const char *arguments_take_value(struct arguments *arguments, const char *word)
     const char *value = strchr(word, '=');
     if (value)
         value++;
-    else if (*arguments->next && !same_text(*arguments->next, "--"))
+    else if (*arguments->next && !starts_with(*arguments->next, "--"))
         value = *arguments->next++;
     if (value && value[0])
         return value;

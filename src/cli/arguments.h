@@ -18,7 +18,8 @@ struct arguments {
 const void *arguments_find(struct arguments *arguments, const char *word, const void *rows,
                            size_t count, size_t row_size);
 
-/* What follows the word's "=", or else the next word. NULL if there is none. */
+/* What follows the word's "=", or else the next word unless that is an option. NULL if there is
+ * none. */
 const char *arguments_take_value(struct arguments *arguments, const char *word);
 /* False if the word has a value. */
 bool arguments_take_flag(struct arguments *arguments, const char *word);

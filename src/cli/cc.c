@@ -2,12 +2,12 @@
 #include "base/input.h"
 #include "cli/arguments.h"
 #include "cli/cli.h"
+#include "cli/output.h"
 #include "compiler/toolchain/options.h"
 #include "device/settings.h"
 #include "frontend/vortex/image/image.h"
 
 #include <stdio.h>
-#include <sys/stat.h>
 
 static const char HELP[] =
     "usage: heddle cc [options] FILE... -o OUTPUT\n"
@@ -74,13 +74,6 @@ static bool take_word(struct request *request, struct arguments *arguments, cons
            FAIL_NO_MEMORY(arguments->diag);
 }
 
-static bool is_same_file(const char *a, const char *b)
-{
-    struct stat first, second;
-    return stat(a, &first) == 0 && stat(b, &second) == 0 && first.st_dev == second.st_dev &&
-           first.st_ino == second.st_ino;
-}
-
 static bool parse(struct request *request, char **argv, struct diag *diag)
 {
     struct arguments arguments = {argv + 1, "heddle cc --help", diag};
@@ -91,9 +84,11 @@ static bool parse(struct request *request, char **argv, struct diag *diag)
         return true;
     if (!request->files.count || !request->output)
         return FAIL(diag, "give source files and `-o OUTPUT`; see `heddle cc --help`");
+    if (!output_check(request->output, diag))
+        return false;
     EACH (file, request->files)
-        if (is_same_file(*file, request->output))
-            return FAIL(diag, "the output would overwrite the source '%s'", *file);
+        if (!output_spares(request->output, *file, diag))
+            return false;
     struct machine *machine = &request->settings.machine;
     if (!settings_load(&request->settings, DEFAULT_MACHINE, diag) ||
         !machine_load(machine, request->machine, diag))
@@ -217,11 +212,7 @@ static bool convert(const char *name, struct bytes *file, struct diag *diag)
 static int write_output(const char *name, struct bytes *file)
 {
     struct diag diag;
-    if (!convert(name, file, &diag))
-        return complain("%s", diag.message);
-    if (file->failed)
-        return complain("out of host memory");
-    return write_file(name, file) ? EXIT_FINE : complain("cannot write %s: %m", name);
+    return convert(name, file, &diag) ? output_write(name, file) : complain("%s", diag.message);
 }
 
 static int fulfil(const struct request *request)

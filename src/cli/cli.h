@@ -1,7 +1,7 @@
 /* The heddle command. */
 #pragma once
 
-#include "base/bytes.h"
+#include "base/util.h"
 
 enum { EXIT_FINE = 0, EXIT_FOUND = 1, EXIT_USAGE = 2 };
 
@@ -21,12 +21,6 @@ int print_help(void);
  */
 bool is_qpu_file(const char *path);
 int list_qpu_code(const char *path);
-
-/* False, with errno. A file that is there stays whole until the new one is. Links are followed, and
- * a pipe or a device, such as /dev/stdout, is written to. The second finds out before a long run.
- */
-bool write_file(const char *path, const struct bytes *content);
-bool can_write_file(const char *path);
 
 /* Prints "heddle: " and the message, and returns EXIT_USAGE. */
 int complain(const char *format, ...) PRINTF_LIKE(1);

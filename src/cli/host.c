@@ -40,17 +40,26 @@ static bool prepend(const char *variable, const char *entry)
     return is_set;
 }
 
-static bool offer_vortex_library(enum generation generation)
+/* The loader's lists cannot quote a name, so an installation with their separators in its own is
+ * reached through a link. */
+static struct path find_libraries(const struct settings *settings)
 {
-    struct path folder = path_installed(path_format("lib/%s", generations[generation].name).text);
+    struct path folder = path_installed("lib");
+    struct path link = path_format("%s/lib", settings->journal.folder.text);
+    return strpbrk(folder.text, ":;") && symlink(folder.text, link.text) == 0 ? link : folder;
+}
+
+static bool offer_vortex_library(const char *libraries, enum generation generation)
+{
+    struct path folder = path_format("%s/%s", libraries, generations[generation].name);
     return prepend("LD_LIBRARY_PATH", folder.text) && setenv("VORTEX_DRIVER", "heddle", true) == 0;
 }
 
 /* A path with a space cannot be preloaded, so then it goes by name. A program with AddressSanitizer
  * would insist that its runtime comes first. */
-static bool offer_v3d_node(const struct machine *machine)
+static bool offer_v3d_node(const char *libraries, const struct machine *machine)
 {
-    struct path path = path_installed("lib/v3d/libheddle-v3d-preload.so");
+    struct path path = path_format("%s/v3d/libheddle-v3d-preload.so", libraries);
     const char *preload = strchr(path.text, ' ') ? strrchr(path.text, '/') + 1 : path.text;
     return (preload == path.text || prepend("LD_LIBRARY_PATH", path_folder(path.text).text)) &&
            prepend("LD_PRELOAD", preload) && prepend("ASAN_OPTIONS", "verify_asan_link_order=0") &&
@@ -68,7 +77,9 @@ int become_host(char **command, const struct settings *settings)
     if (generation == VORTEX_2_1)
         return complain(
             "vortex-2.1 runs only images; there are host libraries for 1.x, 2.0 and 2.3");
-    if (!(generation ? offer_vortex_library(generation) : offer_v3d_node(&settings->machine)))
+    struct path libraries = find_libraries(settings);
+    if (!(generation ? offer_vortex_library(libraries.text, generation)
+                     : offer_v3d_node(libraries.text, &settings->machine)))
         return complain("out of memory");
     execvp(command[0], command);
     return complain("cannot run '%s': %m", command[0]);

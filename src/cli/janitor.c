@@ -1,7 +1,5 @@
 #include "cli/janitor.h"
 
-#include "base/file.h"
-
 #include <errno.h>
 #include <fcntl.h>
 #include <sys/prctl.h>
@@ -9,24 +7,27 @@
 #include <unistd.h>
 
 /* It keeps none of our streams open, and `killall heddle` passes it by. */
-static void serve(int line, const char *folder)
+static void serve(int line, const struct report *report)
 {
     prctl(PR_SET_NAME, "heddle-janitor");
     dup2(line, STDIN_FILENO);
     closefrom(STDIN_FILENO + 1);
     while (read(STDIN_FILENO, &(char){0}, 1) < 0 && errno == EINTR)
         continue;
-    folder_remove(folder);
+    report_ask_to_stop_for_good(report);
+    for (uint64_t end = now() + STOP_PATIENCE; report_has_writers(report) && now() < end;)
+        nanosleep(&(struct timespec){.tv_nsec = 10 * MILLISECOND}, NULL);
+    folder_remove(report->folder.text);
 }
 
-struct janitor janitor_start(const char *folder)
+struct janitor janitor_start(const struct report *report)
 {
     int ends[2];
     if (pipe2(ends, O_CLOEXEC) != 0)
         return (struct janitor){-1, -1};
     pid_t pid = fork();
     if (pid == 0) {
-        serve(ends[0], folder);
+        serve(ends[0], report);
         _exit(0);
     }
     close(ends[0]);

@@ -1,5 +1,8 @@
-/* A process that removes a folder when this one has ended, however that comes about. */
+/* A process that clears up after this one, however it has ended: it stops the launches that nobody
+ * waits for, and removes the journal's folder. */
 #pragma once
+
+#include "report/gather/report.h"
 
 #include <sys/types.h>
 
@@ -8,7 +11,7 @@ struct janitor {
     int line;  /* it goes to work when no process has this descriptor any more */
 };
 
-struct janitor janitor_start(const char *folder);
+struct janitor janitor_start(const struct report *report);
 
 /* Has it go to work now, and waits for that. */
 void janitor_finish(struct janitor janitor);

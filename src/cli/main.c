@@ -1,7 +1,7 @@
+#include "base/diag.h"
 #include "base/text.h"
 #include "cli/cli.h"
 
-#include <stdarg.h>
 #include <stdio.h>
 
 static const char HELP[] =
@@ -58,9 +58,7 @@ int complain(const char *format, ...)
 {
     va_list args;
     va_start(args, format);
-    fputs("heddle: ", stderr);
-    vfprintf(stderr, format, args);
-    fputs("\n", stderr);
+    diag_print(format, args);
     va_end(args);
     return EXIT_USAGE;
 }

@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "cli/arguments.h"
 #include "cli/cli.h"
+#include "cli/output.h"
 
 enum role { SETTING, TRACE, MACHINE_KEY, FILE_NAME, QUIET, HELP, SWITCH };
 
@@ -115,11 +116,41 @@ static bool check_image(const struct options *options, struct diag *diag)
                 options->settings.machine.name);
 }
 
+/* No report may take the place of another, or of an input. */
+static bool check_report(const struct options *options, enum option_file report, struct diag *diag)
+{
+    const char *path = options->files[report];
+    const char *program = options->command ? options->command[0] : NULL;
+    for (enum option_file other = report + 1; other < FILE_COUNT; other++)
+        if (!output_spares(path, options->files[other], diag))
+            return false;
+    return output_check(path, diag) &&
+           output_spares(path, program && strchr(program, '/') ? program : options->path, diag);
+}
+
+static bool check_reports(const struct options *options, bool are_written, struct diag *diag)
+{
+    for (enum option_file report = 0; report < SUPPRESSIONS_FILE; report++) {
+        if (options->files[report] && !are_written)
+            return FAIL(diag, "dis writes no report; its listing goes to stdout");
+        if (options->files[report] && !check_report(options, report, diag))
+            return false;
+    }
+    return true;
+}
+
 static bool parse(struct options *options, struct arguments *arguments, bool needs_image)
 {
     struct diag *diag = arguments->diag;
     if (!take_words(options, arguments, needs_image) || options->wants_help)
         return options->wants_help;
+    if (!check_reports(options, !needs_image, diag))
+        return false;
+    if (options->path && text_has_ending(options->path, ".cl") && !needs_image)
+        return FAIL(diag,
+                    "%s has kernels but no launch; run a host program or a .sim file that names "
+                    "it, or try `heddle analyze`",
+                    options->path);
     if (needs_image && !settings_load(&options->settings, DEFAULT_MACHINE, diag))
         return false;
     const struct machine *machine = &options->settings.machine;

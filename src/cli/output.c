@@ -1,5 +1,7 @@
-/* The files that the command is asked to write. */
+#include "cli/output.h"
+
 #include "base/file.h"
+#include "base/text.h"
 #include "cli/cli.h"
 
 #include <errno.h>
@@ -33,22 +35,83 @@ static struct path follow_links(const char *start)
     return path;
 }
 
+static struct path destination_of(const char *path)
+{
+    return follow_links(same_text(path, "-") ? "/proc/self/fd/1" : path);
+}
+
+static bool is_same_file(const char *a, const char *b)
+{
+    struct stat first, second;
+    return stat(a, &first) == 0 && stat(b, &second) == 0 && first.st_dev == second.st_dev &&
+           first.st_ino == second.st_ino;
+}
+
+static const char *name_in(const char *path)
+{
+    return strchr(path, '/') ? strrchr(path, '/') + 1 : path;
+}
+
+/* Our own descriptor that a destination stands for, or -1. */
+static int stream_at(const char *path)
+{
+    uint64_t number;
+    return is_same_file(path_folder(path).text, "/proc/self/fd") &&
+                   text_to_count(name_in(path), &number) && number <= INT_MAX
+               ? (int)number
+               : -1;
+}
+
 static bool is_plain_or_absent(const char *path)
 {
     struct stat status;
     return lstat(path, &status) != 0 || S_ISREG(status.st_mode);
 }
 
-bool can_write_file(const char *path)
+static bool is_source(const char *path)
+{
+    static const char *const ENDINGS[] = {".cl", ".sim", ".c", ".cc", ".cpp", ".s", ".ini"};
+    for (size_t i = 0; i < COUNT_OF(ENDINGS); i++)
+        if (text_has_ending(path, ENDINGS[i]))
+            return is_plain_or_absent(path) && access(path, F_OK) == 0;
+    return false;
+}
+
+static bool can_write(const char *path)
 {
     struct stat status;
+    if (stream_at(path) >= 0) {
+        int flags = fcntl(stream_at(path), F_GETFL);
+        errno = EBADF;
+        return flags >= 0 && (flags & O_ACCMODE) != O_RDONLY;
+    }
     if (stat(path, &status) == 0 && S_ISDIR(status.st_mode)) {
         errno = EISDIR;
         return false;
     }
-    struct path end = follow_links(path);
-    return !is_plain_or_absent(end.text) || access(end.text, W_OK) == 0 ||
-           access(path_folder(end.text).text, W_OK) == 0;
+    return !is_plain_or_absent(path) || access(path, W_OK) == 0 ||
+           access(path_folder(path).text, W_OK) == 0;
+}
+
+bool output_check(const char *path, struct diag *diag)
+{
+    struct path end = destination_of(path);
+    if (is_source(end.text))
+        return FAIL(diag, "the output would overwrite the source '%s'", path);
+    return can_write(end.text) || FAIL(diag, "cannot write %s: %m", path);
+}
+
+bool output_spares(const char *path, const char *other, struct diag *diag)
+{
+    if (!other)
+        return true;
+    struct path a = destination_of(path), b = destination_of(other);
+    bool is_same = is_same_file(a.text, b.text) ||
+                   (is_same_file(path_folder(a.text).text, path_folder(b.text).text) &&
+                    same_text(name_in(a.text), name_in(b.text)));
+    return !is_same || !is_plain_or_absent(a.text) ||
+           FAIL(diag, "the output '%s' would overwrite '%s'; give it a name of its own", path,
+                other);
 }
 
 static bool write_in_place(const char *path, const struct bytes *content, int flags)
@@ -60,14 +123,24 @@ static bool write_in_place(const char *path, const struct bytes *content, int fl
     return close(descriptor) == 0 && is_written;
 }
 
-bool write_file(const char *path, const struct bytes *content)
+static bool write_to(const char *path, const struct bytes *content)
 {
-    struct path end = follow_links(path);
-    if (!is_plain_or_absent(end.text))
-        return write_in_place(end.text, content, O_APPEND);
-    if (file_replace(end.text, content->data, content->size))
+    /* Opened anew it would have a position of its own, and later output would land on ours. */
+    if (stream_at(path) >= 0)
+        return file_write_descriptor(stream_at(path), content->data, content->size);
+    if (!is_plain_or_absent(path))
+        return write_in_place(path, content, O_APPEND);
+    if (file_replace(path, content->data, content->size))
         return true;
     /* The file may be mounted by itself, or lie in a folder that is not ours. */
     return (errno == EBUSY || errno == EACCES || errno == EPERM || errno == EROFS) &&
-           write_in_place(end.text, content, O_TRUNC);
+           write_in_place(path, content, O_TRUNC);
+}
+
+int output_write(const char *path, const struct bytes *content)
+{
+    errno = ENOMEM;
+    if (!content->failed && write_to(destination_of(path).text, content))
+        return EXIT_FINE;
+    return complain("cannot write %s: %m", same_text(path, "-") ? "the output" : path);
 }

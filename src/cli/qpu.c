@@ -1,12 +1,11 @@
 /* heddle as, and heddle dis for QPU code. */
 #include "base/input.h"
 #include "cli/cli.h"
+#include "cli/output.h"
 #include "frontend/qpu/code_file.h"
 #include "frontend/qpu/syntax.h"
 #include "machine/machine.h"
 #include "report/terminal.h"
-
-#include <errno.h>
 
 bool is_qpu_file(const char *path)
 {
@@ -36,13 +35,9 @@ static int write_code(const struct bytes *code, const char *path)
 {
     struct bytes list = {0};
     qpu_file_list(code, &list);
-    const struct bytes *content =
-        !path || ends_with(path, ".hex") || ends_with(path, ".txt") ? &list : code;
-    errno = ENOMEM;
-    bool is_written = !code->failed && !content->failed &&
-                      (path ? write_file(path, content) : fputs(bytes_text(content), stdout) >= 0);
-    int status =
-        is_written ? EXIT_FINE : complain("cannot write %s: %m", path ? path : "the output");
+    list.failed |= code->failed;
+    bool is_list = same_text(path, "-") || ends_with(path, ".hex") || ends_with(path, ".txt");
+    int status = output_write(path, is_list ? &list : code);
     bytes_free(&list);
     return status;
 }
@@ -52,7 +47,8 @@ static int assemble(const char *path, const char *output)
     struct bytes text = {0}, code = {0}, error = {0};
     int status = EXIT_USAGE;
     struct diag diag;
-    if (!input_read_text(path, &text, &diag))
+    if (!output_check(output, &diag) || !output_spares(output, path, &diag) ||
+        !input_read_text(path, &text, &diag))
         complain("%s", diag.message);
     else if (qpu_assemble(path, bytes_text(&text), &code, &error))
         status = write_code(&code, output);
@@ -64,7 +60,7 @@ static int assemble(const char *path, const char *output)
 
 int command_as(char **argv)
 {
-    const char *path = NULL, *output = NULL;
+    const char *path = NULL, *output = "-";
     for (argv++; *argv; argv++)
         if (same_text(*argv, "--help"))
             return print_help();

@@ -3,6 +3,7 @@
 #include "cli/host.h"
 #include "cli/janitor.h"
 #include "cli/options.h"
+#include "cli/output.h"
 #include "cli/supervise.h"
 #include "doors/image/run_image.h"
 #include "doors/sim/sim.h"
@@ -11,32 +12,41 @@
 #include "report/sarif.h"
 #include "report/terminal.h"
 
-#include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
 #include <signal.h>
+#include <sys/mman.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
-static int run_command(void *context)
-{
-    const struct options *options = context;
-    return become_host(options->command, &options->settings);
-}
+/* In memory that the child shares, because its status alone could be the command's own. */
+struct job {
+    const struct options *options;
+    bool was_refused;
+};
 
-static int run_file(void *context)
+static int run_file(const struct options *options)
 {
-    const struct options *options = context;
     enum door_result result = options->image.segments.count
                                   ? run_image(&options->image, options->path, &options->settings)
                                   : sim_run(options->path, &options->settings);
     return result == DOOR_DONE ? EXIT_FINE : result == DOOR_LAUNCH_FAILED ? EXIT_FOUND : EXIT_USAGE;
 }
 
+static int run_job(void *context)
+{
+    struct job *job = context;
+    const struct options *options = job->options;
+    int status =
+        options->path ? run_file(options) : become_host(options->command, &options->settings);
+    job->was_refused = status == EXIT_USAGE;
+    return status;
+}
+
 static void report_to_sarif(const struct report *report, struct bytes *out)
 {
-    sarif_write(report->findings, report->suppressed, out);
+    sarif_write(report->findings, report->suppressed, !report->is_incomplete, out);
 }
 
 /* With no path there is nothing to do. */
@@ -47,10 +57,7 @@ static bool write_report(const struct report *report, const char *path,
         return true;
     struct bytes text = {0};
     format(report, &text);
-    errno = ENOMEM;
-    bool written = !text.failed && write_file(path, &text);
-    if (!written)
-        complain("cannot write %s: %m", path);
+    bool written = output_write(path, &text) == EXIT_FINE;
     bytes_free(&text);
     return written;
 }
@@ -78,8 +85,12 @@ static void print_verdict(const struct report *report)
 }
 
 /* Returns our own exit status, which counts if the child's is 0. */
-static int conclude(const struct options *options, struct report *report, int child_status)
+static int conclude(const struct job *job, struct report *report, int child_status)
 {
+    const struct options *options = job->options;
+    /* The report of a run that never began would look clean, and replace a real one. */
+    if (job->was_refused && !report->launch_count)
+        return EXIT_USAGE;
     terminal_print_unread_logs(report->unread_logs);
     if (report->profiles.lost)
         complain("warning: memory ran out, so %" PRIu64 " launches have no profile",
@@ -111,15 +122,29 @@ static void occupy_closed_streams(void)
 }
 
 /* Returns our own exit status, and leaves the child's as waitpid gives it. */
+static int run_child(const struct options *options, struct report *report,
+                     const sigset_t *signal_mask, int *child_status)
+{
+    struct job *job =
+        mmap(NULL, sizeof *job, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+    if (job == MAP_FAILED)
+        return complain("out of memory");
+    job->options = options;
+    *child_status =
+        supervise(report, signal_mask, !options->quiet && isatty(STDERR_FILENO), run_job, job);
+    int status = *child_status < 0 ? complain("cannot start a process: %m")
+                                   : conclude(job, report, *child_status);
+    munmap(job, sizeof *job);
+    return status;
+}
+
+/* The same, with all that a run needs around it. */
 static int run_and_report(struct options *options, struct suppressions *suppressions,
                           int *child_status)
 {
     bool writes_report = false;
-    for (enum option_file file = 0; file < SUPPRESSIONS_FILE; file++) {
+    for (enum option_file file = 0; file < SUPPRESSIONS_FILE; file++)
         writes_report |= options->files[file] != NULL;
-        if (options->files[file] && !can_write_file(options->files[file]))
-            return complain("cannot write %s: %m", options->files[file]);
-    }
     struct diag diag;
     if (options->files[SUPPRESSIONS_FILE] &&
         !suppressions_read(suppressions, options->files[SUPPRESSIONS_FILE], &diag))
@@ -129,15 +154,12 @@ static int run_and_report(struct options *options, struct suppressions *suppress
     struct report report;
     if (!report_open(&report, options->files[JSON_FILE] != NULL))
         return complain("cannot create a temporary folder: %m; check TMPDIR");
-    struct janitor janitor = janitor_start(report.folder.text);
+    struct janitor janitor = janitor_start(&report);
     options->settings.journal.folder = report.folder;
     report.takes_profiles = options->settings.profiles;
     report.must_be_complete = writes_report || report.takes_profiles || options->settings.checks;
     report.suppressions = suppressions;
-    *child_status = supervise(&report, &signal_mask, !options->quiet && isatty(STDERR_FILENO),
-                              options->path ? run_file : run_command, options);
-    int status = *child_status < 0 ? complain("cannot start a process: %m")
-                                   : conclude(options, &report, *child_status);
+    int status = run_child(options, &report, &signal_mask, child_status);
     report_close(&report);
     janitor_finish(janitor);
     return status;

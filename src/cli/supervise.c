@@ -13,8 +13,8 @@ static const struct timespec POLL_PERIOD = {.tv_nsec = 100 * MILLISECOND};
 static const double SECONDS_BEFORE_PROGRESS = 0.5;
 static const int ENDING_SIGNALS[] = {SIGINT, SIGTERM, SIGHUP, SIGQUIT};
 
-/* How long processes that have a device may outlive the command; longer if they are to stop. */
-static const uint64_t GRACE = SECOND, GRACE_AFTER_SIGNAL = 10 * SECOND;
+/* How long processes that have a device may outlive the command, unless they are to stop. */
+static const uint64_t GRACE = SECOND;
 
 static volatile sig_atomic_t was_told_to_end;
 
@@ -117,7 +117,8 @@ static void let_signals_interrupt(const sigset_t *watched)
 {
     for (size_t i = 0; i < COUNT_OF(ENDING_SIGNALS); i++)
         if (sigismember(watched, ENDING_SIGNALS[i]))
-            sigaction(ENDING_SIGNALS[i], &(struct sigaction){.sa_handler = note_ending_signal}, NULL);
+            sigaction(ENDING_SIGNALS[i], &(struct sigaction){.sa_handler = note_ending_signal},
+                      NULL);
     sigprocmask(SIG_UNBLOCK, watched, NULL);
 }
 
@@ -128,27 +129,33 @@ static bool await_ending_signal(const sigset_t *watched, siginfo_t *signal)
     return has_come;
 }
 
+/* For the processes that have a device and outlive the command. */
+static void await_writers(const struct report *report, const sigset_t *watched)
+{
+    siginfo_t signal;
+    uint64_t end = now() + (was_told_to_end ? STOP_PATIENCE : GRACE);
+    while (report_has_writers(report) && now() < end) {
+        if (was_told_to_end)
+            report_ask_to_stop_for_good(report);
+        if (await_ending_signal(watched, &signal))
+            end = MIN(end, now() + GRACE);
+    }
+}
+
 static int follow(struct report *report, pid_t child, const sigset_t *watched, bool shows_progress)
 {
     struct display display = {0};
     siginfo_t signal;
-    uint64_t grace = GRACE;
     int status = -1;
     while (waitpid(child, &status, WNOHANG) == 0) {
-        if (await_ending_signal(watched, &signal)) {
+        if (await_ending_signal(watched, &signal))
             pass_on(report, child, &signal);
-            grace = GRACE_AFTER_SIGNAL;
-        }
         report_update(report);
         show_findings(report, &display);
         if (shows_progress)
             show_progress(report, &display);
     }
-    for (uint64_t end = now() + grace; report_has_writers(report) && now() < end;)
-        if (await_ending_signal(watched, &signal)) {
-            report_ask_to_stop(report);
-            end = MIN(end, now() + GRACE);
-        }
+    await_writers(report, watched);
     report_finish(report);
     terminal_show_progress(NULL, &display.has_progress_line);
     show_findings(report, &display);

@@ -95,7 +95,7 @@ void journal_live(const struct journal *journal, const json_t *finding)
     free(text);
 }
 
-bool journal_asks_to_stop(const struct journal *journal, uint64_t launch_start)
+uint64_t journal_stop_time(const struct journal *journal)
 {
     struct bytes content = {0};
     uint64_t asked = 0;
@@ -103,5 +103,5 @@ bool journal_asks_to_stop(const struct journal *journal, uint64_t launch_start)
         content.size == sizeof asked)
         memcpy(&asked, content.data, sizeof asked);
     bytes_free(&content);
-    return asked > launch_start;
+    return asked;
 }

@@ -48,4 +48,6 @@ static inline bool journal_is_kept(const struct journal *journal)
 
 /* With NULL, the launch is over. */
 void journal_live(const struct journal *journal, const json_t *finding);
-bool journal_asks_to_stop(const struct journal *journal, uint64_t launch_start);
+
+/* Launches that began before this time are to stop. 0 if the folder has none, or is gone. */
+uint64_t journal_stop_time(const struct journal *journal);

@@ -3,15 +3,22 @@
 #include <stdlib.h>
 #include <string.h>
 
+void json_mend_text(char *text)
+{
+    json_t *string = json_string(text);
+    for (char *c = text; !string && *c; c++)
+        if (*c & 0x80)
+            *c = '?';
+    json_decref(string);
+}
+
 json_t *json_from_text(const char *text)
 {
     json_t *string = json_string(text);
     char *ascii = string ? NULL : strdup(text);
     if (!ascii)
         return string;
-    for (char *c = ascii; *c; c++)
-        if (*c & 0x80)
-            *c = '?';
+    json_mend_text(ascii);
     string = json_string(ascii);
     free(ascii);
     return string;

@@ -7,6 +7,9 @@
 
 /* Any bytes as a JSON string. If they are not UTF-8, all but ASCII become '?'. */
 json_t *json_from_text(const char *text);
+/* The same change in place, for a text that is to be compared with such a string. */
+void json_mend_text(char *text);
+
 json_t *json_from_point(const uint32_t point[3]);
 
 void json_put_count(json_t *object, const char *key, uint64_t count);

@@ -14,6 +14,8 @@ static json_t *uri_of(const char *file)
         "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789-._~/";
     struct path here;
     size_t length = getcwd(here.text, sizeof here.text) ? strlen(here.text) : 0;
+    if (length)
+        json_mend_text(here.text);
     if (length && starts_with(file, here.text) && file[length] == '/')
         file += length + 1;
     while (starts_with(file, "./"))
@@ -100,7 +102,8 @@ static json_t *all_rules(void)
     return rules;
 }
 
-void sarif_write(const json_t *findings, const json_t *suppressed, struct bytes *out)
+void sarif_write(const json_t *findings, const json_t *suppressed, bool is_complete,
+                 struct bytes *out)
 {
     json_t *results = json_array();
     size_t index;
@@ -110,9 +113,10 @@ void sarif_write(const json_t *findings, const json_t *suppressed, struct bytes 
     json_array_foreach (suppressed, index, finding)
         out->failed |= json_array_append_new(results, result_of(finding, true)) != 0;
     json_t *log =
-        json_pack("{ss ss s[{s{s{ss ss so}} ss so}]}", "$schema", SCHEMA, "version", "2.1.0",
-                  "runs", "tool", "driver", "name", "heddle", "version", HEDDLE_VERSION, "rules",
-                  all_rules(), "columnKind", "unicodeCodePoints", "results", results);
+        json_pack("{ss ss s[{s{s{ss ss so}} s[{sb}] ss so}]}", "$schema", SCHEMA, "version",
+                  "2.1.0", "runs", "tool", "driver", "name", "heddle", "version", HEDDLE_VERSION,
+                  "rules", all_rules(), "invocations", "executionSuccessful", is_complete,
+                  "columnKind", "unicodeCodePoints", "results", results);
     json_append_line(out, log, JSON_INDENT(1));
     json_decref(log);
 }

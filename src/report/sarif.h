@@ -5,4 +5,5 @@
 #include "report/json.h"
 
 /* Both are arrays of findings. Files below the working folder get relative names. */
-void sarif_write(const json_t *findings, const json_t *suppressed, struct bytes *out);
+void sarif_write(const json_t *findings, const json_t *suppressed, bool is_complete,
+                 struct bytes *out);

@@ -37,10 +37,16 @@ def test_icd_works_without_the_command(tools):
     assert "HEDDLE_SET: lanes must be" in result.stderr
 
 
-def test_build_tree_can_move(tools):
+@pytest.mark.parametrize("place", ["a b", "a:b;c"])
+def test_build_tree_can_move(tools, place):
     for folder in "bin", "lib", "libexec":
-        shutil.copytree(tools.build / folder, Path("a b") / folder)
-    assert "count_steps" in run("a b/bin/heddle", "run", "--", tools.demo).stderr
+        shutil.copytree(tools.build / folder, Path(place) / folder)
+    heddle = f"{place}/bin/heddle"
+    assert "count_steps" in run(heddle, "run", "--", tools.demo).stderr
+    assert "right" in run(heddle, "run", "--", tools.build / "examples/qpu_sgemm", "32").stdout
+    script = 'ls "${LD_LIBRARY_PATH%%[:;]*}"'
+    assert "libvortex.so" in run(heddle, "run", "--machine=vortex-2.3", "--", "sh", "-c",
+                                 script).stdout
 
 
 def test_report_covers_child_processes_in_order(tools):
@@ -92,6 +98,8 @@ def test_leaves_no_temporary_files(tools):
     ("run /bin/true", "put `--` before it"),
     ("run --machin warp32 -- true", "did you mean '--machine'"),
     ("run --machine warp23 -- true", "did you mean 'warp32'"),
+    ("run --machine vortex-2.2 -- true", "did you mean 'vortex-2.3'"),
+    ("run k.cl", "try `heddle analyze`"),
     ("run --machine -- true", "--machine needs a value"),
     ("run --set lanes=65 -- true", "lanes must be a whole number from 1 to 64"),
     ("run --set lane=4 -- true", "did you mean 'lanes'"),
@@ -121,6 +129,14 @@ def test_machines_print_as_files_that_load(tools):
     assert report["launches"][0]["machine"] == "warp32"
 
 
+def test_a_hash_starts_a_comment_except_in_a_text(tools):
+    text = tools.heddle("machines", "warp32").stdout
+    write("m.ini", text.replace("lanes = 32", "lanes = 16\t# " + "half " * 99)
+          .replace("name = warp32", "name = card #2 ; mine"))
+    printed = tools.heddle("machines", "m.ini").stdout
+    assert "\nlanes = 16\n" in printed and printed.startswith("name = card #2\n")
+
+
 def test_stored_machine_file_still_loads(tools):
     printed = tools.heddle("machines", TESTS / "stored/machine-1.ini").stdout
     assert "lanes = 12\n" in printed and "local_memory = 20480\n" in printed
@@ -146,6 +162,12 @@ def test_sim_file_finds_its_source_and_takes_comments(tools):
     assert dumped(tools.heddle("run", sim).stdout) == ["6", "-8"]
 
 
+def test_sim_file_may_quote_the_name_of_its_source(tools):
+    write("my #1 <k>.cl", DOUBLE)
+    sim = write("k.sim", f'"my #1 <k>.cl" test {FOUR}')
+    assert dumped(tools.heddle("run", sim).stdout) == ["2", "4", "6", "8"]
+
+
 @pytest.mark.parametrize("launch, message", [
     ("4 1\n", "k.sim:3: error: expected three global sizes"),
     ("4 1 1\n3 1 1\n<size=16 fill=0>", "k.sim:4: error: the group size 3 does not divide"),
@@ -163,12 +185,6 @@ def test_sim_file_finds_its_source_and_takes_comments(tools):
 def test_bad_sim_file(tools, launch, message):
     errors = tools.heddle("run", write_sim(DOUBLE, launch), status=2).stderr
     assert message in errors and errors.count("\n") == 1
-
-
-def test_bad_input_leaves_an_old_report_alone(tools):
-    write("r.json", "old")
-    tools.heddle("run", "--json", "r.json", "--set", "lanes=0", "--", "true", status=2)
-    assert Path("r.json").read_text() == "old"
 
 
 def test_users_text_stays_text(tools):

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from tools import TESTS, run, write
+from tools import TESTS, run, write, write_sim
 
 
 def as_on_windows(text):
@@ -140,6 +140,15 @@ def test_utf_16_is_refused(tools, case, encoding):
     files, commands, _, _ = CASES[case]
     save("f", files, lambda text: f"\ufeff{text}".encode(encoding))
     assert "UTF-8" in output_of(tools, "f", commands.split("+")[0], 2)
+
+
+def test_a_folder_in_latin_1_can_be_suppressed_and_be_the_root(tools, monkeypatch):
+    os.mkdir(b"caf\xe9")
+    monkeypatch.chdir(os.fsdecode(b"caf\xe9"))
+    sim = write_sim("kernel void test(global int *a) { a[1] = 1; }", "1 1 1 1 1 1 <size=4> 0")
+    Path("known.txt").write_bytes(b"*:caf\xe9/k.cl")
+    tools.heddle("check", "--suppressions=known.txt", "--sarif=r", sim.resolve())
+    assert set(re.findall('"uri": "(.*)"', Path("r").read_text())) == {"k.cl"}
 
 
 def test_source_that_a_host_has_joined_from_files(tools):

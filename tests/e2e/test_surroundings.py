@@ -114,8 +114,9 @@ def launching_process(temporary):
 def whole_reports():
     """The JSON one."""
     report = json.loads(Path("r.json").read_text())
-    [results] = [run["results"] for run in json.loads(Path("r.sarif").read_text())["runs"]]
-    assert [result["ruleId"] for result in results] == kinds(report)
+    [sarif] = json.loads(Path("r.sarif").read_text())["runs"]
+    assert [result["ruleId"] for result in sarif["results"]] == kinds(report)
+    assert sarif["invocations"] == [{"executionSuccessful": "incomplete" not in report}]
     assert Path("r.html").read_text().rstrip().endswith("</html>")
     return report
 
@@ -182,6 +183,25 @@ def test_a_signal_stops_the_launch_of_a_scripts_child(tools, temporary):
     assert end_of(process)[0] == -signal.SIGTERM
     report = whole_reports()
     assert kinds(report) == ["interrupted"] and not report["launches"][0]["completed"]
+
+
+@pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGKILL])
+def test_later_launches_of_a_scripts_child_stop_too(tools, temporary, number):
+    """The last one begins when heddle and its folder have gone."""
+    process = start(tools, "run", "--", "sh", "-c", '"$@"; exit', "sh", *host(tools, """
+        kernel = build(ENDLESS)
+        for _ in range(3):
+            enqueue(kernel)
+            finish()
+        while os.path.exists(os.environ["HEDDLE_JOURNAL"]):
+            time.sleep(.01)
+        enqueue(kernel)
+        finish()
+        print("ended")
+        """), stdout=subprocess.PIPE)
+    launching_process(temporary)
+    process.send_signal(number)
+    assert process.communicate(timeout=120)[0] == "ended\n"
 
 
 def test_terminal_hangs_up(tools, temporary):
@@ -385,6 +405,17 @@ def test_a_limit_on_files_fails_a_build_and_not_the_host(tools):
     assert run(*host(tools, script), env=env).stdout == "True\nFalse\n"
 
 
+def test_a_limit_on_files_is_named_as_the_cause(tools):
+    write("k.c", "int main(void) { return 0; }")
+    for size in 8, 1024, 8192:
+        errors = run("prlimit", f"--fsize={size}", tools.command, "cc", "k.c", "-o", "out",
+                     env={"HEDDLE_CACHE": "off"}, status=2).stderr
+        assert "install" not in errors and "Stack dump" not in errors
+        assert "File too large" in errors
+    tools.heddle("cc", "k.c", "-o", "out")
+    run("prlimit", "--fsize=500000", tools.command, "run", "out")
+
+
 @pytest.mark.parametrize("option", ["--json", "--html", "--sarif"])
 @pytest.mark.parametrize("name", ["old", "link"])
 def test_an_old_report_stays_if_the_new_one_does_not_fit(tools, option, name):
@@ -394,19 +425,6 @@ def test_an_old_report_stays_if_the_new_one_does_not_fit(tools, option, name):
     result = tools.heddle("run", option, name, "--", sys.executable, "-S", "-c", limit, status=2)
     assert f"cannot write {name}: File too large" in result.stderr
     assert Path("old").read_text() == "old"
-
-
-def test_output_follows_links_and_goes_into_streams(tools):
-    write("sub/old", "old")
-    for target, name in [("old", "sub/link"), ("sub/link", "link"), ("new", "sub/dangling")]:
-        os.symlink(target, name)
-    tools.heddle("run", "--json", "link", "--sarif", "sub/dangling", "--", "true")
-    assert Path("link").is_symlink() and Path("sub/link").is_symlink()
-    assert '"launches"' in Path("sub/old").read_text() and '"runs"' in Path("sub/new").read_text()
-    run("sh", "-c", '"$0" run --json /dev/stdout -- echo first >output', tools.command)
-    assert Path("output").read_text().startswith('first\n{"format"')
-    assert "No space left" in tools.heddle("run", "--json", "/dev/full", "--", "true",
-                                           status=2).stderr
 
 
 WRITERS = ["as code.s -o out", "analyze --quiet --registers 8 --json out"]

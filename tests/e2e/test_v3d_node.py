@@ -103,3 +103,11 @@ def test_a_forked_child_has_a_device_of_its_own(tools):
 def test_ordinary_programs_load_nothing_more(tools):
     maps = run(*tools.under(), "cat", "/proc/self/maps").stdout
     assert "libheddle-v3d-preload.so" in maps and "libheddle-v3d.so" not in maps
+
+
+def test_keys_that_do_not_reach_the_qpus_earn_a_warning(tools):
+    def warns(*options):
+        result = tools.heddle("run", *options, "--", tools.build / "examples/qpu_sgemm", "32")
+        return "give `--machine videocore6`" in result.stderr
+    assert warns("--set", "cores=4")
+    assert not warns() and not warns("--set", "cores=4", "--machine", "videocore6")

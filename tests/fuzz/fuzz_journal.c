@@ -22,7 +22,7 @@ static void present(const struct report *report)
     struct bytes out = {0};
     report_to_json(report, &out);
     page_write(report, &out);
-    sarif_write(report->findings, report->suppressed, &out);
+    sarif_write(report->findings, report->suppressed, !report->is_incomplete, &out);
     for (size_t i = 0; i < json_array_size(report->findings); i++)
         terminal_describe_finding(json_array_get(report->findings, i), &out);
     bytes_free(&out);

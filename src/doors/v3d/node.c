@@ -36,12 +36,31 @@ static struct node {
     bool has_runner;
 } node = {PTHREAD_MUTEX_INITIALIZER, PTHREAD_COND_INITIALIZER, -1};
 
+static void warn_of_lost_keys(const struct machine *machine)
+{
+    struct machine usual;
+    struct bytes given = {0}, expected = {0};
+    machine_load(&usual, DEFAULT_MACHINE, &(struct diag){0});
+    machine_print(machine, &given);
+    machine_print(&usual, &expected);
+    if (!same_text(bytes_text(&given), bytes_text(&expected)))
+        fprintf(stderr,
+                "heddle: warning: %s has no QPUs, so QPU code runs on a plain " DEFAULT_VIDEOCORE
+                "; to change that one, give `--machine " DEFAULT_VIDEOCORE "`\n",
+                machine->name);
+    bytes_free(&given);
+    bytes_free(&expected);
+}
+
 /* A command that names no machine gets the default for OpenCL, which is not meant for this door. */
 static bool load_settings(struct settings *settings, struct diag *diag)
 {
-    return settings_load(settings, DEFAULT_VIDEOCORE, diag) &&
-           (settings->machine.is_videocore ||
-            machine_load(&settings->machine, DEFAULT_VIDEOCORE, diag)) &&
+    if (!settings_load(settings, DEFAULT_VIDEOCORE, diag))
+        return false;
+    if (settings->machine.is_videocore)
+        return settings_check(settings, diag);
+    warn_of_lost_keys(&settings->machine);
+    return machine_load(&settings->machine, DEFAULT_VIDEOCORE, diag) &&
            settings_check(settings, diag);
 }
 

@@ -3,15 +3,12 @@
 #include "report/roll.h"
 
 #include <inttypes.h>
-#include <stdarg.h>
 
 int refuse(const char *format, ...)
 {
     va_list args;
     va_start(args, format);
-    fputs("heddle: ", stderr);
-    vfprintf(stderr, format, args);
-    fputs("\n", stderr);
+    diag_print(format, args);
     va_end(args);
     return -1;
 }

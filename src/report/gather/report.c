@@ -210,10 +210,19 @@ json_t *report_live_launches(const struct report *report)
     return launches;
 }
 
+static void stop_launches_before(const struct report *report, uint64_t time)
+{
+    file_replace(path_format("%s/" JOURNAL_STOP, report->folder.text).text, &time, sizeof time);
+}
+
 void report_ask_to_stop(const struct report *report)
 {
-    uint64_t time = now();
-    file_replace(path_format("%s/" JOURNAL_STOP, report->folder.text).text, &time, sizeof time);
+    stop_launches_before(report, now());
+}
+
+void report_ask_to_stop_for_good(const struct report *report)
+{
+    stop_launches_before(report, UINT64_MAX);
 }
 
 void report_sum_profiles(struct report *report)

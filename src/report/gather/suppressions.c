@@ -35,6 +35,7 @@ static bool add_rule(struct suppressions *suppressions, char *text, uint32_t lin
     const char *kind = trim(strsep(&pattern, ":"));
     if (!pattern || !*(pattern = trim(pattern)))
         return FAIL(diag, "expected KIND:PATTERN, such as data-race:reduce.cl:17");
+    json_mend_text(pattern);
     return check_kind(kind, diag) &&
            (ARRAY_PUSH(suppressions->rules, (struct suppression){kind, pattern, line}) ||
             FAIL_NO_MEMORY(diag));

@@ -1,0 +1,86 @@
+"""Where outputs go, and what they must not replace."""
+import json
+import os
+import socket
+import stat
+import subprocess
+from pathlib import Path
+
+import pytest
+
+from tools import run, write, write_sim
+
+STORE = "kernel void test(global int *a) { *a = 1; }"
+
+
+def test_output_follows_links_and_goes_into_streams(tools):
+    write("sub/old", "old")
+    for target, name in [("old", "sub/link"), ("sub/link", "link"), ("new", "sub/dangling")]:
+        os.symlink(target, name)
+    tools.heddle("run", "--json", "link", "--sarif", "sub/dangling", "--", "true")
+    assert Path("link").is_symlink() and Path("sub/link").is_symlink()
+    assert '"launches"' in Path("sub/old").read_text() and '"runs"' in Path("sub/new").read_text()
+    run("sh", "-c", '"$0" run --json /dev/stdout -- echo first >output', tools.command)
+    assert Path("output").read_text().startswith('first\n{"format"')
+    assert "No space left" in tools.heddle("run", "--json", "/dev/full", "--", "true",
+                                           status=2).stderr
+
+
+@pytest.mark.parametrize("name", ["-", "/dev/stdout", "/dev/fd/1"])
+def test_what_follows_a_report_on_stdout_does_not_overwrite_it(tools, name):
+    script = '{ echo first; "$0" run --json "$1" -- true; echo last; } >output'
+    run("sh", "-c", script, tools.command, name)
+    first, *report, last = Path("output").read_text().splitlines()
+    assert (first, json.loads("".join(report))["format"], last) == ("first", 1, "last")
+    assert os.listdir() == ["output"]
+
+
+def test_stdout_may_be_a_socket_that_does_not_block(tools):
+    ours, theirs = socket.socketpair()
+    theirs.setblocking(False)
+    process = subprocess.Popen([tools.command, "as", write("a.s", "nop\n" * 99999)], stdout=theirs)
+    theirs.close()
+    assert (len(ours.makefile().readlines()), process.wait()) == (99999, 0)
+
+
+def files():
+    return {path: path.read_bytes() for path in Path().iterdir() if path.is_file()}
+
+
+@pytest.mark.parametrize("arguments, message", [
+    ("as code -o ./code", "would overwrite 'code'"),
+    ("as code -o link", "would overwrite 'code'"),
+    ("analyze --json k.cl other.cl", "would overwrite the source 'k.cl'"),
+    ("cc -o k.cl other.cl", "would overwrite the source 'k.cl'"),
+    ("run --json k.cl k.sim", "would overwrite the source 'k.cl'"),
+    ("run --json k.sim k.sim", "would overwrite the source 'k.sim'"),
+    ("run --html code -- ./code", "would overwrite './code'"),
+    ("check --sarif empty --suppressions empty k.sim", "would overwrite 'empty'"),
+    ("run --json new --html ./new k.sim", "would overwrite './new'"),
+    ("run --json --quiet k.sim", "--json needs a value"),
+    ("dis --json new code", "dis writes no report"),
+    ("run --json old --set lanes=0 -- true", "lanes must be"),
+    ("run --json old -- ./absent", "cannot run './absent'"),
+    ("check --json old --sarif new bad.sim", "bad.sim:1: error"),
+    ("profile --html old absent.sim", "cannot read absent.sim"),
+])
+def test_a_refusal_changes_no_file(tools, arguments, message):
+    write_sim(STORE, "1 1 1 1 1 1 <size=4> 0")
+    for name, text in {"other.cl": STORE, "code": "nop", "empty": "", "old": "old",
+                       "bad.sim": "k.cl test 1"}.items():
+        write(name, text)
+    os.symlink("code", "link")
+    before = files()
+    assert message in tools.heddle(*arguments.split(), status=2).stderr
+    assert files() == before
+
+
+def test_a_commands_own_status_2_is_no_refusal(tools):
+    assert tools.report("--", "sh", "-c", "exit 2", status=2)[1]["launches"] == []
+
+
+@pytest.mark.parametrize("mode", [0o600, 0o666])
+def test_a_replaced_file_keeps_its_permissions(tools, mode):
+    write("report.json", "old").chmod(mode)
+    tools.report("--", "true")
+    assert stat.S_IMODE(os.stat("report.json").st_mode) == mode
