@@ -33,7 +33,7 @@ def compare_speed(bench: Bench) -> None:
 
 
 def compare_memory(bench: Bench) -> None:
-    print_row("MB under check", ["buffers", "peak", "10 x + 100", "ratio"])
+    print_row("MB under check", ["buffers", "peak", "budget", "peak / budget"])
     for element, width in (("uint", 4), ("uchar", 1)):
         (bench.scratch / "swap.cl").write_text(SWAP.format(element))
         for size in (8_000_000, 80_000_000):
