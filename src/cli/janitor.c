@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <signal.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -15,8 +16,6 @@ static void serve(int line, const struct report *report)
     while (read(STDIN_FILENO, &(char){0}, 1) < 0 && errno == EINTR)
         continue;
     report_ask_to_stop_for_good(report);
-    for (uint64_t end = now() + STOP_PATIENCE; report_has_writers(report) && now() < end;)
-        nanosleep(&(struct timespec){.tv_nsec = 10 * MILLISECOND}, NULL);
     folder_remove(report->folder.text);
 }
 
@@ -36,9 +35,10 @@ struct janitor janitor_start(const struct report *report)
     return (struct janitor){pid, ends[1]};
 }
 
-void janitor_finish(struct janitor janitor)
+void janitor_dismiss(struct janitor janitor)
 {
+    if (janitor.pid > 0 && kill(janitor.pid, SIGKILL) == 0)
+        while (waitpid(janitor.pid, NULL, 0) < 0 && errno == EINTR)
+            continue;
     close(janitor.line);
-    while (janitor.pid > 0 && waitpid(janitor.pid, NULL, 0) < 0 && errno == EINTR)
-        continue;
 }

@@ -1,4 +1,4 @@
-/* A process that clears up after this one, however it has ended: it stops the launches that nobody
+/* A process that clears up after this one, if that is killed: it stops the launches that nobody
  * waits for, and removes the journal's folder. */
 #pragma once
 
@@ -13,5 +13,5 @@ struct janitor {
 
 struct janitor janitor_start(const struct report *report);
 
-/* Has it go to work now, and waits for that. */
-void janitor_finish(struct janitor janitor);
+/* After an orderly end, which leaves it nothing to do. */
+void janitor_dismiss(struct janitor janitor);

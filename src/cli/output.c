@@ -7,6 +7,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <linux/magic.h>
+#include <signal.h>
 #include <sys/stat.h>
 #include <sys/vfs.h>
 #include <unistd.h>
@@ -70,7 +71,8 @@ static bool is_plain_or_absent(const char *path)
 
 static bool is_source(const char *path)
 {
-    static const char *const ENDINGS[] = {".cl", ".sim", ".c", ".cc", ".cpp", ".s", ".ini"};
+    static const char *const ENDINGS[] = {".cl", ".sim", ".c",  ".cc", ".cpp",
+                                          ".h",  ".hpp", ".py", ".s",  ".ini"};
     for (size_t i = 0; i < COUNT_OF(ENDINGS); i++)
         if (text_has_ending(path, ENDINGS[i]))
             return is_plain_or_absent(path) && access(path, F_OK) == 0;
@@ -85,10 +87,12 @@ static bool can_write(const char *path)
         errno = EBADF;
         return flags >= 0 && (flags & O_ACCMODE) != O_RDONLY;
     }
-    if (stat(path, &status) == 0 && S_ISDIR(status.st_mode)) {
-        errno = EISDIR;
+    bool exists = stat(path, &status) == 0;
+    if (!exists && errno != ENOENT)
         return false;
-    }
+    errno = EISDIR;
+    if (exists ? S_ISDIR(status.st_mode) : ends_with(path, "/"))
+        return false;
     return !is_plain_or_absent(path) || access(path, W_OK) == 0 ||
            access(path_folder(path).text, W_OK) == 0;
 }
@@ -109,9 +113,24 @@ bool output_spares(const char *path, const char *other, struct diag *diag)
     bool is_same = is_same_file(a.text, b.text) ||
                    (is_same_file(path_folder(a.text).text, path_folder(b.text).text) &&
                     same_text(name_in(a.text), name_in(b.text)));
-    return !is_same || !is_plain_or_absent(a.text) ||
+    return !is_same || (!is_plain_or_absent(a.text) && !is_plain_or_absent(b.text)) ||
            FAIL(diag, "the output '%s' would overwrite '%s'; give it a name of its own", path,
                 other);
+}
+
+static volatile sig_atomic_t busy_descriptor = -1;
+
+int output_busy_descriptor(void)
+{
+    return busy_descriptor;
+}
+
+static bool write_descriptor(int descriptor, const struct bytes *content)
+{
+    busy_descriptor = descriptor;
+    bool is_written = file_write_descriptor(descriptor, content->data, content->size);
+    busy_descriptor = -1;
+    return is_written;
 }
 
 static bool write_in_place(const char *path, const struct bytes *content, int flags)
@@ -119,7 +138,7 @@ static bool write_in_place(const char *path, const struct bytes *content, int fl
     int descriptor = open(path, O_WRONLY | O_CREAT | O_CLOEXEC | flags, 0666);
     if (descriptor < 0)
         return false;
-    bool is_written = file_write_descriptor(descriptor, content->data, content->size);
+    bool is_written = write_descriptor(descriptor, content);
     return close(descriptor) == 0 && is_written;
 }
 
@@ -127,7 +146,7 @@ static bool write_to(const char *path, const struct bytes *content)
 {
     /* Opened anew it would have a position of its own, and later output would land on ours. */
     if (stream_at(path) >= 0)
-        return file_write_descriptor(stream_at(path), content->data, content->size);
+        return write_descriptor(stream_at(path), content);
     if (!is_plain_or_absent(path))
         return write_in_place(path, content, O_APPEND);
     if (file_replace(path, content->data, content->size))

@@ -14,3 +14,6 @@ bool output_spares(const char *path, const char *other, struct diag *diag);
 
 /* A file that is there stays whole until the new one is. Complains, and returns the exit status. */
 int output_write(const char *path, const struct bytes *content);
+
+/* The stream that output_write is writing to, or -1. A signal's handler may ask. */
+int output_busy_descriptor(void);

@@ -91,17 +91,18 @@ static int conclude(const struct job *job, struct report *report, int child_stat
     /* The report of a run that never began would look clean, and replace a real one. */
     if (job->was_refused && !report->launch_count)
         return EXIT_USAGE;
+    bool has_outcome =
+        json_object_size(report->totals) || (child_status == 0 && !report->is_incomplete);
     terminal_print_unread_logs(report->unread_logs);
     if (report->profiles.lost)
         complain("warning: memory ran out, so %" PRIu64 " launches have no profile",
                  report->profiles.lost);
     if (!options->quiet && report->profiles.kernels.count)
         screen_print(report->profile);
-    else if (!options->quiet && (child_status == 0 || json_object_size(report->totals)))
+    else if (!options->quiet && has_outcome)
         terminal_print_summary(options->settings.machine.name, report->totals);
     if (!options->quiet && options->settings.checks &&
-        (child_status == 0 || json_object_size(report->totals) ||
-         json_array_size(report->findings)))
+        (has_outcome || json_array_size(report->findings)))
         print_verdict(report);
     bool is_written = write_report(report, options->files[JSON_FILE], report_to_json);
     is_written &= write_report(report, options->files[HTML_FILE], page_write);
@@ -161,7 +162,7 @@ static int run_and_report(struct options *options, struct suppressions *suppress
     report.suppressions = suppressions;
     int status = run_child(options, &report, &signal_mask, child_status);
     report_close(&report);
-    janitor_finish(janitor);
+    janitor_dismiss(janitor);
     return status;
 }
 

@@ -1,5 +1,6 @@
 #include "cli/supervise.h"
 
+#include "cli/output.h"
 #include "report/terminal.h"
 
 #include <errno.h>
@@ -13,8 +14,8 @@ static const struct timespec POLL_PERIOD = {.tv_nsec = 100 * MILLISECOND};
 static const double SECONDS_BEFORE_PROGRESS = 0.5;
 static const int ENDING_SIGNALS[] = {SIGINT, SIGTERM, SIGHUP, SIGQUIT};
 
-/* How long processes that have a device may outlive the command, unless they are to stop. */
-static const uint64_t GRACE = SECOND;
+/* How long processes that have a device may outlive the command; longer if they are to stop. */
+static const uint64_t GRACE = SECOND, GRACE_AFTER_SIGNAL = 10 * SECOND;
 
 static volatile sig_atomic_t was_told_to_end;
 
@@ -82,23 +83,30 @@ static bool is_told_to_end(void)
 }
 
 /* The write that waits for it starts again, and fails as on a closed stream. */
-static void drop_stuck_stderr(int number)
+static void drop_if_stuck(int stream)
+{
+    if (stream >= 0 && poll(&(struct pollfd){stream, POLLOUT}, 1, (int)(GRACE / MILLISECOND)) == 0)
+        dup2(open("/", O_PATH | O_CLOEXEC), stream);
+}
+
+static void drop_stuck_streams(int number)
 {
     (void)number;
     int error = errno;
-    struct pollfd stream = {STDERR_FILENO, POLLOUT};
-    if (is_told_to_end() && poll(&stream, 1, (int)(GRACE / MILLISECOND)) == 0)
-        dup2(open("/", O_PATH | O_CLOEXEC), STDERR_FILENO);
+    if (is_told_to_end()) {
+        drop_if_stuck(STDERR_FILENO);
+        drop_if_stuck(output_busy_descriptor());
+    }
     errno = error;
 }
 
-/* A stderr that is closed, full or unread must keep us neither from passing a signal on, nor from
- * writing the report. SIGALRM is left to whoever started us with an alarm set. */
-static void distrust_stderr(void)
+/* A stream that is closed, full or unread must keep us neither from passing a signal on, nor from
+ * writing the reports. SIGALRM is left to whoever started us with an alarm set. */
+static void distrust_streams(void)
 {
     signal(SIGPIPE, SIG_IGN);
     signal(SIGXFSZ, SIG_IGN);
-    struct sigaction action = {.sa_handler = drop_stuck_stderr, .sa_flags = SA_RESTART};
+    struct sigaction action = {.sa_handler = drop_stuck_streams, .sa_flags = SA_RESTART};
     struct sigevent tick = {.sigev_notify = SIGEV_SIGNAL, .sigev_signo = SIGRTMIN};
     timer_t timer;
     sigaction(SIGRTMIN, &action, NULL);
@@ -133,10 +141,12 @@ static bool await_ending_signal(const sigset_t *watched, siginfo_t *signal)
 static void await_writers(const struct report *report, const sigset_t *watched)
 {
     siginfo_t signal;
-    uint64_t end = now() + (was_told_to_end ? STOP_PATIENCE : GRACE);
-    while (report_has_writers(report) && now() < end) {
+    uint64_t end = now() + (was_told_to_end ? GRACE_AFTER_SIGNAL : GRACE);
+    for (;;) {
         if (was_told_to_end)
             report_ask_to_stop_for_good(report);
+        if (!report_has_writers(report) || now() >= end)
+            return;
         if (await_ending_signal(watched, &signal))
             end = MIN(end, now() + GRACE);
     }
@@ -177,7 +187,7 @@ int supervise(struct report *report, const sigset_t *child_mask, bool shows_prog
         _exit(main(context));
     }
 
-    distrust_stderr();
+    distrust_streams();
     sigset_t watched = watched_signals();
     int status = follow(report, child, &watched, shows_progress);
     let_signals_interrupt(&watched);

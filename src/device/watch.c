@@ -41,9 +41,7 @@ bool watch_allows(struct watch *watch, explain_function *explain, void *context)
     json_t *live = explain(context, FINDING_INTERRUPTED, elapsed);
     journal_live(journal, live);
     json_decref(live);
-    uint64_t asked = journal_stop_time(journal);
-    watch->stop_time = MAX(watch->stop_time, asked);
-    return watch->stop_time <= watch->start;
+    return roll_stop_time() <= watch->start;
 }
 
 void watch_finish(struct watch *watch, struct launch_record record, json_t *finding,

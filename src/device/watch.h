@@ -15,7 +15,6 @@ struct watch {
     pid_t joined; /* the process that has made the last launch, and so is on the roll */
     struct profiler *profiler; /* from the first launch on, if the settings ask for one */
     uint64_t start, next_publish;
-    uint64_t stop_time; /* the journal's, which holds on after its folder has gone */
     enum finding_kind why_stopped;
 };
 

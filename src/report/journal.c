@@ -94,14 +94,3 @@ void journal_live(const struct journal *journal, const json_t *finding)
         unlink(path.text);
     free(text);
 }
-
-uint64_t journal_stop_time(const struct journal *journal)
-{
-    struct bytes content = {0};
-    uint64_t asked = 0;
-    if (file_read(path_format("%s/" JOURNAL_STOP, journal->folder.text).text, &content) &&
-        content.size == sizeof asked)
-        memcpy(&asked, content.data, sizeof asked);
-    bytes_free(&content);
-    return asked;
-}

@@ -4,8 +4,7 @@
  *   events     one JSON object to a line, which all of them append to
  *   launches   see launch_log.h
  *   roll       see roll.h
- *   PID.live   while a launch runs, the finding to report if that process dies now
- *   stop       launches that began before the time in here are to stop */
+ *   PID.live   while a launch runs, the finding to report if that process dies now */
 #pragma once
 
 #include "base/file.h"
@@ -14,7 +13,6 @@
 
 #define JOURNAL_EVENTS "events"
 #define JOURNAL_LIVE_SUFFIX ".live"
-#define JOURNAL_STOP "stop"
 
 /* Takes the command's place for a device in the same process, which calls it from one thread at a
  * time. */
@@ -48,6 +46,3 @@ static inline bool journal_is_kept(const struct journal *journal)
 
 /* With NULL, the launch is over. */
 void journal_live(const struct journal *journal, const json_t *finding);
-
-/* Launches that began before this time are to stop. 0 if the folder has none, or is gone. */
-uint64_t journal_stop_time(const struct journal *journal);

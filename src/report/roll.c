@@ -13,6 +13,27 @@ static struct path path_in(const char *folder)
     return path_format(folder[0] ? "%s/roll" : "%s", folder);
 }
 
+/* Of the process's one roll. */
+static _Atomic uint64_t *_Atomic stop_time;
+
+static _Atomic uint64_t *map_time(const char *folder, bool is_writable)
+{
+    int roll = open(path_in(folder).text, (is_writable ? O_RDWR : O_RDONLY) | O_CLOEXEC);
+    if (roll < 0)
+        return NULL;
+    void *time = lseek(roll, 0, SEEK_END) == sizeof(uint64_t)
+                     ? mmap(NULL, sizeof(uint64_t), PROT_READ | (is_writable ? PROT_WRITE : 0),
+                            MAP_SHARED, roll, 0)
+                     : MAP_FAILED;
+    file_close_quietly(roll);
+    return time == MAP_FAILED ? NULL : time;
+}
+
+uint64_t roll_stop_time(void)
+{
+    return stop_time ? *stop_time : 0;
+}
+
 /* A mapping keeps the lock, because host programs close descriptors that they do not know. */
 void roll_join(const char *folder)
 {
@@ -27,6 +48,9 @@ void roll_join(const char *folder)
             madvise(mapping, 1, MADV_DONTFORK);
     }
     close(roll);
+    _Atomic uint64_t *time = stop_time ? NULL : map_time(folder, false);
+    if (time)
+        stop_time = time;
 }
 
 void roll_note_loss(const char *folder)
@@ -36,9 +60,17 @@ void roll_note_loss(const char *folder)
     errno = cause;
 }
 
-bool roll_create(const char *folder)
+_Atomic uint64_t *roll_create(const char *folder)
 {
-    return file_replace_privately(path_in(folder).text, "", 0);
+    return file_replace_privately(path_in(folder).text, &(uint64_t){0}, sizeof(uint64_t))
+               ? map_time(folder, true)
+               : NULL;
+}
+
+void roll_close(_Atomic uint64_t *time)
+{
+    if (time)
+        munmap((void *)time, sizeof *time);
 }
 
 bool roll_is_empty(const char *folder)

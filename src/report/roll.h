@@ -1,6 +1,9 @@
-/* The roll of a run: an empty file in the journal's folder, by which the command learns whether it
- * has heard all. A process that has a device holds a lock on it. One that could not record
- * something removes it, which takes neither room on the disk nor a descriptor. */
+/* The roll of a run: a file in the journal's folder, by which the command learns whether it has
+ * heard all. A process that has a device holds a lock on it. One that could not record something
+ * removes it, which takes neither room on the disk nor a descriptor.
+ *
+ * It holds one time: launches that began before that are to stop. All have it mapped, so that it
+ * reaches them even after the folder has gone. */
 #pragma once
 
 #include "base/util.h"
@@ -11,7 +14,11 @@ void roll_join(const char *folder);
 /* Leaves errno as it was. */
 void roll_note_loss(const char *folder);
 
-/* For the command. The first is false, with errno, if the disk fails. */
-bool roll_create(const char *folder);
+/* 0 in a process that has joined no roll. */
+uint64_t roll_stop_time(void);
+
+/* For the command. The first returns the time to set, or NULL with errno if the disk fails. */
+_Atomic uint64_t *roll_create(const char *folder);
+void roll_close(_Atomic uint64_t *time);
 bool roll_is_empty(const char *folder);
 bool roll_has_loss(const char *folder);

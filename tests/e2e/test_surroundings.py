@@ -187,20 +187,30 @@ def test_a_signal_stops_the_launch_of_a_scripts_child(tools, temporary):
 
 @pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGKILL])
 def test_later_launches_of_a_scripts_child_stop_too(tools, temporary, number):
-    """The last one begins when heddle and its folder have gone."""
     process = start(tools, "run", "--", "sh", "-c", '"$@"; exit', "sh", *host(tools, """
         kernel = build(ENDLESS)
         for _ in range(3):
             enqueue(kernel)
             finish()
+        print("ended")
+        """), stdout=subprocess.PIPE)
+    launching_process(temporary)
+    process.send_signal(number)
+    assert process.communicate(timeout=120)[0] == "ended\n"
+
+
+def test_so_does_a_first_launch_after_heddle_and_its_folder_have_gone(tools):
+    process = start(tools, "run", "--", "sh", "-c", '"$@"; exit', "sh", *host(tools, """
+        kernel = build(ENDLESS)
+        open("built", "w").close()
         while os.path.exists(os.environ["HEDDLE_JOURNAL"]):
             time.sleep(.01)
         enqueue(kernel)
         finish()
         print("ended")
         """), stdout=subprocess.PIPE)
-    launching_process(temporary)
-    process.send_signal(number)
+    wait_until(Path("built").exists)
+    process.kill()
     assert process.communicate(timeout=120)[0] == "ended\n"
 
 
@@ -504,6 +514,19 @@ def test_heddle_is_told_to_end_while_nobody_reads_stderr(tools, script, expected
     time.sleep(.3)  # for it to get stuck first
     process.terminate()
     assert end_of(process)[0] == expected and kinds(whole_reports()) == ["out-of-bounds"]
+    os.close(reader)
+    os.close(writer)
+
+
+def test_heddle_is_told_to_end_while_nobody_reads_a_report(tools):
+    reader, writer = os.pipe()
+    os.write(writer, bytes(fcntl.fcntl(writer, fcntl.F_GETPIPE_SZ)))
+    process = start(tools, "run", "--json", "r.json", "--html", "-", "--sarif", "r.sarif", "--",
+                    "true", stdout=writer)
+    wait_until(Path("r.json").exists)
+    process.terminate()
+    status, errors = end_of(process)
+    assert status == 2 and "cannot write the output" in errors and Path("r.sarif").exists()
     os.close(reader)
     os.close(writer)
 

@@ -32,7 +32,8 @@ bool report_open(struct report *report, bool keeps_launches)
     if (report_start(report, keeps_launches) && folder_create_temporary(&report->folder) &&
         (report->events =
              fopen(path_format("%s/" JOURNAL_EVENTS, report->folder.text).text, "w+e")) &&
-        roll_create(report->folder.text) && launch_log_create(&report->log, report->folder.text))
+        (report->stop_time = roll_create(report->folder.text)) &&
+        launch_log_create(&report->log, report->folder.text))
         return true;
     int cause = errno;
     report_close(report);
@@ -45,6 +46,7 @@ void report_close(struct report *report)
     if (report->events)
         fclose(report->events);
     launch_log_close(&report->log);
+    roll_close(report->stop_time);
     folder_remove(report->folder.text);
     bytes_free(&report->unfinished_line);
     bytes_free(&report->launches);
@@ -210,19 +212,14 @@ json_t *report_live_launches(const struct report *report)
     return launches;
 }
 
-static void stop_launches_before(const struct report *report, uint64_t time)
-{
-    file_replace(path_format("%s/" JOURNAL_STOP, report->folder.text).text, &time, sizeof time);
-}
-
 void report_ask_to_stop(const struct report *report)
 {
-    stop_launches_before(report, now());
+    *report->stop_time = now();
 }
 
 void report_ask_to_stop_for_good(const struct report *report)
 {
-    stop_launches_before(report, UINT64_MAX);
+    *report->stop_time = UINT64_MAX;
 }
 
 void report_sum_profiles(struct report *report)
@@ -264,7 +261,8 @@ void report_finish(struct report *report)
                   "for it");
     if (roll_has_loss(report->folder.text) || (report->unfinished_line.size && !has_writers))
         admit_gap(report, true,
-                  "a launch or a finding could not be recorded; check that TMPDIR has room");
+                  "a launch or a finding could not be recorded; check that TMPDIR has room, and "
+                  "`ulimit -f`");
     report_sum_profiles(report);
 }
 

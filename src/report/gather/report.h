@@ -10,6 +10,7 @@
 struct report {
     struct path folder;
     struct launch_log log;
+    _Atomic uint64_t *stop_time; /* in the roll */
     FILE *events;
     struct bytes unfinished_line;
 
@@ -53,8 +54,6 @@ json_t *report_live_launches(const struct report *report);
 /* The launches that are running now; and all to come as well, since nobody waits for them. */
 void report_ask_to_stop(const struct report *report);
 void report_ask_to_stop_for_good(const struct report *report);
-/* How long to wait for their processes after that. */
-#define STOP_PATIENCE (10 * SECOND)
 
 /* Whether a process that has a device is still alive. */
 bool report_has_writers(const struct report *report);
