@@ -83,7 +83,8 @@ heddle_error *heddle_read(heddle_machine *machine, uint32_t address, void *data,
 
 typedef struct heddle_program heddle_program;
 
-/* OpenCL C, for any machine. `options` are those of clBuildProgram, and may be NULL. */
+/* OpenCL C, for any machine but Vortex 2.0 and 2.1. `options` are those of clBuildProgram, and may
+ * be NULL. */
 heddle_error *heddle_compile(heddle_machine *machine, const char *name, const char *source,
                              const char *options, heddle_program **result);
 

@@ -97,12 +97,19 @@ static enum child_status run_with(const struct child *child, const int *streams)
         return CHILD_NOT_STARTED;
 
     int status = wait_for(pid, child->is_cancelled);
+    size_t errors_before = child->errors->size;
     bool was_read = read_stream(streams[2], child->errors) &&
                     read_stream(streams[1], child->output) && read_stream(streams[3], child->extra);
     if (WIFSIGNALED(status))
         bytes_printf(child->errors, "error: %s was ended by a signal: %s\n", child->arguments[0],
                      strsignal(WTERMSIG(status)));
-    return was_read && status == 0 && child->output->size ? CHILD_SUCCEEDED : CHILD_FAILED;
+    if (was_read && status == 0 && child->output->size)
+        return CHILD_SUCCEEDED;
+    if (child->errors->size == errors_before)
+        bytes_printf(child->errors,
+                     "error: %s has ended with status %d, no result and no message\n",
+                     child->arguments[0], WEXITSTATUS(status));
+    return CHILD_FAILED;
 }
 
 void child_explain(const char *tool, const char *remedy, struct bytes *log)

@@ -133,6 +133,7 @@ static bool parse(struct analyze_request *request, struct arguments *arguments)
     if (request->json_path && (!output_check(request->json_path, diag) ||
                                !output_spares(request->json_path, request->path, diag)))
         return false;
+    request->quiet |= request->json_path && same_text(request->json_path, "-");
     enum generation generation = request->settings.machine.generation;
     if (request->path && (generation == VORTEX_2_0 || generation == VORTEX_2_1))
         return FAIL(diag, "cannot compile for %s; use vortex-1.x or vortex-2.3",

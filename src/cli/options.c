@@ -5,6 +5,8 @@
 #include "cli/cli.h"
 #include "cli/output.h"
 
+#include <sys/stat.h>
+
 enum role { SETTING, TRACE, MACHINE_KEY, FILE_NAME, QUIET, HELP, SWITCH };
 
 static const struct option {
@@ -97,12 +99,35 @@ static bool take_words(struct options *options, struct arguments *arguments, boo
            FAIL(diag, "give either `-- COMMAND...` or a file; see `heddle --help`");
 }
 
+/* For a file that is no image: if its kind is known, says what to do with it instead. */
+static void advise_on(const char *path, struct diag *diag)
+{
+    struct stat status;
+    if (stat(path, &status) != 0 || !S_ISREG(status.st_mode))
+        return;
+    if (text_has_ending(path, ".cl"))
+        diag_set(diag,
+                 "%s has kernels but no launch; run a host program or a .sim file that names it, "
+                 "or try `heddle analyze`",
+                 path);
+    else if (text_has_ending(path, ".c") || text_has_ending(path, ".cc") ||
+             text_has_ending(path, ".cpp"))
+        diag_set(diag, "%s is a source; compile it for Vortex with `heddle cc`", path);
+    else if (text_has_ending(path, ".s") || is_qpu_file(path))
+        diag_set(diag,
+                 "%s is no Vortex program; QPU code is assembled by `heddle as`, and run by a host "
+                 "program",
+                 path);
+}
+
 /* An image's generation picks the default machine. */
 static bool load_for_image(struct options *options, struct diag *diag)
 {
     const struct image *image = &options->image;
-    if (!image_read(&options->image, options->path, diag))
+    if (!image_read(&options->image, options->path, diag)) {
+        advise_on(options->path, diag);
         return false;
+    }
     const char *name = generations[image->generation ? image->generation : VORTEX_1].name;
     return settings_load(&options->settings, name, diag);
 }
@@ -121,10 +146,12 @@ static bool check_report(const struct options *options, enum option_file report,
 {
     const char *path = options->files[report];
     const char *program = options->command ? options->command[0] : NULL;
+    const char *machine = getenv(MACHINE_VARIABLE);
     for (enum option_file other = report + 1; other < FILE_COUNT; other++)
         if (!output_spares(path, options->files[other], diag))
             return false;
     return output_check(path, diag) &&
+           (!machine || machine_find_builtin(machine) || output_spares(path, machine, diag)) &&
            output_spares(path, program && strchr(program, '/') ? program : options->path, diag);
 }
 
@@ -132,8 +159,8 @@ static bool check_reports(const struct options *options, bool are_written, struc
 {
     for (enum option_file report = 0; report < SUPPRESSIONS_FILE; report++) {
         if (options->files[report] && !are_written)
-            return FAIL(diag, "dis writes no report; its listing goes to stdout");
-        if (options->files[report] && !check_report(options, report, diag))
+            complain("warning: dis writes no report to %s", options->files[report]);
+        else if (options->files[report] && !check_report(options, report, diag))
             return false;
     }
     return true;
@@ -146,11 +173,6 @@ static bool parse(struct options *options, struct arguments *arguments, bool nee
         return options->wants_help;
     if (!check_reports(options, !needs_image, diag))
         return false;
-    if (options->path && text_has_ending(options->path, ".cl") && !needs_image)
-        return FAIL(diag,
-                    "%s has kernels but no launch; run a host program or a .sim file that names "
-                    "it, or try `heddle analyze`",
-                    options->path);
     if (needs_image && !settings_load(&options->settings, DEFAULT_MACHINE, diag))
         return false;
     const struct machine *machine = &options->settings.machine;

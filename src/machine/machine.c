@@ -142,6 +142,15 @@ struct parser {
     int line_of_key[COUNT_OF(KEYS)];
 };
 
+/* inih knows a '#' only at the start of a line. In the value of such a key it is text. */
+static bool sets_text(const char *line)
+{
+    for (const struct key *key = KEYS; key < KEYS + COUNT_OF(KEYS); key++)
+        if (key->type == TEXT && starts_with(line, key->name))
+            return true;
+    return false;
+}
+
 /* Feeds inih one line, unindented so that it is never taken to continue the line before. What its
  * buffer has no room for may only be blanks or a comment. */
 static char *next_line(char *buffer, int size, void *context)
@@ -155,14 +164,14 @@ static char *next_line(char *buffer, int size, void *context)
     parser->rest = start + length + (start[length] == '\n');
     parser->line++;
     const char *lost = start + kept + strspn(start + kept, " \t");
-    if (strchr("\n;#", *lost) || *start == '[' || strpbrk(buffer, ";#"))
+    const char *marks = sets_text(start) ? ";" : ";#";
+    if (strchr("\n", *lost) || strchr(marks, *lost) || *start == '[' || strpbrk(buffer, marks))
         return buffer;
     diag_set(parser->diag, "a line may have at most %d characters before its comment", size - 1);
     parser->failed_line = parser->line;
     return NULL;
 }
 
-/* inih knows a '#' only at the start of a line. In a name or a description it is text. */
 static struct path without_comment(const struct key *key, const char *value)
 {
     size_t length = key->type == TEXT ? strlen(value) : strcspn(value, "#");

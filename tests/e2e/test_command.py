@@ -99,7 +99,6 @@ def test_leaves_no_temporary_files(tools):
     ("run --machin warp32 -- true", "did you mean '--machine'"),
     ("run --machine warp23 -- true", "did you mean 'warp32'"),
     ("run --machine vortex-2.2 -- true", "did you mean 'vortex-2.3'"),
-    ("run k.cl", "try `heddle analyze`"),
     ("run --machine -- true", "--machine needs a value"),
     ("run --set lanes=65 -- true", "lanes must be a whole number from 1 to 64"),
     ("run --set lane=4 -- true", "did you mean 'lanes'"),
@@ -115,6 +114,19 @@ def test_leaves_no_temporary_files(tools):
 def test_bad_usage(tools, arguments, message):
     errors = tools.heddle(*arguments.split(), status=2).stderr
     assert message in errors and errors.count("\n") == 1
+
+
+def test_a_file_that_is_no_image_gets_advice(tools):
+    tools.heddle("as", write("a.s", "nop\nnop\n"), "-o", "a.bin")
+    for path, advice in [(write("k.cl", DOUBLE), "heddle analyze"), ("a.s", "heddle as"),
+                         (write("k.c", "int x;"), "heddle cc"), ("a.bin", "a host program")]:
+        assert advice in tools.heddle("run", path, status=2).stderr
+
+
+@pytest.mark.parametrize("clang, status", [("/bin/true", 0), ("/bin/false", 1)])
+def test_a_compiler_that_fails_in_silence_is_named(tools, clang, status):
+    result = tools.heddle("run", write_sim(DOUBLE, FOUR), env={"HEDDLE_CLANG": clang}, status=2)
+    assert f"{clang} has ended with status {status}" in result.stderr
 
 
 def test_machines_print_as_files_that_load(tools):
@@ -148,6 +160,7 @@ def test_stored_machine_file_still_loads(tools):
     ("lanes = 32", "lanes", "m.ini:9: expected 'KEY = VALUE'"),
     ("lanes = 32", "cores = 32", "m.ini:9: cores is already set on line 7"),
     ("lanes = 32", "", "m.ini: key 'lanes' is missing"),
+    ("name = warp32", "name =" + " " * 150 + "#" * 99, "at most 199 characters"),
     ("lanes = 32", "\0", "m.ini: not a text file"),
 ])
 def test_bad_machine_file(tools, old, new, message):

@@ -58,7 +58,10 @@ def files():
     ("check --sarif empty --suppressions empty k.sim", "would overwrite 'empty'"),
     ("run --json new --html ./new k.sim", "would overwrite './new'"),
     ("run --json --quiet k.sim", "--json needs a value"),
-    ("dis --json new code", "dis writes no report"),
+    ("run --machine card --json card k.sim", "would overwrite 'card'"),
+    ("run --json host.py -- python3 host.py", "would overwrite the source 'host.py'"),
+    ("run --json new/ -- touch ran", "Is a directory"),
+    ("run --json code/new -- touch ran", "Not a directory"),
     ("run --json old --set lanes=0 -- true", "lanes must be"),
     ("run --json old -- ./absent", "cannot run './absent'"),
     ("check --json old --sarif new bad.sim", "bad.sim:1: error"),
@@ -67,12 +70,28 @@ def files():
 def test_a_refusal_changes_no_file(tools, arguments, message):
     write_sim(STORE, "1 1 1 1 1 1 <size=4> 0")
     for name, text in {"other.cl": STORE, "code": "nop", "empty": "", "old": "old",
-                       "bad.sim": "k.cl test 1"}.items():
+                       "bad.sim": "k.cl test 1", "host.py": "",
+                       "card": tools.heddle("machines", "warp32").stdout}.items():
         write(name, text)
     os.symlink("code", "link")
     before = files()
     assert message in tools.heddle(*arguments.split(), status=2).stderr
     assert files() == before
+
+
+def test_a_report_may_not_replace_the_file_that_is_stdout_for_another(tools):
+    script = '"$0" run --json - --sarif both -- true >both'
+    assert "would overwrite" in run("sh", "-c", script, tools.command, status=2).stderr
+
+
+def test_an_analysis_on_stdout_is_only_json(tools):
+    output = tools.heddle("analyze", "--json", "-", write("k.cl", STORE)).stdout
+    assert json.loads(output)["kernels"][0]["kernel"] == "test"
+
+
+def test_dis_says_that_it_writes_no_report(tools):
+    result = tools.heddle("dis", "--json", "new", write("a.txt", "0x3c003186bb800000"))
+    assert "writes no report" in result.stderr and result.stdout.startswith("nop")
 
 
 def test_a_commands_own_status_2_is_no_refusal(tools):

@@ -103,6 +103,8 @@ static void explain_nesting(struct job *job)
     const char *messages = bytes_text(&job->messages);
     if (strstr(messages, "error: #include nested too deeply"))
         bytes_append_text(&job->messages, "note: includes may nest at most 199 deep\n");
+    else if (strstr(messages, "use -fbracket-depth"))
+        bytes_append_text(&job->messages, "note: heddle has no such option; split it up\n");
     else if (strstr(messages, "PLEASE submit a bug report") &&
              (strstr(messages, "\n#255 ") || strstr(messages, "\n255 "))) {
         bytes_clear(&job->messages);
