@@ -55,8 +55,8 @@ def qpu_text(tools):
 
 
 def image(tools):
-    for version in 4, 5:
-        yield run(*CLANG, "-O1", f"-gdwarf-{version}", "-Wl,-N,-Ttext=0x80000000", "-o", "-",
+    for options in ["-gdwarf-4"], ["-gdwarf-5"], ["-gdwarf-5", "-gz=zlib"]:
+        yield run(*CLANG, "-O1", *options, "-Wl,-N,-Ttext=0x80000000", "-o", "-",
                   "-x", "c++", "-", stdin=PROGRAM, binary=True).stdout
     for path in sorted(RTL.glob("calls.*.hex")):
         code = raw_code(path)

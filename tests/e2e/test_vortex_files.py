@@ -110,6 +110,13 @@ def test_other_elf_files_and_machines_are_refused(tools):
     assert "RV64" in refusal(tools, "a.out")
 
 
+def test_compressed_debug_sections_give_the_same_lines(tools):
+    tools.heddle("cc", write("k.c", "int main(void) { return 0; }"), "-o", "plain.elf")
+    run("llvm-objcopy-19", "--compress-debug-sections", "plain.elf", "small.elf")
+    listing = tools.heddle("dis", "small.elf").stdout
+    assert "k.c:1" in listing and listing == tools.heddle("dis", "plain.elf").stdout
+
+
 def test_truncated_images(tools):
     whole = assemble(23, HELLO).read_bytes()
     for size in 5, 60, 200, len(whole) - 1:

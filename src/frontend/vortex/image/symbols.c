@@ -52,6 +52,39 @@ static int in_order(const void *a, const void *b)
                                      : strcmp(left->name, right->name);
 }
 
+/* libdw trusts a string to end within its section, so it gets a copy with a zero after it. */
+static bool pad_section(struct symbols *symbols, Elf_Scn *section)
+{
+    size_t names;
+    GElf_Shdr header;
+    const char *name =
+        elf_getshdrstrndx(symbols->elf, &names) == 0 && gelf_getshdr(section, &header)
+            ? elf_strptr(symbols->elf, names, header.sh_name)
+            : NULL;
+    if (!name || !strstr(name, "debug_"))
+        return true;
+    if (starts_with(name, ".zdebug"))
+        elf_compress_gnu(section, 0, 0);
+    if (header.sh_flags & SHF_COMPRESSED)
+        elf_compress(section, 0, 0);
+    Elf_Data *data = elf_getdata(section, NULL);
+    if (!data || !data->d_buf)
+        return true;
+    size_t total = data->d_size;
+    EACH (each, symbols->sections)
+        total += each->size;
+    if (total > LARGEST_FILE) /* sections may overlap */
+        return false;
+    struct bytes copy = {0};
+    bytes_append(&copy, data->d_buf, data->d_size);
+    if (copy.failed || !ARRAY_PUSH(symbols->sections, copy)) {
+        bytes_free(&copy);
+        return false;
+    }
+    data->d_buf = copy.data;
+    return true;
+}
+
 void symbols_open(struct symbols *symbols, const struct image *image)
 {
     *symbols = (struct symbols){0};
@@ -59,7 +92,10 @@ void symbols_open(struct symbols *symbols, const struct image *image)
         return;
     bytes_append(&symbols->file, image->content.data, image->content.size);
     symbols->elf = elf_memory(symbols->file.data, symbols->file.size);
-    symbols->dwarf = dwarf_begin_elf(symbols->elf, DWARF_C_READ, NULL);
+    bool is_padded = true;
+    for (Elf_Scn *section = NULL; is_padded && (section = elf_nextscn(symbols->elf, section));)
+        is_padded = pad_section(symbols, section);
+    symbols->dwarf = is_padded ? dwarf_begin_elf(symbols->elf, DWARF_C_READ, NULL) : NULL;
     GElf_Shdr header;
     for (Elf_Scn *section = NULL; (section = elf_nextscn(symbols->elf, section));)
         if (gelf_getshdr(section, &header) && header.sh_type == SHT_SYMTAB)
@@ -94,6 +130,9 @@ void symbols_close(struct symbols *symbols)
     dwarf_end(symbols->dwarf);
     elf_end(symbols->elf);
     bytes_free(&symbols->file);
+    EACH (section, symbols->sections)
+        bytes_free(section);
+    ARRAY_FREE(symbols->sections);
     EACH (symbol, symbols->table)
         free(symbol->name);
     ARRAY_FREE(symbols->table);

@@ -12,6 +12,7 @@ struct symbol {
 /* A zeroed one knows nothing. */
 struct symbols {
     struct bytes file;
+    ARRAY(struct bytes) sections; /* those of DWARF, as libdw sees them */
     struct Elf *elf;
     struct Dwarf *dwarf;
     ARRAY(struct symbol) table; /* in address order */
