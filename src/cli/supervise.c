@@ -85,8 +85,13 @@ static bool is_told_to_end(void)
 /* The write that waits for it starts again, and fails as on a closed stream. */
 static void drop_if_stuck(int stream)
 {
-    if (stream >= 0 && poll(&(struct pollfd){stream, POLLOUT}, 1, (int)(GRACE / MILLISECOND)) == 0)
-        dup2(open("/", O_PATH | O_CLOEXEC), stream);
+    if (stream < 0 || poll(&(struct pollfd){stream, POLLOUT}, 1, (int)(GRACE / MILLISECOND)) != 0)
+        return;
+    int dead_end = open("/", O_PATH | O_CLOEXEC);
+    if (dead_end < 0)
+        return;
+    dup2(dead_end, stream);
+    close(dead_end);
 }
 
 static void drop_stuck_streams(int number)
