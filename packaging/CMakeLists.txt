@@ -35,10 +35,10 @@ install(DIRECTORY ${PROJECT_SOURCE_DIR}/docs DESTINATION share/doc/heddle PATTER
 configure_file(by_prefix.cmake.in by_prefix.cmake @ONLY)
 install(SCRIPT ${CMAKE_CURRENT_BINARY_DIR}/by_prefix.cmake)
 
-# The libraries that the programs link with are found by dpkg-shlibdeps. These are what they run
-# and read.
+# The libraries that the programs link with are found by dpkg-shlibdeps, except LLVM's, which
+# they reach through another package's link. The rest here is what they run and read.
 set(CPACK_DEBIAN_PACKAGE_DEPENDS
-  "clang-19, lld-19, libc6-dev, picolibc-riscv64-unknown-elf, gcc-riscv64-unknown-elf")
+  "libllvm19, clang-19, lld-19, libc6-dev, picolibc-riscv64-unknown-elf, gcc-riscv64-unknown-elf")
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS OFF)
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS pkgconf)
