@@ -15,6 +15,8 @@ option(HEDDLE_FUZZ "Build the harnesses of tests/fuzz with libFuzzer" OFF)
 option(HEDDLE_WERROR "Treat warnings as errors" OFF)
 set(HEDDLE_SANITIZE "" CACHE STRING "Sanitizers to build with, as for -fsanitize=")
 set(HEDDLE_LLVM /usr/lib/llvm-${LLVM_MAJOR} CACHE PATH "Where LLVM ${LLVM_MAJOR} is")
+set(HEDDLE_ARM_LIBC /usr/aarch64-linux-gnu CACHE PATH
+  "The C library for arm64; without it, no ARM program can run")
 set(HEDDLE_LIBCLC ${PROJECT_BINARY_DIR}/libclc/usr/lib/clc/nvptx--.bc CACHE FILEPATH
   "libclc ${LLVM_MAJOR} for the nvptx target, with that for nvptx64 beside it")
 cmake_path(REPLACE_FILENAME HEDDLE_LIBCLC nvptx64--.bc OUTPUT_VARIABLE HEDDLE_LIBCLC64)
@@ -67,6 +69,7 @@ file(GLOB unpacked ${PROJECT_BINARY_DIR}/linux/usr/src/*/include/uapi/drm)
 find_path(HEDDLE_V3D_DRM v3d_drm.h HINTS ${unpacked} PATH_SUFFIXES drm libdrm REQUIRED
   DOC "The folder of Linux's v3d_drm.h")
 pkg_check_modules(libdrm REQUIRED libdrm) # for drm.h alone
+find_path(HEDDLE_VULKAN vulkan/vk_layer.h REQUIRED DOC "The folder of the headers of Vulkan and OpenCL")
 pkg_check_modules(libdw REQUIRED IMPORTED_TARGET libdw libelf)
 pkg_check_modules(OpenCL REQUIRED IMPORTED_TARGET OpenCL)
 

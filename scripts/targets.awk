@@ -2,7 +2,7 @@
 # has pairs of a folder and one that it includes.
 BEGIN {
     allowed["vortex"] = " api/vortex compiler/backend "
-    allowed["v3d"] = " api/drm "
+    allowed["v3d"] = " api/drm/v3d "
 }
 
 split($2, included, "/") > 1 && included[1] == "target" {

@@ -28,6 +28,7 @@ endfunction()
 
 layer(base)
 target_include_directories(base PUBLIC .)
+layer(sysroot base)
 layer(lir base)
 layer(module lir)
 layer(engine lir m)
@@ -91,8 +92,8 @@ endif()
 include(engine/native/native.cmake)
 
 sources_in(files cli api/sim api/executable)
-add_executable(heddle ${files})
-target_link_libraries(heddle device)
+add_executable(heddle ${files} api/drm/preload/qemu.c)
+target_link_libraries(heddle device sysroot)
 
 # A library that exports only what the exports.map of its folder lists. None is ever unloaded,
 # because its threads may outlive the host's last call.
@@ -131,16 +132,5 @@ add_custom_command(TARGET libvortex-2.3 POST_BUILD
   COMMAND ln -sf libvortex.so $<TARGET_FILE_DIR:libvortex-2.3>/libvortex-heddle.so
   COMMAND ln -sf vortex-2.3/libvortex.so ${PROJECT_BINARY_DIR}/lib/libvortex-heddle.so)
 
-sources_in(files api/drm)
-list(FILTER files EXCLUDE REGEX /preload[^/]*$)
-api_library(heddle-v3d MODULE drm ${files})
-target_include_directories(heddle-v3d SYSTEM PRIVATE ${libdrm_INCLUDE_DIRS} ${HEDDLE_V3D_DRM})
-# It goes into any program, so it needs nothing but the C library.
-add_library(heddle-v3d-preload MODULE api/drm/preload.c)
-target_include_directories(heddle-v3d-preload PRIVATE .)
-target_compile_options(heddle-v3d-preload PRIVATE -fno-sanitize=all)
-target_link_options(heddle-v3d-preload PRIVATE -fno-sanitize=all -Qunused-arguments)
-set_target_properties(heddle-v3d heddle-v3d-preload PROPERTIES
-  LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/v3d)
-
+include(api/drm/drm.cmake)
 include(compiler/compiler.cmake)

@@ -37,7 +37,7 @@ host_program(tests run_kernel hosts/run_kernel.c)
 add_library(plain_c OBJECT hosts/plain_c.c hosts/host_bugs.c hosts/thread_sanitizer.c)
 
 # What `make test-threads` needs. ThreadSanitizer cannot follow a fork of several threads.
-add_custom_target(threaded DEPENDS heddle heddle-compile heddle-opencl heddle-v3d heddle-v3d-preload
+add_custom_target(threaded DEPENDS heddle heddle-compile heddle-opencl heddle-drm heddle-preload
   runtime-vortex-2.3 device_code qpu_sgemm blur vortex_threads v3d_threads
   api_buffers api_callbacks api_events api_host_memory api_images api_launches api_opencl_3
   api_programs api_shared_memory api_threads api_tiers library_kernels library_machine_code)

@@ -15,17 +15,26 @@ static int write_code(const struct executable *executable, const char *path)
     return status;
 }
 
-static int assemble(const char *path, const char *output)
+static bool load_machine(struct machine *machine, const char *name, struct diag *diag)
+{
+    if (!machine_load(machine, name, diag))
+        return false;
+    const struct loader *loader = target_of(machine->isa)->loader;
+    return (loader && loader->assemble) ||
+           FAIL(diag, "only QPU code can be assembled, and %s is no VideoCore", machine->name);
+}
+
+static int assemble(const char *path, const char *output, const char *machine_name)
 {
     struct bytes text = {0}, log = {0};
     struct machine machine;
     struct executable *executable = NULL;
     struct diag diag;
     if (!output_check(output, &diag) || !output_spares(output, path, &diag) ||
-        !input_read_text(path, &text, &diag) || !machine_load(&machine, DEFAULT_ASSEMBLED, &diag))
+        !input_read_text(path, &text, &diag) || !load_machine(&machine, machine_name, &diag))
         complain("%s", diag.message);
     else
-        executable = target_of(machine.isa)->loader->assemble(path, bytes_text(&text), &log);
+        executable = target_of(machine.isa)->loader->assemble(machine.isa, path, bytes_text(&text), &log);
     terminal_print(stderr, &log);
     int status = executable ? write_code(executable, output) : EXIT_USAGE;
     executable_free(executable);
@@ -33,10 +42,10 @@ static int assemble(const char *path, const char *output)
     return status;
 }
 
-#define USAGE "usage: heddle as FILE [-o OUTPUT]"
+#define USAGE "usage: heddle as [--machine MACHINE] FILE [-o OUTPUT]"
 
 struct request {
-    const char *path, *output;
+    const char *path, *output, *machine;
 };
 
 static bool take(void *context, int id, const char *value, const struct arguments *arguments)
@@ -44,9 +53,11 @@ static bool take(void *context, int id, const char *value, const struct argument
     struct request *request = context;
     if (id == 'o')
         request->output = value;
-    else if (id == OPERAND && !request->path)
+    else if (id != OPERAND)
+        request->machine = value;
+    else if (!request->path)
         request->path = value;
-    else if (id == OPERAND || !same_text(value, DEFAULT_ASSEMBLED))
+    else
         return FAIL(arguments->diag, "unexpected '%s'; " USAGE, value);
     return true;
 }
@@ -55,10 +66,10 @@ int command_as(char **argv)
 {
     static const struct option OPTIONS[] = {{"machine", required_argument, NULL, OWN_OPTION},
                                             HELP_AND_END};
-    struct request request = {.output = "-"};
+    struct request request = {.output = "-", DEFAULT_ASSEMBLED};
     struct diag diag;
     struct arguments arguments = {OPTIONS, "o:", take, "heddle --help", &diag};
     if (!arguments_read(&arguments, argv, &request))
         return complain("%s", diag.message);
-    return request.path ? assemble(request.path, request.output) : complain(USAGE);
+    return request.path ? assemble(request.path, request.output, request.machine) : complain(USAGE);
 }

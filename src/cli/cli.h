@@ -7,6 +7,7 @@
 /* Each takes the arguments from its own name to a final NULL, and returns the exit status. */
 int command_run(char **argv);
 int command_machines(char **argv);
+int command_sysroot(char **argv);
 int command_as(char **argv);
 int command_dis(char **argv);
 int command_cc(char **argv);

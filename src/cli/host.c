@@ -1,6 +1,10 @@
 #include "cli/host.h"
 
+#include "api/drm/preload/qemu.h"
+#include "cli/board.h"
 #include "cli/cli.h"
+#include "cli/emulator.h"
+#include "cli/environment.h"
 
 #include <unistd.h>
 
@@ -63,17 +67,6 @@ static bool prepare_environment(const struct settings *settings, const char *lib
            setenv(JOURNAL_VARIABLE, folder, true) == 0;
 }
 
-/* Puts an entry before those that a list with colons has already. */
-static bool prepend(const char *variable, const char *entry)
-{
-    const char *others = getenv(variable);
-    struct bytes list = {0};
-    bytes_printf(&list, "%s%s%s", entry, others && *others ? ":" : "", others ? others : "");
-    bool is_set = !list.failed && setenv(variable, list.data, true) == 0;
-    bytes_free(&list);
-    return is_set;
-}
-
 /* The loader's lists cannot quote a name, so an installation with their separators in its own is
  * reached through a link. */
 static struct path find_libraries(const struct settings *settings)
@@ -86,18 +79,18 @@ static struct path find_libraries(const struct settings *settings)
 static bool offer_own_api(const char *libraries, const struct isa *isa)
 {
     return (!isa->host_library ||
-            prepend("LD_LIBRARY_PATH", path_format("%s/%s", libraries, isa->host_library).text)) &&
+            environment_prepend("LD_LIBRARY_PATH", path_format("%s/%s", libraries, isa->host_library).text)) &&
            (!isa->host_variable || setenv(isa->host_variable, isa->host_value, true) == 0);
 }
 
-/* A path with a space cannot be preloaded, so then it goes by name. A program with AddressSanitizer
- * would insist that its runtime comes first. */
-static bool offer_v3d_node(const char *libraries)
+/* A program with AddressSanitizer would insist that its runtime comes first. */
+static bool offer_drm_nodes(const char *libraries)
 {
-    struct path path = path_format("%s/v3d/libheddle-v3d-preload.so", libraries);
-    const char *preload = strchr(path.text, ' ') ? strrchr(path.text, '/') + 1 : path.text;
-    return (preload == path.text || prepend("LD_LIBRARY_PATH", path_folder(path.text).text)) &&
-           prepend("LD_PRELOAD", preload) && prepend("ASAN_OPTIONS", "verify_asan_link_order=0");
+    struct path preload;
+    return environment_name_preload(path_format("%s/drm", libraries).text, &preload) &&
+           environment_prepend("LD_PRELOAD", preload.text) &&
+           setenv(NATIVE_PRELOAD_VARIABLE, preload.text, true) == 0 &&
+           environment_prepend("ASAN_OPTIONS", "verify_asan_link_order=0");
 }
 
 int become_host(char **command, const struct settings *settings)
@@ -105,13 +98,16 @@ int become_host(char **command, const struct settings *settings)
     struct path library = path_installed("lib/libheddle-opencl.so");
     if (access(library.text, R_OK) != 0)
         return complain("cannot read %s: %m; build or install heddle again", library.text);
-    if (!prepare_environment(settings, library.text))
+    const struct board *board = settings->machine.isa->board;
+    if (!prepare_environment(settings, library.text) || (board && !board_offer(board, settings)))
         return complain("cannot write to %s: %m", settings->journal.folder.text);
     if (settings->machine.isa->host_refusal)
         return complain("%s", settings->machine.isa->host_refusal);
     struct path libraries = find_libraries(settings);
-    if (!offer_v3d_node(libraries.text) || !offer_own_api(libraries.text, settings->machine.isa))
+    if (!offer_drm_nodes(libraries.text) || !offer_own_api(libraries.text, settings->machine.isa))
         return complain("out of memory");
-    execvp(command[0], command);
-    return complain("cannot run '%s': %m", command[0]);
+    struct diag diag;
+    if (!settings->sysroot.text[0] || emulator_offer(settings, libraries.text, &diag))
+        emulator_exec(command, settings, &diag);
+    return complain("%s", diag.message);
 }

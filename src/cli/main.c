@@ -7,7 +7,7 @@
 static const char HELP[] =
     "heddle runs GPU programs for small GPUs on this computer, without the board.\n"
     "\n"
-    "usage: heddle run [options] -- COMMAND...  run an unmodified OpenCL, Vortex or Pi 4 program\n"
+    "usage: heddle run [options] -- COMMAND...  run an unmodified OpenCL, Vortex or Pi program\n"
     "       heddle run [options] FILE.sim       run one kernel, from Oclgrind's launch format\n"
     "       heddle run [options] EXECUTABLE     run a Vortex ELF, .bin, .hex or .vxbin\n"
     "       heddle check [options] ...          as run, and report memory bugs and races\n"
@@ -15,8 +15,9 @@ static const char HELP[] =
     "       heddle analyze [options] FILE.cl    divergence and occupancy; see analyze --help\n"
     "       heddle diff OLD.json NEW.json       compare two reports; also --fail-above PERCENT\n"
     "       heddle cc [options] FILE... -o F    compile C or OpenCL C for Vortex; see cc --help\n"
-    "       heddle as FILE [-o OUTPUT]          assemble QPU code, to raw words or a hex list\n"
+    "       heddle as [--machine M] FILE [-o F] assemble QPU code, to raw words or a hex list\n"
     "       heddle dis [--machine M] FILE       disassemble Vortex or QPU code\n"
+    "       heddle sysroot DIR [PACKAGE...]     fetch the libraries that ARM programs need\n"
     "       heddle machines [NAME]              list the machines, or print one as a file\n"
     "       heddle demo                         run, check and profile the built-in examples\n"
     "       heddle --help | --version\n"
@@ -24,6 +25,7 @@ static const char HELP[] =
     "options of run, check and profile:\n"
     "  --machine NAME|FILE    the GPU to simulate (default: rogue-gt7600, or an executable's)\n"
     "  --set KEY=VALUE        override a key of the machine, such as lanes; may be repeated\n"
+    "  --sysroot DIR          run ARM programs under qemu, with the libraries in DIR\n"
     "  --threads N            host threads (default: all)\n"
     "  --timeout SECONDS      stop a launch that runs longer, and say where each warp is\n"
     "  --trace[=FILTER]       print each instruction; a filter is like "
@@ -52,6 +54,7 @@ static const char HELP[] =
     "  heddle run --set lanes=16 --timeout 10 kernel.sim\n"
     "  heddle run --set cores=4 --set lanes=32 program.elf\n"
     "  heddle run --machine vortex-2.3 -- ./host\n"
+    "  heddle check --machine videocore7 --sysroot pi -- ./my-arm-vulkan-program\n"
     "  heddle machines warp32 > mine.ini && heddle run --machine mine.ini -- clinfo\n"
     "\n"
     "Exit status: 0 fine, 1 a fault, a finding or an executable that reports failure, 2 bad\n"
@@ -78,7 +81,7 @@ static const struct command {
     {"run", command_run},         {"check", command_run}, {"profile", command_run},
     {"analyze", command_analyze}, {"diff", command_diff}, {"cc", command_cc},
     {"as", command_as},           {"dis", command_dis},   {"machines", command_machines},
-    {"demo", command_demo},
+    {"demo", command_demo}, {"sysroot", command_sysroot},
 };
 
 static int run_command(char **argv)

@@ -19,6 +19,7 @@ enum {
     LAUNCHES,
     COUNTERS,
     NO_SAMPLING,
+    SYSROOT,
     FILES /* plus an option_file */
 };
 
@@ -43,6 +44,7 @@ static const struct option OPTIONS[] = {
     {"launches", required_argument, NULL, LAUNCHES},
     {"counters-only", no_argument, NULL, COUNTERS},
     {"no-sampling", no_argument, NULL, NO_SAMPLING},
+    {"sysroot", required_argument, NULL, SYSROOT},
     HELP_AND_END,
 };
 
@@ -103,6 +105,7 @@ static bool take(void *request, int id, const char *value, const struct argument
     case LAUNCHES: return take_setting(options, LAUNCHES_VARIABLE, value, arguments);
     case TRACE: return take_setting(options, TRACE_VARIABLE, value ? value : "all", arguments);
     case SOURCES: return take_setting(options, SOURCES_VARIABLE, value, arguments);
+    case SYSROOT: return take_setting(options, SYSROOT_VARIABLE, value, arguments);
     case BUILD_OPTIONS: options->build_options = value; return true;
     case QUIET: return options->quiet = true;
     case NO_LAUNCH: return options->allows_no_launch = true;
@@ -227,6 +230,18 @@ static bool prepare_sources_folder(const struct settings *settings, struct diag 
            FAIL(diag, "cannot save sources in %s: %m", folder);
 }
 
+/* So does the sysroot, whose programs have a board's GPU unless the machine is named. */
+static bool load_settings(struct options *options, struct diag *diag)
+{
+    struct settings *settings = &options->settings;
+    if (!settings_load(settings, DEFAULT_MACHINE, diag))
+        return false;
+    if (!settings->sysroot.text[0])
+        return true;
+    return (setenv(SYSROOT_VARIABLE, settings->sysroot.text, true) == 0 || FAIL_NO_MEMORY(diag)) &&
+           (options->path || settings_load(settings, DEFAULT_BOARD, diag));
+}
+
 static bool check_verb(const struct options *options, struct diag *diag)
 {
     if (options->checking_option && !options->settings.checks)
@@ -248,7 +263,7 @@ static bool parse(struct options *options, struct arguments *arguments, bool onl
     if (options->build_options && (has_executable || !options->path))
         return FAIL(diag, "--build-options is for a .sim file; a program gives its own options");
     return (has_executable ? load_executable(options, only_lists, diag)
-                           : settings_load(&options->settings, DEFAULT_MACHINE, diag)) &&
+                           : load_settings(options, diag)) &&
            arguments_apply_keys(arguments, &options->settings.machine) &&
            settings_check(&options->settings, diag) && check_verb(options, diag) &&
            (!has_executable || check_executable(options, diag)) &&

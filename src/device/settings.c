@@ -154,6 +154,12 @@ static bool set_sources_folder(struct settings *settings, const char *value, str
     return value[0] || FAIL(diag, "expected the name of a folder");
 }
 
+static bool set_sysroot(struct settings *settings, const char *value, struct diag *diag)
+{
+    return realpath(value, settings->sysroot.text) ||
+           FAIL(diag, "cannot find %s: %m; `heddle sysroot DIR` makes one", value);
+}
+
 static const struct variable {
     const char *name;
     bool (*set)(struct settings *settings, const char *value, struct diag *diag);
@@ -178,6 +184,7 @@ static const struct variable {
     {KERNEL_VARIABLE, set_kernels},
     {LAUNCHES_VARIABLE, set_launches},
     {SOURCES_VARIABLE, set_sources_folder},
+    {SYSROOT_VARIABLE, set_sysroot},
 };
 
 bool settings_apply(struct settings *settings, const char *variable, const char *value,

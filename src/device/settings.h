@@ -25,6 +25,7 @@
 #define COUNTERS_VARIABLE "HEDDLE_COUNTERS_ONLY"
 #define NO_SAMPLING_VARIABLE "HEDDLE_NO_SAMPLING"
 #define SOURCES_VARIABLE "HEDDLE_SAVE_SOURCES"
+#define SYSROOT_VARIABLE "HEDDLE_SYSROOT"
 
 struct settings {
     struct machine machine;
@@ -39,6 +40,7 @@ struct settings {
     bool profiles, counts_only, times_all;
     struct choice choice;
     struct path sources_folder; /* absolute: where programs' sources are saved; empty for nowhere */
+    struct path sysroot;        /* absolute: the libraries of ARM programs; empty for none */
 };
 
 /* Under `check` and `profile`, a launch that does not run to its end is a gap in the report. */

@@ -41,6 +41,9 @@ const struct builtin_machine builtin_machines[] = {
     {"videocore6", (const char[]){
 #embed "videocore6.ini" suffix(, 0)
     }},
+    {"videocore7", (const char[]){
+#embed "videocore7.ini" suffix(, 0)
+    }},
     {NULL, NULL},
 };
 /* clang-format on */

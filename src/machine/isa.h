@@ -15,6 +15,14 @@ enum sharing {
     SHARES_NOTHING,
 };
 
+/* The computer that has such a GPU, as Linux and Mesa see it. */
+struct board {
+    const char *model;                  /* in the device tree */
+    const char *cpu;                    /* as qemu names it */
+    const char *driver, *vulkan_driver; /* the names of Linux's and Gallium's; and of Vulkan's */
+    const char *device, *compatible;    /* the GPU on the platform's bus, and in the device tree */
+};
+
 struct isa {
     const char *name;
     const char *model; /* the built-in machine that has all timing keys for it */
@@ -43,6 +51,7 @@ struct isa {
     uint32_t most_warps; /* with which a core can be built; 0 where that is not the user's choice */
 
     /* Host programs. */
+    const struct board *board;              /* if they reach it through a DRM node */
     const char *host_library;               /* the folder below lib that offers its API, or NULL */
     const char *host_variable, *host_value; /* to set for that; may be NULL */
     const char *host_refusal;               /* why there can be none, or NULL */

@@ -5,10 +5,11 @@
 #include "base/diag.h"
 #include "machine/isa.h"
 
-/* For OpenCL, for `heddle cc` and for `heddle as`. */
+/* For OpenCL, for `heddle cc`, for `heddle as` and for ARM programs. */
 #define DEFAULT_MACHINE "rogue-gt7600"
 #define DEFAULT_COMPILED "vortex-2.3"
 #define DEFAULT_ASSEMBLED "videocore6"
+#define DEFAULT_BOARD "videocore6"
 
 /* Key, least value, greatest value. docs/machines.md says what each means. */
 #define MACHINE_NUMBERS(X)                \

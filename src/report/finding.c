@@ -154,6 +154,10 @@ static json_t *with_accessor(json_t *json, const struct finding *finding,
     if (!finding->isa->has_work_items) {
         add_site(json, finding->isa, &accessor->site);
         json_put_count(json, "warp", accessor->site.warp);
+        if (accessor->has_local_index) {
+            json_object_set_new(json, "group", json_from_point(accessor->group));
+            json_put_count(json, "local_index", accessor->work_item[0]);
+        }
         return json;
     }
     if (accessor->is_unknown)

@@ -38,6 +38,9 @@ static void describe_accessor(const struct finding *finding, const struct access
     else
         bytes_printf(out, "%s (%u, %u, %u)", accessor->is_group ? "group" : "work-item", id[0],
                      id[1], id[2]);
+    if (accessor->has_local_index)
+        bytes_printf(out, ", work-item %u of group (%u, %u, %u)", id[0], accessor->group[0],
+                     accessor->group[1], accessor->group[2]);
 }
 
 static void name_object(const struct finding_object *object, struct bytes *out)
@@ -46,6 +49,8 @@ static void name_object(const struct finding_object *object, struct bytes *out)
         bytes_printf(out, "'%s'", object->name);
     else if (object->start && same_text(object->space, "global"))
         bytes_printf(out, "the buffer at 0x%08" PRIx64, object->start);
+    else if (object->start && same_text(object->space, "shared"))
+        bytes_append_text(out, "the groups' variables");
     else
         bytes_append_text(out, "a temporary");
 }

@@ -25,4 +25,7 @@ struct job {
     const struct symbols *symbols; /* of that code; may be NULL */
 
     struct allocations allocations; /* if it has a host; needed only while it starts */
+    /* Where those are whole pages: the buffers that the program has asked its API for, if known. */
+    struct allocations buffers;
+    bool is_compiled; /* by the host's driver, and not written by hand */
 };

@@ -1,5 +1,5 @@
 /* QPU instructions: disassembled, assembled again to the same word, and run for a few rounds of the
- * scheduler, which verifies what it translates. The first byte chooses the job's flags and shape.
+ * scheduler, which verifies what it translates. The first byte chooses the job's flags and shape, and the size the version.
  */
 #include "device/launcher.h"
 #include "fuzz.h"
@@ -8,11 +8,11 @@
 
 enum { ROUNDS = 6, BUFFER_SIZE = 64 << 10 };
 
-static void reassemble(uint64_t word)
+static void reassemble(const struct v3d_version *version, uint64_t word)
 {
     struct bytes text = {0}, code = {0}, error = {0};
-    qpu_disassemble(word, &text);
-    bool is_same = qpu_assemble("input", text.data, &code, &error) && code.size == sizeof word &&
+    qpu_disassemble(version, word, &text);
+    bool is_same = qpu_assemble(version, "input", text.data, &code, &error) && code.size == sizeof word &&
                    memcmp(code.data, &word, sizeof word) == 0;
     assert(is_same);
     bytes_free(&text);
@@ -41,13 +41,14 @@ static uint32_t place_uniforms(struct memory *memory)
     return uniforms;
 }
 
-static void run(struct memory *memory, unsigned tool, const struct job *job)
+static void run(const struct v3d_version *version, struct memory *memory, unsigned tool, const struct job *job)
 {
-    static struct machine machine;
+    static struct machine machines[V3D_VERSIONS];
+    struct machine *machine = &machines[version - v3d_versions];
     struct diag diag;
-    bool is_loaded = machine.cores || machine_load(&machine, DEFAULT_VIDEOCORE, &diag);
-    machine.cores = 2;
-    struct settings settings = {machine,
+    bool is_loaded = machine->cores || machine_load(machine, version->isa.model, &diag);
+    machine->cores = 2;
+    struct settings settings = {*machine,
                                 .threads = 1,
                                 .engine = ENGINE_INTERPRETER,
                                 .checks = tool == 1,
@@ -58,7 +59,7 @@ static void run(struct memory *memory, unsigned tool, const struct job *job)
     struct launcher launcher;
     bool is_open =
         is_loaded && launcher_open(&launcher, &settings,
-                                   (struct gpu_setup){.isa = &v3d_4_2, .memory = memory}, &diag);
+                                   (struct gpu_setup){.isa = &version->isa, .memory = memory}, &diag);
     assert(is_open);
     launcher_start(&launcher, job);
     for (unsigned round = 0; round <= ROUNDS; round++) {
@@ -72,10 +73,11 @@ static void run(struct memory *memory, unsigned tool, const struct job *job)
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     unsigned choice = fuzz_choice(&data, &size);
+    const struct v3d_version *version = &v3d_versions[size % V3D_VERSIONS];
     for (size_t i = 0; i < size / QPU_INST_SIZE; i++) {
         uint64_t word;
         memcpy(&word, data + i * sizeof word, sizeof word);
-        reassemble(word);
+        reassemble(version, word);
     }
 
     struct memory memory;
@@ -85,7 +87,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     memcpy(memory.base + code, data, size);
     uint32_t one_group = 1 << 16, batches = choice >> 3 & 7, group_size = 16 >> (choice >> 6);
     unsigned tool = choice & 4 ? 1 + size / QPU_INST_SIZE % 3 : 0;
-    run(&memory, tool,
+    run(version, &memory, tool,
         &(struct job){.registers = {one_group, one_group, one_group, batches << 12 | group_size,
                                     batches, code | (choice & 3), place_uniforms(&memory)}});
     memory_close(&memory);

@@ -3,14 +3,14 @@
 #include "target/v3d/isa/code_file.h"
 #include "target/v3d/isa/syntax.h"
 
-static void list_and_read_back(const struct bytes *code)
+static void list_and_read_back(const struct v3d_version *version, const struct bytes *code)
 {
     struct bytes assembly = {0}, list = {0}, again = {0}, error = {0};
     for (size_t offset = 0; offset < code->size; offset += QPU_INST_SIZE) {
-        qpu_disassemble(qpu_word_at(code, offset), &assembly);
+        qpu_disassemble(version, qpu_word_at(code, offset), &assembly);
         bytes_append_text(&assembly, "\r\n");
     }
-    bool is_read = qpu_assemble("listing", assembly.data, &again, &error);
+    bool is_read = qpu_assemble(version, "listing", assembly.data, &again, &error);
     assert(is_read && same_bytes(code, &again));
 
     bytes_clear(&again);
@@ -25,11 +25,12 @@ static void list_and_read_back(const struct bytes *code)
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     struct bytes file = {0}, code = {0}, error = {0};
+    const struct v3d_version *version = &v3d_versions[size % V3D_VERSIONS];
     bytes_append(&file, data, size);
-    if (!qpu_assemble("input", file.data, &code, &error))
+    if (!qpu_assemble(version, "input", file.data, &code, &error))
         assert(starts_with(error.data, "input:") && ends_with(error.data, "^\n"));
     else if (code.size)
-        list_and_read_back(&code);
+        list_and_read_back(version, &code);
 
     struct diag diag = {0};
     bytes_clear(&code);

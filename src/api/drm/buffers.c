@@ -1,7 +1,9 @@
 #include "api/drm/buffers.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <sys/mman.h>
+#include <unistd.h>
 
 /* As on a 64-bit kernel. */
 static const uint64_t FIRST_OFFSET = UINT64_C(1) << 32;
@@ -10,13 +12,23 @@ static const uint64_t FIRST_OFFSET = UINT64_C(1) << 32;
  * neighbours, which would count against vm.max_map_count. */
 static bool replace_pages(const struct buffers *buffers, const struct buffer *buffer, int sharing)
 {
+    int file = sharing == MAP_SHARED ? buffers->file : -1;
     uint8_t *start = buffers->memory->base + buffer->address;
     size_t size = (size_t)buffer->size + GUEST_PAGE;
     if (mmap(start, size, PROT_READ | PROT_WRITE,
-             sharing | MAP_ANONYMOUS | MAP_FIXED | MAP_NORESERVE, -1, 0) == MAP_FAILED)
+             sharing | (file < 0 ? MAP_ANONYMOUS : 0) | MAP_FIXED | MAP_NORESERVE, file,
+ file < 0 ? 0 : (off_t)buffer->file_offset) == MAP_FAILED)
         return false;
     madvise(start, size, MADV_DONTDUMP);
     return true;
+}
+
+static bool share_pages(struct buffers *buffers, struct buffer *buffer)
+{
+    buffer->file_offset = buffers->file_size;
+    buffers->file_size += (uint64_t)buffer->size + GUEST_PAGE;
+    return (buffers->file < 0 || ftruncate(buffers->file, (off_t)buffers->file_size) == 0) &&
+           replace_pages(buffers, buffer, MAP_SHARED);
 }
 
 static void free_buffer(struct buffers *buffers, struct buffer *buffer)
@@ -25,6 +37,10 @@ static void free_buffer(struct buffers *buffers, struct buffer *buffer)
         memory_free(buffers->memory, buffer->address);
         replace_pages(buffers, buffer, MAP_PRIVATE);
     }
+    if (buffer->address && buffers->file >= 0)
+        fallocate(buffers->file, FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE,
+                  (off_t)buffer->file_offset, buffer->size);
+    ARRAY_FREE(buffer->parts);
     buffers->room += buffer->size;
     free(buffer);
 }
@@ -46,7 +62,7 @@ int buffer_create(struct buffers *buffers, uint32_t asked, struct buffer **buffe
     buffers->room -= size;
     *made = (struct buffer){memory_allocate(buffers->memory, asked, true), size, 1};
     int error = !made->address                                                     ? ENOSPC
-                : replace_pages(buffers, made, MAP_SHARED) && enter(buffers, made) ? 0
+                : share_pages(buffers, made) && enter(buffers, made) ? 0
                                                                                    : ENOMEM;
     if (error)
         free_buffer(buffers, made);
@@ -82,27 +98,19 @@ uint64_t buffer_offset(const struct buffer *buffer)
     return FIRST_OFFSET + buffer->address;
 }
 
-struct buffer *buffer_at_offset(const struct buffers *buffers, uint64_t offset)
+struct buffer *buffer_at(const struct buffers *buffers, uint32_t address)
 {
-    uint32_t address = (uint32_t)offset;
-    const struct buffer_at *place =
-        offset - FIRST_OFFSET == address ? TABLE_FIND(buffers->by_address, &address) : NULL;
+    const struct buffer_at *place = TABLE_FIND(buffers->by_address, &address);
     return place ? place->buffer : NULL;
 }
 
-/* With an old size of 0, mremap maps shared memory a second time. */
-void *buffer_map(const struct buffers *buffers, const struct buffer *buffer,
-                 const struct map_request *request)
+struct buffer *buffer_at_offset(const struct buffers *buffers, uint64_t offset)
 {
-    int placing = request->flags & (MAP_FIXED | MAP_FIXED_NOREPLACE);
-    void *place = mmap(request->address, request->size, PROT_NONE,
-                       MAP_PRIVATE | MAP_ANONYMOUS | placing, -1, 0);
-    if (place == MAP_FAILED || (mremap(buffers->memory->base + buffer->address, 0, request->size,
-                                       MREMAP_MAYMOVE | MREMAP_FIXED, place) == place &&
-                                mprotect(place, request->size, request->protection) == 0))
-        return place;
-    int error = errno;
-    munmap(place, request->size);
-    errno = error;
-    return MAP_FAILED;
+    return offset - FIRST_OFFSET < GUEST_SIZE ? buffer_at(buffers, (uint32_t)offset) : NULL;
+}
+
+struct backing buffer_backing(const struct buffers *buffers, const struct buffer *buffer)
+{
+    return (struct backing){buffers->memory->base + buffer->address, buffers->file,
+                            buffer->file_offset};
 }

@@ -4,15 +4,22 @@
  * maps it. So no mapping ever shows another buffer, not even one that a forked child has kept. */
 #pragma once
 
-#include "api/drm/driver.h"
+#include "api/drm/caller.h"
 #include "base/table.h"
 #include "engine/memory.h"
+
+struct part {
+    uint64_t key;
+    struct region region;
+};
 
 struct buffer {
     uint32_t address, size;
     uint32_t references; /* its handle, and its mappings */
     uint64_t owner;      /* the client that has its handle, or 0 */
     uint64_t last_job;   /* that named it or, once it is retired, that could use it */
+    uint64_t file_offset;
+    ARRAY(struct part) parts; /* see parts.h */
     struct buffer *next_retired;
 };
 
@@ -26,11 +33,13 @@ struct job_counts {
     uint64_t submitted, finished;
 };
 
-/* It starts with the first three, and zeros. */
+/* It starts with the first four, and zeros. */
 struct buffers {
     struct memory *memory;
     uint64_t room; /* the bytes that may still be allocated */
     const struct job_counts *jobs;
+    int file; /* that holds them all, each at an offset that is never used again; or -1 */
+    uint64_t file_size;
     TABLE(struct buffer_at) by_address;
     struct buffer *first_retired, *last_retired;
 };
@@ -47,6 +56,7 @@ void buffers_free_retired(struct buffers *buffers);
 uint64_t buffer_offset(const struct buffer *buffer);
 struct buffer *buffer_at_offset(const struct buffers *buffers, uint64_t offset);
 
-/* As mmap, for a size that the buffer has. It takes no reference. */
-void *buffer_map(const struct buffers *buffers, const struct buffer *buffer,
-                 const struct map_request *request);
+/* NULL unless the address is exactly that of a buffer that is not retired. */
+struct buffer *buffer_at(const struct buffers *buffers, uint32_t address);
+
+struct backing buffer_backing(const struct buffers *buffers, const struct buffer *buffer);

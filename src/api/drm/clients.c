@@ -1,104 +1,100 @@
 #include "api/drm/clients.h"
 
-#include <dirent.h>
 #include <errno.h>
-#include <fcntl.h>
-#include <sys/socket.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
-/* 0 for any file that cannot be a client. */
-static uint64_t id_of(int file)
+uint32_t handles_add(struct handles *handles, void *object)
 {
-    struct stat status;
-    return file >= 0 && fstat(file, &status) == 0 && S_ISSOCK(status.st_mode) ? status.st_ino : 0;
+    uint32_t index = handles->first_free;
+    while (index < handles->objects.count && handles->objects.at[index])
+        index++;
+    if (index == handles->objects.count && !ARRAY_PUSH(handles->objects, NULL))
+        return 0;
+    handles->objects.at[index] = object;
+    return handles->first_free = index + 1;
 }
 
-int clients_open(struct clients *clients, int flags)
+void *handles_find(const struct handles *handles, uint32_t handle)
 {
-    int file = socket(AF_UNIX, SOCK_DGRAM | (flags & O_CLOEXEC ? SOCK_CLOEXEC : 0), 0);
-    if (file < 0 || ARRAY_PUSH(clients->all, (struct client){id_of(file), file, flags & O_ACCMODE}))
-        return file;
-    close(file);
-    errno = ENOMEM;
-    return -1;
+    return handle - 1 < handles->objects.count ? handles->objects.at[handle - 1] : NULL;
+}
+
+void *handles_remove(struct handles *handles, uint32_t handle)
+{
+    void *object = handles_find(handles, handle);
+    if (object) {
+        handles->objects.at[handle - 1] = NULL;
+        handles->first_free = MIN(handles->first_free, handle - 1);
+    }
+    return object;
+}
+
+bool clients_add(struct clients *clients, struct label label, int access)
+{
+    struct client *client = malloc(sizeof *client);
+    if (client)
+        *client = (struct client){label, access};
+    if (client && ARRAY_PUSH(clients->all, client))
+        return true;
+    free(client);
+    return false;
 }
 
 struct client *client_by_id(const struct clients *clients, uint64_t id)
 {
     EACH (client, clients->all)
-        if (client->id == id)
-            return client;
+        if ((*client)->label.id == id)
+            return *client;
     return NULL;
-}
-
-struct client *client_of_file(const struct clients *clients, int file)
-{
-    return client_by_id(clients, id_of(file));
-}
-
-/* False if the descriptors cannot be listed. */
-static bool find_copies(struct clients *clients)
-{
-    DIR *listing = opendir("/proc/thread-self/fd");
-    if (!listing)
-        return false;
-    for (const struct dirent *entry; (entry = readdir(listing));) {
-        int file = entry->d_name[0] == '.' ? -1 : (int)strtol(entry->d_name, NULL, 10);
-        struct client *client = client_of_file(clients, file);
-        if (client) {
-            client->file = file;
-            client->is_open = true;
-        }
-    }
-    closedir(listing);
-    return true;
 }
 
 static void end_client(struct clients *clients, struct client *client)
 {
-    for (uint32_t handle = 1; handle <= client->handles.count; handle++)
-        client_close_handle(clients, client, handle);
-    ARRAY_FREE(client->handles);
-    *client = clients->all.at[--clients->all.count];
+    for (uint32_t handle = 1; handle <= client->buffers.objects.count; handle++)
+        client_close_buffer(clients, client, handle);
+    EACH (object, client->sync_objects.objects)
+        free(*object);
+    ARRAY_FREE(client->buffers.objects);
+    ARRAY_FREE(client->sync_objects.objects);
+    free(client);
+}
+
+/* All but one, which may be NULL. */
+static void drop_ended(struct clients *clients, const struct client *spared)
+{
+    for (uint32_t i = clients->all.count; i-- > 0;) {
+        struct client *client = clients->all.at[i];
+        if (client == spared || label_is_taken(client->label))
+            continue;
+        clients->all.at[i] = clients->all.at[--clients->all.count];
+        end_client(clients, client);
+    }
 }
 
 void clients_drop_ended(struct clients *clients)
 {
-    bool are_all_open = true;
-    EACH (client, clients->all)
-        are_all_open &= client->is_open = id_of(client->file) == client->id;
-    if (are_all_open || !find_copies(clients))
-        return;
-    for (uint32_t i = clients->all.count; i-- > 0;)
-        if (!clients->all.at[i].is_open)
-            end_client(clients, &clients->all.at[i]);
+    drop_ended(clients, NULL);
 }
 
-uint32_t client_add_handle(struct client *client, struct buffer *buffer)
+int client_create_buffer(struct clients *clients, struct client *client, uint32_t size,
+                         uint32_t *handle)
 {
-    uint32_t index = client->first_free;
-    while (index < client->handles.count && client->handles.at[index])
-        index++;
-    if (index == client->handles.count && !ARRAY_PUSH(client->handles, NULL))
+    struct buffer *buffer;
+    drop_ended(clients, client);
+    int error = buffer_create(clients->buffers, size, &buffer);
+    if (error)
+        return error;
+    buffer->owner = client->label.id;
+    if ((*handle = handles_add(&client->buffers, buffer)))
         return 0;
-    client->handles.at[index] = buffer;
-    buffer->owner = client->id;
-    return client->first_free = index + 1;
+    buffer_release(clients->buffers, buffer);
+    return ENOMEM;
 }
 
-struct buffer *client_buffer(const struct client *client, uint32_t handle)
+bool client_close_buffer(struct clients *clients, struct client *client, uint32_t handle)
 {
-    return handle - 1 < client->handles.count ? client->handles.at[handle - 1] : NULL;
-}
-
-bool client_close_handle(struct clients *clients, struct client *client, uint32_t handle)
-{
-    struct buffer *buffer = client_buffer(client, handle);
+    struct buffer *buffer = handles_remove(&client->buffers, handle);
     if (!buffer)
         return false;
-    client->handles.at[handle - 1] = NULL;
-    client->first_free = MIN(client->first_free, handle - 1);
     buffer->owner = 0;
     buffer_release(clients->buffers, buffer);
     return true;

@@ -1,40 +1,54 @@
-/* Each open of the node is a client, with handles of its own.
- *
- * Its descriptor is an idle socket, which serves only to have an inode. So the program may copy and
- * close it by any means, and a client has ended when the process has no descriptor of that inode.
- */
+/* Each open of a node is a client, with handles of its own. It has ended when its label is free. */
 #pragma once
 
 #include "api/drm/buffers.h"
+#include "api/drm/label.h"
+
+/* Handles count from 1, and the lowest that is free is the next. A zeroed one is empty. */
+struct handles {
+    ARRAY(void *) objects; /* NULL while free */
+    uint32_t first_free;   /* no index before it is */
+};
+
+/* 0 if memory runs out. */
+uint32_t handles_add(struct handles *handles, void *object);
+/* Both give NULL for a bad handle. */
+void *handles_find(const struct handles *handles, uint32_t handle);
+void *handles_remove(struct handles *handles, uint32_t handle);
+
+/* Jobs run in order, so a fence is the number of its job. */
+struct sync_object {
+    bool has_fence;
+    uint64_t job;
+};
 
 struct client {
-    uint64_t id; /* its inode */
-    int file;    /* where it was last seen */
-    int access;  /* O_RDWR or its kin */
-    bool is_open;
-    ARRAY(struct buffer *) handles; /* less one; NULL while free */
-    uint32_t first_free;            /* no handle before it is free */
-    uint64_t unreported_hang;       /* the number of a job, or 0 */
+    struct label label;
+    int access; /* O_RDWR or its kin */
+    struct handles buffers, sync_objects;
+    uint64_t unreported_hang; /* the number of a job, or 0 */
 };
 
-/* It starts with its buffers, and zeros. A client may move when another opens or ends. */
+/* It starts with its buffers, and zeros. */
 struct clients {
     struct buffers *buffers;
-    ARRAY(struct client) all;
+    ARRAY(struct client *) all;
 };
 
-/* A descriptor, or -1 and errno. */
-int clients_open(struct clients *clients, int flags);
-
-/* Both give NULL if there is none. */
-struct client *client_of_file(const struct clients *clients, int file);
+/* False if memory runs out. */
+bool clients_add(struct clients *clients, struct label label, int access);
+/* NULL if there is none. */
 struct client *client_by_id(const struct clients *clients, uint64_t id);
-
 /* Closes the handles of those that have ended. */
 void clients_drop_ended(struct clients *clients);
 
-/* Takes over a reference. 0 if memory runs out. */
-uint32_t client_add_handle(struct client *client, struct buffer *buffer);
-/* NULL, or false, for a bad handle. */
-struct buffer *client_buffer(const struct client *client, uint32_t handle);
-bool client_close_handle(struct clients *clients, struct client *client, uint32_t handle);
+/* 0, or an errno. */
+int client_create_buffer(struct clients *clients, struct client *client, uint32_t size,
+                         uint32_t *handle);
+/* False for a bad handle. */
+bool client_close_buffer(struct clients *clients, struct client *client, uint32_t handle);
+
+static inline struct buffer *client_buffer(const struct client *client, uint32_t handle)
+{
+    return handles_find(&client->buffers, handle);
+}

@@ -1,144 +1,146 @@
-/* The ioctls of Linux's v3d driver, with its checks and its errnos. */
-#include "api/drm/node.h"
-#include "base/file.h"
+/* The ioctls that all of Linux's DRM drivers have, with its checks and its errnos, and what the
+ * drivers' own ones share. */
+#include "api/drm/parts.h"
+#include "api/drm/sync.h"
 
+#include <drm.h>
 #include <errno.h>
-#include <stdio.h>
-#include <sys/ioctl.h>
-#include <sys/uio.h>
-#include <unistd.h>
-#include <v3d_drm.h>
 
-/* As in the kernel, a caller's shorter struct is filled up with zeros, and the rest of a longer one
- * is left alone. */
-union arguments {
-    struct drm_version version;
-    struct drm_gem_close close;
-    struct drm_v3d_wait_bo wait;
-    struct drm_v3d_create_bo create;
-    struct drm_v3d_mmap_bo map;
-    struct drm_v3d_get_param get;
-    struct drm_v3d_get_bo_offset locate;
-    struct drm_v3d_submit_csd submit;
-};
-
-/* A bad pointer is an error, where the host allows these calls. */
-static bool copy(void *own, uint64_t theirs, size_t size, bool is_out)
+int drm_lacks(const struct drm_call *call, const char *what)
 {
-    struct iovec local = {own, size}, remote = {NULL, size};
-    memcpy((void *)&remote.iov_base, &theirs, sizeof remote.iov_base);
-    ssize_t done =
-        (is_out ? process_vm_writev : process_vm_readv)(getpid(), &local, 1, &remote, 1, 0);
-    if (done >= 0 || errno == EFAULT || !theirs)
-        return done == (ssize_t)size;
-    return memcpy(is_out ? remote.iov_base : own, is_out ? own : remote.iov_base, size);
+    return diag_print(EINVAL, "the simulated %s driver does not support %s",
+                      call->device->driver->name, what);
+}
+
+int drm_read_array(struct drm_call *call, void **copy, uint64_t address, uint32_t count, size_t size)
+{
+    enum { LONGEST_ARRAY = 1 << 20 };
+    *copy = count <= LONGEST_ARRAY ? calloc(count + 1, size) : NULL;
+    return !*copy ? ENOMEM
+           : !count || call->caller->read(call->caller, *copy, address, count * size) ? 0
+                                                                                      : EFAULT;
+}
+
+/* Mesa asks whether a buffer in its cache is idle before it reuses that. */
+int drm_wait_for_buffer(struct drm_call *call, struct buffer *buffer, uint64_t *nanoseconds)
+{
+    uint64_t job = buffer->last_job;
+    call->subject = buffer->address;
+    if (!*nanoseconds)
+        parts_forget_only(buffer);
+    int error = queue_wait_for_job(&call->device->queue, call->caller, job, nanoseconds);
+    struct client *client = client_by_id(&call->device->clients, call->client_id);
+    if (error || !client || !client->unreported_hang || client->unreported_hang > job)
+        return error;
+    client->unreported_hang = 0;
+    return ETIME;
+}
+
+int drm_admit(struct drm_call *call, struct job_handles handles)
+{
+    const struct drm_device *device = call->device;
+    for (uint32_t i = 0; i < handles.buffer_count; i++)
+        if (!client_buffer(call->client, handles.buffers[i]))
+            return ENOENT;
+    if (!device->refusal.message[0])
+        return 0;
+    journal_refusal(&device->settings.journal, device->refusal.message);
+    return ENODEV;
+}
+
+/* Whatever it is told to wait for has been submitted before it, and so will have ended. */
+int drm_submit(struct drm_call *call, struct drm_job *job, struct job_handles handles)
+{
+    struct queue *queue = &call->device->queue;
+    job->client = call->client_id;
+    if (!queue_submit(queue, job))
+        return ENOMEM;
+    for (uint32_t i = 0; i < handles.buffer_count; i++)
+        client_buffer(call->client, handles.buffers[i])->last_job = queue->counts.submitted;
+    sync_set_fences(call, handles.signals, handles.signal_count,
+                    (struct sync_object){true, queue->counts.submitted});
+    return 0;
 }
 
 /* Gives as much as fits, and the length of the whole. */
-static bool tell_text(char *text, char *theirs, __kernel_size_t *size)
+static bool tell_text(struct caller *caller, const char *text, char *theirs, __kernel_size_t *size)
 {
     size_t fitting = MIN(*size, strlen(text));
     *size = strlen(text);
-    return !theirs || copy(text, (uintptr_t)theirs, fitting, true);
+    return !theirs || caller->write(caller, text, (uintptr_t)theirs, fitting);
 }
 
-static int tell_version(struct drm_version *version)
+static int tell_version(struct drm_call *call, void *arguments)
 {
+    struct drm_version *version = arguments;
+    const struct drm_driver *driver = call->device->driver;
     version->version_major = 1;
     version->version_minor = version->version_patchlevel = 0;
-    return tell_text("v3d", version->name, &version->name_len) &&
-                   tell_text("20180419", version->date, &version->date_len) &&
-                   tell_text("Broadcom V3D graphics", version->desc, &version->desc_len)
+    return tell_text(call->caller, driver->name, version->name, &version->name_len) &&
+                   tell_text(call->caller, driver->date, version->date, &version->date_len) &&
+                   tell_text(call->caller, driver->description, version->desc, &version->desc_len)
                ? 0
                : EFAULT;
 }
 
-/* A Pi 4's identity registers. Then what there is: no TFU; compute, and cache flushes; and no more.
- */
-static int tell_param(struct drm_v3d_get_param *get)
+/* There are no timelines, and no buffers to share with other devices. */
+static int tell_capability(struct drm_call *call, void *arguments)
 {
-    static const uint32_t VALUES[15] = {0x45,       0x000e1124, 0x100, 0xe00, 0x04443356,
-                                        0x81001422, 0x40078121, 0,     1,     1};
-    if (get->pad || get->param >= COUNT_OF(VALUES) ||
-        (get->param <= DRM_V3D_PARAM_V3D_CORE0_IDENT2 && get->value))
-        return EINVAL;
-    get->value = VALUES[get->param];
-    return 0;
+    (void)call;
+    struct drm_get_cap *get = arguments;
+    get->value = get->capability == DRM_CAP_SYNCOBJ || get->capability == DRM_CAP_TIMESTAMP_MONOTONIC;
+    return get->value || get->capability == DRM_CAP_PRIME || get->capability == DRM_CAP_SYNCOBJ_TIMELINE
+               ? 0
+               : EOPNOTSUPP;
 }
 
-static int refuse(const char *what)
+static int close_buffer(struct drm_call *call, void *arguments)
 {
-    fprintf(stderr, "heddle: the VideoCore does not support %s\n", what);
-    return EINVAL;
+    const struct drm_gem_close *close = arguments;
+    return client_close_buffer(&call->device->clients, call->client, close->handle) ? 0 : EINVAL;
 }
 
-static int submit(int file, const struct drm_v3d_submit_csd *job)
+static int deny_display(struct drm_call *call, void *arguments)
 {
-    enum { MOST_HANDLES = 1 << 20 };
-    uint32_t count = job->bo_handle_count;
-    if (job->pad || (job->flags && !(job->flags & DRM_V3D_SUBMIT_EXTENSION)) || !count)
-        return EINVAL;
-    if (job->flags && job->extensions)
-        return refuse("extensions of a job");
-    uint32_t *handles = count <= MOST_HANDLES ? calloc(count, sizeof *handles) : NULL;
-    int error = !handles                                                          ? ENOMEM
-                : !copy(handles, job->bo_handles, count * sizeof *handles, false) ? EFAULT
-                : job->perfmon_id                                                 ? ENOENT
-                                  : node_submit(file, job->cfg, handles, count);
-    free(handles);
-    return error;
+    (void)call;
+    (void)arguments;
+    return EOPNOTSUPP;
 }
 
-static int wait_for(int file, struct drm_v3d_wait_bo *wait)
+static const struct drm_ioctl CORE_IOCTLS[] = {
+    {DRM_IOCTL_VERSION, tell_version},
+    {DRM_IOCTL_GET_CAP, tell_capability},
+    {DRM_IOCTL_GEM_CLOSE, close_buffer},
+    {DRM_IOCTL_SET_CLIENT_CAP, deny_display},
+    {DRM_IOCTL_MODE_GETRESOURCES, deny_display},
+    {0},
+};
+
+/* A request also holds the size of the caller's struct, which may differ. */
+static const struct drm_ioctl *find_ioctl(const struct drm_driver *driver, uint32_t command)
 {
-    uint64_t left = wait->timeout_ns;
-    int error = wait->pad ? EINVAL : node_wait(file, wait->handle, &left);
-    wait->timeout_ns = left;
-    return error;
+    const struct drm_ioctl *tables[] = {driver->ioctls, CORE_IOCTLS, sync_object_ioctls,
+                                        sync_file_ioctls};
+    for (size_t i = 0; i < COUNT_OF(tables); i++)
+        for (const struct drm_ioctl *row = tables[i]; row->run; row++)
+            if ((uint16_t)row->request == (uint16_t)command)
+                return row;
+    return NULL;
 }
 
-static int tell_map_offset(int file, struct drm_v3d_mmap_bo *map)
+int drm_control(struct drm_call *call, uint32_t command, uint64_t address)
 {
-    uint64_t offset = map->offset;
-    int error =
-        map->flags ? EINVAL : node_locate_buffer(file, map->handle, &(uint32_t){0}, &offset);
-    map->offset = offset;
-    return error;
-}
-
-/* By its number alone, since a request also holds the size of the caller's struct. */
-static int carry_out(int file, unsigned number, union arguments *a)
-{
-    switch (number) {
-    case _IOC_NR(DRM_IOCTL_VERSION): return tell_version(&a->version);
-    case _IOC_NR(DRM_IOCTL_GEM_CLOSE): return node_close_buffer(file, a->close.handle);
-    case _IOC_NR(DRM_IOCTL_V3D_WAIT_BO): return wait_for(file, &a->wait);
-    case _IOC_NR(DRM_IOCTL_V3D_CREATE_BO):
-        return a->create.flags || !a->create.size
-                   ? EINVAL
-                   : node_create_buffer(file, a->create.size, &a->create.handle, &a->create.offset);
-    case _IOC_NR(DRM_IOCTL_V3D_MMAP_BO): return tell_map_offset(file, &a->map);
-    case _IOC_NR(DRM_IOCTL_V3D_GET_BO_OFFSET):
-        return node_locate_buffer(file, a->locate.handle, &a->locate.offset, &(uint64_t){0});
-    case _IOC_NR(DRM_IOCTL_V3D_GET_PARAM): return tell_param(&a->get);
-    case _IOC_NR(DRM_IOCTL_V3D_SUBMIT_CSD): return submit(file, &a->submit);
-    case _IOC_NR(DRM_IOCTL_V3D_SUBMIT_CL):
-    case _IOC_NR(DRM_IOCTL_V3D_SUBMIT_TFU): return refuse("render and TFU jobs, only compute jobs");
-    default: return refuse(path_format("the DRM ioctl 0x%02x", number).text);
-    }
-}
-
-static int control(int file, unsigned request, void *pointer)
-{
-    union arguments arguments;
-    size_t size = MIN(_IOC_SIZE(request), sizeof arguments);
-    memset(&arguments, 0, sizeof arguments);
-    if (_IOC_DIR(request) & _IOC_WRITE && !copy(&arguments, (uintptr_t)pointer, size, false))
+    const struct drm_ioctl *ioctl = find_ioctl(call->device->driver, command);
+    struct caller *caller = call->caller;
+    if (_IOC_TYPE(command) == DRM_IOCTL_BASE && !call->client)
+        return EBADF;
+    if (!ioctl)
+        return drm_lacks(call, path_format("the ioctl 0x%02x", _IOC_NR(command)).text);
+    uint64_t arguments[LARGEST_ARGUMENTS / sizeof(uint64_t)] = {0};
+    size_t size = MIN(_IOC_SIZE(command), sizeof arguments);
+    if (_IOC_DIR(command) & _IOC_WRITE && !caller->read(caller, arguments, address, size))
         return EFAULT;
-    int error = carry_out(file, _IOC_NR(request), &arguments);
-    return _IOC_DIR(request) & _IOC_READ && !copy(&arguments, (uintptr_t)pointer, size, true)
-               ? EFAULT
-               : error;
+    int error = ioctl->run(call, arguments);
+    return _IOC_DIR(command) & _IOC_READ && !caller->write(caller, arguments, address, size) ? EFAULT
+                                                                                            : error;
 }
-
-const struct v3d_driver heddle_v3d_driver = {node_open, node_is, control, node_map, node_unmap};

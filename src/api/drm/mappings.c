@@ -3,14 +3,13 @@
 #include <search.h>
 
 struct mapping {
-    uintptr_t start, end;
+    uint64_t start, end;
     struct buffer *buffer;
 };
 
-static struct mapping pages_at(void *address, size_t size, struct buffer *buffer)
+static struct mapping pages_at(uint64_t address, uint64_t size, struct buffer *buffer)
 {
-    uintptr_t start = (uintptr_t)address;
-    return (struct mapping){start, start + round_up(size, GUEST_PAGE), buffer};
+    return (struct mapping){address, address + round_up(size, GUEST_PAGE), buffer};
 }
 
 /* Ranges that overlap are equal. Those in the tree never do. */
@@ -45,13 +44,13 @@ static void cut(struct mappings *mappings, struct mapping *mapping, struct mappi
         buffer_release(mappings->buffers, was.buffer);
 }
 
-bool mappings_add(struct mappings *mappings, void *address, size_t size, struct buffer *buffer)
+bool mappings_add(struct mappings *mappings, uint64_t address, uint64_t size, struct buffer *buffer)
 {
     mappings_remove(mappings, address, size);
     return insert(mappings, pages_at(address, size, buffer));
 }
 
-void mappings_remove(struct mappings *mappings, void *address, size_t size)
+void mappings_remove(struct mappings *mappings, uint64_t address, uint64_t size)
 {
     struct mapping hole = pages_at(address, size, NULL);
     if (hole.start % GUEST_PAGE || hole.end <= hole.start)

@@ -2,73 +2,82 @@
 
 #include <errno.h>
 #include <semaphore.h>
+#include <unistd.h>
 
-struct queued_job {
-    struct queued_job *next;
-    struct job job;
-    struct v3d_program program; /* as it was queued */
-    uint64_t client;
-};
-
-/* It is not on its thread's stack, which a signal's handler may leave by longjmp. */
+/* It is not on its thread's stack, which a signal's handler may leave by longjmp. Nor is its
+ * context. */
 struct waiter {
     struct waiter *next;
-    uint64_t job, limit, host_start, chip_start;
-    sem_t is_over;
+    bool (*holds)(void *context);
+    void *context;
+    uint64_t limit, host_start, chip_start;
+    sem_t is_woken;
 };
 
 static uint64_t time_waited(const struct queue *queue, const struct waiter *waiter)
 {
     uint64_t on_host = now() - waiter->host_start,
              on_chip = queue->chip_time + queue->job_time - waiter->chip_start;
-    return MIN(on_host, on_chip);
+    return queue->first ? MIN(on_host, on_chip) : on_host;
 }
 
-static void wake_waiters(struct queue *queue)
+static bool is_over(const struct queue *queue, const struct waiter *waiter)
+{
+    return waiter->holds(waiter->context) || time_waited(queue, waiter) >= waiter->limit;
+}
+
+void queue_wake(struct queue *queue)
 {
     for (struct waiter *waiter = queue->waiters; waiter; waiter = waiter->next)
-        if (waiter->job <= queue->counts.finished || time_waited(queue, waiter) >= waiter->limit)
-            sem_post(&waiter->is_over);
-}
-
-/* A check or a profile is to miss a job that never begins. It goes by the name of its code. */
-static void note_queued(struct queue *queue, struct queued_job *job)
-{
-    if (!settings_observe(queue->launcher->settings) || !v3d_has_groups(job->job.registers))
-        return;
-    (void)v3d_identify(v3d_of(queue->launcher->main.gpu), job->job.registers, &job->program);
-    launcher_note_queue(queue->launcher, job->program.name, LAUNCH_QUEUED);
+        if (is_over(queue, waiter) || !queue->first)
+            sem_post(&waiter->is_woken);
 }
 
 /* The code may have changed while the job was waiting, and then it has run under another name. */
-static void note_begun(struct queue *queue, const struct queued_job *job)
+static void note_begun(struct launcher *launcher, const char *queued_name)
 {
-    const char *name = queue->launcher->gpu->job.name;
-    if (same_text(name, job->program.name))
+    const char *name = launcher->gpu->job.name;
+    if (same_text(name, queued_name))
         return;
-    launcher_note_queue(queue->launcher, job->program.name, LAUNCH_CANCELLED);
-    launcher_note_queue(queue->launcher, name, LAUNCH_QUEUED);
+    launcher_note_queue(launcher, queued_name, LAUNCH_CANCELLED);
+    launcher_note_queue(launcher, name, LAUNCH_QUEUED);
 }
 
-/* False if it hung. Linux skips a job without work-groups. */
-static bool run_job(struct queue *queue, const struct queued_job *job)
+bool queue_launch(struct queue *queue, const struct job *job, const char *name)
 {
     struct launcher *launcher = queue->launcher;
-    if (!v3d_has_groups(job->job.registers))
-        return true;
     pthread_mutex_unlock(queue->lock);
-    launcher_start_as(launcher, &job->job, launcher_choose(launcher, job->program.name, NULL));
+    launcher_start_as(launcher, job, launcher_choose(launcher, name, NULL));
     while (launcher_run(launcher, now() + 20 * MILLISECOND) == RUN_PAUSED) {
         pthread_mutex_lock(queue->lock);
-        queue->job_time = v3d_least_time(v3d_of(launcher->gpu));
-        wake_waiters(queue);
+        queue->job_time = queue->least_time(launcher->gpu);
+        queue_wake(queue);
         pthread_mutex_unlock(queue->lock);
     }
     pthread_mutex_lock(queue->lock);
-    note_begun(queue, job);
-    queue->chip_time += v3d_least_time(v3d_of(launcher->gpu));
+    note_begun(launcher, name);
+    queue->chip_time += queue->least_time(launcher->gpu);
     queue->job_time = 0;
     return launcher->state == RUN_DONE;
+}
+
+static void close_due_files(struct queue *queue)
+{
+    for (uint32_t i = queue->held_files.count; i-- > 0;)
+        if (queue->held_files.at[i].job <= queue->counts.finished) {
+            close(queue->held_files.at[i].file);
+            queue->held_files.at[i] = queue->held_files.at[--queue->held_files.count];
+        }
+}
+
+bool queue_close_after(struct queue *queue, uint64_t job, int file)
+{
+    if (!ARRAY_PUSH(queue->held_files, (struct held_file){job, file})) {
+        close(file);
+        return false;
+    }
+    close_due_files(queue);
+    return true;
 }
 
 static void *run_jobs(void *context)
@@ -78,27 +87,24 @@ static void *run_jobs(void *context)
     for (;;) {
         while (!queue->first)
             pthread_cond_wait(&queue->has_job, queue->lock);
-        struct queued_job *job = queue->first;
-        bool is_done = run_job(queue, job);
+        struct drm_job *job = queue->first;
+        bool is_done = job->run(queue, job);
         queue->first = job->next;
         queue->counts.finished++;
         queue->after_job(job->client, !is_done);
-        free(job);
-        wake_waiters(queue);
+        job->free(job);
+        close_due_files(queue);
+        queue_wake(queue);
     }
     return NULL;
 }
 
-bool queue_submit(struct queue *queue, const uint32_t config[JOB_REGISTERS], uint64_t client)
+bool queue_submit(struct queue *queue, struct drm_job *job)
 {
-    if (!queue->has_thread)
-        queue->has_thread = thread_start(NULL, run_jobs, queue);
-    struct queued_job *job = queue->has_thread ? malloc(sizeof *job) : NULL;
-    if (!job)
+    if (!queue->has_thread && !(queue->has_thread = thread_start(NULL, run_jobs, queue))) {
+        job->free(job);
         return false;
-    *job = (struct queued_job){.client = client};
-    memcpy(job->job.registers, config, sizeof job->job.registers);
-    note_queued(queue, job);
+    }
     *(queue->first ? &queue->last->next : &queue->first) = job;
     queue->last = job;
     queue->counts.submitted++;
@@ -106,44 +112,82 @@ bool queue_submit(struct queue *queue, const uint32_t config[JOB_REGISTERS], uin
     return true;
 }
 
-/* False after a signal. Like the ioctl, sem_wait goes on if the handler has SA_RESTART. */
+/* False after a signal. Like the ioctl, sem_wait goes on if the handler has SA_RESTART. With no job
+ * to tell the time, the host's clock does. */
 static bool sleep_as(struct queue *queue, struct waiter *waiter)
 {
-    sem_init(&waiter->is_over, false, 0);
-    waiter->next = queue->waiters;
-    queue->waiters = waiter;
+    uint64_t end = waiter->host_start + MIN(waiter->limit, (uint64_t)INT64_MAX);
+    struct timespec deadline = {(time_t)(end / SECOND), (long)(end % SECOND)};
+    bool is_idle = !queue->first;
     pthread_mutex_unlock(queue->lock);
-    bool is_over = sem_wait(&waiter->is_over) == 0;
+    int result = is_idle ? sem_clockwait(&waiter->is_woken, CLOCK_MONOTONIC, &deadline)
+                         : sem_wait(&waiter->is_woken);
+    bool is_interrupted = result != 0 && errno == EINTR;
     pthread_mutex_lock(queue->lock);
+    return !is_interrupted;
+}
+
+static void remove_waiter(struct queue *queue, struct waiter *waiter)
+{
     struct waiter **link = &queue->waiters;
     while (*link != waiter)
         link = &(*link)->next;
     *link = waiter->next;
-    sem_destroy(&waiter->is_over);
-    return is_over;
+    sem_destroy(&waiter->is_woken);
+    free(waiter);
 }
 
-int queue_wait(struct queue *queue, uint64_t job, uint64_t *nanoseconds)
+int queue_wait(struct queue *queue, struct caller *caller, bool (*holds)(void *context),
+               void *context, uint64_t *nanoseconds)
 {
-    if (job <= queue->counts.finished || !*nanoseconds)
-        return job <= queue->counts.finished ? 0 : ETIME;
-    struct waiter *waiter = malloc(sizeof *waiter);
-    if (!waiter)
-        return ENOMEM;
-    *waiter = (struct waiter){.job = job, *nanoseconds, now(), queue->chip_time + queue->job_time};
-    bool is_over = sleep_as(queue, waiter);
-    uint64_t waited = time_waited(queue, waiter);
-    free(waiter);
-    *nanoseconds -= MIN(*nanoseconds, waited);
-    if (job <= queue->counts.finished)
+    if (holds(context))
         return 0;
-    queue->abandoned = job;
-    return is_over ? ETIME : EINTR;
+    struct waiter *waiter = *nanoseconds ? malloc(sizeof *waiter) : NULL;
+    if (!waiter)
+        return *nanoseconds ? ENOMEM : ETIME;
+    *waiter = (struct waiter){queue->waiters, holds, context,
+                              *nanoseconds,   now(), queue->chip_time + queue->job_time};
+    sem_init(&waiter->is_woken, false, 0);
+    queue->waiters = waiter;
+    if (caller && caller->begin_wait)
+        caller->begin_wait(caller);
+    bool is_interrupted = false;
+    while (!is_interrupted && !is_over(queue, waiter))
+        is_interrupted = !sleep_as(queue, waiter);
+    *nanoseconds -= MIN(*nanoseconds, time_waited(queue, waiter));
+    remove_waiter(queue, waiter);
+    if (holds(context))
+        return 0;
+    queue->abandoned = queue->counts.submitted;
+    return is_interrupted ? EINTR : ETIME;
+}
+
+struct awaited_job {
+    const struct queue *queue;
+    uint64_t job;
+};
+
+static bool has_finished(void *context)
+{
+    const struct awaited_job *awaited = context;
+    return awaited->job <= awaited->queue->counts.finished;
+}
+
+int queue_wait_for_job(struct queue *queue, struct caller *caller, uint64_t job,
+                       uint64_t *nanoseconds)
+{
+    struct awaited_job *awaited = malloc(sizeof *awaited);
+    if (!awaited)
+        return ENOMEM;
+    *awaited = (struct awaited_job){queue, job};
+    int error = queue_wait(queue, caller, has_finished, awaited, nanoseconds);
+    free(awaited);
+    return error;
 }
 
 /* A program that has given up on a job is not made to wait for it again. */
 void queue_flush(struct queue *queue)
 {
     if (queue->abandoned <= queue->counts.finished)
-        queue_wait(queue, queue->counts.submitted, &(uint64_t){SECOND});
+        queue_wait_for_job(queue, NULL, queue->counts.submitted, &(uint64_t){SECOND});
 }

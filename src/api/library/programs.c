@@ -111,7 +111,7 @@ heddle_error *heddle_assemble(heddle_machine *machine, const char *name, const c
     heddle_program *program = add_program(machine, name);
     if (!program)
         return error_no_memory();
-    program->executable = loader->assemble(name, text, &program->log);
+    program->executable = loader->assemble(facts->isa, name, text, &program->log);
     return hand_over(program,
                      program->executable ? open_launcher(machine)
                                          : error_from_log(HEDDLE_BAD_INPUT, &program->log),

@@ -35,7 +35,7 @@ static struct executable *wrap(struct bytes *code, const char *text)
         bytes_free(code);
         return NULL;
     }
-    *whole = (struct qpu_executable){{&v3d_loader, DEFAULT_VIDEOCORE, "QPUs"}, *code};
+    *whole = (struct qpu_executable){{&v3d_loader, qpu_guess_version(code)->isa.model, "QPUs"}, *code};
     bytes_append_text(&whole->text, text);
     if (!whole->code.failed && !whole->text.failed)
         return &whole->executable;
@@ -62,10 +62,10 @@ static struct executable *parse(const char *name, const void *data, size_t size,
     return NULL;
 }
 
-static struct executable *assemble(const char *name, const char *text, struct bytes *log)
+static struct executable *assemble(const struct isa *isa, const char *name, const char *text, struct bytes *log)
 {
     struct bytes code = {0};
-    if (!qpu_assemble(name, text, &code, log)) {
+    if (!qpu_assemble(v3d_version_of(isa), name, text, &code, log)) {
         bytes_free(&code);
         return NULL;
     }
@@ -77,10 +77,11 @@ static struct executable *assemble(const char *name, const char *text, struct by
 static bool suits(const struct executable *executable, const struct isa *isa)
 {
     (void)executable;
-    return isa == &v3d_4_2;
+    return v3d_version_of(isa) != NULL;
 }
 
-/* The first five words of SUBMIT_CSD, with each work-group as a supergroup. */
+/* The first five words of SUBMIT_CSD, with each work-group as a supergroup, and the count of
+ * batches less one. */
 static bool configure_grid(const struct job *job, uint32_t config[JOB_REGISTERS], struct diag *diag)
 {
     enum { LARGEST_GROUP = 256, MOST_GROUPS = 1 << 16 };
@@ -101,7 +102,7 @@ static bool configure_grid(const struct job *job, uint32_t config[JOB_REGISTERS]
     uint64_t batches = divide_up(items, QPU_LANES);
     config[3] = (uint32_t)((batches - 1) << 12 | 1 << 8 | items % LARGEST_GROUP);
     config[4] = (uint32_t)(groups * batches - 1);
-    return groups * batches - 1 == config[4] || FAIL(diag, "a job has at most 2^32 threads");
+    return groups * batches <= UINT32_MAX || FAIL(diag, "a job has fewer than 2^32 threads");
 }
 
 static bool check_job(const struct job *job, struct diag *diag)
@@ -129,7 +130,9 @@ bool v3d_install(struct v3d *v3d)
     job->registers[5] = whole->address | job->flags;
     job->registers[6] = v3d->uniforms;
     job->source = (struct source){job->name, whole->text.size ? whole->text.data : NULL};
-    return configure_grid(job, job->registers, &(struct diag){0});
+    bool is_valid = configure_grid(job, job->registers, &(struct diag){0});
+    job->registers[4] += 1U - v3d->version->batch_count_bias;
+    return is_valid;
 }
 
 /* A hex list for stdout and for names that end in .hex or .txt; otherwise the raw words. */
@@ -144,11 +147,10 @@ static void encode(const struct executable *executable, const char *name, struct
 
 static void list(const struct executable *executable, const struct isa *isa)
 {
-    (void)isa;
     const struct bytes *code = &((const struct qpu_executable *)executable)->code;
     struct bytes line = {0};
     for (size_t offset = 0; offset < code->size; offset += QPU_INST_SIZE) {
-        qpu_disassemble(qpu_word_at(code, offset), &line);
+        qpu_disassemble(v3d_version_of(isa), qpu_word_at(code, offset), &line);
         bytes_append_text(&line, "\n");
         terminal_print(stdout, &line);
     }

@@ -1,37 +1,11 @@
-/* VideoCore VI as a target. */
+/* VideoCore VI and VII as a target. */
 #include "target/v3d/isa/syntax.h"
 #include "target/v3d/loader.h"
 #include "tools/timing/pipeline.h"
 
-static bool check_machine(const struct machine *machine, struct diag *diag)
-{
-    return (machine->lanes == QPU_LANES && machine->warps == V3D_SLOTS) ||
-           FAIL(diag,
-                "a QPU has 4 thread slots of 16 lanes; only their number, `cores`, can change");
-}
-
-/* OpenCL kernels run on such a machine as lane IR. */
-const struct isa v3d_4_2 = {
-    "v3d-4.2",
-    DEFAULT_VIDEOCORE,
-    check_machine,
-    .has_full_opencl = true,
-    .has_images = true,
-    .has_wave_operations = true,
-    .code_name = "qpu",
-    .core_word = "QPU",
-    .core_key = "qpu",
-    .warp_word = "thread",
-    .group_word = "batch",
-    .groups_word = "batches",
-    .keeps_core = true,
-    .host_variable = "HEDDLE_TAKES_DRM_NODES", /* see api/drm/preload.c */
-    .host_value = "1",
-};
-
 static const struct isa *version(size_t index)
 {
-    return index ? NULL : &v3d_4_2;
+    return index < V3D_VERSIONS ? &v3d_versions[index].isa : NULL;
 }
 
 /* The QPUs of a slice share its TMU. */
@@ -80,7 +54,7 @@ static struct location location_of(const struct gpu *gpu, uint32_t pc)
     enum { LONGEST_PROGRAM = 16 << 20 };
     uint32_t offset = pc - gpu->code_address;
     if (gpu->job.source.text)
-        return (struct location){gpu->job.name, qpu_line_at(gpu->job.source.text, offset)};
+        return (struct location){gpu->job.name, qpu_line_at(v3d_version_of(gpu->setup.isa), gpu->job.source.text, offset)};
     return (struct location){gpu->job.name,
                              offset < LONGEST_PROGRAM ? offset / QPU_INST_SIZE + 1 : 0};
 }
@@ -89,7 +63,15 @@ static void disassemble_at(const struct v3d *v3d, uint32_t pc, struct bytes *out
 {
     uint64_t word;
     if (v3d_fetch(v3d, pc, &word))
-        qpu_disassemble(word, out);
+        qpu_disassemble(v3d->version, word, out);
+}
+
+void v3d_list(const struct v3d *v3d, uint32_t address, uint32_t length, struct bytes *out)
+{
+    for (uint32_t i = 0; i < length; i++) {
+        disassemble_at(v3d, address + i * QPU_INST_SIZE, out);
+        bytes_append_text(out, "\n");
+    }
 }
 
 static void locate(struct gpu *gpu, struct accessor *accessor)
@@ -118,7 +100,7 @@ static void describe(struct gpu *gpu, const struct timeslice *timeslice, uint32_
     const struct qpu_guest *guest =
         &translation->guests.at[translation->program.insts.at[op].guest - 1];
     *accessor = (struct accessor){location_of(gpu, guest->pc), .site = qpu_site(qpu, guest->pc)};
-    qpu_disassemble(guest->word, text);
+    qpu_disassemble(qpu->v3d->version, guest->word, text);
 }
 
 static bool view_register(const struct timeslice *timeslice, lir_reg reg,

@@ -1,14 +1,15 @@
 /* `heddle check` for QPU code, beside the rules that the V3D knows itself: registers that were
- * never written, and races between threads.
+ * never written, accesses outside their buffers, and races between threads.
  *
  * Undefined bits follow the ops of the lane IR. Memory has none: the kernel's driver clears a new
  * buffer, and the host writes to it unseen. */
+#include "target/v3d/check/bounds.h"
 #include "target/v3d/check/races.h"
 #include "tools/check/undefined.h"
 
 #include <stdio.h>
 
-enum { TMU_DATA = REG_IMMEDIATE, CELL_COUNT };
+enum { TMU_DATA = REG_IMMEDIATE, TMU_COORDINATES, CELL_COUNT };
 
 /* What is known of a register. A mask has all ones or none in each lane. */
 struct register_shadow {
@@ -20,7 +21,7 @@ struct register_shadow {
 struct slot {
     uint64_t batch; /* plus one, of the thread that the cells are for */
     struct register_shadow cells[CELL_COUNT];
-    struct slot_taint taint;
+    struct thread_provenance provenance;
 };
 
 /* One for each QPU. */
@@ -34,7 +35,6 @@ struct qpu_state {
 struct qpu_check {
     struct v3d *v3d;
     struct qpu_races races;
-    bool reuses_slots; /* the job has more batches than fit at once */
     struct finding_list findings;
     char names[REG_ROWS_END][16];
     struct qpu_state qpus[];
@@ -48,21 +48,23 @@ static void taint(struct register_shadow *cell)
     memset(cell->undefined, 0xff, sizeof cell->undefined);
 }
 
-/* A thread starts with rf0 and rf2. It loses the accumulators when another runs. */
+/* A thread starts with its ids in two registers. It loses the accumulators when another runs. */
 static struct register_shadow *cells_now(struct qpu_state *qpu_state)
 {
     const struct thread *thread = qpu_state->qpu->thread;
+    const struct v3d *v3d = qpu_state->qpu->v3d;
     struct slot *slot = &qpu_state->slots[thread->slot];
     bool is_new = slot->batch != thread->batch + 1;
     if (LIKELY(!is_new && slot == qpu_state->last))
         return slot->cells;
     if (is_new) {
         memset(slot, 0, sizeof *slot);
+        provenance_start(&slot->provenance, &v3d->job);
         taint(&slot->cells[REG_A]);
         taint(&slot->cells[REG_B]);
     }
-    for (unsigned place = is_new ? 1 : AT_R0; place <= AT_R5; place++)
-        if (place != 2)
+    for (unsigned place = is_new ? 0 : AT_R0; place <= AT_R5; place++)
+        if (place != ROW_WORK_ITEM && place != v3d->version->group_register)
             taint(&slot->cells[REG_FIRST_ROW + place]);
     slot->batch = thread->batch + 1;
     qpu_state->last = slot;
@@ -150,11 +152,12 @@ static void follow_op(const struct step_view *view)
 }
 
 static void report_undefined(struct qpu_state *qpu_state, enum cause type, uint32_t pc,
-                             struct origin origin)
+                             struct origin origin, uint64_t lane)
 {
     struct finding finding = {
         type, .accessor.site = qpu_site(qpu_state->qpu, pc), .origin.site.pc = origin.pc,
         .origin_register = qpu_state->check->names[origin.place % REG_ROWS_END]};
+    name_work_item(&qpu_state->qpu->v3d->job, qpu_state->qpu->thread->batch, lane, &finding.accessor);
     finding_list_add(&qpu_state->check->findings, &finding);
 }
 
@@ -164,32 +167,63 @@ static void require_defined(const struct step_view *view, lir_reg reg, uint64_t 
     const struct register_shadow *cell = cell_at(view, reg);
     EACH_LANE (lane, cell->is_tainted ? lanes & ALL_QPU_LANES : 0)
         if (cell->undefined[lane]) {
-            report_undefined(view->qpu_state, type, pc_of(view), origin_of(view, reg));
+            report_undefined(view->qpu_state, type, pc_of(view), origin_of(view, reg), lane);
             view->cells[reg].is_tainted = false;
             return;
         }
 }
 
-/* The data of an access waits for its address, which says which lanes take part. */
+/* An operand of an access waits for its last, which says which lanes take part. */
+static void hold_operand(const struct step_view *view, lir_reg cell, lir_reg value, bool is_first)
+{
+    struct register_shadow *held = &view->cells[cell];
+    if (is_first)
+        *held = CLEAN;
+    if (cell_at(view, value)->is_tainted)
+        held->origin = origin_of(view, value);
+    for (unsigned lane = 0; lane < QPU_LANES; lane++)
+        held->undefined[lane] |= cell_at(view, value)->undefined[lane];
+}
+
+/* A texture is read in all lanes, even where the coordinates have no value, since that is harmless.
+ */
 static void follow_write(const struct step_view *view, unsigned place, lir_reg value,
                          lir_reg chosen)
 {
     const struct qpu *qpu = view->qpu_state->qpu;
+    const struct tmu *tmu = &qpu->thread->tmu;
     uint64_t lanes = *thread_mask(qpu->v3d, qpu->thread, chosen) & qpu->thread->live_lanes;
-    struct register_shadow *data = &view->cells[TMU_DATA];
     if (place == AT_tmud) {
-        if (!qpu->thread->tmu.data_count)
-            *data = CLEAN;
-        if (cell_at(view, value)->is_tainted)
-            data->origin = origin_of(view, value);
-        for (unsigned lane = 0; lane < QPU_LANES; lane++)
-            data->undefined[lane] |= cell_at(view, value)->undefined[lane];
+        hold_operand(view, TMU_DATA, value, !tmu->data_count);
     } else if (place == AT_unifa || place == AT_tmuc) {
         require_defined(view, value, 1, CAUSE_UNDEFINED_ADDRESS);
+    } else if (place >= AT_tmus) {
+        hold_operand(view, TMU_COORDINATES, value, !tmu->given_operands);
     } else if (place != AT_syncb) {
-        require_defined(view, chosen, qpu->thread->live_lanes, CAUSE_UNDEFINED_BRANCH);
         require_defined(view, value, lanes, CAUSE_UNDEFINED_ADDRESS);
     }
+    if (qpu_starts_access(place))
+        require_defined(view, chosen, qpu->thread->live_lanes, CAUSE_UNDEFINED_BRANCH);
+}
+
+/* One lane that takes part spoils it. */
+static void follow_vote(const struct step_view *view, enum qpu_op op, const lir_reg regs[3])
+{
+    uint32_t undefined = 0;
+    EACH_LANE (lane, view->qpu_state->qpu->thread->live_lanes) {
+        struct bits chosen = bits_at(view, regs[1], (unsigned)lane);
+        undefined |= chosen.value ? bits_at(view, regs[0], (unsigned)lane).undefined : 0;
+        if (chosen.value && op == QPU_bcastf)
+            break;
+    }
+    struct register_shadow result = {undefined, origin_of(view, regs[0])};
+    memset(result.undefined, 0xff, sizeof result.undefined);
+    view->cells[regs[2]] = result;
+}
+
+static struct thread_provenance *provenance_now(struct qpu_state *qpu_state)
+{
+    return &qpu_state->slots[qpu_state->qpu->thread->slot].provenance;
 }
 
 static void follow_call(const struct step_view *view)
@@ -198,9 +232,11 @@ static void follow_call(const struct step_view *view)
     const struct lir_call *call = &program->calls.at[view->inst->imm];
     const lir_reg *regs = program->call_operands.at;
     enum qpu_helper helper = call->helper % HELPER_ARGUMENT;
+    unsigned argument = call->helper / HELPER_ARGUMENT;
     if (helper == HELP_WRITE) {
-        follow_write(view, call->helper / HELPER_ARGUMENT, regs[call->first],
-                     regs[call->first + 1]);
+        follow_write(view, argument, regs[call->first], regs[call->first + 1]);
+    } else if (helper == HELP_COMPUTE && qpu_is_vote(argument)) {
+        follow_vote(view, argument, &regs[call->first]);
     } else if (helper == HELP_COMPUTE) {
         struct lir_inst like = {LIR_add_f32,
                                 .result = regs[call->first + 2],
@@ -210,17 +246,15 @@ static void follow_call(const struct step_view *view)
     } else if (call->writes) {
         view->cells[regs[call->first + call->reads]].is_tainted = false;
     }
+    if (helper == HELP_LOAD && argument & (SIG_ldunifa | SIG_ldunifarf))
+        bounds_check_unifa(view->qpu_state->qpu, pc_of(view), provenance_now(view->qpu_state)->unifa,
+                           &view->qpu_state->check->findings);
 }
 
 static bool is_conditional(const struct step_view *view)
 {
     const struct qpu_translation *translation = &view->qpu_state->qpu->thread->code->translation;
     return translation->guests.at[view->inst->guest - 1].inst.branch.test != TEST_NONE;
-}
-
-static struct slot_taint *slot_taint_now(struct qpu_state *qpu_state)
-{
-    return &qpu_state->slots[qpu_state->qpu->thread->slot].taint;
 }
 
 static void instrument(void *state, struct probes *probes)
@@ -243,27 +277,47 @@ static bool probe(void *check, const struct lir_call *call, struct timeslice *ti
     struct step_view view = {
         qpu_state, cells_now(qpu_state), timeslice,
         lir_skip_probes(timeslice->layout->program, timeslice->warp->last_inst + 1)};
-    if (view.qpu_state->check->reuses_slots)
-        slot_taint_follow(slot_taint_now(view.qpu_state), view.qpu_state->qpu, view.inst);
+    provenance_follow(provenance_now(qpu_state), qpu_state->qpu, view.inst);
     (view.inst->op == LIR_call ? follow_call : follow_op)(&view);
     if (view.inst->result == REG_VOTES && is_conditional(&view))
         require_defined(&view, REG_VOTES, ALL_QPU_LANES, CAUSE_UNDEFINED_BRANCH);
     return true;
 }
 
+/* A compiler spills a register whatever its lanes hold, and shared memory is no result either. */
+static bool is_scratch(const struct v3d *v3d, struct provenance provenance)
+{
+    return v3d->gpu.job.is_compiled && (provenance.is_by_slot || provenance.part_bits);
+}
+
+static void check_stored(struct qpu_state *qpu_state, const struct access_event *event)
+{
+    const struct qpu *qpu = qpu_state->qpu;
+    const struct register_shadow *cells = cells_now(qpu_state), *data = &cells[TMU_DATA],
+                                 *coordinates = &cells[TMU_COORDINATES];
+    EACH_LANE (lane, event->lanes) {
+        if (qpu->thread->tmu.is_in_texture && coordinates->undefined[lane])
+            report_undefined(qpu_state, CAUSE_UNDEFINED_ADDRESS, inst_address(qpu),
+                             coordinates->origin, lane);
+        if (!event->values || !(data->undefined[lane] & low_bits(8 * event->size)) ||
+            is_scratch(qpu->v3d, provenance_now(qpu_state)->access))
+            continue;
+        for (unsigned i = 0; i < event->components; i++)
+            report_undefined(qpu_state, CAUSE_UNDEFINED_STORE, inst_address(qpu), data->origin, lane);
+    }
+}
+
 static void on_access(void *state, const struct access_event *event)
 {
     struct qpu_check *check = state;
     struct qpu_state *qpu_state = state_of(check, event->timeslice);
-    const struct register_shadow *data = &cells_now(qpu_state)[TMU_DATA];
-    EACH_LANE (lane, event->values ? event->lanes : 0)
-        for (unsigned i = 0;
-             i < event->components && data->undefined[lane] & low_bits(8 * event->size); i++)
-            report_undefined(qpu_state, CAUSE_UNDEFINED_STORE, inst_address(qpu_state->qpu),
-                             data->origin);
-    if (event->kind != ACCESS_KIND_PREFETCH)
-        qpu_races_take(&check->races, qpu_state->qpu, slot_taint_now(qpu_state), event,
-                       &check->findings);
+    struct thread_provenance *provenance = provenance_now(qpu_state);
+    if (event->kind == ACCESS_KIND_PREFETCH)
+        return;
+    if (event->kind != ACCESS_KIND_READ)
+        check_stored(qpu_state, event);
+    bounds_check_access(qpu_state->qpu, provenance->access, event, &check->findings);
+    qpu_races_take(&check->races, qpu_state->qpu, provenance, event, &check->findings);
 }
 
 static void *open_check(struct gpu *gpu)
@@ -297,7 +351,6 @@ static void begin_launch(void *state)
     struct qpu_check *check = state;
     const struct v3d *v3d = check->v3d;
     qpu_races_start(&check->races, v3d);
-    check->reuses_slots = v3d->job.batches > v3d->qpu_count * V3D_SLOTS / v3d->job.slot_step;
     for (uint32_t i = 0; i < v3d->qpu_count * V3D_SLOTS; i++)
         check->qpus[i / V3D_SLOTS].slots[i % V3D_SLOTS].batch = 0;
 }

@@ -1,8 +1,10 @@
-/* A supergroup is a group and a thread is a warp, whose lanes go in step. In place of a lane, a
- * record has twice the thread's slot, plus 1 if the slot has chosen the access. */
+/* A supergroup is a group and a thread is a warp, whose lanes go in step. Above its lane, a record
+ * has a tag: twice the thread's slot, plus 1 if the slot has chosen the access. */
 #include "target/v3d/check/races.h"
 
-enum { SITE_BITS = 20, BY_SLOT = 1 };
+#include "target/v3d/check/bounds.h"
+
+enum { LEAST_SITE_BITS = 14, MOST_SITE_BITS = 20, LANE_BITS = 4, BY_SLOT = 1 };
 
 struct page_history {
     uint64_t records[PAGE_WORDS][WORD_RECORDS];
@@ -13,12 +15,17 @@ struct page_history {
 struct tmu_access {
     uint32_t address, size, changes;
     bool minds_writes;
+    uint64_t lane;
+    uint32_t shared_slots; /* the job's, if it is to shared memory; otherwise 0 */
 };
 
 void qpu_races_start(struct qpu_races *races, const struct v3d *v3d)
 {
     const struct csd_job *job = &v3d->job;
-    races->format = make_format(SITE_BITS, bits_for(2ULL * v3d->qpu_count * V3D_SLOTS),
+    unsigned site_bits =
+        MIN(MAX(bits_for(4ULL * v3d->program.identity.length), LEAST_SITE_BITS), MOST_SITE_BITS);
+    races->shared = (struct region){0};
+    races->format = make_format(site_bits, LANE_BITS + bits_for(2ULL * v3d->qpu_count * V3D_SLOTS),
                                 bits_for(MIN(job->batches_per_supergroup, job->batches)),
                                 divide_up(job->batches, job->batches_per_supergroup));
 }
@@ -34,7 +41,7 @@ bool qpu_races_finish(struct qpu_races *races)
 
 static uint32_t slot_tag_of(struct record_format format, uint64_t record)
 {
-    return (uint32_t)record_field(record, format.lane_shift, format.warp_shift);
+    return (uint32_t)record_field(record, format.lane_shift + LANE_BITS, format.warp_shift);
 }
 
 static struct race_view view_of(struct record_format format, const struct qpu *qpu,
@@ -47,7 +54,7 @@ static struct race_view view_of(struct record_format format, const struct qpu *q
                                   thread->batch % qpu->v3d->job.batches_per_supergroup,
                                   MIN(fence, last_time(format) - 1), site, touch);
     uint64_t slot_tag = 2 * (qpu->number * V3D_SLOTS + thread->slot) + is_by_slot;
-    return make_view(format, record | slot_tag << format.lane_shift, fence, last_time(format));
+    return make_view(format, record | slot_tag << (format.lane_shift + LANE_BITS), fence, last_time(format));
 }
 
 /* Whether it is of a thread that had the slot before, and the slot has chosen both accesses. */
@@ -58,15 +65,25 @@ static bool is_handed_over(const struct race_view *view, uint64_t record)
            (record ^ view->record) >= view->warp_unit;
 }
 
+/* Whether it is of a supergroup that had this part of shared memory before. */
+static bool had_shared_slot(const struct race_view *view, uint64_t record, uint32_t shared_slots)
+{
+    uint64_t own = view->record >> view->format.group_shift,
+             other = record >> view->format.group_shift;
+    return shared_slots && other < own && (own - other) % shared_slots == 0;
+}
+
 /* As race_touch, which knows nothing of slots. */
-static uint64_t touch_word(const struct race_view *view, uint64_t *records, unsigned bytes,
-                           unsigned changed)
+static uint64_t touch_word(const struct race_view *view, const struct tmu_access *access,
+                           uint64_t *records, unsigned bytes, unsigned changed)
 {
     for (uint64_t *record = records; record < records + WORD_RECORDS; record++)
-        if (is_handed_over(view, *record) &&
-            implies(record_touch(view->record), record_touch(*record)))
+        if (had_shared_slot(view, *record, access->shared_slots) ||
+            (is_handed_over(view, *record) &&
+             implies(record_touch(view->record), record_touch(*record))))
             *record &= ~(uint64_t)bytes;
-    uint64_t conflict = race_touch(view, view->record | bytes, records, WORD_RECORDS, changed);
+    uint64_t conflict = race_touch(view, view->record | access->lane * view->lane_unit | bytes,
+                                   records, WORD_RECORDS, changed);
     return is_handed_over(view, conflict) ? 0 : conflict;
 }
 
@@ -78,20 +95,49 @@ static bool was_written(const uint64_t *records)
     return false;
 }
 
-static struct finding race_with(const struct race_view *view, const struct qpu *qpu,
-                                const struct tmu_access *access, uint64_t conflict)
+/* Of the instructions that its site may stand for, it takes the nearest. */
+static struct accessor accessor_of(struct record_format format, const struct qpu *qpu,
+                                   uint64_t record)
 {
     static const enum access_kind ACCESS_KINDS[] = {[TOUCH_ATOMIC] = ACCESS_KIND_ATOMIC,
                                                     [TOUCH_READ] = ACCESS_KIND_READ,
                                                     [TOUCH_WRITE] = ACCESS_KIND_WRITE};
-    uint32_t slot = slot_tag_of(view->format, conflict) / 2, pc = inst_address(qpu),
-             other_pc =
-                 record_instruction(view->format, conflict, pc / QPU_INST_SIZE) * QPU_INST_SIZE;
-    struct finding finding = {CAUSE_RACE, .address = access->address, .size = access->size};
-    finding.accessor = (struct accessor){.access_kind = ACCESS_KINDS[record_touch(view->record)],
-                                         .site = qpu_site(qpu, pc)};
-    finding.other.access_kind = ACCESS_KINDS[record_touch(conflict)];
-    finding.other.site = (struct site){.pc = other_pc, slot / V3D_SLOTS, slot % V3D_SLOTS};
+    const struct csd_job *job = &qpu->v3d->job;
+    uint32_t slot = slot_tag_of(format, record) / 2, pc = inst_address(qpu);
+    pc += QPU_INST_SIZE * (uint32_t)sign_extend(record_site(format, record) - pc / QPU_INST_SIZE,
+                                                format.time_shift - RECORD_SITE_SHIFT);
+    struct accessor accessor = {.access_kind = ACCESS_KINDS[record_touch(record)],
+                                .site = {.pc = pc, slot / V3D_SLOTS, slot % V3D_SLOTS}};
+    name_work_item(job,
+                   (record >> format.group_shift) * job->batches_per_supergroup +
+                       record_field(record, format.warp_shift, format.group_shift),
+                   record >> format.lane_shift & low_bits(LANE_BITS), &accessor);
+    return accessor;
+}
+
+static bool reads_texture(const struct v3d *v3d, const struct accessor *accessor)
+{
+    uint64_t word;
+    if (accessor->access_kind != ACCESS_KIND_READ || !v3d_fetch(v3d, accessor->site.pc, &word))
+        return false;
+    struct qpu_inst inst = qpu_decode(v3d->version, word);
+    return qpu_writes(&inst, AT_tmus, AT_tmuslod);
+}
+
+/* Mesa reads a texture in all lanes, even in those that a branch has left out. */
+static struct finding race_with(const struct race_view *view, const struct qpu *qpu,
+                                const struct tmu_access *access, uint64_t conflict)
+{
+    struct finding finding = {
+        CAUSE_RACE,
+        .accessor = accessor_of(view->format, qpu, view->record | access->lane * view->lane_unit),
+        .address = access->address,
+        .size = access->size,
+        .object = object_of(buffer_near(qpu->v3d, access->address),
+                            access->shared_slots ? "shared" : "global"),
+        .other = accessor_of(view->format, qpu, conflict)};
+    if (reads_texture(qpu->v3d, &finding.accessor) || reads_texture(qpu->v3d, &finding.other))
+        finding.severity = SEVERITY_WARNING;
     return finding;
 }
 
@@ -144,7 +190,7 @@ INLINE bool take_lane(struct qpu_races *races, const struct race_view *view, con
         EACH_LANE (byte, parted ? bytes : 1) {
             uint64_t *records = parted ? parted->of[byte] : history->records[word];
             is_written &= !access.minds_writes || was_written(records);
-            uint64_t found = touch_word(view, records, parted ? 1U << byte : bytes, changed);
+            uint64_t found = touch_word(view, &access, records, parted ? 1U << byte : bytes, changed);
             conflict = conflict ? conflict : found;
         }
         if (conflict) {
@@ -163,25 +209,32 @@ static bool fits_in_record(struct record_format format, const struct thread *thr
 
 /* What the slot picks from the host's table depends on it. What it reads back from its scratch
  * memory does not. */
-void qpu_races_take(struct qpu_races *races, const struct qpu *qpu, struct slot_taint *taint,
-                    const struct access_event *event, struct finding_list *findings)
+void qpu_races_take(struct qpu_races *races, const struct qpu *qpu,
+                    struct thread_provenance *thread, const struct access_event *event,
+                    struct finding_list *findings)
 {
     enum touch touch = event->kind == ACCESS_KIND_ATOMIC  ? TOUCH_ATOMIC
                        : event->kind == ACCESS_KIND_WRITE ? TOUCH_WRITE
                                                           : TOUCH_READ;
-    struct race_view view = view_of(races->format, qpu, touch, taint->access || taint->path);
+    bool is_by_slot = thread->access.is_by_slot;
+    struct race_view view = view_of(races->format, qpu, touch, is_by_slot || thread->path_is_by_slot);
     if (!fits_in_record(races->format, qpu->thread))
         finding_list_add_gap(findings, qpu_site(qpu, inst_address(qpu)),
                              "the job has too many supergroups or barriers to find all its races");
     for (unsigned component = 0; component < event->components; component++)
         EACH_LANE (lane, event->lanes) {
-            uint32_t first = event->addresses[lane] & (touch == TOUCH_ATOMIC ? ~3U : ~0U);
-            struct tmu_access access = {component_address(first, component), event->size,
-                                        .minds_writes = taint->access && touch == TOUCH_READ};
+            struct tmu_access access = {event_address(event, lane, component), event->size,
+                                        .minds_writes = is_by_slot && touch == TOUCH_READ, lane};
             const uint8_t *host = v3d_reach(qpu->v3d, access.address, access.size);
-            if (host && touch == TOUCH_WRITE)
+            if (!host)
+                continue;
+            if (!races->shared.size && thread->access.part_bits)
+                races->shared = buffer_near(qpu->v3d, access.address);
+            if (access.address - races->shared.start < races->shared.size)
+                access.shared_slots = qpu->v3d->job.shared_slots;
+            if (touch == TOUCH_WRITE)
                 access.changes = bits_changed(event, host, lane, component);
-            if (host && !take_lane(races, &view, qpu, access, findings))
-                slot_taint_result(taint, &qpu->thread->tmu, component);
+            if (!take_lane(races, &view, qpu, access, findings))
+                provenance_taint_result(thread, &qpu->thread->tmu, component);
         }
 }

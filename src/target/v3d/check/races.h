@@ -1,7 +1,7 @@
 /* Races between the threads of a QPU job. */
 #pragma once
 
-#include "target/v3d/check/slots.h"
+#include "target/v3d/check/provenance.h"
 #include "tools/check/finding_list.h"
 #include "tools/check/race.h"
 #include "tools/check/shadow.h"
@@ -14,6 +14,7 @@ struct byte_records {
 struct qpu_races {
     struct shadow shadow;
     struct record_format format;
+    struct region shared; /* the groups' shared memory, once an access has shown where it is */
     ARRAY(struct byte_records) parted_words;
 };
 
@@ -23,6 +24,6 @@ void qpu_races_start(struct qpu_races *races, const struct v3d *v3d);
 /* Forgets the job. False if memory has run out during it. */
 bool qpu_races_finish(struct qpu_races *races);
 
-/* Takes an access of the QPU's current thread, whose taint that is. */
-void qpu_races_take(struct qpu_races *races, const struct qpu *qpu, struct slot_taint *taint,
+/* Takes an access of the QPU's current thread, whose provenance that is. */
+void qpu_races_take(struct qpu_races *races, const struct qpu *qpu, struct thread_provenance *thread,
                     const struct access_event *event, struct finding_list *findings);

@@ -1,20 +1,6 @@
 /* What a translation cannot do with lane-IR ops: rare arithmetic, and all that has state. */
 #include "target/v3d/core/state.h"
 
-#include <math.h>
-
-static uint32_t special_function(enum qpu_op op, float x)
-{
-    float y = op == QPU_recip ? 1 / x
-              : op == QPU_exp ? exp2f(x)
-              : op == QPU_log ? log2f(x)
-              : op == QPU_sin ? (float)sin(M_PI * (x > .5F    ? .5F
-                                                   : x < -.5F ? -.5F
-                                                              : x))
-                              : 1 / sqrtf(x);
-    return __builtin_bit_cast(uint32_t, isnan(y) ? NAN : y);
-}
-
 static uint32_t flag_a(const struct qpu *qpu)
 {
     return *thread_mask(qpu->v3d, qpu->thread, REG_A) & ALL_QPU_LANES;
@@ -26,25 +12,40 @@ static uint32_t compute_lane(const struct qpu *qpu, enum qpu_op op, const uint32
     const struct thread *thread = qpu->thread;
     uint32_t candidates = thread->live_lanes & (op == QPU_flafirst ? flag_a(qpu) : ~flag_a(qpu));
     switch (op) {
-    case QPU_vadd:
-        return ((a[lane] + b[lane]) & 0xffff) | ((a[lane] >> 16) + (b[lane] >> 16)) << 16;
-    case QPU_vsub:
-        return ((a[lane] - b[lane]) & 0xffff) | ((a[lane] >> 16) - (b[lane] >> 16)) << 16;
     case QPU_tidx: return qpu->number * V3D_SLOTS + thread->slot;
     case QPU_lr: return thread->link;
     case QPU_msf: return thread->live_lanes >> lane & 1;
     case QPU_barrierid: return thread->supergroup;
     case QPU_flafirst:
     case QPU_flnafirst: return (candidates & -candidates) >> lane & 1;
-    default: return special_function(op, __builtin_bit_cast(float, a[lane]));
+    default: return qpu_compute_lane(op, a[lane], b[lane]);
     }
+}
+
+static uint32_t vote(const struct thread *thread, enum qpu_op op, const uint32_t *a,
+                     const uint32_t *is_chosen)
+{
+    uint32_t ballot = 0, first = a[0];
+    bool has_first = false, are_equal = true;
+    EACH_LANE (lane, thread->live_lanes) {
+        if (!is_chosen[lane])
+            continue;
+        first = has_first ? first : a[lane];
+        has_first = true;
+        ballot |= (uint32_t)(a[lane] != 0) << lane;
+        are_equal &= op == QPU_allfeq
+                         ? __builtin_bit_cast(float, a[lane]) == __builtin_bit_cast(float, first)
+                         : a[lane] == first;
+    }
+    return op == QPU_ballot ? ballot : op == QPU_bcastf ? first : are_equal;
 }
 
 static void compute(const struct qpu *qpu, enum qpu_op op, const uint32_t *a, const uint32_t *b,
                     uint32_t *to)
 {
+    uint32_t outcome = qpu_is_vote(op) ? vote(qpu->thread, op, a, b) : 0;
     for (unsigned lane = 0; lane < QPU_LANES; lane++)
-        to[lane] = compute_lane(qpu, op, a, b, lane);
+        to[lane] = qpu_is_vote(op) ? outcome : compute_lane(qpu, op, a, b, lane);
 }
 
 static uint32_t live_lanes(const struct thread *thread, bool by_quads)
@@ -109,9 +110,9 @@ static bool reject(struct qpu *qpu)
 {
     const struct qpu_inst *inst = &current_guest(qpu)->inst;
     if (inst->kind == QPU_INVALID)
-        return HANG(qpu, FINDING_ILLEGAL_INSTRUCTION, "this is no instruction of V3D 4.2");
+        return HANG(qpu, FINDING_ILLEGAL_INSTRUCTION, "this is no instruction of %s", qpu->v3d->version->title);
     return HANG(qpu, FINDING_ILLEGAL_INSTRUCTION,
-                "%s is for graphics, textures or synchronisation other than a barrier, which "
+                "%s is for graphics, or for synchronisation other than a barrier, which "
                 "heddle does not run",
                 qpu_graphics_part(inst));
 }
@@ -127,6 +128,9 @@ bool qpu_help(void *context, const struct lir_call *call, struct timeslice *time
     case HELP_COMPUTE: compute(qpu, argument, ROW(0), ROW(1), ROW(2)); break;
     case HELP_WRITE: return write_peripheral(qpu, argument, ROW(0), (uint32_t)MASK(1));
     case HELP_LOAD: return load(qpu, argument, ROW(0));
+    case HELP_CONFIGURE:
+        tmu_configure(&qpu->thread->tmu, next_uniform(qpu, &qpu->thread->uniforms));
+        break;
     case HELP_LIVE: MASK(0) = live_lanes(qpu->thread, argument == 2); break;
     case HELP_SET_LIVE: set_live_lanes(qpu->thread, ROW(0), MASK(1)); break;
     case HELP_BRANCH: prepare_branch(qpu, argument, ROW(0), MASK(1)); break;

@@ -29,8 +29,11 @@ static void take_switch(struct qpu *qpu)
     thread->barriers += thread->wants_barrier;
     thread->wants_barrier = false;
     qpu->is_between_threads = true;
-    if (thread->state == SLOT_FREE)
-        dispatch_batch(qpu, thread);
+    qpu->has_overstayed = false;
+    if (thread->state != SLOT_FREE)
+        return;
+    retire_batch(qpu->v3d, thread);
+    dispatch_batch(qpu, thread);
 }
 
 static unsigned running_threads(const struct qpu *qpu)
@@ -41,7 +44,16 @@ static unsigned running_threads(const struct qpu *qpu)
     return count;
 }
 
-/* False after a hang. A thread that has the QPU to itself need not stop at its switches. */
+/* A thread need not stop at its switches if it has the QPU to itself. Where no thread can count on
+ * another's pace, it need only stop now and then. */
+static bool must_give_way(const struct qpu *qpu)
+{
+    const struct v3d *v3d = qpu->v3d;
+    return v3d->has_rules || qpu->thread->wants_barrier ||
+           ((v3d->job.is_resident || qpu->has_overstayed) && running_threads(qpu) > 1);
+}
+
+/* False after a hang. */
 static bool run_timeslice(struct qpu *qpu, uint64_t fuel, bool one_timeslice)
 {
     struct thread *thread = qpu->thread;
@@ -50,7 +62,7 @@ static bool run_timeslice(struct qpu *qpu, uint64_t fuel, bool one_timeslice)
     if (!thread->code)
         return false;
     *thread_mask(qpu->v3d, thread, REG_YIELDS) =
-        one_timeslice || qpu->v3d->has_rules || thread->wants_barrier || running_threads(qpu) > 1;
+        one_timeslice || must_give_way(qpu);
     qpu->call_operands = thread->code->translation.program.call_operands.at;
     qpu->timeslice.warp = &thread->engine;
     qpu->timeslice.fuel = (int64_t)fuel;
@@ -108,4 +120,5 @@ void qpu_run(struct qpu *qpu, uint64_t count, bool one_timeslice)
             (one_timeslice && qpu->is_between_threads) || code_cache_is_full(&v3d->cache))
             return;
     }
+    qpu->has_overstayed = !qpu->is_between_threads;
 }

@@ -4,9 +4,10 @@
 #include "base/table.h"
 #include "engine/cache/code_cache.h"
 #include "target/v3d/core/v3d.h"
+#include "target/v3d/image/surface.h"
 
 typedef uint32_t qpu_row[QPU_LANES];
-enum { ALL_QPU_LANES = 0xffff, V3D_SLOTS = 4 };
+enum { ALL_QPU_LANES = 0xffff };
 
 struct qpu_code {
     struct cached_code cached;
@@ -16,6 +17,7 @@ struct qpu_code {
 
 /* Deeper than the chip's, so that an overrun is a finding and the job can go on. */
 enum { TMU_DEPTH = 64, TMU_WORDS = 16, MOST_COMPONENTS = 4, WORDS_AHEAD = 16 };
+enum { TMU_PARAMETERS = 3, TMU_OPERANDS = AT_tmuoff + 1 - AT_tmut };
 
 struct tmu {
     _Alignas(CACHE_LINE) qpu_row results[TMU_DEPTH];
@@ -27,13 +29,22 @@ struct tmu {
     bool is_walking;
     uint32_t first, count, data_count;
     uint32_t config; /* a byte for each access to come */
+
+    /* Of the lookup in a texture that is being set up. */
+    qpu_row operands[TMU_OPERANDS];
+    uint32_t parameters[TMU_PARAMETERS], parameter_count, given_operands;
+
+    /* For tools, of the access that they are told of. */
+    bool is_in_texture;
+    uint32_t results_due;
 };
 
 /* What the rules need to know of the instructions before. Each age is 0 for "long ago". */
 struct history {
     unsigned branch : 2, thrsw : 2, sfu : 2, unifa : 2; /* 1 for the last instruction, and so on */
     unsigned loaded : 6, wrote_r5 : 1; /* the last instruction: the accumulator of its ldtmu; r5 */
-    unsigned has_top : 1, is_past_mark : 1, is_ending : 1, unused : 14;
+    unsigned has_top : 1, is_past_mark : 1, is_ending : 1;
+    unsigned rf0_is_held : 1, rf0_is_lost : 1, unused : 12;
 };
 
 struct thread {
@@ -62,6 +73,7 @@ struct qpu {
     uint32_t number;
     struct thread *thread; /* the one that runs, or last ran */
     bool is_between_threads;
+    bool has_overstayed; /* its thread has used up a quantum without giving way */
     uint64_t executed;
     struct region last_buffer; /* that the rules have looked up in this job */
     /* Copies, which spare the TMU's quick paths a chain of loads. */
@@ -76,7 +88,14 @@ struct csd_job {
     uint64_t batches;
     struct qpu_point entry;
     uint32_t uniforms, slot_step;
+    /* A work-item's number in its group has so many bits. Beside it stands the number of the group's
+     * part of shared memory, of which there are enough for so many supergroups. */
+    uint32_t index_bits, shared_slots;
+    /* All its batches fit at once, so they may count on going at about the same pace. */
+    bool is_resident;
 };
+
+enum { MOST_SHARED_SLOTS = 1 << 10 };
 
 struct known_problem {
     struct problem_key {
@@ -94,6 +113,7 @@ struct old_pages {
 
 struct v3d {
     struct gpu gpu;
+    const struct v3d_version *version;
     bool has_rules; /* a tool wants to hear of more than hangs */
     uint32_t qpu_count;
     struct qpu *qpus;
@@ -105,8 +125,9 @@ struct v3d {
     struct csd_job job;
     struct v3d_program program;
     atomic_uint_fast64_t next_batch;
-    atomic_bool has_hung;
-    uint64_t quantum;
+    atomic_uint_fast64_t ended_batches[MOST_SHARED_SLOTS]; /* by their supergroup's shared slot */
+    atomic_bool has_hung, awaits_shared_slot;
+    uint64_t quantum, last_epoch; /* in instructions */
     struct old_pages old_pages;
 
     pthread_mutex_t lock; /* for the problems, and this */
@@ -129,6 +150,13 @@ static inline struct site qpu_site(const struct qpu *qpu, uint32_t pc)
 static inline uint32_t component_address(uint32_t address, unsigned component)
 {
     return component ? (address & ~15U) | ((address + 4 * component) & 12) : address;
+}
+
+static inline uint32_t event_address(const struct access_event *event, uint64_t lane,
+                                     unsigned component)
+{
+    uint32_t first = event->addresses[lane] & (event->kind == ACCESS_KIND_ATOMIC ? ~3U : ~0U);
+    return component_address(first, component);
 }
 
 static inline uint32_t *thread_row(const struct thread *thread, unsigned row)
@@ -154,16 +182,9 @@ static inline uint32_t inst_address(const struct qpu *qpu)
     return current_guest(qpu)->pc;
 }
 
-/* Where an access lies in the host's memory, or NULL outside every buffer. The host program may be
- * changing the page table meanwhile, so only a page's bounds are used, and not its pointer. */
 static inline uint8_t *v3d_reach(const struct v3d *v3d, uint32_t address, uint32_t size)
 {
-    const struct memory *memory = v3d->gpu.setup.memory;
-    const struct page *page = memory_page(memory, address);
-    uint64_t offset = address - __atomic_load_n(&page->start, __ATOMIC_RELAXED);
-    return offset + size <= __atomic_load_n(&page->size[ACCESS_READ], __ATOMIC_RELAXED)
-               ? memory->base + address
-               : NULL;
+    return buffer_reach(v3d->gpu.setup.memory, address, size);
 }
 
 /* False where there is no buffer, or the address is misaligned. */
@@ -191,6 +212,7 @@ struct problem_at {
     enum v3d_severity severity;
     uint32_t pc, address;
     const char *rule; /* if the format does not tell which */
+    uint32_t lanes;   /* the one at fault, if not all are */
 };
 bool qpu_problem(struct qpu *qpu, struct problem_at at, const char *format, ...) PRINTF_LIKE(3);
 #define HANG(qpu, kind, ...) \
@@ -202,15 +224,20 @@ bool qpu_problem(struct qpu *qpu, struct problem_at at, const char *format, ...)
     qpu_problem(qpu, (struct problem_at){FINDING_QPU_HAZARD, V3D_WARNING, inst_address(qpu)}, \
                 __VA_ARGS__)
 
-/* Lets the threads go on whose whole supergroup is at a barrier. */
-void open_barriers(struct v3d *v3d);
+/* Lets the threads go on whose whole supergroup is at a barrier, and starts the batches that have
+ * waited for a shared slot. */
+void unblock_threads(struct v3d *v3d);
 /* Drops all translations, while no QPU runs. */
 void make_room_for_code(struct v3d *v3d);
 
 /* dispatch.c */
-struct csd_job job_of(const uint32_t config[JOB_REGISTERS]);
-/* Starts the next batch in a free slot, if there is one left. */
+struct csd_job job_of(const struct v3d *v3d, const uint32_t config[JOB_REGISTERS]);
+/* Starts the next batch in a free slot, if there is one that can start. */
 void dispatch_batch(struct qpu *qpu, struct thread *thread);
+void retire_batch(struct v3d *v3d, const struct thread *thread);
+/* Fills in which work-item that is. */
+void name_work_item(const struct csd_job *job, uint64_t batch, uint64_t lane,
+                    struct accessor *accessor);
 uint32_t supergroup_size(const struct csd_job *job, uint32_t supergroup);
 
 /* qpu.c: runs about that many instructions, and with `one_timeslice` no further than a thread
@@ -221,7 +248,10 @@ bool qpu_can_run(const struct qpu *qpu);
 /* helpers.c */
 helper_function qpu_help;
 
-/* quick.c */
+/* scalar.c: one lane of an op that lane IR has nothing for. */
+uint32_t qpu_compute_lane(enum qpu_op op, uint32_t a, uint32_t b);
+
+/* tmu_fast.c */
 helper_function *qpu_helper_for(enum host_isa isa);
 
 static inline void drop_words_ahead(struct qpu *qpu)
@@ -232,7 +262,26 @@ static inline void drop_words_ahead(struct qpu *qpu)
 
 /* tmu.c */
 bool tmu_write(struct qpu *qpu, unsigned place, const uint32_t *value, uint32_t lanes);
+void tmu_configure(struct tmu *tmu, uint32_t word);
+/* Queues a row of zeros, and returns it. */
+uint32_t *tmu_push(struct tmu *tmu);
 bool tmu_pop(struct qpu *qpu, uint32_t *to);
+
+enum { TMU_PLAIN = 15 }; /* the op of a load or a store */
+
+struct tmu_request {
+    unsigned op;
+    bool is_signed;
+    unsigned components, size;
+    const uint32_t *addresses;
+    uint32_t lanes;
+};
+
+/* With the data that the thread has given, if any. */
+bool tmu_carry_out(struct qpu *qpu, const struct tmu_request *request);
+
+/* lookup.c */
+bool tmu_look_up(struct qpu *qpu, unsigned place, const uint32_t *s, uint32_t lanes);
 
 /* tmu_fast.c: loads or stores so many words for every lane. False, and nothing is done, unless all
  * lie well inside one buffer. */

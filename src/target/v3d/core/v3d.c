@@ -1,8 +1,8 @@
 /* Building a V3D, and its scheduler.
  *
- * Programs count on threads going at about the same pace after a launch or a barrier. So at first
- * the QPUs take one thread's timeslice each, on one host thread. Their quantum then grows, and once
- * it is large they run through switches, on several. */
+ * A job whose batches all fit at once may count on their going at about the same pace after the
+ * launch or a barrier. So at first its QPUs take one thread's timeslice each. Their quantum then
+ * grows, and they run through switches. Epochs that have much work go to several host threads. */
 #include "target/v3d/core/state.h"
 
 #include <inttypes.h>
@@ -12,7 +12,7 @@
 enum {
     CAREFUL_ROUNDS = 256,
     CAREFUL_QUANTUM = 256,
-    THREADED_QUANTUM = 1 << 12,
+    THREADED_EPOCH = 1 << 14,
     MOST_QUANTUM = 1 << 18
 };
 
@@ -64,9 +64,10 @@ static bool fetch(const void *context, uint32_t pc, uint64_t *word)
 bool v3d_open(struct gpu *gpu)
 {
     struct v3d *v3d = v3d_of(gpu);
+    v3d->version = v3d_version_of(gpu->setup.isa);
     v3d->has_rules = gpu->tools.needs & NEEDS_RULES;
     v3d->qpu_count = gpu->setup.machine->cores;
-    v3d->source = (struct qpu_source){fetch, v3d, gpu->tools.needs & NEEDS_STEPS};
+    v3d->source = (struct qpu_source){v3d->version, fetch, v3d, gpu->tools.needs & NEEDS_STEPS};
     v3d->cache = (struct code_cache){&v3d_translator,   v3d,
                                      QPU_LANES,         gpu->setup.host_isa,
                                      gpu->setup.native, PTHREAD_MUTEX_INITIALIZER};
@@ -91,7 +92,7 @@ void v3d_close(struct gpu *gpu)
 bool v3d_identify(const struct v3d *v3d, const uint32_t config[JOB_REGISTERS],
                   struct v3d_program *program)
 {
-    struct qpu_point entry = job_of(config).entry;
+    struct qpu_point entry = job_of(v3d, config).entry;
     program->address = entry.pc;
     bool had_memory = qpu_identify(&program->identity, &v3d->source, entry);
     snprintf(program->name, sizeof program->name, "qpu@%012" PRIx64,
@@ -100,26 +101,40 @@ bool v3d_identify(const struct v3d *v3d, const uint32_t config[JOB_REGISTERS],
 }
 
 /* Batches go to the first slot of every QPU before any second. */
+static void fill_slots(struct v3d *v3d)
+{
+    v3d->awaits_shared_slot = false;
+    for (uint32_t slot = 0; slot < V3D_SLOTS; slot += v3d->job.slot_step)
+        for (struct qpu *qpu = v3d->qpus; qpu < v3d->qpus + v3d->qpu_count; qpu++)
+            if (qpu->threads[slot].state == SLOT_FREE)
+                dispatch_batch(qpu, &qpu->threads[slot]);
+}
+
+static void reset_qpu(struct qpu *qpu)
+{
+    qpu->thread = qpu->threads;
+    qpu->is_between_threads = qpu->has_overstayed = false;
+    qpu->last_buffer = (struct region){0};
+    tools_attach(&qpu->v3d->gpu.tools, qpu->timeslice.helpers);
+    qpu->executed = qpu->timeslice.atomic_operations = 0;
+    for (uint32_t slot = 0; slot < V3D_SLOTS; slot++)
+        qpu->threads[slot].state = SLOT_FREE;
+}
+
 void v3d_start(struct v3d *v3d)
 {
     const uint32_t *config = v3d->gpu.job.registers;
-    v3d->job = job_of(config);
+    v3d->job = job_of(v3d, config);
     v3d->next_batch = 0;
+    memset((void *)v3d->ended_batches, 0, sizeof v3d->ended_batches);
     v3d->has_hung = false;
-    v3d->quantum = 0;
+    v3d->quantum = v3d->job.is_resident ? 0 : CAREFUL_ROUNDS;
+    v3d->last_epoch = 0;
     code_cache_revalidate(&v3d->cache);
     old_pages_reset(&v3d->old_pages);
-    for (uint32_t slot = 0; slot < V3D_SLOTS; slot++)
-        for (struct qpu *qpu = v3d->qpus; qpu < v3d->qpus + v3d->qpu_count; qpu++) {
-            qpu->thread = qpu->threads;
-            qpu->is_between_threads = false;
-            qpu->last_buffer = (struct region){0};
-            tools_attach(&v3d->gpu.tools, qpu->timeslice.helpers);
-            qpu->executed = qpu->timeslice.atomic_operations = 0;
-            qpu->threads[slot].state = SLOT_FREE;
-            if (slot % v3d->job.slot_step == 0)
-                dispatch_batch(qpu, &qpu->threads[slot]);
-        }
+    for (uint32_t i = 0; i < v3d->qpu_count; i++)
+        reset_qpu(&v3d->qpus[i]);
+    fill_slots(v3d);
     bool had_memory = v3d_identify(v3d, config, &v3d->program);
     v3d->gpu.job.name = v3d->gpu.job.name ? v3d->gpu.job.name : v3d->program.name;
     v3d->gpu.code_address = v3d->program.address;
@@ -162,6 +177,8 @@ bool qpu_problem(struct qpu *qpu, struct problem_at at, const char *format, ...)
                                   at.severity == V3D_WARNING ? SEVERITY_WARNING : SEVERITY_ERROR,
                                   .accessor.site = qpu_site(qpu, at.pc),
                                   .address = at.address};
+        if (at.lanes)
+            name_work_item(&v3d->job, qpu->thread->batch, log2_down(at.lanes), &finding.accessor);
         if (at.kind == FINDING_DEADLOCK)
             v3d_list_warps(&v3d->gpu, &finding);
         gpu_report(&v3d->gpu, &finding);
@@ -189,15 +206,17 @@ static uint32_t visit_barrier(struct v3d *v3d, uint32_t supergroup, bool opens)
     return count;
 }
 
-void open_barriers(struct v3d *v3d)
+void unblock_threads(struct v3d *v3d)
 {
+    if (v3d->awaits_shared_slot)
+        fill_slots(v3d);
     for (uint32_t i = 0; i < v3d->qpu_count * V3D_SLOTS; i++) {
         const struct thread *thread = thread_number(v3d, i);
         if (thread->state == THREAD_AT_BARRIER &&
             visit_barrier(v3d, thread->supergroup, false) ==
                 supergroup_size(&v3d->job, thread->supergroup)) {
             visit_barrier(v3d, thread->supergroup, true);
-            v3d->quantum = 0;
+            v3d->quantum = v3d->job.is_resident ? 0 : v3d->quantum;
         }
     }
 }
@@ -219,6 +238,7 @@ static void report_deadlock(struct v3d *v3d)
 struct epoch {
     struct v3d *v3d;
     atomic_uint next;
+    atomic_uint_fast64_t executed;
 };
 
 static void run_qpus(void *context, unsigned host_thread)
@@ -227,8 +247,12 @@ static void run_qpus(void *context, unsigned host_thread)
     struct v3d *v3d = epoch->v3d;
     bool is_careful = v3d->quantum < CAREFUL_ROUNDS;
     (void)host_thread;
-    for (unsigned i; (i = epoch->next++) < v3d->qpu_count;)
-        qpu_run(&v3d->qpus[i], is_careful ? CAREFUL_QUANTUM : v3d->quantum, is_careful);
+    for (unsigned i; (i = epoch->next++) < v3d->qpu_count;) {
+        struct qpu *qpu = &v3d->qpus[i];
+        uint64_t before = qpu->executed;
+        qpu_run(qpu, is_careful ? CAREFUL_QUANTUM : v3d->quantum, is_careful);
+        epoch->executed += qpu->executed - before;
+    }
 }
 
 void make_room_for_code(struct v3d *v3d)
@@ -243,13 +267,15 @@ static bool run_epoch(struct v3d *v3d)
 {
     if (code_cache_is_full(&v3d->cache))
         make_room_for_code(v3d);
-    open_barriers(v3d);
+    unblock_threads(v3d);
     unsigned busy = 0;
     for (uint32_t i = 0; i < v3d->qpu_count; i++)
         busy += qpu_can_run(&v3d->qpus[i]);
+    struct epoch epoch = {v3d};
+    bool is_worth_sharing = v3d->quantum >= CAREFUL_ROUNDS && v3d->last_epoch >= THREADED_EPOCH;
     pool_run(v3d->gpu.setup.pool,
-             v3d->quantum < THREADED_QUANTUM ? 1 : MIN(busy, v3d->gpu.setup.pool->threads),
-             run_qpus, &(struct epoch){v3d});
+             is_worth_sharing && busy ? MIN(busy, v3d->gpu.setup.pool->threads) : 1, run_qpus, &epoch);
+    v3d->last_epoch = epoch.executed;
     v3d->quantum =
         v3d->quantum < CAREFUL_ROUNDS ? v3d->quantum + 1 : MIN(v3d->quantum * 2, MOST_QUANTUM);
     return busy;

@@ -1,13 +1,9 @@
-/* The compute side of a V3D 4.2: QPUs that run one job at a time, without timing.
+/* The compute side of a V3D: QPUs that run one job at a time, without timing.
  * docs/videocore.md says what is known of the chip and what is a guess. */
 #pragma once
 
 #include "target/target.h"
 #include "target/v3d/isa/identity.h"
-
-#define DEFAULT_VIDEOCORE "videocore6"
-
-extern const struct isa v3d_4_2;
 
 struct v3d;
 
@@ -30,6 +26,9 @@ struct v3d_program {
 /* What a job would run, as memory is now. Safe while another runs. False if memory runs out. */
 bool v3d_identify(const struct v3d *v3d, const uint32_t config[JOB_REGISTERS],
                   struct v3d_program *program);
+
+/* Appends the disassembly of a program, whose lines reports count. */
+void v3d_list(const struct v3d *v3d, uint32_t address, uint32_t length, struct bytes *out);
 
 /* The nanoseconds that the chip would need at least to get as far with the job. */
 uint64_t v3d_least_time(const struct v3d *v3d);

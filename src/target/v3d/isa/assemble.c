@@ -17,6 +17,7 @@ struct label {
 };
 
 struct assembler {
+    const struct v3d_version *version;
     const char *at;     /* the next character */
     const char *blamed; /* the last token */
     uint32_t address;
@@ -129,8 +130,10 @@ static bool parse_place(struct assembler *as, uint8_t *place)
         return parse_immediate(as, token, value, place);
     if (is_rf(token, place))
         return true;
-    *place = look_up(token, qpu_place_names, AT_IMMEDIATE);
-    return *place < AT_IMMEDIATE || REJECT(as, "expected a register, not '%.*s'", QUOTED(token));
+    for (*place = AT_R0; *place < AT_IMMEDIATE; ++*place)
+        if (is(token, qpu_place_name(as->version, *place)))
+            return true;
+    return REJECT(as, "expected a register of %s, not '%.*s'", as->version->title, QUOTED(token));
 }
 
 static bool parse_operand(struct assembler *as, struct qpu_operand *operand)
@@ -195,13 +198,17 @@ static bool reject_name(struct assembler *as, struct token token)
     char word[32] = "";
     struct spelling spelling = {.word =
                                     memcpy(word, token.start, MIN(token.length, sizeof word - 1))};
+    bool is_foreign = false;
     for (enum qpu_op op = 0; op < QPU_OP_COUNT; op++) {
-        if (is(token, qpu_rows[op].name))
+        if (is(token, qpu_rows[op].name) && qpu_has_op(as->version, op))
             return REJECT(
                 as, "no unit is left for %s: the add unit's op comes first, then the mul unit's",
                 word);
+        is_foreign |= is(token, qpu_rows[op].name);
         spelling_offer(&spelling, qpu_rows[op].name);
     }
+    if (is_foreign)
+        return REJECT(as, "%s has no %s; another --machine has", as->version->title, word);
     for (unsigned i = 0; i < SIGNAL_COUNT; i++)
         spelling_offer(&spelling, qpu_signal_names[i]);
     return token.length ? REJECT(as, "unknown instruction '%s'%s", word, spelling.hint)
@@ -213,7 +220,7 @@ static bool parse_parts(struct assembler *as, struct token token, struct qpu_ins
 {
     for (unsigned unit = 0;; token = next_word(as)) {
         enum qpu_op op = 0;
-        while (op < QPU_OP_COUNT && (qpu_rows[op].unit < unit || !is(token, qpu_rows[op].name)))
+        while (op < QPU_OP_COUNT && (qpu_rows[op].unit < unit || !qpu_has_op(as->version, op) || !is(token, qpu_rows[op].name)))
             op++;
         unsigned signal = look_up(token, qpu_signal_names, SIGNAL_COUNT);
         if (op < QPU_OP_COUNT)
@@ -309,8 +316,8 @@ static bool parse_fields(struct assembler *as, uint64_t *word)
             return REJECT(as, "expected FIELD=NUMBER as `heddle dis` writes it, or '}'");
         set_field(word, field, value);
     }
-    struct qpu_inst inst = qpu_decode(*word);
-    return (inst.kind != QPU_INVALID && qpu_encode(&inst, &value, &as->diag) && value == usual) ||
+    struct qpu_inst inst = qpu_decode(as->version, *word);
+    return (inst.kind != QPU_INVALID && qpu_encode(as->version, &inst, &value, &as->diag) && value == usual) ||
            REJECT(as, "the fields in braces would change the instruction; leave them out");
 }
 
@@ -328,7 +335,7 @@ static bool parse_instruction(struct assembler *as, struct token token, uint64_t
     if (!(inst.kind == QPU_BRANCH ? parse_branch(as, &inst.branch) : parse_parts(as, token, &inst)))
         return false;
     as->blamed = token.start;
-    return qpu_encode(&inst, word, &as->diag) && (!accept(as, "{") || parse_fields(as, word));
+    return qpu_encode(as->version, &inst, word, &as->diag) && (!accept(as, "{") || parse_fields(as, word));
 }
 
 static bool define_label(struct assembler *as, struct token name)
@@ -377,7 +384,7 @@ static void explain(const struct assembler *as, const char *path, const char *te
     bytes_free(&quoted);
 }
 
-bool qpu_assemble(const char *path, const char *text, struct bytes *code, struct bytes *error)
+bool qpu_assemble(const struct v3d_version *version, const char *path, const char *text, struct bytes *code, struct bytes *error)
 {
     struct assembler as = {0};
     struct bytes plain = {0};
@@ -385,7 +392,7 @@ bool qpu_assemble(const char *path, const char *text, struct bytes *code, struct
     text = bytes_text(&plain);
     bool is_valid = true;
     for (int pass = 0; pass < 2 && is_valid; pass++) {
-        as = (struct assembler){text, .knows_labels = pass, .labels = as.labels};
+        as = (struct assembler){version, text, .knows_labels = pass, .labels = as.labels};
         while (is_valid && *as.at)
             is_valid = parse_line(&as, code);
     }
@@ -397,11 +404,11 @@ bool qpu_assemble(const char *path, const char *text, struct bytes *code, struct
     return is_valid;
 }
 
-uint32_t qpu_line_at(const char *text, uint32_t offset)
+uint32_t qpu_line_at(const struct v3d_version *version, const char *text, uint32_t offset)
 {
     struct bytes plain = {0}, unused = {0};
     text_normalize(text, &plain);
-    struct assembler as = {bytes_text(&plain)};
+    struct assembler as = {version, bytes_text(&plain)};
     uint32_t line = 0;
     while (as.address <= offset && *as.at && parse_line(&as, &unused))
         line++;

@@ -3,7 +3,10 @@
 enum { REG_EXTRA = REG_IMMEDIATE + AT_END - AT_IMMEDIATE };
 
 static const uint32_t EXTRA_CONSTANTS[] = {16,      24,       0xffff,    0xffff0000,
-                                           0x10001, 0xffffff, 0x7fffffff};
+                                           0x10001, 0xffffff, 0x7fffffff, 0xff00ff, 0x3ff, 0xffc00, 20, 0xbf800000};
+
+enum { REAL_ONE = 0x3f800000 };
+static const uint32_t REAL_MINUS_ONE = 0xbf800000;
 
 static bool is_row(lir_reg reg)
 {
@@ -93,14 +96,28 @@ static lir_reg half_of(struct qpu_emitter *e, lir_reg to, lir_reg pair, bool is_
                  is_high ? EMIT2(e, ushr_i32, to, pair, constant(e, 16)) : pair);
 }
 
-static lir_reg read_operand(struct qpu_emitter *e, struct qpu_operand operand, lir_reg scratch)
+static lir_reg clamp(struct qpu_emitter *e, lir_reg to, lir_reg value, uint32_t least)
+{
+    return EMIT2(e, min_f32, to, EMIT2(e, max_f32, to, value, constant(e, least)),
+                 constant(e, REAL_ONE));
+}
+
+static lir_reg read_operand(struct qpu_emitter *e, struct qpu_operand operand, lir_reg to)
 {
     lir_reg reg = reg_at(operand.place);
-    if (operand.modifier == ABSOLUTE)
-        return EMIT2(e, and_i32, scratch, reg, constant(e, 0x7fffffff));
-    return operand.modifier == LOW_HALF || operand.modifier == HIGH_HALF
-               ? half_of(e, scratch, reg, operand.modifier == HIGH_HALF)
-               : reg;
+    switch (operand.modifier) {
+    case LOW_HALF:
+    case HIGH_HALF: return half_of(e, to, reg, operand.modifier == HIGH_HALF);
+    case ABSOLUTE: return EMIT2(e, and_i32, to, reg, constant(e, 0x7fffffff));
+    case FROM_0_TO_1: return clamp(e, to, reg, 0);
+    case FROM_MINUS_1_TO_1: return clamp(e, to, reg, REAL_MINUS_ONE);
+    case FROM_0: return EMIT2(e, max_f32, to, reg, constant(e, 0));
+    case LOW_UNSIGNED: return EMIT2(e, and_i32, to, reg, constant(e, 0xffff));
+    case HIGH_UNSIGNED: return EMIT2(e, ushr_i32, to, reg, constant(e, 16));
+    case LOW_SIGNED: return EMIT2(e, sext_i32, to, reg, constant(e, 16));
+    case HIGH_SIGNED: return EMIT2(e, shr_i32, to, reg, constant(e, 16));
+    default: return reg;
+    }
 }
 
 /* Two floats as halves. Both rows are overwritten. */
@@ -170,15 +187,81 @@ static lir_reg difference(struct qpu_emitter *e, const struct work *w, lir_reg t
     return EMIT2(e, sub_f32, to, high, shuffle(e, low, a, LIR_and_i32, constant(e, ~bit), low));
 }
 
+/* Towards lane 0, by the first b of all lanes or of each quad. */
+static lir_reg rotate_down(struct qpu_emitter *e, const struct work *w, lir_reg to, uint32_t span)
+{
+    lir_reg a = as_row(e, w->a, w->scratch), b = as_row(e, w->b, w->scratch + 1),
+            lane = REG_FIRST_ROW + ROW_LANE, first = w->scratch + 2, from = w->scratch + 3;
+    EMIT2(e, and_i32, first, lane, constant(e, -span));
+    EMIT2(e, add_i32, from, EMIT2(e, shuffle_i32, from, b, first), lane);
+    EMIT2(e, or_i32, from, EMIT2(e, and_i32, from, from, constant(e, span - 1)), first);
+    return EMIT2(e, shuffle_i32, to, a, from);
+}
+
+/* The low bits of both halves of a pair, side by side: bytes, or ten bits each. */
+static lir_reg join_halves(struct qpu_emitter *e, lir_reg to, lir_reg pair, lir_reg spare,
+                           bool are_bytes)
+{
+    if (are_bytes) {
+        EMIT2(e, and_i32, to, pair, constant(e, 0xff00ff));
+        EMIT2(e, or_i32, to, to, EMIT2(e, ushr_i32, spare, to, constant(e, 8)));
+        return EMIT2(e, and_i32, to, to, constant(e, 0xffff));
+    }
+    EMIT2(e, and_i32, spare, EMIT2(e, ushr_i32, spare, pair, constant(e, 6)), constant(e, 0xffc00));
+    return EMIT2(e, or_i32, to, EMIT2(e, and_i32, to, pair, constant(e, 0x3ff)), spare);
+}
+
+/* vpack, v8pack and v10pack. */
+static lir_reg pack_integers(struct qpu_emitter *e, const struct work *w, lir_reg to)
+{
+    enum qpu_op op = w->alu->op;
+    lir_reg low = w->scratch, high = w->scratch + 1, spare = w->scratch + 2, b = w->b;
+    if (op == QPU_vpack) {
+        EMIT2(e, and_i32, low, w->a, constant(e, 0xffff));
+    } else {
+        join_halves(e, low, w->a, spare, op == QPU_v8pack);
+        b = join_halves(e, high, w->b, spare, op == QPU_v8pack);
+    }
+    return EMIT2(e, or_i32, to, low,
+                 EMIT2(e, shl_i32, high, b, constant(e, op == QPU_v10pack ? 20 : 16)));
+}
+
+static lir_reg special_function(struct qpu_emitter *e, enum qpu_op op, lir_reg to, lir_reg x,
+                                lir_reg spare)
+{
+    if (op == QPU_recip || op == QPU_rsqrt || op == QPU_rsqrt2)
+        return EMIT2(e, div_f32, to, constant(e, REAL_ONE),
+                     op == QPU_recip ? x : EMIT1(e, sqrt_f32, spare, x));
+    x = as_row(e, x, spare);
+    return call(e, HELP_COMPUTE, op, x, x, to);
+}
+
+static lir_reg compute_by_helper(struct qpu_emitter *e, const struct work *w, lir_reg to)
+{
+    lir_reg a = w->a ? as_row(e, w->a, w->scratch) : REG_FIRST_ROW + ROW_LANE,
+            b = w->b ? as_row(e, w->b, w->scratch + 1) : a;
+    if (qpu_is_vote(w->alu->op))
+        b = emit(e, LIR_select_i32, w->scratch + 1, lanes_for(e, w->alu->condition), constant(e, 1),
+                 constant(e, 0));
+    return call(e, HELP_COMPUTE, w->alu->op, a, b, to);
+}
+
+static bool is_move(const struct work *w)
+{
+    enum qpu_op op = w->alu->op;
+    return op == QPU_mov || op == QPU_fmov || op == QPU_add_mov || op == QPU_add_fmov ||
+           (op == QPU_or && w->a == w->b);
+}
+
 /* Returns where the result is: in `to`, or anywhere that the op leaves as it is. */
 static lir_reg compute(struct qpu_emitter *e, const struct work *w, lir_reg to)
 {
     enum qpu_op op = w->alu->op;
     const struct qpu_row *row = &qpu_rows[op];
     lir_reg zero = constant(e, 0), spare = w->scratch + 2;
-    if (row->form == FORM_HALVES)
+    if (row->in[BY_SELECTORS].form == FORM_HALVES)
         return compute_halves(e, w, to);
-    if (op == QPU_mov || op == QPU_fmov || (op == QPU_or && w->a == w->b))
+    if (is_move(w))
         return w->a;
     if (row->meaning)
         return emit(e, row->meaning, to, w->a, w->b, 0);
@@ -207,6 +290,15 @@ static lir_reg compute(struct qpu_emitter *e, const struct work *w, lir_reg to)
     case QPU_eidx: return REG_FIRST_ROW + ROW_LANE;
     case QPU_fdx: return difference(e, w, to, 1);
     case QPU_fdy: return difference(e, w, to, 2);
+    case QPU_rotq: return rotate_down(e, w, to, 4);
+    case QPU_rot: return rotate_down(e, w, to, QPU_LANES);
+    case QPU_shuffle: return EMIT2(e, shuffle_i32, to, as_row(e, w->a, spare), w->b);
+    case QPU_vpack:
+    case QPU_v8pack:
+    case QPU_v10pack: return pack_integers(e, w, to);
+    case QPU_recip:
+    case QPU_rsqrt:
+    case QPU_rsqrt2: return special_function(e, op, to, w->a, spare);
     case QPU_setmsf:
         spare = as_row(e, w->a, spare);
         call(e, HELP_SET_LIVE, 0, spare, lanes_for(e, w->alu->condition), 0);
@@ -214,10 +306,8 @@ static lir_reg compute(struct qpu_emitter *e, const struct work *w, lir_reg to)
     case QPU_tmuwt: /* accesses are done as soon as they start */
     case QPU_nop:
     case QPU_mul_nop: return zero;
-    default: break;
+    default: return compute_by_helper(e, w, to);
     }
-    lir_reg a = w->a ? as_row(e, w->a, w->scratch) : REG_FIRST_ROW + ROW_LANE;
-    return call(e, HELP_COMPUTE, op, a, w->b ? as_row(e, w->b, w->scratch + 1) : a, to);
 }
 
 enum flag { FLAG_Z, FLAG_N, FLAG_C };
@@ -274,7 +364,7 @@ static lir_reg pack_half(struct qpu_emitter *e, struct qpu_operand result, lir_r
                        constant(e, is_high ? 0xffff : 0xffff0000)));
 }
 
-static void write_place(struct qpu_emitter *e, struct qpu_operand result,
+static void write_place(struct qpu_emitter *e, const struct qpu_inst *inst, struct qpu_operand result,
                         enum qpu_condition condition, lir_reg value, lir_reg scratch)
 {
     static const enum qpu_op FUNCTIONS[] = {QPU_recip, QPU_rsqrt, QPU_exp,
@@ -285,16 +375,15 @@ static void write_place(struct qpu_emitter *e, struct qpu_operand result,
     if (result.modifier)
         value = pack_half(e, result, value, scratch);
     if (place >= AT_recip && place <= AT_rsqrt2) {
-        value = as_row(e, value, scratch);
-        value = call(e, HELP_COMPUTE, FUNCTIONS[place - AT_recip], value, value, scratch);
+        value = special_function(e, FUNCTIONS[place - AT_recip], scratch, value, scratch);
         place = AT_R4;
     } else if (place == AT_R5 || place == AT_r5rep) {
-        lir_reg to = condition ? scratch : reg_at(AT_R5);
+        lir_reg to = condition ? scratch : reg_at(inst->spread_place);
         if (is_row(value) && place == AT_R5)
             value = shuffle(e, to, value, LIR_and_i32, constant(e, ~3U), scratch + 1);
         else if (is_row(value))
             value = EMIT2(e, shuffle_i32, to, value, constant(e, 0));
-        place = AT_R5;
+        place = inst->spread_place;
     }
     if (place == AT_syncb)
         EMIT1(e, mov_mask, REG_YIELDS, REG_ALL_LANES);
@@ -389,7 +478,7 @@ static struct work run_unit(struct qpu_emitter *e, const struct qpu_inst *inst, 
     /* A mere move has left its value in a place, which may change before it is written. */
     if (w.value != to && w.value <= reg_at(AT_R5) &&
         (is_direct || qpu_writes(inst, w.value - REG_FIRST_ROW, w.value - REG_FIRST_ROW) ||
-         (w.value >= reg_at(AT_R4) && qpu_writes(inst, AT_recip, AT_r5rep))))
+         (w.value == reg_at(AT_R4) && qpu_writes(inst, AT_recip, AT_rsqrt2))))
         w.value = EMIT1(e, mov_i32, to, w.value);
     return w;
 }
@@ -401,19 +490,19 @@ static void emit_units(struct qpu_emitter *e, const struct qpu_inst *inst)
     struct work mul = is_broadcast(inst) ? broadcast(e, &inst->alu[QPU_MUL], inst->rotation)
                                          : run_unit(e, inst, QPU_MUL);
     unsigned with_place = inst->signals & SIGS_WITH_PLACE,
-             to_r5 = inst->signals & (SIG_ldunif | SIG_ldunifa);
+             spread = inst->signals & (SIG_ldunif | SIG_ldunifa);
     lir_reg loaded = inst->signal_place < AT_R5 ? reg_at(inst->signal_place) : add.scratch + 3;
     if (with_place)
         call(e, HELP_LOAD, with_place, 0, 0, loaded);
     if (inst->signals & SIG_wrtmuc)
-        call(e, HELP_LOAD, SIG_wrtmuc, 0, 0, mul.scratch + 3);
-    if (to_r5)
-        call(e, HELP_LOAD, to_r5, 0, 0, reg_at(AT_R5));
+        call(e, HELP_CONFIGURE, 0, 0, 0, 0);
+    if (spread)
+        call(e, HELP_LOAD, spread, 0, 0, reg_at(inst->spread_place));
 
-    write_place(e, add.alu->result, add.alu->condition, add.value, add.scratch);
-    write_place(e, mul.alu->result, mul.alu->condition, mul.value, mul.scratch);
+    write_place(e, inst, add.alu->result, add.alu->condition, add.value, add.scratch);
+    write_place(e, inst, mul.alu->result, mul.alu->condition, mul.value, mul.scratch);
     if (with_place)
-        write_place(e, (struct qpu_operand){inst->signal_place}, ALWAYS, loaded, add.scratch);
+        write_place(e, inst, (struct qpu_operand){inst->signal_place}, ALWAYS, loaded, add.scratch);
     if (add.alu->flags || mul.alu->flags)
         write_flags(e, add.alu->flags | mul.alu->flags);
 }

@@ -42,7 +42,7 @@ static bool add_inst(struct walk *walk, uint32_t pc, struct qpu_inst *inst)
     uint64_t word;
     if (!walk->source->fetch(walk->source->context, pc, &word))
         return false;
-    *inst = qpu_decode_control(word);
+    *inst = qpu_decode_control(walk->source->version, word);
     if (inst->kind == QPU_BRANCH && inst->branch.target == TO_ABSOLUTE) {
         set_field(&word, F_offset_low, 0);
         set_field(&word, F_offset_high, 0);

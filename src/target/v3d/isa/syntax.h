@@ -5,16 +5,16 @@
 
 /* What Mesa would print, and the rotation and link that it leaves out. Then, in braces, any fields
  * in which the word differs from the usual encoding. */
-void qpu_disassemble(uint64_t word, struct bytes *out);
+void qpu_disassemble(const struct v3d_version *version, uint64_t word, struct bytes *out);
 
 /* Appends the words of a whole file. An error comes with its place, its line and a caret. */
-bool qpu_assemble(const char *path, const char *text, struct bytes *code, struct bytes *error);
+bool qpu_assemble(const struct v3d_version *version, const char *path, const char *text, struct bytes *code, struct bytes *error);
 
 /* The line at which such a file has the instruction at that offset; 0 if it has none. */
-uint32_t qpu_line_at(const char *text, uint32_t offset);
+uint32_t qpu_line_at(const struct v3d_version *version, const char *text, uint32_t offset);
 
 /* The words that the parser and the printer share. A gap is NULL, and so are the rf registers. */
-extern const char *const qpu_place_names[AT_IMMEDIATE];
+const char *qpu_place_name(const struct v3d_version *version, unsigned place);
 extern const char *const qpu_modifier_names[MODIFIER_COUNT];
 extern const char *const qpu_condition_names[CONDITION_COUNT];
 extern const char *const qpu_flag_names[FLAG_WRITES];

@@ -73,7 +73,7 @@ static void add_inst(struct builder *b, struct qpu_point *at, const struct qpu_i
 /* Returns the instruction, which is the emitter's guest from now on. */
 static struct qpu_inst add_guest(struct builder *b, uint32_t pc, uint64_t word)
 {
-    struct qpu_guest guest = {pc, word, qpu_decode(word)};
+    struct qpu_guest guest = {pc, word, qpu_decode(b->source->version, word)};
     b->emitter.failed |= !ARRAY_PUSH(b->translation->guests, guest) ||
                          !ARRAY_PUSH(b->emitter.program->guests, (struct lir_guest){0});
     b->emitter.guest++;

@@ -10,6 +10,7 @@
 /* All translations have the same registers. A frame starts with rows of 16 words: those of the
  * places rf0 to r5, then these. From the scratch rows on, nothing outlasts its instruction. */
 enum {
+    ROW_WORK_ITEM = 2, /* rf2 starts with its group's z, its part of shared memory, and its index */
     ROW_TOP = AT_R5 + 1, /* what multop leaves for umul24 */
     ROW_LANE,            /* 0 to 15 */
     ROW_SCRATCH,
@@ -31,9 +32,10 @@ enum {
 /* What a translation calls on, with what it reads and then writes. `helper` of a lir_call is one of
  * these, plus HELPER_ARGUMENT times the argument. */
 enum qpu_helper {
-    HELP_COMPUTE,  /* a, b -> result; of an op */
+    HELP_COMPUTE,  /* a, b -> result; of an op. A vote's b is 1 in the lanes that it chooses */
     HELP_WRITE,    /* value, lanes; to a peripheral's place */
     HELP_LOAD,     /* -> result; by a signal */
+    HELP_CONFIGURE, /* the TMU, with the next uniform */
     HELP_LIVE,     /* -> lanes; that are live or, with an argument of 2, in a live quad */
     HELP_SET_LIVE, /* value, lanes */
     HELP_BRANCH,   /* a register, votes; by a qpu_decision. For links, uniforms and targets */
@@ -54,6 +56,7 @@ struct qpu_translation {
 };
 
 struct qpu_source {
+    const struct v3d_version *version;
     bool (*fetch)(const void *context, uint32_t pc, uint64_t *word); /* false outside memory */
     const void *context;
     bool is_stepwise; /* a translation ends at the first branch or switch, so its guests run in

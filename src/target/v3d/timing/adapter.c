@@ -70,8 +70,8 @@ static struct timed_op op_for(const struct qpu_inst *inst)
     struct timed_op op = {.class = inst->kind == QPU_BRANCH ? CLASS_BRANCH : CLASS_INTEGER};
     for (const struct qpu_alu *alu = inst->alu; alu < inst->alu + COUNT_OF(inst->alu); alu++) {
         enum lir_op meaning = qpu_rows[alu->op].meaning;
-        bool is_special = alu->op == QPU_recip || (alu->op >= QPU_rsqrt && alu->op <= QPU_rsqrt2) ||
-                          (alu->result.place >= AT_recip && alu->result.place <= AT_rsqrt2);
+        bool is_special = qpu_is_special(alu->op) ||
+ (alu->result.place >= AT_recip && alu->result.place <= AT_rsqrt2);
         if (meaning == LIR_add_f32 || meaning == LIR_sub_f32 || meaning == LIR_mul_f32)
             op.flops += alu->op == QPU_vfmul ? 2 : 1;
         if (is_special)
@@ -93,12 +93,8 @@ static void list_job(struct timing_adapter *adapter)
     bool has_news = lines > adapter->code->listed_lines;
     adapter->code->listed_lines = lines;
     struct bytes text = {0};
-    uint64_t word;
-    for (uint32_t i = 0; has_news && i < lines; i++) {
-        if (v3d_fetch(adapter->v3d, adapter->v3d->program.address + i * QPU_INST_SIZE, &word))
-            qpu_disassemble(word, &text);
-        bytes_append_text(&text, "\n");
-    }
+    if (has_news)
+        v3d_list(adapter->v3d, adapter->v3d->program.address, lines, &text);
     if (text.size)
         profile_set_text(profile, profile->files.at, text.data);
     bytes_free(&text);
@@ -110,9 +106,9 @@ OUTLINE const struct timed_op *describe(struct timing_adapter *adapter,
     struct timed_op op = op_for(&guest->inst);
     uint32_t offset = guest->pc - adapter->v3d->program.address;
     bool uses_tmu = guest->inst.signals & SIG_ldtmu || op.operands[1] ||
-                    qpu_writes(&guest->inst, AT_tmud, AT_tmuau);
+                    qpu_writes_tmu(&guest->inst);
     struct bytes text = {0};
-    qpu_disassemble(guest->word, &text);
+    qpu_disassemble(adapter->v3d->version, guest->word, &text);
     struct description description = {key_of(adapter, guest->pc, guest->word),
                                       adapter->first_address + offset,
                                       offset < LONGEST_LISTING ? offset / QPU_INST_SIZE + 1 : 0,
@@ -217,8 +213,7 @@ static void on_access(void *state, const struct access_event *event)
     const struct tmu *tmu = &ahead->qpu->thread->tmu;
     bool stores = event->kind == ACCESS_KIND_WRITE,
          prefetches = event->kind == ACCESS_KIND_PREFETCH;
-    uint32_t place = tmu->first + tmu->count,
-             results = stores || prefetches ? 0 : event->components;
+    uint32_t place = tmu->first + tmu->count, results = tmu->results_due;
     op->class = stores                              ? CLASS_STORE
                 : event->kind == ACCESS_KIND_ATOMIC ? CLASS_ATOMIC
                                                     : CLASS_LOAD;
@@ -268,7 +263,7 @@ static bool run_timeslice(struct timing_adapter *adapter, struct run_ahead *ahea
         qpu_run(ahead->qpu, 1, true);
         *is_stopped = v3d->has_hung || adapter->code->profile.has_failed;
     }
-    uint64_t batches = MIN(v3d->next_batch, v3d->job.batches);
+    uint64_t batches = v3d->next_batch;
     if (batches != adapter->batches)
         advance_watchdog(adapter, cycle);
     adapter->batches = batches;
@@ -300,8 +295,8 @@ static bool go_on(struct timing_adapter *adapter, struct run_ahead *ahead,
     for (uint32_t slot = 0; slot < V3D_SLOTS; slot++)
         if (ahead->qpu->threads[slot].state == THREAD_AT_BARRIER)
             has_arrived = ahead->was_at_barrier[slot] = true;
-    if (has_arrived) {
-        open_barriers(adapter->v3d);
+    if (has_arrived || adapter->v3d->awaits_shared_slot) {
+        unblock_threads(adapter->v3d);
         start_idle_qpus(adapter, warp->since);
     }
     if (!run_timeslice(adapter, ahead, warp->since))

@@ -1,0 +1,140 @@
+/* The C library's calls that take a path. Those that lead to a GPU go to the device tree's folder,
+ * so that libdrm finds heddle's and no other. */
+#include "api/drm/preload/preload.h"
+
+#include <dirent.h>
+#include <fcntl.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <sys/sysmacros.h>
+#include <unistd.h>
+
+void beside_library(const char *relative, char path[PATH_MAX])
+{
+    Dl_info self = {0};
+    dladdr((void *)beside_library, &self);
+    const char *slash = strrchr(self.dli_fname, '/');
+    snprintf(path, PATH_MAX, "%.*s%s", slash ? (int)(slash + 1 - self.dli_fname) : 0,
+             self.dli_fname, relative);
+}
+
+static bool shows_gpus(const char *path)
+{
+    static const char *const FOLDERS[] = {"/dev/dri", "/sys/class/drm", "/sys/firmware/devicetree",
+                                          "/proc/device-tree"};
+    for (size_t i = 0; i < COUNT_OF(FOLDERS); i++)
+        if (starts_with(path, FOLDERS[i]) && strchr("/", path[strlen(FOLDERS[i])]))
+            return true;
+    return starts_with(path, "/sys/dev/char/226:");
+}
+
+/* A caller may pass NULL, whatever the C library's headers declare. */
+static const char *redirect(const char *volatile path, char moved[PATH_MAX])
+{
+    const char *tree = path && shows_gpus(path) ? getenv(DEVICE_TREE_VARIABLE) : NULL;
+    if (tree)
+        snprintf(moved, PATH_MAX, "%s%s", tree, path);
+    return tree ? moved : path;
+}
+
+#define MOVED(path) redirect(path, (char[PATH_MAX]){0})
+
+/* The minor number if a file is a node, and otherwise -1. In the folder it is a plain file. */
+static int minor_of(int file, const char *volatile path, mode_t mode)
+{
+    if (path && path[0])
+        return !S_ISREG(mode) || !starts_with(path, "/dev/dri/") ? -1
+               : strstr(path, "render")                          ? RENDER_MINOR
+                                                                 : 0;
+    struct label label = S_ISSOCK(mode) ? label_of(file) : (struct label){0};
+    return label.kind == LABEL_NODE ? (int)label.value : -1;
+}
+
+enum { NODE_MODE = S_IFCHR | 0666 };
+
+#define MOVING(type, name, parameters, ...) \
+    EXPORTED type name parameters;          \
+    type name parameters                    \
+    {                                       \
+        NEXT(name);                         \
+        return next(__VA_ARGS__);           \
+    }
+
+#define STAT_WITH(name, parameters, file, path, ...)                        \
+    EXPORTED int name parameters                                            \
+    {                                                                       \
+        NEXT(name);                                                         \
+        int result = next(__VA_ARGS__),                                     \
+            number = result ? -1 : minor_of(file, path, status->st_mode);   \
+        if (number >= 0) {                                                  \
+            status->st_mode = NODE_MODE;                                    \
+            status->st_rdev = makedev(DRM_MAJOR_NUMBER, (unsigned)number);  \
+        }                                                                   \
+        return result;                                                      \
+    }
+
+#define OPEN_WITH_MODE(name, parameters, ...)                                               \
+    EXPORTED int name parameters                                                            \
+    {                                                                                       \
+        NEXT(name);                                                                         \
+        va_list args;                                                                       \
+        va_start(args, flags);                                                              \
+        mode_t mode =                                                                       \
+            flags & O_CREAT || (flags & O_TMPFILE) == O_TMPFILE ? va_arg(args, mode_t) : 0; \
+        va_end(args);                                                                       \
+        return is_node(path) ? open_node(path, flags) : next(__VA_ARGS__, mode);            \
+    }
+
+/* What those become under _FORTIFY_SOURCE. */
+#define OPEN_CHECKED(name, parameters, ...)                                \
+    EXPORTED int name parameters;                                          \
+    int name parameters                                                    \
+    {                                                                      \
+        NEXT(name);                                                        \
+        return is_node(path) ? open_node(path, flags) : next(__VA_ARGS__); \
+    }
+
+/* clang-format off */
+/* NOLINTBEGIN(bugprone-reserved-identifier): glibc's */
+#define WITH_SUFFIX(bits) \
+    OPEN_WITH_MODE(open##bits, (const char *path, int flags, ...), MOVED(path), flags) \
+    OPEN_WITH_MODE(openat##bits, (int folder, const char *path, int flags, ...), \
+                   folder, MOVED(path), flags) \
+    OPEN_CHECKED(__open##bits##_2, (const char *path, int flags), MOVED(path), flags) \
+    OPEN_CHECKED(__openat##bits##_2, (int folder, const char *path, int flags), \
+                 folder, MOVED(path), flags) \
+    MOVING(FILE *, fopen##bits, (const char *path, const char *mode), MOVED(path), mode) \
+    STAT_WITH(stat##bits, (const char *path, struct stat##bits *status), -1, path, \
+              MOVED(path), status) \
+    STAT_WITH(lstat##bits, (const char *path, struct stat##bits *status), -1, path, \
+              MOVED(path), status) \
+    STAT_WITH(fstat##bits, (int file, struct stat##bits *status), file, NULL, file, status) \
+    STAT_WITH(fstatat##bits, (int folder, const char *path, struct stat##bits *status, int flags), \
+              folder, path, folder, MOVED(path), status, flags)
+
+WITH_SUFFIX()
+WITH_SUFFIX(64)
+MOVING(DIR *, opendir, (const char *path), MOVED(path))
+MOVING(int, access, (const char *path, int mode), MOVED(path), mode)
+MOVING(int, faccessat, (int folder, const char *path, int mode, int flags),
+       folder, MOVED(path), mode, flags)
+MOVING(ssize_t, readlink, (const char *path, char *text, size_t size), MOVED(path), text, size)
+MOVING(ssize_t, __readlink_chk, (const char *path, char *text, size_t size, size_t room),
+       MOVED(path), text, size, room)
+/* NOLINTEND(bugprone-reserved-identifier) */
+
+EXPORTED int statx(int folder, const char *path, int flags, unsigned mask, struct statx *status)
+/* clang-format on */
+{
+    NEXT(statx);
+    int result = next(folder, MOVED(path), flags, mask, status),
+        number = result ? -1 : minor_of(folder, path, status->stx_mode);
+    if (number >= 0) {
+        status->stx_mode = NODE_MODE;
+        status->stx_rdev_major = DRM_MAJOR_NUMBER;
+        status->stx_rdev_minor = (unsigned)number;
+    }
+    return result;
+}

@@ -1,0 +1,36 @@
+/* What is preloaded into a command. It is in every child process, so it needs only the C library,
+ * and loads or starts the DRM core only for one that opens a node. It is built for the host and for
+ * ARM, which differ in how they reach the core. */
+#pragma once
+
+#undef _FORTIFY_SOURCE
+#include "api/drm/label.h"
+#include "api/drm/request.h"
+#include "base/util.h"
+
+#include <dlfcn.h>
+#include <limits.h>
+
+#define EXPORTED __attribute__((visibility("default")))
+
+/* The next definition of a function, looked up once. */
+#define NEXT(name)                         \
+    static __typeof__(name) *_Atomic next; \
+    if (!next)                             \
+    next = (__typeof__(name) *)dlsym(RTLD_NEXT, #name)
+
+/* core_here.c or core_remote.c. Until core_start has succeeded, no descriptor is the core's. */
+extern const bool core_is_remote;
+bool core_start(void);
+bool core_is_started(void);
+struct drm_reply core_call(const struct drm_request *request);
+
+/* nodes.c */
+bool is_node(const char *path);
+/* A descriptor, or -1 and errno. */
+int open_node(const char *path, int flags);
+/* The buffer object that this thread has last made or waited for. */
+extern _Thread_local uint32_t last_subject;
+
+/* paths.c: a file of this installation, by its place from this library's folder. */
+void beside_library(const char *relative, char path[PATH_MAX]);

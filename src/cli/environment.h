@@ -1,0 +1,12 @@
+/* Changes to the environment that a command will get. Each is false if memory runs out. */
+#pragma once
+
+#include "base/file.h"
+
+#define PRELOAD_NAME "libheddle-preload.so"
+
+/* Puts an entry before those that a list with colons has already. */
+bool environment_prepend(const char *variable, const char *entry);
+
+/* Leaves how LD_PRELOAD can name the library that is preloaded from a folder. */
+bool environment_name_preload(const char *folder, struct path *name);
