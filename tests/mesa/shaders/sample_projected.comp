@@ -1,0 +1,15 @@
+// Samples with a divisor. Its macros come from mesa_image_corpus.py.
+#version 450
+layout(local_size_x = 64) in;
+struct Lookup { vec4 position; float level; };
+layout(binding = 0) uniform SAMPLER picture;
+layout(binding = 1) readonly buffer Lookups { Lookup lookups[]; };
+layout(binding = 2) buffer Results { TEXEL results[]; };
+
+void main()
+{
+    uint i = gl_GlobalInvocationID.x;
+    POSITION at = POSITION(lookups[i].position);
+    float divisor = 1 << i % 4;
+    results[4 * i] = textureProjLod(picture, vec3(at, 1) * divisor, 0);
+}
