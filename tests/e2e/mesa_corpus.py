@@ -122,12 +122,16 @@ def dispatch_computed(case):
 
 @named(CASES)
 def events(case):
-    use_stir(case)
+    """v3dv 26.1 leaves its own pipeline bound after an event, so each dispatch binds anew."""
+    buffer = case.buffer(case.words(1000))
     for event in ("first", "second"):
+        case.shader(source("stir"), buffer)
+        case.add("push", 12345)
         case.add("dispatch", 16, 1, 1)
         case.add("set_event", event)
         case.add("wait_event", event)
-    case.dispatch(16)
+    case.shader(source("stir"), buffer)
+    case.dispatch(16, push=[54321])
 
 
 @named(CASES)
@@ -142,8 +146,8 @@ def timestamps(case):
 
 @named(CASES)
 def one_memory(case):
-    memory = case.memory(4096)
-    for offset, count in [(0, 256), (1024, 100), (1536, 640)]:
+    memory = case.memory(5120)
+    for offset, count in [(0, 256), (1280, 100), (2048, 640)]:
         case.shader(source("stir"), case.buffer(case.words(count), place=(memory, offset)))
         case.dispatch(groups_for(count), push=[offset])
 
@@ -211,7 +215,7 @@ def transfers_and_dispatches(case):
 
 @named(BUGS)
 def overrun_into_neighbour(case):
-    memory = case.memory(2048)
-    first, _ = (case.buffer(case.words(256), place=(memory, offset)) for offset in (0, 1024))
+    memory = case.memory(3072)
+    first, _ = (case.buffer(case.words(256), place=(memory, offset)) for offset in (0, 1280))
     case.shader(source("overrun_into_neighbour", "bugs"), first)
     case.dispatch(4)

@@ -35,7 +35,8 @@ static struct executable *wrap(struct bytes *code, const char *text)
         bytes_free(code);
         return NULL;
     }
-    *whole = (struct qpu_executable){{&v3d_loader, qpu_guess_version(code)->isa.model, "QPUs"}, *code};
+    *whole =
+        (struct qpu_executable){{&v3d_loader, qpu_guess_version(code)->isa.model, "QPUs"}, *code};
     bytes_append_text(&whole->text, text);
     if (!whole->code.failed && !whole->text.failed)
         return &whole->executable;
@@ -62,7 +63,8 @@ static struct executable *parse(const char *name, const void *data, size_t size,
     return NULL;
 }
 
-static struct executable *assemble(const struct isa *isa, const char *name, const char *text, struct bytes *log)
+static struct executable *assemble(const struct isa *isa, const char *name, const char *text,
+                                   struct bytes *log)
 {
     struct bytes code = {0};
     if (!qpu_assemble(v3d_version_of(isa), name, text, &code, log)) {
@@ -80,14 +82,15 @@ static bool suits(const struct executable *executable, const struct isa *isa)
     return v3d_version_of(isa) != NULL;
 }
 
-/* The first five words of SUBMIT_CSD, with each work-group as a supergroup, and the count of
- * batches less one. */
-static bool configure_grid(const struct job *job, uint32_t config[JOB_REGISTERS], struct diag *diag)
+/* The first five words of SUBMIT_CSD, with each work-group as a supergroup. */
+static bool configure_grid(const struct v3d_version *version, const struct job *job,
+                           uint32_t config[JOB_REGISTERS], struct diag *diag)
 {
     enum { LARGEST_GROUP = 256, MOST_GROUPS = 1 << 16 };
     const uint32_t *given = job->group_size;
     given = given[0] || given[1] || given[2] ? given : (uint32_t[3]){QPU_LANES};
     uint64_t items = 1, groups = 1;
+    uint32_t counts[3];
     for (unsigned axis = 0; axis < 3; axis++) {
         uint32_t global = axis ? MAX(job->global_size[axis], 1U) : job->global_size[0],
                  group = MAX(given[axis], 1U), count = global / group;
@@ -96,12 +99,12 @@ static bool configure_grid(const struct job *job, uint32_t config[JOB_REGISTERS]
                         MOST_GROUPS, group);
         if ((items *= group) > LARGEST_GROUP)
             return FAIL(diag, "a work-group has at most %d work-items", LARGEST_GROUP);
-        config[axis] = count << 16;
+        counts[axis] = count;
         groups *= count;
     }
     uint64_t batches = divide_up(items, QPU_LANES);
     config[3] = (uint32_t)((batches - 1) << 12 | 1 << 8 | items % LARGEST_GROUP);
-    config[4] = (uint32_t)(groups * batches - 1);
+    v3d_set_groups(version, config, counts, (uint32_t)items);
     return groups * batches <= UINT32_MAX || FAIL(diag, "a job has fewer than 2^32 threads");
 }
 
@@ -111,7 +114,7 @@ static bool check_job(const struct job *job, struct diag *diag)
         return FAIL(diag, "qpu_flags has an unknown bit");
     if (!((struct qpu_executable *)job->executable)->code.size)
         return FAIL(diag, "it has no instructions");
-    return configure_grid(job, (uint32_t[JOB_REGISTERS]){0}, diag);
+    return configure_grid(v3d_versions, job, (uint32_t[JOB_REGISTERS]){0}, diag);
 }
 
 bool v3d_install(struct v3d *v3d)
@@ -130,9 +133,7 @@ bool v3d_install(struct v3d *v3d)
     job->registers[5] = whole->address | job->flags;
     job->registers[6] = v3d->uniforms;
     job->source = (struct source){job->name, whole->text.size ? whole->text.data : NULL};
-    bool is_valid = configure_grid(job, job->registers, &(struct diag){0});
-    job->registers[4] += 1U - v3d->version->batch_count_bias;
-    return is_valid;
+    return configure_grid(v3d->version, job, job->registers, &(struct diag){0});
 }
 
 /* A hex list for stdout and for names that end in .hex or .txt; otherwise the raw words. */

@@ -6,5 +6,5 @@ layout(binding = 0) buffer Data { uint data[]; };
 void main()
 {
     uint i = gl_GlobalInvocationID.x;
-    data[i + 4] = i;
+    data[i < 252 ? i : i + 68] = i;
 }

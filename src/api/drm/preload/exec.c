@@ -10,13 +10,12 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-/* Under qemu, a path leads into the sysroot if that has such a file, but only for `open`. */
 static bool is_arm(const char *folder, size_t length, const char *name, char found[PATH_MAX])
 {
-    const char *root = core_is_remote && (length ? folder : name)[0] == '/' ? getenv(QEMU_SYSROOT_VARIABLE) : "";
-    snprintf(found, PATH_MAX, "%s%.*s%s%s", root, (int)length, folder, length ? "/" : "", name);
-    if (access(found, F_OK) != 0)
-        memmove(found, found + strlen(root), strlen(found) - strlen(root) + 1);
+    char path[PATH_MAX];
+    snprintf(path, sizeof path, "%.*s%s%s", (int)length, folder, length ? "/" : "", name);
+    if (in_sysroot(path, found) == path)
+        memcpy(found, path, sizeof path);
     return program_kind_of(found) == PROGRAM_ARM64;
 }
 
@@ -47,12 +46,12 @@ static bool finds_arm(const char *name, bool searches, char found[PATH_MAX])
         arguments = words;                                                 \
     }
 
-#define EXEC(name, searches)                                                                  \
+#define EXEC(name, searches)                                                                \
     EXPORTED int name(const char *path, char *const arguments[], char *const environment[]) \
-    {                                                                                         \
-        NEXT(name);                                                                           \
-        EMULATE_IF_ARM(searches)                                                              \
-        return next(path, arguments, environment);                                            \
+    {                                                                                       \
+        NEXT(name);                                                                         \
+        EMULATE_IF_ARM(searches)                                                            \
+        return next(path, arguments, environment);                                          \
     }
 
 #define SPAWN(name, searches)                                                                  \
@@ -65,10 +64,10 @@ static bool finds_arm(const char *name, bool searches, char found[PATH_MAX])
         return next(pid, path, actions, attributes, arguments, environment);                   \
     }
 
-#define EXEC_HERE(name, exec)                                      \
+#define EXEC_HERE(name, exec)                                    \
     EXPORTED int name(const char *path, char *const arguments[]) \
-    {                                                              \
-        return exec(path, arguments, environ);                     \
+    {                                                            \
+        return exec(path, arguments, environ);                   \
     }
 
 #define EXEC_LIST(name, exec, environment)                      \
@@ -96,4 +95,4 @@ SPAWN(posix_spawn, false) SPAWN(posix_spawnp, true)
 EXEC_HERE(execv, execve) EXEC_HERE(execvp, execvpe)
 EXEC_LIST(execl, execve, environ) EXEC_LIST(execlp, execvpe, environ)
 EXEC_LIST(execle, execve, va_arg(args, char **))
-/* clang-format on */
+    /* clang-format on */

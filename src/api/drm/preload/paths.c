@@ -1,13 +1,16 @@
 /* The C library's calls that take a path. Those that lead to a GPU go to the device tree's folder,
  * so that libdrm finds heddle's and no other. */
 #include "api/drm/preload/preload.h"
+#include "api/drm/preload/qemu.h"
 
 #include <dirent.h>
+#include <errno.h>
 #include <fcntl.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/stat.h>
+#include <sys/syscall.h>
 #include <sys/sysmacros.h>
 #include <unistd.h>
 
@@ -39,7 +42,22 @@ static const char *redirect(const char *volatile path, char moved[PATH_MAX])
     return tree ? moved : path;
 }
 
+const char *in_sysroot(const char *path, char moved[PATH_MAX])
+{
+    const char *root =
+        core_is_remote && path && path[0] == '/' ? getenv(QEMU_SYSROOT_VARIABLE) : NULL;
+    if (!root)
+        return path;
+    int error = errno;
+    snprintf(moved, PATH_MAX, "%s%s", root, path);
+    bool exists = syscall(SYS_faccessat, AT_FDCWD, moved, F_OK) == 0;
+    errno = error;
+    return exists ? moved : path;
+}
+
 #define MOVED(path) redirect(path, (char[PATH_MAX]){0})
+/* For the calls that qemu does not look up in the sysroot itself. */
+#define FOUND(path) in_sysroot(MOVED(path), (char[PATH_MAX]){0})
 
 /* The minor number if a file is a node, and otherwise -1. In the folder it is a plain file. */
 static int minor_of(int file, const char *volatile path, mode_t mode)
@@ -62,17 +80,17 @@ enum { NODE_MODE = S_IFCHR | 0666 };
         return next(__VA_ARGS__);           \
     }
 
-#define STAT_WITH(name, parameters, file, path, ...)                        \
-    EXPORTED int name parameters                                            \
-    {                                                                       \
-        NEXT(name);                                                         \
-        int result = next(__VA_ARGS__),                                     \
-            number = result ? -1 : minor_of(file, path, status->st_mode);   \
-        if (number >= 0) {                                                  \
-            status->st_mode = NODE_MODE;                                    \
-            status->st_rdev = makedev(DRM_MAJOR_NUMBER, (unsigned)number);  \
-        }                                                                   \
-        return result;                                                      \
+#define STAT_WITH(name, parameters, file, path, ...)                       \
+    EXPORTED int name parameters                                           \
+    {                                                                      \
+        NEXT(name);                                                        \
+        int result = next(__VA_ARGS__),                                    \
+            number = result ? -1 : minor_of(file, path, status->st_mode);  \
+        if (number >= 0) {                                                 \
+            status->st_mode = NODE_MODE;                                   \
+            status->st_rdev = makedev(DRM_MAJOR_NUMBER, (unsigned)number); \
+        }                                                                  \
+        return result;                                                     \
     }
 
 #define OPEN_WITH_MODE(name, parameters, ...)                                               \
@@ -117,9 +135,9 @@ enum { NODE_MODE = S_IFCHR | 0666 };
 WITH_SUFFIX()
 WITH_SUFFIX(64)
 MOVING(DIR *, opendir, (const char *path), MOVED(path))
-MOVING(int, access, (const char *path, int mode), MOVED(path), mode)
+MOVING(int, access, (const char *path, int mode), FOUND(path), mode)
 MOVING(int, faccessat, (int folder, const char *path, int mode, int flags),
-       folder, MOVED(path), mode, flags)
+       folder, FOUND(path), mode, flags)
 MOVING(ssize_t, readlink, (const char *path, char *text, size_t size), MOVED(path), text, size)
 MOVING(ssize_t, __readlink_chk, (const char *path, char *text, size_t size, size_t room),
        MOVED(path), text, size, room)
@@ -129,7 +147,7 @@ EXPORTED int statx(int folder, const char *path, int flags, unsigned mask, struc
 /* clang-format on */
 {
     NEXT(statx);
-    int result = next(folder, MOVED(path), flags, mask, status),
+    int result = next(folder, FOUND(path), flags, mask, status),
         number = result ? -1 : minor_of(folder, path, status->stx_mode);
     if (number >= 0) {
         status->stx_mode = NODE_MODE;

@@ -34,3 +34,5 @@ extern _Thread_local uint32_t last_subject;
 
 /* paths.c: a file of this installation, by its place from this library's folder. */
 void beside_library(const char *relative, char path[PATH_MAX]);
+/* Under qemu, an absolute path means the sysroot's file if there is one. */
+const char *in_sysroot(const char *path, char moved[PATH_MAX]);

@@ -1,8 +1,8 @@
 /* The ioctls of Linux's v3d driver, with its checks and its errnos. */
 #include "api/drm/v3d/jobs.h"
+#include "api/drm/v3d/submission.h"
 
 #include <errno.h>
-#include <v3d_drm.h>
 
 static int create_buffer(struct drm_call *call, void *arguments)
 {
@@ -46,7 +46,6 @@ static int wait_for_buffer(struct drm_call *call, void *arguments)
     return error;
 }
 
-/* Without a queue for the CPU's jobs, Mesa does indirect dispatches and timestamps itself. */
 static int tell_param(struct drm_call *call, void *arguments)
 {
     enum { PARAMS = 15 };
@@ -55,7 +54,8 @@ static int tell_param(struct drm_call *call, void *arguments)
     uint32_t values[PARAMS] = {[DRM_V3D_PARAM_SUPPORTS_TFU] = 1,
                                [DRM_V3D_PARAM_SUPPORTS_CSD] = 1,
                                [DRM_V3D_PARAM_SUPPORTS_CACHE_FLUSH] = 1,
-                               [DRM_V3D_PARAM_SUPPORTS_MULTISYNC_EXT] = 1};
+                               [DRM_V3D_PARAM_SUPPORTS_MULTISYNC_EXT] = 1,
+                               [DRM_V3D_PARAM_SUPPORTS_CPU_QUEUE] = 1};
     if (get->pad || get->param >= PARAMS || (get->param < IDENTITY_REGISTERS && get->value))
         return EINVAL;
     v3d_identity(v3d_version_of(machine->isa), machine->cores, values);
@@ -63,65 +63,17 @@ static int tell_param(struct drm_call *call, void *arguments)
     return 0;
 }
 
-/* What the three ioctls that submit have in common. */
-struct submission {
-    uint32_t flags, perfmon, out_sync;
-    uint64_t extensions;
-    struct job_handles handles;
-    uint32_t *buffers, *signals; /* copies of the program's arrays, or NULL */
-};
-
-static int read_buffers(struct drm_call *call, struct submission *s, uint64_t address, uint32_t count)
-{
-    int error = drm_read_array(call, (void **)&s->buffers, address, count, sizeof *s->buffers);
-    s->handles = (struct job_handles){s->buffers, .buffer_count = count};
-    return error;
-}
-
-static int read_signals(struct drm_call *call, struct submission *s)
-{
-    struct drm_v3d_multi_sync sync;
-    struct drm_v3d_sem *semaphores;
-    if (!call->caller->read(call->caller, &sync, s->extensions, sizeof sync))
-        return EFAULT;
-    if (sync.base.id != DRM_V3D_EXT_ID_MULTI_SYNC || sync.base.next)
-        return drm_lacks(call, "extensions of a job other than its sync objects");
-    uint32_t count = sync.out_sync_count;
-    int error = drm_read_array(call, (void **)&semaphores, sync.out_syncs, count, sizeof *semaphores);
-    if (!error && !(s->signals = calloc(count + 1, sizeof *s->signals)))
-        error = ENOMEM;
-    for (uint32_t i = 0; !error && i < count; i++)
-        s->signals[i] = semaphores[i].handle;
-    s->handles.signals = s->signals;
-    s->handles.signal_count = count;
-    free(semaphores);
-    return error;
-}
-
-static int admit(struct drm_call *call, struct submission *s)
-{
-    s->handles.signals = &s->out_sync;
-    s->handles.signal_count = 1;
-    int error = s->flags & DRM_V3D_SUBMIT_EXTENSION && s->extensions ? read_signals(call, s) : 0;
-    return error ? error : s->perfmon ? ENOENT : drm_admit(call, s->handles);
-}
-
-static int conclude(struct submission *s, int error)
-{
-    free(s->buffers);
-    free(s->signals);
-    return error;
-}
-
 static int submit_csd(struct drm_call *call, void *arguments)
 {
     const struct drm_v3d_submit_csd *job = arguments;
     struct submission s = {job->flags, job->perfmon_id, job->out_sync, job->extensions};
-    if (job->pad || (job->flags && !(job->flags & DRM_V3D_SUBMIT_EXTENSION)) || !job->bo_handle_count)
+    if (job->pad || (job->flags && !(job->flags & DRM_V3D_SUBMIT_EXTENSION)) ||
+        !job->bo_handle_count)
         return EINVAL;
-    int error = read_buffers(call, &s, job->bo_handles, job->bo_handle_count);
-    error = error ? error : admit(call, &s);
-    return conclude(&s, error ? error : submit_dispatch(call, job->cfg, s.handles));
+    int error = submission_read_buffers(call, &s, job->bo_handles, job->bo_handle_count);
+    error = error ? error : submission_admit(call, &s);
+    return submission_conclude(&s,
+                               error ? error : submit_dispatch(call, job->cfg, NULL, s.handles));
 }
 
 static int submit_cl(struct drm_call *call, void *arguments)
@@ -133,22 +85,23 @@ static int submit_cl(struct drm_call *call, void *arguments)
     if (job->pad || job->flags > (DRM_V3D_SUBMIT_CL_FLUSH_CACHE | DRM_V3D_SUBMIT_EXTENSION) ||
         !job->bo_handle_count)
         return EINVAL;
-    int error = read_buffers(call, &s, job->bo_handles, job->bo_handle_count);
-    error = error ? error : admit(call, &s);
-    return conclude(&s, error ? error : submit_lists(call, binning, rendering, s.handles));
+    int error = submission_read_buffers(call, &s, job->bo_handles, job->bo_handle_count);
+    error = error ? error : submission_admit(call, &s);
+    return submission_conclude(&s,
+                               error ? error : submit_lists(call, binning, rendering, s.handles));
 }
 
-/* The output's register follows the extensions, where older headers end. */
 static int submit_to_tfu(struct drm_call *call, void *arguments)
 {
     const struct drm_v3d_submit_tfu *job = arguments;
     struct submission s = {job->flags, 0, job->out_sync, job->extensions, {job->bo_handles}};
-    struct tfu_job registers = {job->icfg, job->iia, job->iis, job->ioa, job->ios};
-    memcpy(&registers.output_config, &job->extensions + 1, sizeof registers.output_config);
-    while (s.handles.buffer_count < COUNT_OF(job->bo_handles) && job->bo_handles[s.handles.buffer_count])
+    struct tfu_job registers = {job->icfg, job->iia, job->iis, job->ioa, job->ios, job->v71.ioc};
+    while (s.handles.buffer_count < COUNT_OF(job->bo_handles) &&
+           job->bo_handles[s.handles.buffer_count])
         s.handles.buffer_count++;
-    int error = job->flags && !(job->flags & DRM_V3D_SUBMIT_EXTENSION) ? EINVAL : admit(call, &s);
-    return conclude(&s, error ? error : submit_tfu(call, &registers, s.handles));
+    int error = job->flags && !(job->flags & DRM_V3D_SUBMIT_EXTENSION) ? EINVAL
+                                                                       : submission_admit(call, &s);
+    return submission_conclude(&s, error ? error : submit_tfu(call, &registers, s.handles));
 }
 
 static uint64_t least_time(struct gpu *gpu)
@@ -157,16 +110,12 @@ static uint64_t least_time(struct gpu *gpu)
 }
 
 static const struct drm_ioctl IOCTLS[] = {
-    {DRM_IOCTL_V3D_SUBMIT_CL, submit_cl},
-    {DRM_IOCTL_V3D_WAIT_BO, wait_for_buffer},
-    {DRM_IOCTL_V3D_CREATE_BO, create_buffer},
-    {DRM_IOCTL_V3D_MMAP_BO, tell_map_offset},
-    {DRM_IOCTL_V3D_GET_PARAM, tell_param},
-    {DRM_IOCTL_V3D_GET_BO_OFFSET, tell_address},
-    {DRM_IOCTL_V3D_SUBMIT_TFU, submit_to_tfu},
-    {DRM_IOCTL_V3D_SUBMIT_CSD, submit_csd},
-    {0},
+    {DRM_IOCTL_V3D_SUBMIT_CL, submit_cl},      {DRM_IOCTL_V3D_WAIT_BO, wait_for_buffer},
+    {DRM_IOCTL_V3D_CREATE_BO, create_buffer},  {DRM_IOCTL_V3D_MMAP_BO, tell_map_offset},
+    {DRM_IOCTL_V3D_GET_PARAM, tell_param},     {DRM_IOCTL_V3D_GET_BO_OFFSET, tell_address},
+    {DRM_IOCTL_V3D_SUBMIT_TFU, submit_to_tfu}, {DRM_IOCTL_V3D_SUBMIT_CSD, submit_csd},
+    {DRM_IOCTL_V3D_SUBMIT_CPU, submit_cpu},    {0},
 };
 
-const struct drm_driver v3d_driver = {"v3d", "20180419", "Broadcom V3D graphics",
-                                      "QPUs", IOCTLS,    least_time};
+const struct drm_driver v3d_driver = {"v3d",  "20180419", "Broadcom V3D graphics",
+                                      "QPUs", IOCTLS,     least_time};

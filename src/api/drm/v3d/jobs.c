@@ -10,6 +10,7 @@ struct dispatch_job {
     struct job job;
     struct v3d_program program; /* as it was queued */
     struct part_list parts;
+    struct indirect_size indirect; /* unless its address is 0 */
 };
 
 static void save_listing(const struct launcher *launcher, const struct job *job)
@@ -26,12 +27,33 @@ static void save_listing(const struct launcher *launcher, const struct job *job)
     bytes_free(&text);
 }
 
+static void read_size(const struct gpu *gpu, struct dispatch_job *job)
+{
+    const struct memory *memory = gpu->setup.memory;
+    uint32_t counts[3] = {0};
+    const uint8_t *given = buffer_reach(memory, job->indirect.address, sizeof counts);
+    if (given)
+        memcpy(counts, given, sizeof counts);
+    for (unsigned axis = 0; axis < 3; axis++) {
+        uint8_t *uniform = buffer_reach(memory, job->indirect.uniforms[axis], sizeof *counts);
+        if (uniform)
+            memcpy(uniform, &counts[axis], sizeof *counts);
+    }
+    v3d_set_groups(v3d_version_of(gpu->setup.isa), job->job.registers, counts,
+                   job->indirect.group_size);
+}
+
 /* Linux skips a job without work-groups. */
 static bool run_dispatch(struct queue *queue, struct drm_job *queued)
 {
-    const struct dispatch_job *job = (struct dispatch_job *)queued;
-    if (!v3d_has_groups(job->job.registers))
+    struct dispatch_job *job = (struct dispatch_job *)queued;
+    if (job->indirect.address)
+        read_size(queue->launcher->main.gpu, job);
+    if (!v3d_has_groups(job->job.registers)) {
+        if (job->program.name[0])
+            launcher_note_queue(queue->launcher, job->program.name, LAUNCH_CANCELLED);
         return true;
+    }
     if (queue->launcher->settings->sources_folder.text[0])
         save_listing(queue->launcher, &job->job);
     return queue_launch(queue, &job->job, job->program.name);
@@ -53,13 +75,14 @@ static void note_queued(struct drm_device *device, struct dispatch_job *job)
         journal_misuse(&device->settings.journal,
                        (struct finding){.reason = "the job has 0 work-groups along an axis, so "
                                                   "Linux skips it",
-                                        SEVERITY_WARNING, .call = "SUBMIT_CSD"});
+                                        SEVERITY_WARNING,
+                                        .call = "SUBMIT_CSD"});
     }
 }
 
 /* Of the hosts that there are, only a compiler's driver has sync objects. */
 int submit_dispatch(struct drm_call *call, const uint32_t config[JOB_REGISTERS],
-                    struct job_handles handles)
+                    const struct indirect_size *indirect, struct job_handles handles)
 {
     struct drm_device *device = call->device;
     struct dispatch_job *job = calloc(1, sizeof *job);
@@ -71,6 +94,8 @@ int submit_dispatch(struct drm_call *call, const uint32_t config[JOB_REGISTERS],
         return ENOMEM;
     }
     memcpy(job->job.registers, config, sizeof job->job.registers);
+    if (indirect)
+        job->indirect = *indirect;
     job->job.buffers = (struct allocations){job->parts.regions.at, job->parts.regions.count};
     job->job.is_compiled = call->client->sync_objects.objects.count;
     if (settings_observe(&device->settings))

@@ -35,6 +35,17 @@ bool v3d_has_groups(const uint32_t config[JOB_REGISTERS])
     return config[0] >> 16 && config[1] >> 16 && config[2] >> 16;
 }
 
+void v3d_set_groups(const struct v3d_version *version, uint32_t config[JOB_REGISTERS],
+                    const uint32_t counts[3], uint32_t group_size)
+{
+    config[4] = (uint32_t)divide_up(group_size, QPU_LANES);
+    for (unsigned axis = 0; axis < 3; axis++) {
+        config[axis] = counts[axis] << 16;
+        config[4] *= counts[axis];
+    }
+    config[4] -= version->batch_count_bias;
+}
+
 /* Only batches that are really dispatched count. */
 uint32_t supergroup_size(const struct csd_job *job, uint32_t supergroup)
 {

@@ -17,6 +17,10 @@ static inline struct v3d *v3d_of(struct gpu *gpu)
 /* False if an axis has 0 work-groups, which the chip takes for 65,536. */
 bool v3d_has_groups(const uint32_t config[JOB_REGISTERS]);
 
+/* For a job in which each work-group is a supergroup. */
+void v3d_set_groups(const struct v3d_version *version, uint32_t config[JOB_REGISTERS],
+                    const uint32_t counts[3], uint32_t group_size);
+
 struct v3d_program {
     uint32_t address;
     struct qpu_identity identity;
