@@ -18,6 +18,11 @@ GROUP_SIZES = [(1, 1, 1), (7, 1, 1), (16, 1, 1), (24, 1, 1), (64, 1, 1), (100, 1
 ATOMICS = ["atomicAdd", "atomicXor", "atomicMin", "atomicMax", "atomicAnd", "atomicOr"]
 UNIFORM = ["key", "group", "limits[1].y"]
 
+# v3dv 26.1 packs several small groups into a batch. It then takes a read of shared memory for
+# uniform all the same, and lets groups share barriers that they reach unequally often. This zero
+# varies as far as it can tell.
+VARYING_ZERO = "gl_WorkGroupID.z"
+
 
 def small_float(bits):
     return f"(float(int({{}} & {(1 << bits) - 1}u) - {1 << bits - 1}) * 0.25)"
@@ -75,7 +80,8 @@ class Shader:
 
     def operations(self):
         return [*OPERATIONS, *[f"table[{{}} % {self.table_size}u]", "quad[{} & 3u]"] * 2,
-                f"results[mine + {{}} % {OWNED}u]", *["tile[{} % SIZE]"] * 3 * self.shares]
+                f"results[mine + {{}} % {OWNED}u]",
+                *[f"(tile[{{}} % SIZE] + {VARYING_ZERO})"] * 3 * self.shares]
 
     def fill(self, form, depth):
         return form.format(*(self.value(depth) for _ in range(form.count("{}"))))
@@ -149,9 +155,10 @@ class Shader:
 
     def exchange(self):
         lines = [f"next = {self.value()};", "barrier();", "tile[local] = next;",
-                 f"{self.rng.choice(self.variables)} += tally;", "barrier();"]
+                 f"{self.rng.choice(self.variables)} += tally + {VARYING_ZERO};", "barrier();"]
         if self.rng.random() < 0.3:
-            return braced("for (uint turn = (key + group) % 3u; turn < 3u; turn++)", lines)
+            first = "(key + (SIZE % 16u == 0u ? group : 0u)) % 3u"
+            return braced(f"for (uint turn = {first}; turn < 3u; turn++)", lines)
         return lines
 
     def prologue(self):

@@ -63,7 +63,7 @@ static void disassemble_at(const struct v3d *v3d, uint32_t pc, struct bytes *out
 {
     uint64_t word;
     if (v3d_fetch(v3d, pc, &word))
-        qpu_disassemble(v3d->version, word, out);
+        qpu_describe(v3d->version, word, out);
 }
 
 void v3d_list(const struct v3d *v3d, uint32_t address, uint32_t length, struct bytes *out)
@@ -100,7 +100,7 @@ static void describe(struct gpu *gpu, const struct timeslice *timeslice, uint32_
     const struct qpu_guest *guest =
         &translation->guests.at[translation->program.insts.at[op].guest - 1];
     *accessor = (struct accessor){location_of(gpu, guest->pc), .site = qpu_site(qpu, guest->pc)};
-    qpu_disassemble(qpu->v3d->version, guest->word, text);
+    qpu_describe(qpu->v3d->version, guest->word, text);
 }
 
 static bool view_register(const struct timeslice *timeslice, lir_reg reg,

@@ -107,7 +107,7 @@ struct transfer_job {
     struct drm_job queued;
     struct transfer transfer;
     bool is_for_tfu;
-    struct control_list list;
+    struct control_list binning, rendering;
     struct tfu_job registers;
 };
 
@@ -121,19 +121,20 @@ static void report_stray(const struct journal *journal, const struct transfer_jo
                                              .call = job->is_for_tfu ? "SUBMIT_TFU" : "SUBMIT_CL"});
 }
 
+/* One that is refused ends like any other. After a failed submit, Mesa would wait for ever. */
 static bool run_transfer(struct queue *queue, struct drm_job *queued)
 {
     struct transfer_job *job = (struct transfer_job *)queued;
     const struct settings *settings = queue->launcher->settings;
     pthread_mutex_unlock(queue->lock);
     bool is_done = job->is_for_tfu ? transfer_format(&job->transfer, &job->registers)
-                                   : transfer_render(&job->transfer, job->list);
+                                   : transfer_bin(&job->transfer, job->binning) && transfer_render(&job->transfer, job->rendering);
     pthread_mutex_lock(queue->lock);
     if (!is_done)
         journal_refusal(&settings->journal, job->transfer.refusal.message);
     if (job->transfer.stray.has_happened && settings->checks)
         report_stray(&settings->journal, job);
-    return is_done;
+    return true;
 }
 
 static void free_transfer(struct drm_job *job)
@@ -157,16 +158,13 @@ static int submit_transfer(struct drm_call *call, const struct transfer_job *job
     return drm_submit(call, &copy->queued, handles);
 }
 
-/* A job that draws is refused at once, so that the program hears of it. */
 int submit_lists(struct drm_call *call, struct control_list binning, struct control_list rendering,
                  struct job_handles handles)
 {
     struct transfer_job job = blank_transfer(call->device);
-    job.list = rendering;
-    if (transfer_bin(&job.transfer, binning))
-        return submit_transfer(call, &job, handles);
-    journal_refusal(&call->device->settings.journal, job.transfer.refusal.message);
-    return EOPNOTSUPP;
+    job.binning = binning;
+    job.rendering = rendering;
+    return submit_transfer(call, &job, handles);
 }
 
 int submit_tfu(struct drm_call *call, const struct tfu_job *registers, struct job_handles handles)

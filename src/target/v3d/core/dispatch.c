@@ -53,14 +53,15 @@ uint32_t supergroup_size(const struct csd_job *job, uint32_t supergroup)
                          job->batches_per_supergroup);
 }
 
-/* False past the last. */
+/* False past the last, where z just goes on counting. */
 static bool find_group(const struct csd_job *job, uint64_t supergroup, uint32_t member,
                        uint32_t id[3])
 {
     uint64_t rest = supergroup * job->groups_per_supergroup + member;
-    for (unsigned axis = 0; axis < 3; rest /= job->groups[axis++])
+    for (unsigned axis = 0; axis < 2; rest /= job->groups[axis++])
         id[axis] = (uint16_t)(job->first_id[axis] + rest % job->groups[axis]);
-    return !rest && member < job->groups_per_supergroup;
+    id[2] = (uint16_t)(job->first_id[2] + rest);
+    return rest < job->groups[2] && member < job->groups_per_supergroup;
 }
 
 void name_work_item(const struct csd_job *job, uint64_t batch, uint64_t lane,

@@ -146,17 +146,18 @@ static inline struct site qpu_site(const struct qpu *qpu, uint32_t pc)
     return (struct site){.pc = pc, qpu->number, qpu->thread->slot};
 }
 
-/* A vector wraps within its 16 bytes. */
-static inline uint32_t component_address(uint32_t address, unsigned component)
+static inline uint32_t component_address(const struct qpu *qpu, uint32_t address, unsigned component)
 {
-    return component ? (address & ~15U) | ((address + 4 * component) & 12) : address;
+    return component && qpu->v3d->version->wraps_vectors
+               ? (address & ~15U) | ((address + 4 * component) & 12)
+               : address + 4 * component;
 }
 
 static inline uint32_t event_address(const struct access_event *event, uint64_t lane,
                                      unsigned component)
 {
     uint32_t first = event->addresses[lane] & (event->kind == ACCESS_KIND_ATOMIC ? ~3U : ~0U);
-    return component_address(first, component);
+    return component_address(qpu_of(event->timeslice), first, component);
 }
 
 static inline uint32_t *thread_row(const struct thread *thread, unsigned row)

@@ -33,7 +33,7 @@ INLINE void load(struct qpu *qpu, const struct tmu_request *request, unsigned si
     for (unsigned component = 0; component < request->components; component++) {
         uint32_t *words = tmu_push(&qpu->thread->tmu);
         EACH_LANE (lane, request->lanes) {
-            const uint8_t *host = reach(qpu, component_address(request->addresses[lane], component),
+            const uint8_t *host = reach(qpu, component_address(qpu, request->addresses[lane], component),
                                         size, ACCESS_READ);
             if (host)
                 memcpy(&words[lane], host, size);
@@ -49,7 +49,7 @@ INLINE void store(struct qpu *qpu, const struct tmu_request *request, unsigned s
     EACH_LANE (lane, request->lanes)
         for (unsigned component = 0; component < MIN(request->components, tmu->data_count);
              component++) {
-            uint8_t *host = reach(qpu, component_address(request->addresses[lane], component), size, ACCESS_WRITE);
+            uint8_t *host = reach(qpu, component_address(qpu, request->addresses[lane], component), size, ACCESS_WRITE);
             if (host)
                 memcpy(host, &tmu->data[component][lane], size);
         }
@@ -143,9 +143,9 @@ static uint32_t room_in_queue(const struct v3d *v3d)
 static void check_data(struct qpu *qpu, const struct tmu_request *request)
 {
     uint32_t words = qpu->thread->tmu.data_count, share = share_of_queue(qpu->v3d);
-    if (words && words != request->components)
-        HAZARD(qpu, "%u words went to tmud, but the access's type takes %u", words,
-               request->components);
+    uint32_t due = request->op == OP_COMPARE_EXCHANGE ? 2 : request->components;
+    if (words && words != due)
+        HAZARD(qpu, "%u words went to tmud, but the access's type takes %u", words, due);
     if (words + 1 > share)
         DOUBT(qpu, "the access takes %u writes to the TMU, and Mesa counts on room for %u",
               words + 1, share);
@@ -165,6 +165,14 @@ static void check_queue(struct qpu *qpu, uint32_t before)
               share);
 }
 
+/* The first two words of data have the registers of a lookup's last two operands. */
+static void take_operands_as_data(struct tmu *tmu)
+{
+    for (unsigned place = AT_tmudref;
+         tmu->given_operands >> (place - AT_tmut) & 1 && tmu->data_count == place - AT_tmudref; place++)
+        memcpy(tmu->data[tmu->data_count++], tmu->operands[place - AT_tmut], sizeof(qpu_row));
+}
+
 static bool access_memory(struct qpu *qpu, const uint32_t *addresses, uint32_t lanes)
 {
     static const uint8_t COMPONENTS[] = {1, 1, 2, 3, 4, 1, 1, 1},
@@ -173,6 +181,7 @@ static bool access_memory(struct qpu *qpu, const uint32_t *addresses, uint32_t l
     unsigned type = tmu->config & 7;
     struct tmu_request request = {tmu->config >> 3 & 15, type <= TYPE_S16, COMPONENTS[type],
                                   SIZES[type],           addresses,        lanes};
+    take_operands_as_data(tmu);
     if (qpu->v3d->has_rules)
         check_data(qpu, &request);
     if (UNLIKELY(qpu->v3d->gpu.tools.count))

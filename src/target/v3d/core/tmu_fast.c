@@ -121,9 +121,8 @@ INLINE void store_vectors(struct qpu *qpu, const uint32_t *addresses, unsigned w
 WIDE_IF_POSSIBLE bool tmu_move_vectors(struct qpu *qpu, const uint32_t *addresses, unsigned words)
 {
     struct tmu *tmu = &qpu->thread->tmu;
-    /* A vector that would cross 16 bytes wraps round. A load takes four words, whatever it needs.
-     */
-    if (ANY((*(const row_vector *)addresses & 15) > 16 - words * WORD) ||
+    /* A load takes four words, whatever it needs. */
+    if ((qpu->v3d->version->wraps_vectors && ANY((*(const row_vector *)addresses & 15) > 16 - words * WORD)) ||
         !holds_all(&qpu->timeslice.pages[addresses[0] >> GUEST_PAGE_BITS], addresses,
                    MOST_COMPONENTS))
         return false;

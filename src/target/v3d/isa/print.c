@@ -108,12 +108,26 @@ static void print_inst(const struct v3d_version *version, const struct qpu_inst 
     }
 }
 
+static void print_word(uint64_t word, struct bytes *out)
+{
+    bytes_printf(out, ".quad 0x%016" PRIx64, word);
+}
+
+void qpu_describe(const struct v3d_version *version, uint64_t word, struct bytes *out)
+{
+    struct qpu_inst inst = qpu_decode(version, word);
+    if (inst.kind == QPU_INVALID)
+        print_word(word, out);
+    else
+        print_inst(version, &inst, out);
+}
+
 void qpu_disassemble(const struct v3d_version *version, uint64_t word, struct bytes *out)
 {
     struct qpu_inst inst = qpu_decode(version, word);
     uint64_t usual;
     if (inst.kind == QPU_INVALID || !qpu_encode(version, &inst, &usual, &(struct diag){0})) {
-        bytes_printf(out, ".quad 0x%016" PRIx64, word);
+        print_word(word, out);
         return;
     }
     print_inst(version, &inst, out);

@@ -3,8 +3,9 @@
 
 #include "target/v3d/isa/isa.h"
 
-/* What Mesa would print, and the rotation and link that it leaves out. Then, in braces, any fields
- * in which the word differs from the usual encoding. */
+/* What Mesa would print, and the rotation and link that it leaves out. */
+void qpu_describe(const struct v3d_version *version, uint64_t word, struct bytes *out);
+/* That, and then in braces any fields in which the word differs from the usual encoding. */
 void qpu_disassemble(const struct v3d_version *version, uint64_t word, struct bytes *out);
 
 /* Appends the words of a whole file. An error comes with its place, its line and a caret. */

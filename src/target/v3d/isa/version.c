@@ -23,11 +23,16 @@ static const struct board PI_5 = {.model = "Raspberry Pi 5 Model B Rev 1.0",
                                   .device = "1002000000.v3d",
                                   .compatible = "brcm,2712-v3d"};
 
+static const char MISSED_DEVICE[] =
+    "the command clears the environment (env -i, sudo, tox, bazel); it is linked statically; it is "
+    "built for this PC, whose Mesa has no v3d driver; it has fallen back to the CPU; or it ended "
+    "before its first launch";
+
 /* OpenCL kernels run on such a machine as lane IR. */
 #define SHARED_FACTS                                                                          \
     .check = check_machine, .has_full_opencl = true, .has_images = true,                      \
     .has_wave_operations = true, .code_name = "qpu", .core_word = "QPU", .core_key = "qpu",   \
-    .warp_word = "thread", .group_word = "batch", .groups_word = "batches", .keeps_core = true
+    .warp_word = "thread", .group_word = "batch", .groups_word = "batches", .keeps_core = true, .missed_device = MISSED_DEVICE
 
 /* The first identity is a Pi 4's. No Pi 5's is published, so the second is made to say 7.1.7. */
 const struct v3d_version v3d_versions[V3D_VERSIONS] = {
@@ -36,6 +41,7 @@ const struct v3d_version v3d_versions[V3D_VERSIONS] = {
      {0x45, 0x000e1124, 0x100, 0xe00, 0x04443356, 0x81001002, 0x40078121},
      BY_SELECTORS,
      .has_accumulators = true,
+     .wraps_vectors = true,
      .group_register = 0,
      .batch_count_bias = 1},
     {{"v3d-7.1", "videocore7", SHARED_FACTS, .board = &PI_5},

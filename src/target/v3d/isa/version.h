@@ -21,6 +21,8 @@ struct v3d_version {
     /* Without them, r5's part goes to rf0, and the SFU and rotations are ops of the add unit. */
     bool has_accumulators;
 
+    bool wraps_vectors; /* of the TMU's general accesses, within their 16 bytes */
+
     uint8_t group_register;  /* in which a thread finds the x and y of its work-group */
     uint8_t batch_count_bias; /* what a job's count of batches lacks */
 

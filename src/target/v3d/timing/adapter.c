@@ -108,7 +108,7 @@ OUTLINE const struct timed_op *describe(struct timing_adapter *adapter,
     bool uses_tmu = guest->inst.signals & SIG_ldtmu || op.operands[1] ||
                     qpu_writes_tmu(&guest->inst);
     struct bytes text = {0};
-    qpu_disassemble(adapter->v3d->version, guest->word, &text);
+    qpu_describe(adapter->v3d->version, guest->word, &text);
     struct description description = {key_of(adapter, guest->pc, guest->word),
                                       adapter->first_address + offset,
                                       offset < LONGEST_LISTING ? offset / QPU_INST_SIZE + 1 : 0,
@@ -219,13 +219,13 @@ static void on_access(void *state, const struct access_event *event)
                                                     : CLASS_LOAD;
     op->result = results ? FIRST_RESULT + place % TMU_DEPTH : stores ? LAST_STORE : 0;
 
-    /* A vector wraps within its 16 bytes. */
+    bool wraps = ahead->adapter->v3d->version->wraps_vectors;
     struct warp_access access;
     access.lanes = event->lanes;
     access.bytes = event->size * event->components;
     access.is_local = false;
     for (unsigned lane = 0; lane < QPU_LANES; lane++)
-        access.addresses[lane] = event->addresses[lane] & (access.bytes > 4 ? ~15U : ~0U);
+        access.addresses[lane] = event->addresses[lane] & (wraps && access.bytes > 4 ? ~15U : ~0U);
     struct access_in_timeslice *entry = &ahead->accesses.at[ahead->access_count++];
     entry->op = ahead->ops.count - 1;
     request_clear(&entry->request);
