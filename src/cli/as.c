@@ -34,7 +34,8 @@ static int assemble(const char *path, const char *output, const char *machine_na
         !input_read_text(path, &text, &diag) || !load_machine(&machine, machine_name, &diag))
         complain("%s", diag.message);
     else
-        executable = target_of(machine.isa)->loader->assemble(machine.isa, path, bytes_text(&text), &log);
+        executable =
+            target_of(machine.isa)->loader->assemble(machine.isa, path, bytes_text(&text), &log);
     terminal_print(stderr, &log);
     int status = executable ? write_code(executable, output) : EXIT_USAGE;
     executable_free(executable);

@@ -31,10 +31,13 @@ static bool put_node(const char *tree, const struct board *board, const char *na
     return put_text(tree, path_format("dev/dri/%s", name).text, "") &&
            put_link(tree, path_format("dev/dri/by-path/platform-%s-%s", board->device, role).text,
                     path_format("../%s", name).text) &&
-           put_text(tree, path_format("sys/devices/gpu/drm/%s/uevent", name).text,
-                    path_format("MAJOR=%d\nMINOR=%d\nDEVNAME=dri/%s\n", DRM_MAJOR_NUMBER, minor, name).text) &&
+           put_text(
+               tree, path_format("sys/devices/gpu/drm/%s/uevent", name).text,
+               path_format("MAJOR=%d\nMINOR=%d\nDEVNAME=dri/%s\n", DRM_MAJOR_NUMBER, minor, name)
+                   .text) &&
            put_link(tree, path_format("sys/devices/gpu/drm/%s/device", name).text, "../..") &&
-           put_link(tree, path_format("sys/dev/char/%d:%d", DRM_MAJOR_NUMBER, minor).text, in_sys.text) &&
+           put_link(tree, path_format("sys/dev/char/%d:%d", DRM_MAJOR_NUMBER, minor).text,
+                    in_sys.text) &&
            put_link(tree, path_format("sys/class/drm/%s", name).text, in_sys.text);
 }
 
@@ -47,7 +50,8 @@ static bool put_tree(const char *tree, const struct board *board)
            put_node(tree, board, "renderD128", "render", RENDER_MINOR) &&
            put_text(tree, "sys/devices/gpu/uevent", event.text) &&
            put_link(tree, "sys/devices/gpu/subsystem", "../../bus/platform") &&
-           put_file(tree, "sys/firmware/devicetree/base/model", board->model, strlen(board->model) + 1) &&
+           put_file(tree, "sys/firmware/devicetree/base/model", board->model,
+                    strlen(board->model) + 1) &&
            put_link(tree, "proc/device-tree", "../sys/firmware/devicetree/base");
 }
 
@@ -57,8 +61,10 @@ static bool offer_layers(const char *tree)
     static const char MANIFEST[] =
         "{\"file_format_version\": \"1.1.2\", \"layer\": {\"name\": \"" LAYER_NAME "\", "
         "\"type\": \"GLOBAL\", \"library_path\": \"" PRELOAD_NAME "\", \"api_version\": \"1.4.0\", "
-        "\"implementation_version\": \"1\", \"description\": \"Tells heddle the sizes of buffers\", "
-        "\"functions\": {\"vkNegotiateLoaderLayerInterfaceVersion\": \"heddle_negotiate_layer\"}}}\n";
+        "\"implementation_version\": \"1\", \"description\": \"Tells heddle the sizes of "
+        "buffers\", "
+        "\"functions\": {\"vkNegotiateLoaderLayerInterfaceVersion\": "
+        "\"heddle_negotiate_layer\"}}}\n";
     const char *variable = getenv("VK_LAYER_PATH") ? "VK_LAYER_PATH" : "VK_ADD_LAYER_PATH";
     return put_text(tree, "layers/heddle.json", MANIFEST) &&
            environment_prepend(variable, path_format("%s/layers", tree).text) &&
@@ -71,7 +77,8 @@ bool board_offer(const struct board *board, const struct settings *settings)
 {
     struct path tree = path_format("%s/board", settings->journal.folder.text);
     return put_tree(tree.text, board) && setenv(DEVICE_TREE_VARIABLE, tree.text, true) == 0 &&
-           setenv("VK_LOADER_DRIVERS_SELECT", path_format("*%s*", board->vulkan_driver).text, true) == 0 &&
+           setenv("VK_LOADER_DRIVERS_SELECT", path_format("*%s*", board->vulkan_driver).text,
+                  true) == 0 &&
            setenv("GALLIUM_DRIVER", board->driver, true) == 0 &&
            setenv("RUSTICL_ENABLE", board->driver, true) == 0 &&
            unsetenv("LIBGL_ALWAYS_SOFTWARE") == 0 && unsetenv("MESA_LOADER_DRIVER_OVERRIDE") == 0 &&

@@ -9,11 +9,15 @@ static bool check_sysroot(const struct settings *settings, struct diag *diag)
 {
     const char *sysroot = settings->sysroot.text;
     if (!settings->machine.isa->board)
-        return FAIL(diag, "%s has no driver for ARM programs; give `--machine " DEFAULT_BOARD "`, or no machine",
+        return FAIL(diag,
+                    "%s has no driver for ARM programs; give `--machine " DEFAULT_BOARD
+                    "`, or no machine",
                     settings->machine.name);
     return access(path_format("%s/lib/ld-linux-aarch64.so.1", sysroot).text, R_OK) == 0 ||
-           FAIL(diag, "%s is no sysroot for arm64, as it has no lib/ld-linux-aarch64.so.1; `heddle "
-                      "sysroot DIR` makes one", sysroot);
+           FAIL(diag,
+                "%s is no sysroot for arm64, as it has no lib/ld-linux-aarch64.so.1; `heddle "
+                "sysroot DIR` makes one",
+                sysroot);
 }
 
 bool emulator_offer(const struct settings *settings, const char *libraries, struct diag *diag)
@@ -31,7 +35,8 @@ bool emulator_offer(const struct settings *settings, const char *libraries, stru
             setenv(QEMU_VARIABLE, path_absolute(qemu.text).text, true) == 0 &&
             setenv(QEMU_SYSROOT_VARIABLE, settings->sysroot.text, true) == 0 &&
             setenv(QEMU_CPU_VARIABLE, settings->machine.isa->board->cpu, true) == 0 &&
-            setenv(QEMU_PRELOAD_VARIABLE, path_format("LD_PRELOAD=%s", preload.text).text, true) == 0) ||
+            setenv(QEMU_PRELOAD_VARIABLE, path_format("LD_PRELOAD=%s", preload.text).text, true) ==
+                0) ||
            FAIL_NO_MEMORY(diag);
 }
 

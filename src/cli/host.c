@@ -79,7 +79,8 @@ static struct path find_libraries(const struct settings *settings)
 static bool offer_own_api(const char *libraries, const struct isa *isa)
 {
     return (!isa->host_library ||
-            environment_prepend("LD_LIBRARY_PATH", path_format("%s/%s", libraries, isa->host_library).text)) &&
+            environment_prepend("LD_LIBRARY_PATH",
+                                path_format("%s/%s", libraries, isa->host_library).text)) &&
            (!isa->host_variable || setenv(isa->host_variable, isa->host_value, true) == 0);
 }
 

@@ -78,10 +78,10 @@ static const struct command {
     const char *name;
     int (*run)(char **argv);
 } COMMANDS[] = {
-    {"run", command_run},         {"check", command_run}, {"profile", command_run},
-    {"analyze", command_analyze}, {"diff", command_diff}, {"cc", command_cc},
-    {"as", command_as},           {"dis", command_dis},   {"machines", command_machines},
-    {"demo", command_demo}, {"sysroot", command_sysroot},
+    {"run", command_run},         {"check", command_run},       {"profile", command_run},
+    {"analyze", command_analyze}, {"diff", command_diff},       {"cc", command_cc},
+    {"as", command_as},           {"dis", command_dis},         {"machines", command_machines},
+    {"demo", command_demo},       {"sysroot", command_sysroot},
 };
 
 static int run_command(char **argv)

@@ -31,7 +31,8 @@ static void find_gaps(const struct options *options, struct report *report, int 
         report_add_gap(report,
                        "--kernel and --launches choose none of the program's %" PRIu64 " launch%s",
                        report->unchosen_count, report->unchosen_count == 1 ? "" : "es");
-    else if (report_is_complete(report) && !report->launch_count && !report->has_refusal && !options->allows_no_launch)
+    else if (report_is_complete(report) && !report->launch_count && !report->has_refusal &&
+             !options->allows_no_launch)
         report_add_gap(report,
                        "no kernel was launched on %s. Likely causes: %s. --allow-no-launch accepts "
                        "a run without one",

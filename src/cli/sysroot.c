@@ -7,8 +7,8 @@
 
 #define USAGE "usage: heddle sysroot [--arch arm64|armhf] [--mirror URL] DIR [PACKAGE...]"
 
-static const char HELP[] =
-    USAGE "\n"
+static const char HELP[] = USAGE
+    "\n"
     "\n"
     "Makes or extends a folder of Debian 13's ARM packages, without root: Mesa's Vulkan, EGL and\n"
     "OpenCL drivers, what clang needs to build against them, and each PACKAGE.\n"
@@ -29,7 +29,9 @@ static bool take(void *context, int id, const char *value, const struct argument
     struct sysroot_request *request = context;
     if (id == OPERAND && request->folder)
         return ARRAY_PUSH(request->packages, value) || FAIL_NO_MEMORY(arguments->diag);
-    *(id == OPERAND ? &request->folder : id == MIRROR ? &request->mirror : &request->architecture) = value;
+    *(id == OPERAND  ? &request->folder
+      : id == MIRROR ? &request->mirror
+                     : &request->architecture) = value;
     return true;
 }
 

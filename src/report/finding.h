@@ -104,8 +104,8 @@ struct site {
 struct accessor {
     struct location location;
     enum access_kind access_kind;
-    bool is_group;   /* an asynchronous copy is nobody's in particular */
-    bool is_unknown; /* it is of some group that has ended */
+    bool is_group;        /* an asynchronous copy is nobody's in particular */
+    bool is_unknown;      /* it is of some group that has ended */
     bool has_local_index; /* beside its site: its group, and in work_item[0] its number there */
     uint32_t work_item[3], group[3];
     struct site site; /* for machine code, in place of those two */

@@ -89,7 +89,8 @@ static bool write_status(const struct maker *maker)
     int count = scandir(in_state(maker, "unpacked").text, &names, NULL, alphasort);
     for (int i = 0; i < count; i++) {
         if (names[i]->d_name[0] != '.' &&
-            file_read(path_format("%s/unpacked/%s", maker->state.text, names[i]->d_name).text, &status))
+            file_read(path_format("%s/unpacked/%s", maker->state.text, names[i]->d_name).text,
+                      &status))
             bytes_append_text(&status, "Status: install ok installed\n\n");
         free(names[i]);
     }
@@ -105,8 +106,9 @@ static bool configure_apt(const struct maker *maker)
                                           "var/cache/apt/archives/partial", "nothing/partial"};
     const char *state = maker->state.text, *mirror = maker->request->mirror;
     if (strpbrk(state, "\"\n") || strpbrk(mirror, " \n"))
-        return FAIL(maker->diag, "apt cannot take a folder with quotes or line ends in its name, or "
-                                 "a mirror with spaces");
+        return FAIL(maker->diag,
+                    "apt cannot take a folder with quotes or line ends in its name, or "
+                    "a mirror with spaces");
     for (size_t i = 0; i < COUNT_OF(FOLDERS); i++)
         if (!folder_create(in_state(maker, FOLDERS[i]).text))
             return FAIL(maker->diag, "cannot write to %s: %m", maker->request->folder);
@@ -140,8 +142,8 @@ static bool run_tool(const char **words, struct bytes *output, const char *task,
     words[0] = tool.text;
     fflush(stdout);
     if (output)
-        status = (int)child_run(&(struct child){words, &(struct bytes){0}, output, &errors,
-                                                .may_be_silent = true});
+        status = (int)child_run(
+            &(struct child){words, &(struct bytes){0}, output, &errors, .may_be_silent = true});
     else if (posix_spawn(&pid, tool.text, NULL, NULL, (char *const *)words, environ) == 0)
         TEMP_FAILURE_RETRY(waitpid(pid, &status, 0));
     words[0] = name;
@@ -158,7 +160,8 @@ static bool ask_for_packages(const struct maker *maker, struct bytes *listing)
                            "--assume-yes", "--download-only"},
                *list[] = {"-qq", "--print-uris", no_files.text};
     const struct sysroot_request *request = maker->request;
-    size_t count = COUNT_OF(fetch) + COUNT_OF(list) + COUNT_OF(DEFAULT_PACKAGES) + request->packages.count;
+    size_t count =
+        COUNT_OF(fetch) + COUNT_OF(list) + COUNT_OF(DEFAULT_PACKAGES) + request->packages.count;
     const char **words = calloc(count + 2, sizeof *words);
     if (!words)
         return FAIL_NO_MEMORY(maker->diag);

@@ -19,7 +19,8 @@ struct loader {
      * disk there may be others that help. The second may be NULL. */
     struct executable *(*parse)(const char *name, const void *data, size_t size, bool is_on_disk,
                                 struct diag *diag);
-    struct executable *(*assemble)(const struct isa *isa, const char *name, const char *text, struct bytes *log);
+    struct executable *(*assemble)(const struct isa *isa, const char *name, const char *text,
+                                   struct bytes *log);
     /* The GPU that has run it must still be open. */
     void (*free)(struct executable *executable);
 

@@ -78,7 +78,8 @@ union colour pixel_decode(struct pixel_format format, const void *pixel)
         uint32_t field = words[format.shift[i] / 32] >> format.shift[i] % 32 &
                          (uint32_t)low_bits(format.width[i]);
         if (format.kind == PIXEL_SHARED_EXPONENT)
-            colour.real[i] = ldexpf((float)field, (int)(words[0] >> EXPONENT_SHIFT) - EXPONENT_BIAS);
+            colour.real[i] =
+                ldexpf((float)field, (int)(words[0] >> EXPONENT_SHIFT) - EXPONENT_BIAS);
         else
             colour.bits[i] = channel_decode(kind_of(format, i), format.width[i], field);
     }

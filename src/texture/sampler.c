@@ -144,7 +144,8 @@ union colour sampler_read(const struct sampler *sampler, const struct sampled_im
                           const struct sample_point *point)
 {
     struct footprint f = {sampler, image, point};
-    float wanted = clamp(point->level + sampler->bias, sampler->least_level, sampler->greatest_level),
+    float wanted =
+              clamp(point->level + sampler->bias, sampler->least_level, sampler->greatest_level),
           level = clamp((float)image->first_level + wanted, (float)image->first_level,
                         (float)image->last_level),
           fraction = level - floorf(level);

@@ -116,14 +116,26 @@ def compare(cases, expected, actual, processes=()):
     return outcome
 
 
+def newer_lavapipe(sysroot):
+    return ["qemu-aarch64", "-cpu", "cortex-a72", "-L", sysroot, "-E", "LP_NUM_THREADS=1",
+            "-E", f"VK_DRIVER_FILES={sysroot}/usr/share/vulkan/icd.d/lvp_icd.json"]
+
+
 def check(cases, folder, prefix, sysroot=None):
-    """Runs the cases on lavapipe and under the prefix. All files are left in the folder."""
+    """Runs the cases on lavapipe and under the prefix. All files are left in the folder.
+
+    Debian 12's lavapipe miscompiles some of the random shaders, so the sysroot's, which is newer
+    and much slower, decides the cases that differ."""
     folder = Path(folder).resolve()
     native = build_vulkan_host(folder / "run_vulkan")
     host = build_vulkan_host(folder / "run_vulkan_arm", sysroot) if sysroot else native
     folders = write_cases(cases, folder / "cases")
     run_cases([*LAVAPIPE, native], folders, folder / "expected")
     processes = run_cases([*prefix, host], folders, folder / "actual")
+    disputed = compare(cases, folder / "expected", folder / "actual").mismatches
+    if sysroot and disputed:
+        run_cases([*newer_lavapipe(sysroot), host], [f for f in folders if f.name in disputed],
+                  folder / "expected")
     return compare(cases, folder / "expected", folder / "actual", processes)
 
 

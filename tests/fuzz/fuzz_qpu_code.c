@@ -1,5 +1,6 @@
 /* QPU instructions: disassembled, assembled again to the same word, and run for a few rounds of the
- * scheduler, which verifies what it translates. The first byte chooses the job's flags and shape, and the size the version.
+ * scheduler, which verifies what it translates. The first byte chooses the job's flags and shape,
+ * and the size the version.
  */
 #include "device/launcher.h"
 #include "fuzz.h"
@@ -12,8 +13,8 @@ static void reassemble(const struct v3d_version *version, uint64_t word)
 {
     struct bytes text = {0}, code = {0}, error = {0};
     qpu_disassemble(version, word, &text);
-    bool is_same = qpu_assemble(version, "input", text.data, &code, &error) && code.size == sizeof word &&
-                   memcmp(code.data, &word, sizeof word) == 0;
+    bool is_same = qpu_assemble(version, "input", text.data, &code, &error) &&
+                   code.size == sizeof word && memcmp(code.data, &word, sizeof word) == 0;
     assert(is_same);
     bytes_free(&text);
     bytes_free(&code);
@@ -41,7 +42,8 @@ static uint32_t place_uniforms(struct memory *memory)
     return uniforms;
 }
 
-static void run(const struct v3d_version *version, struct memory *memory, unsigned tool, const struct job *job)
+static void run(const struct v3d_version *version, struct memory *memory, unsigned tool,
+                const struct job *job)
 {
     static struct machine machines[V3D_VERSIONS];
     struct machine *machine = &machines[version - v3d_versions];
@@ -57,9 +59,9 @@ static void run(const struct v3d_version *version, struct memory *memory, unsign
     if (tool == 3)
         trace_parse(&settings.trace, "core=2", &diag);
     struct launcher launcher;
-    bool is_open =
-        is_loaded && launcher_open(&launcher, &settings,
-                                   (struct gpu_setup){.isa = &version->isa, .memory = memory}, &diag);
+    bool is_open = is_loaded &&
+                   launcher_open(&launcher, &settings,
+                                 (struct gpu_setup){.isa = &version->isa, .memory = memory}, &diag);
     assert(is_open);
     launcher_start(&launcher, job);
     for (unsigned round = 0; round <= ROUNDS; round++) {

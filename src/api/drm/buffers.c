@@ -17,7 +17,7 @@ static bool replace_pages(const struct buffers *buffers, const struct buffer *bu
     size_t size = (size_t)buffer->size + GUEST_PAGE;
     if (mmap(start, size, PROT_READ | PROT_WRITE,
              sharing | (file < 0 ? MAP_ANONYMOUS : 0) | MAP_FIXED | MAP_NORESERVE, file,
- file < 0 ? 0 : (off_t)buffer->file_offset) == MAP_FAILED)
+             file < 0 ? 0 : (off_t)buffer->file_offset) == MAP_FAILED)
         return false;
     madvise(start, size, MADV_DONTDUMP);
     return true;
@@ -61,9 +61,9 @@ int buffer_create(struct buffers *buffers, uint32_t asked, struct buffer **buffe
         return ENOMEM;
     buffers->room -= size;
     *made = (struct buffer){memory_allocate(buffers->memory, asked, true), size, 1};
-    int error = !made->address                                                     ? ENOSPC
+    int error = !made->address                                       ? ENOSPC
                 : share_pages(buffers, made) && enter(buffers, made) ? 0
-                                                                                   : ENOMEM;
+                                                                     : ENOMEM;
     if (error)
         free_buffer(buffers, made);
     else

@@ -12,11 +12,12 @@ int drm_lacks(const struct drm_call *call, const char *what)
                       call->device->driver->name, what);
 }
 
-int drm_read_array(struct drm_call *call, void **copy, uint64_t address, uint32_t count, size_t size)
+int drm_read_array(struct drm_call *call, void **copy, uint64_t address, uint32_t count,
+                   size_t size)
 {
     enum { LONGEST_ARRAY = 1 << 20 };
     *copy = count <= LONGEST_ARRAY ? calloc(count + 1, size) : NULL;
-    return !*copy ? ENOMEM
+    return !*copy                                                                     ? ENOMEM
            : !count || call->caller->read(call->caller, *copy, address, count * size) ? 0
                                                                                       : EFAULT;
 }
@@ -88,8 +89,10 @@ static int tell_capability(struct drm_call *call, void *arguments)
 {
     (void)call;
     struct drm_get_cap *get = arguments;
-    get->value = get->capability == DRM_CAP_SYNCOBJ || get->capability == DRM_CAP_TIMESTAMP_MONOTONIC;
-    return get->value || get->capability == DRM_CAP_PRIME || get->capability == DRM_CAP_SYNCOBJ_TIMELINE
+    get->value =
+        get->capability == DRM_CAP_SYNCOBJ || get->capability == DRM_CAP_TIMESTAMP_MONOTONIC;
+    return get->value || get->capability == DRM_CAP_PRIME ||
+                   get->capability == DRM_CAP_SYNCOBJ_TIMELINE
                ? 0
                : EOPNOTSUPP;
 }
@@ -108,12 +111,9 @@ static int deny_display(struct drm_call *call, void *arguments)
 }
 
 static const struct drm_ioctl CORE_IOCTLS[] = {
-    {DRM_IOCTL_VERSION, tell_version},
-    {DRM_IOCTL_GET_CAP, tell_capability},
-    {DRM_IOCTL_GEM_CLOSE, close_buffer},
-    {DRM_IOCTL_SET_CLIENT_CAP, deny_display},
-    {DRM_IOCTL_MODE_GETRESOURCES, deny_display},
-    {0},
+    {DRM_IOCTL_VERSION, tell_version},           {DRM_IOCTL_GET_CAP, tell_capability},
+    {DRM_IOCTL_GEM_CLOSE, close_buffer},         {DRM_IOCTL_SET_CLIENT_CAP, deny_display},
+    {DRM_IOCTL_MODE_GETRESOURCES, deny_display}, {0},
 };
 
 /* A request also holds the size of the caller's struct, which may differ. */
@@ -141,6 +141,7 @@ int drm_control(struct drm_call *call, uint32_t command, uint64_t address)
     if (_IOC_DIR(command) & _IOC_WRITE && !caller->read(caller, arguments, address, size))
         return EFAULT;
     int error = ioctl->run(call, arguments);
-    return _IOC_DIR(command) & _IOC_READ && !caller->write(caller, arguments, address, size) ? EFAULT
-                                                                                            : error;
+    return _IOC_DIR(command) & _IOC_READ && !caller->write(caller, arguments, address, size)
+               ? EFAULT
+               : error;
 }

@@ -10,7 +10,8 @@ struct mappings {
 };
 
 /* For a range that has just been mapped. False if memory runs out. */
-bool mappings_add(struct mappings *mappings, uint64_t address, uint64_t size, struct buffer *buffer);
+bool mappings_add(struct mappings *mappings, uint64_t address, uint64_t size,
+                  struct buffer *buffer);
 
 /* For any range, as munmap takes it. */
 void mappings_remove(struct mappings *mappings, uint64_t address, uint64_t size);

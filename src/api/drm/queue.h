@@ -48,8 +48,8 @@ bool queue_close_after(struct queue *queue, uint64_t job, int file);
 /* Gives 0 once a condition holds, or else ETIME, EINTR or ENOMEM, and leaves the time that remains.
  * It lets go of the lock meanwhile. The condition is tried after each job, and by queue_wake.
  *
- * A program's limit is meant for the chip. So while jobs run, it ends only when that time has passed
- * on the host, and they have also done as much as the chip could in it. */
+ * A program's limit is meant for the chip. So while jobs run, it ends only when that time has
+ * passed on the host, and they have also done as much as the chip could in it. */
 int queue_wait(struct queue *queue, struct caller *caller, bool (*holds)(void *context),
                void *context, uint64_t *nanoseconds);
 int queue_wait_for_job(struct queue *queue, struct caller *caller, uint64_t job,

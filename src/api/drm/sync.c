@@ -39,7 +39,8 @@ static int create(struct drm_call *call, void *arguments)
 static int destroy(struct drm_call *call, void *arguments)
 {
     const struct drm_syncobj_destroy *destroy = arguments;
-    void *object = destroy->pad ? NULL : handles_remove(&call->client->sync_objects, destroy->handle);
+    void *object =
+        destroy->pad ? NULL : handles_remove(&call->client->sync_objects, destroy->handle);
     int error = object ? 0 : EINVAL;
     free(object);
     return error;
@@ -163,7 +164,9 @@ static int export(struct drm_call *call, void *arguments)
     const struct sync_object *object = sync_object(call->client, export->handle);
     if (export->flags != DRM_SYNCOBJ_HANDLE_TO_FD_FLAGS_EXPORT_SYNC_FILE)
         return drm_lacks(call, SHARING);
-    return !object ? ENOENT : !object->has_fence ? EINVAL : give_sync_file(call, object->job, &export->fd);
+    return !object              ? ENOENT
+           : !object->has_fence ? EINVAL
+                                : give_sync_file(call, object->job, &export->fd);
 }
 
 static int import(struct drm_call *call, void *arguments)
@@ -188,14 +191,10 @@ static int merge(struct drm_call *call, void *arguments)
 }
 
 const struct drm_ioctl sync_object_ioctls[] = {
-    {DRM_IOCTL_SYNCOBJ_CREATE, create},
-    {DRM_IOCTL_SYNCOBJ_DESTROY, destroy},
-    {DRM_IOCTL_SYNCOBJ_HANDLE_TO_FD, export},
-    {DRM_IOCTL_SYNCOBJ_FD_TO_HANDLE, import},
-    {DRM_IOCTL_SYNCOBJ_WAIT, wait_for},
-    {DRM_IOCTL_SYNCOBJ_RESET, reset},
-    {DRM_IOCTL_SYNCOBJ_SIGNAL, signal_all},
-    {0},
+    {DRM_IOCTL_SYNCOBJ_CREATE, create},       {DRM_IOCTL_SYNCOBJ_DESTROY, destroy},
+    {DRM_IOCTL_SYNCOBJ_HANDLE_TO_FD, export}, {DRM_IOCTL_SYNCOBJ_FD_TO_HANDLE, import},
+    {DRM_IOCTL_SYNCOBJ_WAIT, wait_for},       {DRM_IOCTL_SYNCOBJ_RESET, reset},
+    {DRM_IOCTL_SYNCOBJ_SIGNAL, signal_all},   {0},
 };
 
 const struct drm_ioctl sync_file_ioctls[] = {{SYNC_IOC_MERGE, merge}, {0}};

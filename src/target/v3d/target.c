@@ -54,7 +54,8 @@ static struct location location_of(const struct gpu *gpu, uint32_t pc)
     enum { LONGEST_PROGRAM = 16 << 20 };
     uint32_t offset = pc - gpu->code_address;
     if (gpu->job.source.text)
-        return (struct location){gpu->job.name, qpu_line_at(v3d_version_of(gpu->setup.isa), gpu->job.source.text, offset)};
+        return (struct location){gpu->job.name, qpu_line_at(v3d_version_of(gpu->setup.isa),
+                                                            gpu->job.source.text, offset)};
     return (struct location){gpu->job.name,
                              offset < LONGEST_PROGRAM ? offset / QPU_INST_SIZE + 1 : 0};
 }

@@ -18,7 +18,8 @@ const bool core_is_remote = true;
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static _Atomic int server = -1;
-static _Atomic uint64_t server_id; /* its label's, since the program may close what it does not know */
+static _Atomic uint64_t
+    server_id; /* its label's, since the program may close what it does not know */
 
 bool core_is_started(void)
 {

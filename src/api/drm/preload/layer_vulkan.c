@@ -8,9 +8,10 @@
 #include <stdlib.h>
 #include <vulkan/vk_layer.h>
 
-#define DEVICE_CALLS(X) \
-    X(AllocateMemory) X(FreeMemory) X(CreateBuffer) X(DestroyBuffer) X(BindBufferMemory) \
-    X(BindBufferMemory2) X(BindBufferMemory2KHR)
+#define DEVICE_CALLS(X)                                                                     \
+    X(AllocateMemory)                                                                       \
+    X(FreeMemory) X(CreateBuffer) X(DestroyBuffer) X(BindBufferMemory) X(BindBufferMemory2) \
+        X(BindBufferMemory2KHR)
 
 #define AS_MEMBER(name) _Atomic PFN_vk##name name;
 static struct {
@@ -72,7 +73,8 @@ static VkResult AllocateMemory(VkDevice device, const VkMemoryAllocateInfo *info
     return result;
 }
 
-static void FreeMemory(VkDevice device, VkDeviceMemory memory, const VkAllocationCallbacks *allocator)
+static void FreeMemory(VkDevice device, VkDeviceMemory memory,
+                       const VkAllocationCallbacks *allocator)
 {
     recall(memory, true);
     below.FreeMemory(device, memory, allocator);
@@ -108,14 +110,16 @@ static VkResult BindBufferMemory(VkDevice device, VkBuffer buffer, VkDeviceMemor
     return below.BindBufferMemory(device, buffer, memory, offset);
 }
 
-static const VkBindBufferMemoryInfo *note_bindings(uint32_t count, const VkBindBufferMemoryInfo *all)
+static const VkBindBufferMemoryInfo *note_bindings(uint32_t count,
+                                                   const VkBindBufferMemoryInfo *all)
 {
     for (uint32_t i = 0; i < count; i++)
         note_binding(all[i].buffer, all[i].memory, all[i].memoryOffset);
     return all;
 }
 
-static VkResult BindBufferMemory2(VkDevice device, uint32_t count, const VkBindBufferMemoryInfo *all)
+static VkResult BindBufferMemory2(VkDevice device, uint32_t count,
+                                  const VkBindBufferMemoryInfo *all)
 {
     return below.BindBufferMemory2(device, count, note_bindings(count, all));
 }
@@ -163,10 +167,10 @@ static PFN_vkVoidFunction GetDeviceProcAddr(VkDevice device, const char *name)
     if (same_text(name, "vkGetDeviceProcAddr"))
         return (PFN_vkVoidFunction)GetDeviceProcAddr;
     PFN_vkVoidFunction function = below.GetDeviceProcAddr(device, name);
-#define INTERCEPT(call)                              \
-    if (function && same_text(name, "vk" #call)) {   \
-        below.call = (PFN_vk##call)function;         \
-        return (PFN_vkVoidFunction)(call);           \
+#define INTERCEPT(call)                            \
+    if (function && same_text(name, "vk" #call)) { \
+        below.call = (PFN_vk##call)function;       \
+        return (PFN_vkVoidFunction)(call);         \
     }
     DEVICE_CALLS(INTERCEPT)
     return function;

@@ -1,5 +1,6 @@
 /* The layers that tell a check how large a program's buffers are. Each watches one API: when a call
- * makes a buffer, the driver asks the core for a buffer object, and the layer adds the true size. */
+ * makes a buffer, the driver asks the core for a buffer object, and the layer adds the true size.
+ */
 #pragma once
 
 #include "api/drm/preload/preload.h"

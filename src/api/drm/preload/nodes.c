@@ -80,11 +80,12 @@ static void *map(__typeof__(mmap) *next, void *address, size_t size, int protect
     return reply.error ? MAP_FAILED : __builtin_bit_cast(void *, reply.mapping);
 }
 
-#define MAP(name)                                                                                  \
-    EXPORTED void *name(void *address, size_t size, int protection, int flags, int file, off_t offset) \
-    {                                                                                              \
-        NEXT(name);                                                                                \
-        return map(next, address, size, protection, flags, file, offset);                          \
+#define MAP(name)                                                                        \
+    EXPORTED void *name(void *address, size_t size, int protection, int flags, int file, \
+                        off_t offset)                                                    \
+    {                                                                                    \
+        NEXT(name);                                                                      \
+        return map(next, address, size, protection, flags, file, offset);                \
     }
 
 /* clang-format off */

@@ -29,7 +29,8 @@ static bool tell(const struct caller *caller, struct question question, int file
 
 static bool receive(const struct caller *caller, void *data, size_t size)
 {
-    return TEMP_FAILURE_RETRY(channel_receive(channel_of(caller), data, size, NULL)) == (ssize_t)size;
+    return TEMP_FAILURE_RETRY(channel_receive(channel_of(caller), data, size, NULL)) ==
+           (ssize_t)size;
 }
 
 static struct answer await_answer(const struct caller *caller, bool was_asked)
@@ -51,17 +52,18 @@ static bool read_memory(struct caller *caller, void *own, uint64_t theirs, size_
 
 static bool write_memory(struct caller *caller, const void *own, uint64_t theirs, size_t size)
 {
-    return !size || !await_answer(caller, tell(caller, (struct question){ASK_WRITE, theirs, size}, -1) &&
-                                              channel_send(channel_of(caller), own, size, -1))
-                         .error;
+    return !size ||
+           !await_answer(caller, tell(caller, (struct question){ASK_WRITE, theirs, size}, -1) &&
+                                     channel_send(channel_of(caller), own, size, -1))
+                .error;
 }
 
 static int map(struct caller *caller, const struct drm_request *request, struct backing backing,
                uint64_t *mapping)
 {
     (void)request;
-    struct answer answer =
-        await_answer(caller, tell(caller, (struct question){ASK_MAP, backing.offset}, backing.file));
+    struct answer answer = await_answer(
+        caller, tell(caller, (struct question){ASK_MAP, backing.offset}, backing.file));
     *mapping = answer.value;
     return (int)answer.error;
 }
@@ -99,7 +101,8 @@ static void *serve(void *context)
 /* False once the program has ended. A request that cannot be served finds its channel closed. */
 static bool take_request(void)
 {
-    struct remote_call call = {{true, read_memory, write_memory, map, give_file, identify, begin_wait}};
+    struct remote_call call = {
+        {true, read_memory, write_memory, map, give_file, identify, begin_wait}};
     if (TEMP_FAILURE_RETRY(channel_receive(SERVER_SOCKET, &call.request, sizeof call.request,
                                            &call.channel)) != sizeof call.request)
         return false;

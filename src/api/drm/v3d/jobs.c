@@ -128,7 +128,8 @@ static bool run_transfer(struct queue *queue, struct drm_job *queued)
     const struct settings *settings = queue->launcher->settings;
     pthread_mutex_unlock(queue->lock);
     bool is_done = job->is_for_tfu ? transfer_format(&job->transfer, &job->registers)
-                                   : transfer_bin(&job->transfer, job->binning) && transfer_render(&job->transfer, job->rendering);
+                                   : transfer_bin(&job->transfer, job->binning) &&
+                                         transfer_render(&job->transfer, job->rendering);
     pthread_mutex_lock(queue->lock);
     if (!is_done)
         journal_refusal(&settings->journal, job->transfer.refusal.message);

@@ -58,7 +58,11 @@ void bounds_check_access(const struct qpu *qpu, struct provenance provenance,
             buffer = qpu->thread->tmu.is_in_texture ? allocation_at(qpu->v3d, address)
                                                     : meant_buffer(qpu->v3d, provenance, address);
             if (!holds(buffer, address, event->size))
-                report(qpu, (struct finding){.accessor = {.access_kind = event->kind, .site = qpu_site(qpu, inst_address(qpu))}, .address = address, .size = event->size},
+                report(qpu,
+                       (struct finding){.accessor = {.access_kind = event->kind,
+                                                     .site = qpu_site(qpu, inst_address(qpu))},
+                                        .address = address,
+                                        .size = event->size},
                        buffer, lane, findings);
         }
 }
@@ -71,6 +75,8 @@ void bounds_check_unifa(const struct qpu *qpu, uint32_t pc, struct provenance pr
     uint32_t address = qpu->thread->unifa & ~3U;
     struct region buffer = meant_buffer(qpu->v3d, provenance, address);
     if (!holds(buffer, address, 1) && v3d_reach(qpu->v3d, address, 4))
-        report(qpu, (struct finding){.accessor.site = qpu_site(qpu, pc), .address = address, .size = 4}, buffer,
-               (uint64_t)__builtin_ctz(qpu->thread->live_lanes | 1U << (QPU_LANES - 1)), findings);
+        report(qpu,
+               (struct finding){.accessor.site = qpu_site(qpu, pc), .address = address, .size = 4},
+               buffer, (uint64_t)__builtin_ctz(qpu->thread->live_lanes | 1U << (QPU_LANES - 1)),
+               findings);
 }

@@ -157,7 +157,8 @@ static void report_undefined(struct qpu_state *qpu_state, enum cause type, uint3
     struct finding finding = {
         type, .accessor.site = qpu_site(qpu_state->qpu, pc), .origin.site.pc = origin.pc,
         .origin_register = qpu_state->check->names[origin.place % REG_ROWS_END]};
-    name_work_item(&qpu_state->qpu->v3d->job, qpu_state->qpu->thread->batch, lane, &finding.accessor);
+    name_work_item(&qpu_state->qpu->v3d->job, qpu_state->qpu->thread->batch, lane,
+                   &finding.accessor);
     finding_list_add(&qpu_state->check->findings, &finding);
 }
 
@@ -247,7 +248,8 @@ static void follow_call(const struct step_view *view)
         view->cells[regs[call->first + call->reads]].is_tainted = false;
     }
     if (helper == HELP_LOAD && argument & (SIG_ldunifa | SIG_ldunifarf))
-        bounds_check_unifa(view->qpu_state->qpu, pc_of(view), provenance_now(view->qpu_state)->unifa,
+        bounds_check_unifa(view->qpu_state->qpu, pc_of(view),
+                           provenance_now(view->qpu_state)->unifa,
                            &view->qpu_state->check->findings);
 }
 
@@ -255,6 +257,12 @@ static bool is_conditional(const struct step_view *view)
 {
     const struct qpu_translation *translation = &view->qpu_state->qpu->thread->code->translation;
     return translation->guests.at[view->inst->guest - 1].inst.branch.test != TEST_NONE;
+}
+
+/* A compiler lets the lanes that have no work-item vote where either outcome is right. */
+static uint64_t voting_lanes(const struct qpu *qpu)
+{
+    return qpu->v3d->gpu.job.is_compiled ? qpu->thread->live_lanes : ALL_QPU_LANES;
 }
 
 static void instrument(void *state, struct probes *probes)
@@ -280,7 +288,7 @@ static bool probe(void *check, const struct lir_call *call, struct timeslice *ti
     provenance_follow(provenance_now(qpu_state), qpu_state->qpu, view.inst);
     (view.inst->op == LIR_call ? follow_call : follow_op)(&view);
     if (view.inst->result == REG_VOTES && is_conditional(&view))
-        require_defined(&view, REG_VOTES, ALL_QPU_LANES, CAUSE_UNDEFINED_BRANCH);
+        require_defined(&view, REG_VOTES, voting_lanes(qpu_state->qpu), CAUSE_UNDEFINED_BRANCH);
     return true;
 }
 
@@ -303,7 +311,8 @@ static void check_stored(struct qpu_state *qpu_state, const struct access_event 
             is_scratch(qpu->v3d, provenance_now(qpu_state)->access))
             continue;
         for (unsigned i = 0; i < event->components; i++)
-            report_undefined(qpu_state, CAUSE_UNDEFINED_STORE, inst_address(qpu), data->origin, lane);
+            report_undefined(qpu_state, CAUSE_UNDEFINED_STORE, inst_address(qpu), data->origin,
+                             lane);
     }
 }
 

@@ -96,16 +96,16 @@ void provenance_follow(struct thread_provenance *thread, const struct qpu *qpu,
         return;
     }
     const lir_reg *regs = inst->operand;
-    const struct provenance from[] = {of(thread, regs[0]), of(thread, regs[1]),
-                                      of(thread, inst->op == LIR_merge_i32 ? inst->result : regs[2])};
+    const struct provenance from[] = {
+        of(thread, regs[0]), of(thread, regs[1]),
+        of(thread, inst->op == LIR_merge_i32 ? inst->result : regs[2])};
     struct provenance result = {0};
     if (regs[0] != regs[1] || (inst->op != LIR_sub_i32 && inst->op != LIR_xor_i32))
-        result = (struct provenance){
-            from[0].is_by_slot || from[1].is_by_slot || from[2].is_by_slot,
-            from[0].part_bits | from[1].part_bits | from[2].part_bits
-                ? part_bits_after(qpu, inst, from)
-                : 0,
-            buffer_after(inst->op, from)};
+        result = (struct provenance){from[0].is_by_slot || from[1].is_by_slot || from[2].is_by_slot,
+                                     from[0].part_bits | from[1].part_bits | from[2].part_bits
+                                         ? part_bits_after(qpu, inst, from)
+                                         : 0,
+                                     buffer_after(inst->op, from)};
     thread->registers[inst->result] = result;
     thread->path_is_by_slot |=
         result.is_by_slot && inst->result == REG_VOTES && branch_of(qpu, inst)->test != TEST_NONE;

@@ -54,7 +54,8 @@ static struct race_view view_of(struct record_format format, const struct qpu *q
                                   thread->batch % qpu->v3d->job.batches_per_supergroup,
                                   MIN(fence, last_time(format) - 1), site, touch);
     uint64_t slot_tag = 2 * (qpu->number * V3D_SLOTS + thread->slot) + is_by_slot;
-    return make_view(format, record | slot_tag << (format.lane_shift + LANE_BITS), fence, last_time(format));
+    return make_view(format, record | slot_tag << (format.lane_shift + LANE_BITS), fence,
+                     last_time(format));
 }
 
 /* Whether it is of a thread that had the slot before, and the slot has chosen both accesses. */
@@ -190,7 +191,8 @@ INLINE bool take_lane(struct qpu_races *races, const struct race_view *view, con
         EACH_LANE (byte, parted ? bytes : 1) {
             uint64_t *records = parted ? parted->of[byte] : history->records[word];
             is_written &= !access.minds_writes || was_written(records);
-            uint64_t found = touch_word(view, &access, records, parted ? 1U << byte : bytes, changed);
+            uint64_t found =
+                touch_word(view, &access, records, parted ? 1U << byte : bytes, changed);
             conflict = conflict ? conflict : found;
         }
         if (conflict) {
@@ -217,7 +219,8 @@ void qpu_races_take(struct qpu_races *races, const struct qpu *qpu,
                        : event->kind == ACCESS_KIND_WRITE ? TOUCH_WRITE
                                                           : TOUCH_READ;
     bool is_by_slot = thread->access.is_by_slot;
-    struct race_view view = view_of(races->format, qpu, touch, is_by_slot || thread->path_is_by_slot);
+    struct race_view view =
+        view_of(races->format, qpu, touch, is_by_slot || thread->path_is_by_slot);
     if (!fits_in_record(races->format, qpu->thread))
         finding_list_add_gap(findings, qpu_site(qpu, inst_address(qpu)),
                              "the job has too many supergroups or barriers to find all its races");

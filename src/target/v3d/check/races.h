@@ -25,5 +25,6 @@ void qpu_races_start(struct qpu_races *races, const struct v3d *v3d);
 bool qpu_races_finish(struct qpu_races *races);
 
 /* Takes an access of the QPU's current thread, whose provenance that is. */
-void qpu_races_take(struct qpu_races *races, const struct qpu *qpu, struct thread_provenance *thread,
-                    const struct access_event *event, struct finding_list *findings);
+void qpu_races_take(struct qpu_races *races, const struct qpu *qpu,
+                    struct thread_provenance *thread, const struct access_event *event,
+                    struct finding_list *findings);

@@ -110,7 +110,8 @@ static bool reject(struct qpu *qpu)
 {
     const struct qpu_inst *inst = &current_guest(qpu)->inst;
     if (inst->kind == QPU_INVALID)
-        return HANG(qpu, FINDING_ILLEGAL_INSTRUCTION, "this is no instruction of %s", qpu->v3d->version->title);
+        return HANG(qpu, FINDING_ILLEGAL_INSTRUCTION, "this is no instruction of %s",
+                    qpu->v3d->version->title);
     return HANG(qpu, FINDING_ILLEGAL_INSTRUCTION,
                 "%s is for graphics, or for synchronisation other than a barrier, which "
                 "heddle does not run",

@@ -43,8 +43,8 @@ static float real_operand(const struct tmu *tmu, unsigned place, uint64_t lane)
 
 static int32_t offset_along(const struct lookup *l, unsigned axis, uint64_t lane)
 {
-    uint32_t offsets =
-        has_operand(l->tmu, AT_tmuoff) ? operand(l->tmu, AT_tmuoff, lane) : bits_at(l->options, 8, 12);
+    uint32_t offsets = has_operand(l->tmu, AT_tmuoff) ? operand(l->tmu, AT_tmuoff, lane)
+                                                      : bits_at(l->options, 8, 12);
     return (int32_t)sign_extend(offsets >> 4 * axis, 4);
 }
 
@@ -53,7 +53,8 @@ static bool read_state(const struct lookup *l, uint32_t address, uint8_t state[S
     const uint8_t *host = v3d_reach(l->qpu->v3d, address, STATE_BYTES);
     if (!host)
         return qpu_problem(
-            l->qpu, (struct problem_at){FINDING_OUT_OF_BOUNDS, V3D_HANG, inst_address(l->qpu), address},
+            l->qpu,
+            (struct problem_at){FINDING_OUT_OF_BOUNDS, V3D_HANG, inst_address(l->qpu), address},
             "the state of the lookup's texture or sampler, at 0x%08x, is outside every buffer",
             address);
     memcpy(state, host, STATE_BYTES);
@@ -177,8 +178,9 @@ static void fetch(struct lookup *l)
     EACH_LANE (lane, l->lanes) {
         struct texel_place place = place_of(l, lane);
         l->lane = (uint32_t)lane;
-        colours[lane] = texture_swizzle(
-            &l->texture, texture_holds(&l->texture, &place) ? fetch_texel(l, &place) : (union colour){0});
+        colours[lane] =
+            texture_swizzle(&l->texture, texture_holds(&l->texture, &place) ? fetch_texel(l, &place)
+                                                                            : (union colour){0});
     }
     return_colours(l, colours);
 }
@@ -197,8 +199,9 @@ static void find_texels_to_change(struct lookup *l)
                     (struct problem_at){FINDING_OUT_OF_BOUNDS, V3D_WARNING, inst_address(l->qpu),
                                         .lanes = 1U << lane},
                     "the write to (%d, %d, %d) is dropped, since the image has %u x %u x %u texels",
-                    (int32_t)place.at[0], (int32_t)place.at[1], (int32_t)(place.at[2] + place.layer),
-                    size_at_level(size[0], level), size_at_level(size[1], level),
+                    (int32_t)place.at[0], (int32_t)place.at[1],
+                    (int32_t)(place.at[2] + place.layer), size_at_level(size[0], level),
+                    size_at_level(size[1], level),
                     size_at_level(size[2], level) * l->texture.layers);
     }
 }
@@ -222,7 +225,9 @@ bool tmu_look_up(struct qpu *qpu, unsigned place, const uint32_t *s, uint32_t la
     memcpy(config, tmu->parameters, tmu->parameter_count * sizeof *config);
     struct lookup l = {qpu, tmu, place, s, lanes, config[0] & 15, config[1] & RETURNS_WORDS};
     memcpy(l.options, &config[2], sizeof l.options);
-    l.axes = place == AT_tmuscm ? 2 : has_operand(tmu, AT_tmur) ? 3 : 1U + has_operand(tmu, AT_tmut);
+    l.axes = place == AT_tmuscm          ? 2
+             : has_operand(tmu, AT_tmur) ? 3
+                                         : 1U + has_operand(tmu, AT_tmut);
 
     uint8_t state[STATE_BYTES];
     if (!read_state(&l, config[0] & ~15U, state))

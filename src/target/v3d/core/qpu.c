@@ -61,8 +61,7 @@ static bool run_timeslice(struct qpu *qpu, uint64_t fuel, bool one_timeslice)
         enter_code(qpu);
     if (!thread->code)
         return false;
-    *thread_mask(qpu->v3d, thread, REG_YIELDS) =
-        one_timeslice || must_give_way(qpu);
+    *thread_mask(qpu->v3d, thread, REG_YIELDS) = one_timeslice || must_give_way(qpu);
     qpu->call_operands = thread->code->translation.program.call_operands.at;
     qpu->timeslice.warp = &thread->engine;
     qpu->timeslice.fuel = (int64_t)fuel;

@@ -66,7 +66,8 @@ static const char *error_at_end(const struct v3d_version *version, const struct 
                : NULL;
 }
 
-static const char *error_with_accumulators(const struct history *before, const struct qpu_inst *inst)
+static const char *error_with_accumulators(const struct history *before,
+                                           const struct qpu_inst *inst)
 {
     if (before->sfu == 1 &&
         (starts_sfu(inst) || qpu_reads(inst, AT_R4, AT_R4) || qpu_writes(inst, AT_R4, AT_R4)))
@@ -83,10 +84,11 @@ static const char *error_with_accumulators(const struct history *before, const s
 static const char *error_without_accumulators(const struct history *before,
                                               const struct qpu_inst *inst)
 {
-    bool configures = inst->signals & SIG_wrtmuc &&
-                      (!qpu_writes_tmu(inst) || qpu_writes(inst, AT_tmuc, AT_tmuc));
+    bool configures =
+        inst->signals & SIG_wrtmuc && (!qpu_writes_tmu(inst) || qpu_writes(inst, AT_tmuc, AT_tmuc));
     if (configures + qpu_writes_tmu(inst) + qpu_writes(inst, AT_syncb, AT_syncb) +
-            uses_special_op(inst) > 1)
+            uses_special_op(inst) >
+        1)
         return "an instruction can use only one of the TMU, the barrier and the SFU, which also "
                "rotates and votes";
     if (uses_special_op(inst) && is_within(before->thrsw, SWITCH_SLOTS))
@@ -97,7 +99,8 @@ static const char *error_without_accumulators(const struct history *before,
     return NULL;
 }
 
-static const char *error_in(const struct v3d_version *version, const struct history *before, const struct qpu_inst *inst)
+static const char *error_in(const struct v3d_version *version, const struct history *before,
+                            const struct qpu_inst *inst)
 {
     bool in_branch = is_within(before->branch, BRANCH_SLOTS),
          in_switch = is_within(before->thrsw, SWITCH_SLOTS);
@@ -123,7 +126,8 @@ static const char *error_in(const struct v3d_version *version, const struct hist
 }
 
 /* Mesa forbids these, but py-videocore6 does them, and they work. */
-static const char *warning_in(const struct v3d_version *version, const struct history *before, const struct qpu_inst *inst)
+static const char *warning_in(const struct v3d_version *version, const struct history *before,
+                              const struct qpu_inst *inst)
 {
     if (inst->signals & SIG_thrsw && before->thrsw == SWITCH_SLOTS)
         return "a thrsw two instructions after another is known to work, but Mesa avoids it";

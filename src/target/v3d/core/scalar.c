@@ -8,7 +8,9 @@ static uint32_t special_function(enum qpu_op op, float x)
 {
     float y = op == QPU_exp   ? exp2f(x)
               : op == QPU_log ? log2f(x)
-                              : (float)sin(M_PI * (x > .5F ? .5F : x < -.5F ? -.5F : x));
+                              : (float)sin(M_PI * (x > .5F    ? .5F
+                                                   : x < -.5F ? -.5F
+                                                              : x));
     return __builtin_bit_cast(uint32_t, isnan(y) ? NAN : y);
 }
 

@@ -88,8 +88,8 @@ struct csd_job {
     uint64_t batches;
     struct qpu_point entry;
     uint32_t uniforms, slot_step;
-    /* A work-item's number in its group has so many bits. Beside it stands the number of the group's
-     * part of shared memory, of which there are enough for so many supergroups. */
+    /* A work-item's number in its group has so many bits. Beside it stands the number of the
+     * group's part of shared memory, of which there are enough for so many supergroups. */
     uint32_t index_bits, shared_slots;
     /* All its batches fit at once, so they may count on going at about the same pace. */
     bool is_resident;
@@ -146,7 +146,8 @@ static inline struct site qpu_site(const struct qpu *qpu, uint32_t pc)
     return (struct site){.pc = pc, qpu->number, qpu->thread->slot};
 }
 
-static inline uint32_t component_address(const struct qpu *qpu, uint32_t address, unsigned component)
+static inline uint32_t component_address(const struct qpu *qpu, uint32_t address,
+                                         unsigned component)
 {
     return component && qpu->v3d->version->wraps_vectors
                ? (address & ~15U) | ((address + 4 * component) & 12)

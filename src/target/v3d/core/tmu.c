@@ -1,4 +1,5 @@
-/* The TMU's registers and its queue, and general access to memory. An access is done at once, and its results queue. */
+/* The TMU's registers and its queue, and general access to memory. An access is done at once, and
+ * its results queue. */
 #include "engine/access.h"
 #include "target/v3d/core/state.h"
 
@@ -33,8 +34,9 @@ INLINE void load(struct qpu *qpu, const struct tmu_request *request, unsigned si
     for (unsigned component = 0; component < request->components; component++) {
         uint32_t *words = tmu_push(&qpu->thread->tmu);
         EACH_LANE (lane, request->lanes) {
-            const uint8_t *host = reach(qpu, component_address(qpu, request->addresses[lane], component),
-                                        size, ACCESS_READ);
+            const uint8_t *host =
+                reach(qpu, component_address(qpu, request->addresses[lane], component), size,
+                      ACCESS_READ);
             if (host)
                 memcpy(&words[lane], host, size);
             if (size < 4 && request->is_signed)
@@ -49,7 +51,8 @@ INLINE void store(struct qpu *qpu, const struct tmu_request *request, unsigned s
     EACH_LANE (lane, request->lanes)
         for (unsigned component = 0; component < MIN(request->components, tmu->data_count);
              component++) {
-            uint8_t *host = reach(qpu, component_address(qpu, request->addresses[lane], component), size, ACCESS_WRITE);
+            uint8_t *host = reach(qpu, component_address(qpu, request->addresses[lane], component),
+                                  size, ACCESS_WRITE);
             if (host)
                 memcpy(host, &tmu->data[component][lane], size);
         }
@@ -169,7 +172,8 @@ static void check_queue(struct qpu *qpu, uint32_t before)
 static void take_operands_as_data(struct tmu *tmu)
 {
     for (unsigned place = AT_tmudref;
-         tmu->given_operands >> (place - AT_tmut) & 1 && tmu->data_count == place - AT_tmudref; place++)
+         tmu->given_operands >> (place - AT_tmut) & 1 && tmu->data_count == place - AT_tmudref;
+         place++)
         memcpy(tmu->data[tmu->data_count++], tmu->operands[place - AT_tmut], sizeof(qpu_row));
 }
 

@@ -122,7 +122,8 @@ WIDE_IF_POSSIBLE bool tmu_move_vectors(struct qpu *qpu, const uint32_t *addresse
 {
     struct tmu *tmu = &qpu->thread->tmu;
     /* A load takes four words, whatever it needs. */
-    if ((qpu->v3d->version->wraps_vectors && ANY((*(const row_vector *)addresses & 15) > 16 - words * WORD)) ||
+    if ((qpu->v3d->version->wraps_vectors &&
+         ANY((*(const row_vector *)addresses & 15) > 16 - words * WORD)) ||
         !holds_all(&qpu->timeslice.pages[addresses[0] >> GUEST_PAGE_BITS], addresses,
                    MOST_COMPONENTS))
         return false;

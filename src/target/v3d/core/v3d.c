@@ -274,7 +274,8 @@ static bool run_epoch(struct v3d *v3d)
     struct epoch epoch = {v3d};
     bool is_worth_sharing = v3d->quantum >= CAREFUL_ROUNDS && v3d->last_epoch >= THREADED_EPOCH;
     pool_run(v3d->gpu.setup.pool,
-             is_worth_sharing && busy ? MIN(busy, v3d->gpu.setup.pool->threads) : 1, run_qpus, &epoch);
+             is_worth_sharing && busy ? MIN(busy, v3d->gpu.setup.pool->threads) : 1, run_qpus,
+             &epoch);
     v3d->last_epoch = epoch.executed;
     v3d->quantum =
         v3d->quantum < CAREFUL_ROUNDS ? v3d->quantum + 1 : MIN(v3d->quantum * 2, MOST_QUANTUM);

@@ -34,8 +34,8 @@ bool texture_from_state(struct v3d_texture *texture, const struct v3d_version *v
         return false;
     if (orders ? bits_at(state, 2, 3) == 1 : bits_at(state, 3, 1))
         texture->format.kind = texture->format.kind ? texture->format.kind : PIXEL_SRGB;
-    texture->order =
-        (struct channel_order_bits){orders && bits_at(state, 5, 1), orders && bits_at(state, 32, 1)};
+    texture->order = (struct channel_order_bits){orders && bits_at(state, 5, 1),
+                                                 orders && bits_at(state, 32, 1)};
     for (unsigned i = 0; i < 4; i++)
         texture->swizzle[i] = (uint8_t)bits_at(state, 108 + 3 * i, 3);
     read_size(texture, state, axes);

@@ -71,7 +71,8 @@ static uint32_t pad_column(uint32_t blocks)
 /* Pads the size too. */
 static struct surface choose_layout(const struct mipmap *mipmap, uint32_t size[2])
 {
-    uint32_t pixel = mipmap->pixel_size, across = utile_width(pixel), down = block_height(pixel) / 2;
+    uint32_t pixel = mipmap->pixel_size, across = utile_width(pixel),
+             down = block_height(pixel) / 2;
     if (mipmap->is_raster) {
         size[0] = (uint32_t)round_up(size[0], UTILE_BYTES / pixel);
         return (struct surface){0, TILING_RASTER, pixel, size[0] * pixel};
@@ -107,7 +108,9 @@ void mipmap_lay_out(const struct mipmap *mipmap, uint32_t last, struct mip_level
                  all = plane * padded_size(mipmap->size[2], level);
         bool may_need_xor = size[0] > COLUMN_BLOCKS * 2 * utile_width(pixel) &&
                             size[1] > (ALL_BANKS - PAGE_AND_A_HALF) * block_height(pixel);
-        address -= !level ? 0 : level == 1 && may_need_xor ? (uint32_t)round_up(all, GUEST_PAGE) : all;
+        address -= !level                       ? 0
+                   : level == 1 && may_need_xor ? (uint32_t)round_up(all, GUEST_PAGE)
+                                                : all;
         surface.address = address;
         levels[level] = (struct mip_level){surface, plane};
     }

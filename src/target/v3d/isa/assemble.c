@@ -220,7 +220,8 @@ static bool parse_parts(struct assembler *as, struct token token, struct qpu_ins
 {
     for (unsigned unit = 0;; token = next_word(as)) {
         enum qpu_op op = 0;
-        while (op < QPU_OP_COUNT && (qpu_rows[op].unit < unit || !qpu_has_op(as->version, op) || !is(token, qpu_rows[op].name)))
+        while (op < QPU_OP_COUNT && (qpu_rows[op].unit < unit || !qpu_has_op(as->version, op) ||
+                                     !is(token, qpu_rows[op].name)))
             op++;
         unsigned signal = look_up(token, qpu_signal_names, SIGNAL_COUNT);
         if (op < QPU_OP_COUNT)
@@ -317,7 +318,8 @@ static bool parse_fields(struct assembler *as, uint64_t *word)
         set_field(word, field, value);
     }
     struct qpu_inst inst = qpu_decode(as->version, *word);
-    return (inst.kind != QPU_INVALID && qpu_encode(as->version, &inst, &value, &as->diag) && value == usual) ||
+    return (inst.kind != QPU_INVALID && qpu_encode(as->version, &inst, &value, &as->diag) &&
+            value == usual) ||
            REJECT(as, "the fields in braces would change the instruction; leave them out");
 }
 
@@ -335,7 +337,8 @@ static bool parse_instruction(struct assembler *as, struct token token, uint64_t
     if (!(inst.kind == QPU_BRANCH ? parse_branch(as, &inst.branch) : parse_parts(as, token, &inst)))
         return false;
     as->blamed = token.start;
-    return qpu_encode(as->version, &inst, word, &as->diag) && (!accept(as, "{") || parse_fields(as, word));
+    return qpu_encode(as->version, &inst, word, &as->diag) &&
+           (!accept(as, "{") || parse_fields(as, word));
 }
 
 static bool define_label(struct assembler *as, struct token name)
@@ -384,7 +387,8 @@ static void explain(const struct assembler *as, const char *path, const char *te
     bytes_free(&quoted);
 }
 
-bool qpu_assemble(const struct v3d_version *version, const char *path, const char *text, struct bytes *code, struct bytes *error)
+bool qpu_assemble(const struct v3d_version *version, const char *path, const char *text,
+                  struct bytes *code, struct bytes *error)
 {
     struct assembler as = {0};
     struct bytes plain = {0};

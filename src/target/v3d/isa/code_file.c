@@ -55,7 +55,8 @@ bool qpu_file_is_code(const struct bytes *file)
     size_t nops;
     return is_hex_list(file) ||
            (file->size % QPU_INST_SIZE == 0 &&
-            count_words(qpu_guess_version(file), file, &nops) == file->size / QPU_INST_SIZE && nops);
+            count_words(qpu_guess_version(file), file, &nops) == file->size / QPU_INST_SIZE &&
+            nops);
 }
 
 static bool parse_hex_list(const char *name, const char *text, struct bytes *code,

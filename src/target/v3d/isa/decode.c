@@ -28,8 +28,10 @@ static void enter_meaning(enum qpu_encoding encoding, const struct qpu_alu *alu)
     struct opcode_meaning *row = meanings[encoding][qpu_rows[alu->op].unit][bits.opcode];
     for (unsigned extension = 0; extension < EXTENSIONS; extension++)
         if (!((extension ^ fixed) & ~free) && !row[extension].op_plus_1)
-            row[extension] = (struct opcode_meaning){
-                alu->op + 1, alu->result.modifier, {alu->source[0].modifier, alu->source[1].modifier}};
+            row[extension] =
+                (struct opcode_meaning){alu->op + 1,
+                                        alu->result.modifier,
+                                        {alu->source[0].modifier, alu->source[1].modifier}};
 }
 
 /* Encodes each op with all modifiers that there are. */
@@ -90,10 +92,12 @@ static bool decode_unit(const struct v3d_version *version, struct qpu_inst *inst
 {
     enum qpu_encoding encoding = version->encoding;
     const struct unit_fields *fields = &qpu_encodings[encoding].units[unit];
-    struct op_bits bits = {field_of(word, fields->op),
-                           {field_of(word, fields->operand[0]), field_of(word, fields->operand[1])}};
+    struct op_bits bits = {
+        field_of(word, fields->op),
+        {field_of(word, fields->operand[0]), field_of(word, fields->operand[1])}};
     struct opcode_meaning meaning =
-        meanings[encoding][unit][bits.opcode][extension_of(encoding, bits.operand[0], bits.operand[1])];
+        meanings[encoding][unit][bits.opcode]
+                [extension_of(encoding, bits.operand[0], bits.operand[1])];
     enum qpu_op op = meaning.op_plus_1 ? tell_apart(meaning.op_plus_1 - 1U, word, bits,
                                                     encoding == BY_NUMBERS ? inst->signals : 0)
                                        : QPU_OP_COUNT;
@@ -107,9 +111,11 @@ static bool decode_unit(const struct v3d_version *version, struct qpu_inst *inst
         alu->result = (struct qpu_operand){field_of(word, fields->waddr) + (is_magic ? AT_R0 : 0),
                                            meaning.result};
     for (unsigned i = 0; i < qpu_source_count(op); i++) {
-        unsigned number = bits.operand[i] + (inst->signals & immediate_signal(unit, i) ? AT_IMMEDIATE : 0);
+        unsigned number =
+            bits.operand[i] + (inst->signals & immediate_signal(unit, i) ? AT_IMMEDIATE : 0);
         alu->source[i] = (struct qpu_operand){
-            encoding == BY_NUMBERS ? (uint8_t)number : selected_place(word, bits.operand[i], inst->signals),
+            encoding == BY_NUMBERS ? (uint8_t)number
+                                   : selected_place(word, bits.operand[i], inst->signals),
             meaning.source[i]};
     }
     return qpu_has_place(version, alu->result.place) && alu->source[0].place < AT_END &&
@@ -162,7 +168,8 @@ struct qpu_inst qpu_decode(const struct v3d_version *version, uint64_t word)
     struct qpu_inst inst = qpu_blank();
     if (field_of(word, F_kind) == BRANCH_KIND)
         inst.kind = QPU_BRANCH;
-    if (inst.kind == QPU_BRANCH ? decode_branch(&inst.branch, word) : decode_alu(version, &inst, word))
+    if (inst.kind == QPU_BRANCH ? decode_branch(&inst.branch, word)
+                                : decode_alu(version, &inst, word))
         return inst;
     inst = qpu_blank();
     inst.kind = QPU_INVALID;

@@ -2,8 +2,9 @@
 
 enum { REG_EXTRA = REG_IMMEDIATE + AT_END - AT_IMMEDIATE };
 
-static const uint32_t EXTRA_CONSTANTS[] = {16,      24,       0xffff,    0xffff0000,
-                                           0x10001, 0xffffff, 0x7fffffff, 0xff00ff, 0x3ff, 0xffc00, 20, 0xbf800000};
+static const uint32_t EXTRA_CONSTANTS[] = {16,      24,       0xffff,     0xffff0000,
+                                           0x10001, 0xffffff, 0x7fffffff, 0xff00ff,
+                                           0x3ff,   0xffc00,  20,         0xbf800000};
 
 enum { REAL_ONE = 0x3f800000 };
 static const uint32_t REAL_MINUS_ONE = 0xbf800000;
@@ -364,8 +365,9 @@ static lir_reg pack_half(struct qpu_emitter *e, struct qpu_operand result, lir_r
                        constant(e, is_high ? 0xffff : 0xffff0000)));
 }
 
-static void write_place(struct qpu_emitter *e, const struct qpu_inst *inst, struct qpu_operand result,
-                        enum qpu_condition condition, lir_reg value, lir_reg scratch)
+static void write_place(struct qpu_emitter *e, const struct qpu_inst *inst,
+                        struct qpu_operand result, enum qpu_condition condition, lir_reg value,
+                        lir_reg scratch)
 {
     static const enum qpu_op FUNCTIONS[] = {QPU_recip, QPU_rsqrt, QPU_exp,
                                             QPU_log,   QPU_sin,   QPU_rsqrt2};

@@ -4,7 +4,12 @@ enum { LIR_none = 0 };
 #define LACKING (LACKING)
 #define AS_ENCODING(form, ...) {FORM_##form, __VA_ARGS__}
 #define AS_ROW(id, name, unit, sources, result, op, first, second) \
-    {name, QPU_##unit, sources, IS_##result, (enum lir_op)LIR_##op, {AS_ENCODING first, AS_ENCODING second}},
+    {name,                                                         \
+     QPU_##unit,                                                   \
+     sources,                                                      \
+     IS_##result,                                                  \
+     (enum lir_op)LIR_##op,                                        \
+     {AS_ENCODING first, AS_ENCODING second}},
 const struct qpu_row qpu_rows[QPU_OP_COUNT] = {QPU_OPS(AS_ROW)};
 
 #define AS_INFO(name, low, width) {#name, low, width},
@@ -59,8 +64,9 @@ bool decode_conditions(unsigned code, struct qpu_alu alu[2])
 }
 
 /* Their codes plus 1; 0 for those that are of another kind. */
-static const uint8_t AS_FLOAT[MODIFIER_COUNT] = {[ABSOLUTE] = 1, [AS_IS] = 2, [LOW_HALF] = 3,
-    [HIGH_HALF] = 4, [FROM_0_TO_1] = 5, [FROM_MINUS_1_TO_1] = 6, [FROM_0] = 7};
+static const uint8_t AS_FLOAT[MODIFIER_COUNT] = {
+    [ABSOLUTE] = 1,          [AS_IS] = 2, [LOW_HALF] = 3, [HIGH_HALF] = 4, [FROM_0_TO_1] = 5,
+    [FROM_MINUS_1_TO_1] = 6, [FROM_0] = 7};
 static const uint8_t AS_HALVES[MODIFIER_COUNT] = {[AS_IS] = 1, [FLOAT_TWICE] = 2, 3, 4, 5};
 static const uint8_t AS_INTEGER[MODIFIER_COUNT] = {[AS_IS] = 1, [LOW_UNSIGNED] = 2, 3, 4, 5};
 

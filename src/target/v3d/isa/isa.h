@@ -280,7 +280,7 @@ struct qpu_inst {
     struct qpu_alu alu[2]; /* by unit; nops in a branch */
     uint16_t signals;
     uint8_t signal_place, rotation; /* a rotation of 0 is by r5 */
-    uint8_t spread_place;           /* r5 or rf0: where ldunif, and writes that spread lanes, land */
+    uint8_t spread_place; /* r5 or rf0: where ldunif, and writes that spread lanes, land */
     struct qpu_branch branch;
 };
 

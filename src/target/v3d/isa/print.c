@@ -3,8 +3,8 @@
 
 #include <inttypes.h>
 
-const char *const qpu_modifier_names[MODIFIER_COUNT] = {NULL, "l",  "h",  "abs",
-                                                        "ff", "ll", "hh", "swp", "sat", "nsat", "max0", "ul", "uh", "il", "ih"};
+const char *const qpu_modifier_names[MODIFIER_COUNT] = {
+    NULL, "l", "h", "abs", "ff", "ll", "hh", "swp", "sat", "nsat", "max0", "ul", "uh", "il", "ih"};
 const char *const qpu_condition_names[CONDITION_COUNT] = {NULL, "ifa", "ifb", "ifna", "ifnb"};
 const char *const qpu_flag_names[FLAG_WRITES] = {
     NULL,   "pushz", "pushn", "pushc", "andz", "andnz", "nornz", "norz",
@@ -43,7 +43,8 @@ static void print_suffix(const char *name, struct bytes *out)
         bytes_printf(out, ".%s", name);
 }
 
-static void print_alu(const struct v3d_version *version, const struct qpu_alu *alu, struct bytes *out)
+static void print_alu(const struct v3d_version *version, const struct qpu_alu *alu,
+                      struct bytes *out)
 {
     bytes_append_text(out, qpu_rows[alu->op].name);
     print_suffix(qpu_condition_names[alu->condition], out);
@@ -82,7 +83,8 @@ static void pad_to(size_t size, struct bytes *out)
     bytes_printf(out, "%*s", (int)(size - MIN(size, out->size)), "");
 }
 
-static void print_inst(const struct v3d_version *version, const struct qpu_inst *inst, struct bytes *out)
+static void print_inst(const struct v3d_version *version, const struct qpu_inst *inst,
+                       struct bytes *out)
 {
     size_t start = out->size;
     if (inst->kind == QPU_BRANCH) {
@@ -100,7 +102,8 @@ static void print_inst(const struct v3d_version *version, const struct qpu_inst 
         bytes_printf(out, "; %s", qpu_signal_names[i]);
         if (1 << i & (SIGS_WITH_PLACE | SIG_rot)) {
             bytes_append_text(out, 1 << i == SIG_rot ? " " : ".");
-            print_place(version, 1 << i != SIG_rot ? inst->signal_place
+            print_place(version,
+                        1 << i != SIG_rot ? inst->signal_place
                         : inst->rotation  ? AT_IMMEDIATE + inst->rotation
                                           : AT_R5,
                         out);
@@ -135,7 +138,8 @@ void qpu_disassemble(const struct v3d_version *version, uint64_t word, struct by
     for (enum field field = inst.kind == QPU_ALU ? 0 : F_kind;
          field < (inst.kind == QPU_ALU ? F_kind : FIELD_COUNT); field++) {
         const struct field_info *info = &qpu_fields[field];
-        if (qpu_has_field(version->encoding, field) && (word ^ usual) >> info->low & low_bits(info->width)) {
+        if (qpu_has_field(version->encoding, field) &&
+            (word ^ usual) >> info->low & low_bits(info->width)) {
             bytes_printf(out, "%s%s=%" PRIu64, separator, info->name,
                          word >> info->low & low_bits(info->width));
             separator = " ";

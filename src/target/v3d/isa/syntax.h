@@ -9,7 +9,8 @@ void qpu_describe(const struct v3d_version *version, uint64_t word, struct bytes
 void qpu_disassemble(const struct v3d_version *version, uint64_t word, struct bytes *out);
 
 /* Appends the words of a whole file. An error comes with its place, its line and a caret. */
-bool qpu_assemble(const struct v3d_version *version, const char *path, const char *text, struct bytes *code, struct bytes *error);
+bool qpu_assemble(const struct v3d_version *version, const char *path, const char *text,
+                  struct bytes *code, struct bytes *error);
 
 /* The line at which such a file has the instruction at that offset; 0 if it has none. */
 uint32_t qpu_line_at(const struct v3d_version *version, const char *text, uint32_t offset);

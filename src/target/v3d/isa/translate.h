@@ -32,13 +32,13 @@ enum {
 /* What a translation calls on, with what it reads and then writes. `helper` of a lir_call is one of
  * these, plus HELPER_ARGUMENT times the argument. */
 enum qpu_helper {
-    HELP_COMPUTE,  /* a, b -> result; of an op. A vote's b is 1 in the lanes that it chooses */
-    HELP_WRITE,    /* value, lanes; to a peripheral's place */
-    HELP_LOAD,     /* -> result; by a signal */
+    HELP_COMPUTE,   /* a, b -> result; of an op. A vote's b is 1 in the lanes that it chooses */
+    HELP_WRITE,     /* value, lanes; to a peripheral's place */
+    HELP_LOAD,      /* -> result; by a signal */
     HELP_CONFIGURE, /* the TMU, with the next uniform */
-    HELP_LIVE,     /* -> lanes; that are live or, with an argument of 2, in a live quad */
-    HELP_SET_LIVE, /* value, lanes */
-    HELP_BRANCH,   /* a register, votes; by a qpu_decision. For links, uniforms and targets */
+    HELP_LIVE,      /* -> lanes; that are live or, with an argument of 2, in a live quad */
+    HELP_SET_LIVE,  /* value, lanes */
+    HELP_BRANCH,    /* a register, votes; by a qpu_decision. For links, uniforms and targets */
     HELP_REJECT,
     HELPER_ARGUMENT = 16,
 };

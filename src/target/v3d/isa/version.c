@@ -29,10 +29,11 @@ static const char MISSED_DEVICE[] =
     "before its first launch";
 
 /* OpenCL kernels run on such a machine as lane IR. */
-#define SHARED_FACTS                                                                          \
-    .check = check_machine, .has_full_opencl = true, .has_images = true,                      \
-    .has_wave_operations = true, .code_name = "qpu", .core_word = "QPU", .core_key = "qpu",   \
-    .warp_word = "thread", .group_word = "batch", .groups_word = "batches", .keeps_core = true, .missed_device = MISSED_DEVICE
+#define SHARED_FACTS                                                                            \
+    .check = check_machine, .has_full_opencl = true, .has_images = true,                        \
+    .has_wave_operations = true, .code_name = "qpu", .core_word = "QPU", .core_key = "qpu",     \
+    .warp_word = "thread", .group_word = "batch", .groups_word = "batches", .keeps_core = true, \
+    .missed_device = MISSED_DEVICE
 
 /* The first identity is a Pi 4's. No Pi 5's is published, so the second is made to say 7.1.7. */
 const struct v3d_version v3d_versions[V3D_VERSIONS] = {

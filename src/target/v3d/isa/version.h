@@ -23,7 +23,7 @@ struct v3d_version {
 
     bool wraps_vectors; /* of the TMU's general accesses, within their 16 bytes */
 
-    uint8_t group_register;  /* in which a thread finds the x and y of its work-group */
+    uint8_t group_register;   /* in which a thread finds the x and y of its work-group */
     uint8_t batch_count_bias; /* what a job's count of batches lacks */
 
     /* A render list states the size of its tiles, and has a packet for each render target. */

@@ -71,7 +71,7 @@ static struct timed_op op_for(const struct qpu_inst *inst)
     for (const struct qpu_alu *alu = inst->alu; alu < inst->alu + COUNT_OF(inst->alu); alu++) {
         enum lir_op meaning = qpu_rows[alu->op].meaning;
         bool is_special = qpu_is_special(alu->op) ||
- (alu->result.place >= AT_recip && alu->result.place <= AT_rsqrt2);
+                          (alu->result.place >= AT_recip && alu->result.place <= AT_rsqrt2);
         if (meaning == LIR_add_f32 || meaning == LIR_sub_f32 || meaning == LIR_mul_f32)
             op.flops += alu->op == QPU_vfmul ? 2 : 1;
         if (is_special)
@@ -105,8 +105,8 @@ OUTLINE const struct timed_op *describe(struct timing_adapter *adapter,
 {
     struct timed_op op = op_for(&guest->inst);
     uint32_t offset = guest->pc - adapter->v3d->program.address;
-    bool uses_tmu = guest->inst.signals & SIG_ldtmu || op.operands[1] ||
-                    qpu_writes_tmu(&guest->inst);
+    bool uses_tmu =
+        guest->inst.signals & SIG_ldtmu || op.operands[1] || qpu_writes_tmu(&guest->inst);
     struct bytes text = {0};
     qpu_describe(adapter->v3d->version, guest->word, &text);
     struct description description = {key_of(adapter, guest->pc, guest->word),

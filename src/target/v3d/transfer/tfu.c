@@ -44,7 +44,8 @@ static struct conversion without_output_register(const struct tfu_job *job)
     struct pixel_format format = texture_format(field(in, 9, 7));
     uint32_t blocks = (uint32_t)divide_up(job->output_size >> 16, block_height(format.size));
     return (struct conversion){
-        format, surface_of(job->input_address, field(in, 18, 4), 11, format.size, job->input_stride),
+        format,
+        surface_of(job->input_address, field(in, 18, 4), 11, format.size, job->input_stride),
         surface_of(out & ~63U, field(out, 3, 3), 3, format.size, blocks + field(in, 22, 4)),
         .last_level = field(in, 5, 4), .skips_level_0 = field(out, 0, 1)};
 }
@@ -73,7 +74,8 @@ static void filter(struct transfer *transfer, const struct conversion *c, uint32
         for (uint32_t x = 0; x < size_at_level(c->size[0], level); x++) {
             union colour mean = {0};
             for (uint32_t corner = 0; corner < 4; corner++) {
-                uint32_t at[] = {MIN(2 * x + corner % 2, last[0]), MIN(2 * y + corner / 2, last[1])};
+                uint32_t at[] = {MIN(2 * x + corner % 2, last[0]),
+                                 MIN(2 * y + corner / 2, last[1])};
                 surface_move(transfer->memory, from, at, 1, pixel, ACCESS_READ, &transfer->stray);
                 union colour colour = pixel_decode(c->format, pixel);
                 for (unsigned i = 0; i < 4; i++)
