@@ -31,7 +31,7 @@ static int assemble(const char *path, const char *output, const char *machine_na
     struct executable *executable = NULL;
     struct diag diag;
     if (!output_check(output, &diag) || !output_spares(output, path, &diag) ||
-        !input_read_text(path, &text, &diag) || !load_machine(&machine, machine_name, &diag))
+        !load_machine(&machine, machine_name, &diag) || !input_read_text(path, &text, &diag))
         complain("%s", diag.message);
     else
         executable =

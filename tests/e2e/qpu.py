@@ -42,8 +42,8 @@ def store(*places):
                    for place in places)
 
 
-def assemble(tools, source, name="code.bin"):
-    tools.heddle("as", write("code.s", source), "-o", name)
+def assemble(tools, source, name="code.bin", machine="videocore6"):
+    tools.heddle("as", "--machine", machine, write("code.s", source), "-o", name)
     return name
 
 

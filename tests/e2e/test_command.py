@@ -118,7 +118,7 @@ def test_leaves_no_temporary_files(tools):
     ("run --trace core=0 -- true", "give either"),
     ("as a.s -o", "-o needs a value"),
     ("as a.s b.s", "unexpected 'b.s'"),
-    ("as --machine warp32 a.s", "unexpected 'warp32'"),
+    ("as --machine warp32 a.s", "warp32 is no VideoCore"),
 ])
 def test_bad_usage(tools, arguments, message):
     errors = tools.heddle(*arguments.split(), status=2).stderr

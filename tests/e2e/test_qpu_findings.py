@@ -18,13 +18,13 @@ HANGS = [
     ("illegal-instruction", "no instruction", "!.quad 0"),
     ("illegal-instruction", "ldvary", "!nop; ldvary.r0"),
     ("illegal-instruction", "tlb", "!or tlb, r0, r0"),
-    ("illegal-instruction", "tmus", "!or tmus, r0, r0"),
+    ("out-of-bounds", "texture", "!or tmus, r0, r0"),
     ("illegal-instruction", "fxcd", "!fxcd r0"),
     ("illegal-instruction", "no operation 12", "not r0, 15\nsub tmuc, r0, 15\n!" + LOAD),
 ]
 ERRORS = [
-    ("out-of-bounds", "lane 0 reads address 0x00000004", "!or tmua, 4, 4\nnop; ldtmu.r0"),
-    ("out-of-bounds", "lane 0 writes address 0x00000004", "or tmud, 1, 1\n!or tmua, 4, 4"),
+    ("out-of-bounds", "read of 4 bytes at address 0x00000004", "!or tmua, 4, 4\nnop; ldtmu.r0"),
+    ("out-of-bounds", "write of 4 bytes at address 0x00000004", "or tmud, 1, 1\n!or tmua, 4, 4"),
     ("out-of-bounds", "uniform at 0x00000004", f"or unifa, 4, 4\n{NOPS}!nop; ldunifa"),
     ("qpu-hazard", "still reads 0x0", "or tmud, 1, 1\nadd tmua, rf60, 8\ntmuwt -\n!nop; ldunif"),
     ("qpu-hazard", "2 words went to tmud", "or tmud, 1, 1\nor tmud, 1, 1\n!" + LOAD),
@@ -155,7 +155,7 @@ def test_a_finding_names_the_thread_and_lane_that_leave_a_buffer(tools):
         or tmua, rf63, rf63
         nop; ldtmu.r0""", uniforms=[4096 - 32], outputs=64, batches=16, command="check", status=1)
     [finding] = job.findings
-    assert (finding["qpu"], finding["thread"]) == (5, 2) and "lane 8 reads" in finding["message"]
+    assert (finding["qpu"], finding["thread"]) == (5, 2) and "lane 8" in finding["message"]
     assert finding["address"] == job.words[0] + job.words.nbytes
 
 
@@ -215,15 +215,17 @@ def test_random_programs_that_get_further_leave_the_host_whole(tools, command):
     assert len(job.report["launches"]) == job.stderr.count("job: ok") == len(files)
 
 
-def test_random_valid_instructions_leave_the_host_whole(tools, full):
+@pytest.mark.parametrize("machine", ["videocore6", "videocore7"])
+def test_random_valid_instructions_leave_the_host_whole(tools, full, machine):
     rng = random.Random(3)
     write("a.hex", "".join(f"{rng.getrandbits(64):#x}\n" for _ in range(200000 if full else 9000)))
-    stops = re.compile(r"quad|vpm|tlb|ldvary|ucb|ldtmu|sync|revf|[xy]cd|iid|sampid|ftoc|tmu[^acdw]")
-    lines = [line for line in tools.heddle("dis", "a.hex").stdout.splitlines()
+    stops = re.compile(r"quad|vpm|tlb|ldvary|ucb|ldtmu|sync|revf|[xy]cd|iid|sampid|ftoc")
+    lines = [line for line in tools.heddle("dis", "--machine", machine, "a.hex").stdout.splitlines()
              if not stops.search(line)]
-    code = Path(assemble(tools, "\n".join(lines))).read_bytes()
+    code = Path(assemble(tools, "\n".join(lines), machine=machine)).read_bytes()
     files = [Path(f"{start}.bin") for start in range(0, len(code), 256)]
     for file in files:
         file.write_bytes(code[int(file.stem):][:256] + bytes(8))
-    job = run_code(tools, files, batches=16, command="check", options=["--timeout", .01], status=1)
+    job = run_code(tools, files, batches=16, command="check", status=1,
+                   options=["--timeout", .01, "--machine", machine])
     assert len(job.report["launches"]) == len(files) > 20

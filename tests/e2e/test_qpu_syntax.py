@@ -10,15 +10,16 @@ from tools import TESTS, write
 NOP = "0x3c003186bb800000\n"
 
 
-def test_random_words_survive_dis_and_as(tools, full):
+@pytest.mark.parametrize("machine", ["videocore6", "videocore7"])
+def test_random_words_survive_dis_and_as(tools, full, machine):
     rng = random.Random(1)
     words = [rng.getrandbits(64) for _ in range(300000 if full else 12000)]
     words += [word >> 8 | 2 << 56 for word in words[:1000]]
     write("a.hex", "".join(f"{word:#018x}\n" for word in words))
-    listing = tools.heddle("dis", "a.hex").stdout
+    listing = tools.heddle("dis", "--machine", machine, "a.hex").stdout
     lines = listing.splitlines()
     assert sum(not line.startswith(".quad") for line in lines) > len(words) / 5
-    tools.heddle("as", write("a.s", listing), "-o", "a.bin")
+    tools.heddle("as", "--machine", machine, write("a.s", listing), "-o", "a.bin")
     assert Path("a.bin").read_bytes() == struct.pack(f"<{len(words)}Q", *words)
 
 

@@ -84,7 +84,7 @@ def read(path):
 def main():
     shape, batches, flags, groups = map(int, sys.argv[1:5])
     programs = [read(path) for path in sys.argv[6:]]
-    node = Node()
+    node = Node("/dev/dri/renderD128")
     handle, address, data = node.allocate(read(sys.argv[5]))
     _, start, code = node.allocate(bytes(max(map(len, programs))))
     for program in programs:

@@ -40,6 +40,7 @@ static void report(const struct qpu *qpu, struct finding finding, struct region 
                    uint64_t lane, struct finding_list *findings)
 {
     finding.cause = CAUSE_OUT_OF_BOUNDS;
+    finding.accessor.site.lanes = 1ULL << lane;
     finding.object = object_of(buffer, "global");
     name_work_item(&qpu->v3d->job, qpu->thread->batch, lane, &finding.accessor);
     finding_list_add(findings, &finding);
