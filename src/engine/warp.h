@@ -5,6 +5,7 @@
 #pragma once
 
 #include "engine/memory.h"
+#include "engine/splits.h"
 #include "lir/lir.h"
 
 /* Where the registers of a program lie in a warp's frame, for one warp width. */
@@ -43,6 +44,7 @@ struct warp {
     uint64_t mask;
     uint32_t next_inst, last_inst;
     enum stop stop; /* why its last timeslice ended */
+    struct split_stack splits;
 };
 
 INLINE void warp_stop(struct warp *warp, enum stop why, uint32_t last_inst, uint32_t next_inst,

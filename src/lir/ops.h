@@ -133,7 +133,14 @@
     OP(join,        CONTROL, MASK, NONE, NONE, NONE, 2)                                           \
     /* Waits until every warp of the group has reached a barrier or has ended. */                 \
     OP(barrier,     CONTROL, NONE, NONE, NONE, NONE, 1)                                           \
-    OP(exit,        CONTROL, NONE, NONE, NONE, NONE, 0)
+    OP(exit,        CONTROL, NONE, NONE, NONE, NONE, 0)                                           \
+    /* The warp's reconvergence stack, as engine/splits.h has it, with `imm` as the tag. The      \
+     * first gives its depth, and takes the second successor if it is full. The last two take     \
+     * that if they can do nothing. */                                                            \
+    OP(depth,       CONTROL, I32,  NONE, NONE, NONE, 2)                                           \
+    OP(push,        CONTROL, NONE, MASK, NONE, NONE, 1)                                           \
+    OP(pop,         CONTROL, NONE, NONE, NONE, NONE, 2)                                           \
+    OP(resume,      CONTROL, NONE, NONE, NONE, NONE, 2)
 
 #define LIR_ATOMICS(X)                                                                             \
     X(add) X(sub) X(and) X(or) X(xor) X(min) X(max) X(umin) X(umax) X(exchange) X(compare_exchange) \

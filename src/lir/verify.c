@@ -100,10 +100,10 @@ static bool shape_is_valid(const struct lir_program *program, const struct lir_i
     case LIR_KIND_CALL:
         return !lir_is_vector(program, inst->operand[1]) &&
                !lir_is_vector(program, inst->operand[2]);
+    case LIR_KIND_CONTROL: return !to_vector && !(inst->invert && inst->op >= LIR_push);
     case LIR_KIND_MASK:
     case LIR_KIND_STORE:
-    case LIR_KIND_FENCE:
-    case LIR_KIND_CONTROL: break;
+    case LIR_KIND_FENCE: break;
     }
     return true;
 }

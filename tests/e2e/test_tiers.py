@@ -6,7 +6,8 @@ from pathlib import Path
 import numpy
 import pytest
 
-from assembly import assemble
+from assembly import MACHINES, assemble
+from profiles import profile
 from qpu import NOPS, run_qpu
 from random_kernel import RandomKernel
 from random_qpu import RandomProgram
@@ -114,6 +115,43 @@ def test_random_vortex_streams(tools, rng):
         rng.choice(["", "csrr a0, LANE; beqz a0, 1f; nop; 1:"]), "exit",
         ".data; .balign 4; data:", *(f".word {word}" for word in words)]))
     assert agreed(tools, "--machine", "vortex-2.3", "--set", f"lanes={lanes}", image)[1]
+
+
+def divergent_stream(rng, version, depth=3):
+    """Splits and ragged loops on the bits of a0, which each step mixes with the mask. Some tokens
+    move to another register before their join."""
+    lines = []
+    for _ in range(rng.choice([1, 1, 2])):
+        lines += ["csrr a1, MASK; add a0, a0, a1; mul a0, a0, s1; srli a1, a0, 15; xor a0, a0, a1"]
+        if not depth:
+            continue
+        kept, other, end = f"s{2 + depth}", *(f"L{rng.getrandbits(40)}" for _ in range(2))
+        token, negate = rng.choice([kept, kept, "a3"]), rng.choice(["x0", "x1"][:1 + version // 21])
+        inner = divergent_stream(rng, version, depth - 1)
+        lines += rng.choice(3 * [[
+            rng.choice(3 * ["andi a2, a0, 1"] + ["li a2, 0", "li a2, 1"]),
+            f"split {token}, a2, {negate}; mv {kept}, {token}; beqz a2, {other}", *inner,
+            f"j {end}; {other}:", *divergent_stream(rng, version, depth // 2),
+            f"{end}: join {kept}"]] + (version > 10) * [[
+                f"csrr {kept}, MASK; {other}:", *inner,
+                f"andi a2, a0, 1; simt 5, x0, a2, {kept}; bnez a2, {other}"]])
+    return lines
+
+
+def test_random_divergence(tools, seed, rng):
+    """A profile judges both tiers, since there the core executes each split, join and pred."""
+    version = list(MACHINES)[-1 - seed % len(MACHINES)]
+    lanes = rng.choice([4, 4, 8, 32, 5])
+    image = assemble(version, "\n".join([
+        f"tmc -1; csrr a0, LANE; li s1, {rng.getrandbits(31) | 1}; li s2, 40; again:",
+        *divergent_stream(rng, version), "addi s2, s2, -1; bnez s2, again; show a0; exit"]))
+    arguments = "--machine", MACHINES[version], "--set", f"lanes={lanes}", image
+    status, output, _, report = agreed(tools, *arguments)
+    result, watched = profile(tools, *arguments, binary=True)
+    assert (status, output) == (0, result.stdout)
+    for counter in "warp_instructions", "lane_instructions":
+        assert report["launches"][0]["counters"][counter] == \
+            watched["kernels"][0]["counters"][counter]
 
 
 def test_random_qpu_streams(tools, rng):

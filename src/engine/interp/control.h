@@ -134,6 +134,38 @@ HANDLER(run_join)
     GO_TO(1);
 }
 
+HANDLER(run_depth)
+{
+    count_block(step, mask, timeslice);
+    put_scalar(frame, step->result, timeslice->warp->splits.open.count);
+    if (splits_have_room(&timeslice->warp->splits))
+        GO_TO(0);
+    GO_TO(1);
+}
+
+HANDLER(run_push)
+{
+    count_block(step, mask, timeslice);
+    splits_push(&timeslice->warp->splits, &mask, mask & get_scalar(frame, step->a), step->imm);
+    GO_TO(0);
+}
+
+HANDLER(run_pop)
+{
+    count_block(step, mask, timeslice);
+    if (splits_pop(&timeslice->warp->splits, &mask))
+        GO_TO(0);
+    GO_TO(1);
+}
+
+HANDLER(run_resume)
+{
+    count_block(step, mask, timeslice);
+    if (splits_resume(&timeslice->warp->splits, &mask, step->imm))
+        GO_TO(0);
+    GO_TO(1);
+}
+
 HANDLER(run_barrier)
 {
     count_block(step, mask, timeslice);
@@ -150,7 +182,8 @@ HANDLER(run_exit)
 #define CONTROL_OPS(X)                                                                      \
     X(mov_mask) X(and_mask) X(or_mask) X(xor_mask) X(merge_mask) X(first_i32) X(first_i64)  \
     X(ballot) X(atomic_32) X(atomic_64) X(fence) X(call)                                    \
-    X(jump) X(branch) X(split) X(park) X(join) X(barrier) X(exit)
+    X(jump) X(branch) X(split) X(park) X(join) X(barrier) X(exit)                                    \
+    X(depth) X(push) X(pop) X(resume)
 /* clang-format on */
 #define CONTROL_ENTRY(name) .by_shape[LIR_##name][0] = run_##name,
 #define CONTROL_ENTRIES CONTROL_OPS(CONTROL_ENTRY).pause = run_pause,

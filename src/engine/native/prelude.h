@@ -92,6 +92,7 @@ INLINE u64v spread64(uint64_t base, uint64_t x, uint64_t y)
                                const struct page *restrict pages, const uint8_t *restrict inputs) \
     {                                                                                             \
         uint8_t *const frame = timeslice->warp->frame;                                            \
+        struct split_stack *const splits = &timeslice->warp->splits;                              \
         uint64_t mask = timeslice->warp->mask, lane_instructions = timeslice->lane_instructions,  \
                  chosen;                                                                          \
         int64_t fuel = timeslice->fuel;                                                           \

@@ -262,6 +262,18 @@ static void print_terminator(struct walk *w, uint32_t index)
         p->values[inst->result] = constant_value(0);
         print_fork(w, index, text_of(p, "(mask |= %s)", waiting.at).at);
         break;
+    case LIR_depth:
+        set_base(p, inst->result, text_of(p, "splits->open.count"));
+        print_fork(w, index, "splits_have_room(splits)");
+        break;
+    case LIR_push:
+        say(p, "splits_push(splits, &mask, %s, %uU);", chosen.at, inst->imm);
+        print_edge(w, index, 0);
+        break;
+    case LIR_pop: print_fork(w, index, "splits_pop(splits, &mask)"); break;
+    case LIR_resume:
+        print_fork(w, index, text_of(p, "splits_resume(splits, &mask, %uU)", inst->imm).at);
+        break;
     case LIR_barrier:
         pass_to(w, block->next[0], true);
         say(p, "STOP(STOP_BARRIER, %u, %u);", last, p->program->blocks.at[block->next[0]].first);

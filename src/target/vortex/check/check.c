@@ -128,7 +128,7 @@ static void inspect_control(const struct lane *lane)
     enum rv_op op = lane->inst->op;
     bool decides = lane->number == deciding_lane(lane->core);
     if (rv_parts_lanes(op)) {
-        uint32_t bits = control_condition_bits(lane->check->vortex, op);
+        uint32_t bits = rv_condition_bits(lane->check->vortex->version, op);
         if (bits == 1 || undefined_after(LIR_eq_i32, source_bits(lane, 0), (struct bits){0}))
             require_defined(lane, 0, bits, CAUSE_UNDEFINED_BRANCH);
     } else if (decides && (op == RV_jalr || op == RV_tmc || op == RV_tmc_1)) {

@@ -162,9 +162,10 @@ static void follow(const struct lane *first, struct spinner *spinner)
 
 static uint64_t digest_of_splits(const struct vx_warp *warp)
 {
-    uint64_t sum = warp->splits.count;
-    EACH (split, warp->splits)
-        sum = digest(digest(digest(sum, split->lanes), split->pending_lanes), split->pc);
+    uint64_t sum = warp->engine.splits.open.count;
+    EACH (split, warp->engine.splits.open)
+        sum = digest(digest(digest(sum, (uint32_t)split->lanes), (uint32_t)split->pending_lanes),
+                     split->tag);
     return sum;
 }
 

@@ -21,12 +21,6 @@ static void put_results(const struct core *core, uint32_t value)
     }
 }
 
-uint32_t control_condition_bits(const struct vortex *vortex, enum rv_op op)
-{
-    bool is_split = op == RV_split_1 || op == RV_split;
-    return op == RV_pred_1 || (is_split && vortex->version->split_tests_all_bits) ? UINT32_MAX : 1;
-}
-
 /* Of four. */
 static uint32_t lanes_with_any(const uint32_t *values, uint32_t bits)
 {
@@ -37,7 +31,7 @@ static uint32_t lanes_with_any(const uint32_t *values, uint32_t bits)
 uint32_t control_condition(const struct core *core, const struct rv_inst *inst)
 {
     bool negate = inst->op == RV_split_n || inst->op == RV_pred_n;
-    uint32_t bits = control_condition_bits(core->vortex, inst->op), lanes = 0;
+    uint32_t bits = rv_condition_bits(core->vortex->version, inst->op), lanes = 0;
     const uint32_t *values = row(core, inst->rs[0]);
     for (uint32_t lane = 0; lane < core->vortex->width; lane += 4)
         lanes |= lanes_with_any(values + lane, bits) << lane;
@@ -93,57 +87,47 @@ static bool jump_by_register(struct core *core)
     return go_to(core, (base + inst->imm) & ~1U);
 }
 
-static bool push_split(struct core *core, uint32_t first, uint32_t second)
-{
-    struct vx_warp *warp = core->warp;
-    if (warp->splits.count == MOST_SPLITS)
-        return FAULT(core, FINDING_UNMATCHED_JOIN, active_lanes(core),
-                     "this split is one of %d that no join has ended", MOST_SPLITS);
-    if (!ARRAY_PUSH(warp->splits, (struct split){active_lanes(core), second, warp->pc}))
-        return FAULT(core, FINDING_INTERNAL_ERROR, active_lanes(core),
-                     "the host has no memory left");
-    warp->engine.mask = first;
-    return true;
-}
-
 static bool split(struct core *core)
 {
     const struct vortex_version *version = core->vortex->version;
-    uint32_t all = active_lanes(core);
-    uint32_t yes = control_condition(core, core->inst), no = all & ~yes;
-    put_results(core,
-                version->split_token == TOKEN_HAS_PUSHED ? yes && no : core->warp->splits.count);
-    if (!yes || !no)
-        return version->split_token != TOKEN_NONE || push_split(core, all, 0);
-    bool no_goes_first =
-        version->larger_side_first && __builtin_popcount(no) > __builtin_popcount(yes);
-    return no_goes_first ? push_split(core, no, yes) : push_split(core, yes, no);
+    struct warp *warp = &core->warp->engine;
+    uint32_t depth = warp->splits.open.count, yes = control_condition(core, core->inst);
+    bool diverges = yes && yes != active_lanes(core);
+    put_results(core, version->split_token == TOKEN_HAS_PUSHED ? diverges : depth);
+    if (!diverges && !warp->splits.pushes_always)
+        return true;
+    if (depth == MOST_SPLITS)
+        return FAULT(core, FINDING_UNMATCHED_JOIN, active_lanes(core),
+                     "this split is one of %d that no join has ended", MOST_SPLITS);
+    if (!ARRAY_RESERVE(warp->splits.open, depth + 1))
+        return FAULT(core, FINDING_INTERNAL_ERROR, active_lanes(core),
+                     "the host has no memory left");
+    /* A translation hands over the split that finds no room. */
+    warp->splits.open.capacity = MIN(warp->splits.open.capacity, (uint32_t)MOST_SPLITS);
+    splits_push(&warp->splits, &warp->mask, yes, core->warp->pc);
+    return true;
 }
 
 static bool join(struct core *core)
 {
-    struct vx_warp *warp = core->warp;
+    struct warp *warp = &core->warp->engine;
     const struct vortex_version *version = core->vortex->version;
-    uint32_t token = deciding(core, 0), depth = warp->splits.count;
+    uint32_t token = deciding(core, 0), depth = warp->splits.open.count;
     if (version->split_token != TOKEN_NONE &&
         token == (version->split_token == TOKEN_HAS_PUSHED ? 0 : depth))
         return true;
     if (!depth)
         return FAULT(core, FINDING_UNMATCHED_JOIN, active_lanes(core),
                      "this join has no split to end");
-    struct split *top = &warp->splits.at[depth - 1];
+    uint32_t after_split = warp->splits.open.at[depth - 1].tag;
     if (version->split_token == TOKEN_DEPTH && token != depth - 1)
         return FAULT(core, FINDING_UNMATCHED_JOIN, active_lanes(core),
                      "this join has the token %u, but the open split at 0x%08x gave %u", token,
-                     top->pc - 4, depth - 1);
-    if (top->pending_lanes) {
-        warp->engine.mask = top->pending_lanes;
-        warp->pc = top->pc;
-        top->pending_lanes = 0;
-    } else {
-        warp->engine.mask = top->lanes;
-        warp->splits.count--;
-    }
+                     after_split - 4, depth - 1);
+    if (splits_resume(&warp->splits, &warp->mask, after_split))
+        core->warp->pc = after_split;
+    else
+        splits_pop(&warp->splits, &warp->mask);
     return true;
 }
 

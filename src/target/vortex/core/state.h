@@ -35,20 +35,14 @@ struct vortex_start {
     uint32_t tohost; /* 0 if there is none */
 };
 
-/* What a split leaves for its two joins. */
-struct split {
-    uint32_t lanes, pending_lanes, pc;
-};
-
 enum activity { STOPPED, RUNNING, AT_BARRIER, AT_GLOBAL_BARRIER, AT_SPAWN };
 
 struct vx_warp {
-    struct warp engine; /* its frame and mask */
+    struct warp engine; /* its frame, mask and splits, whose tags are addresses */
     uint32_t number, pc;
     enum activity activity;
     /* While it waits: the operands of the bar or wspawn that lies before `pc`. */
     uint32_t operand[2];
-    ARRAY(struct split) splits;
 
     uint8_t fflags, frm; /* during its timeslice, the host's flags are part of fflags */
     bool has_doubles;
@@ -198,15 +192,14 @@ void core_step(struct core *core);
 /* Just one thread is at work, as in start-up code and in main. */
 static inline bool core_is_serial(const struct core *core)
 {
-    return core->active == 1 && core->warps[0].engine.mask == 1 && !core->warps[0].splits.count;
+    return core->active == 1 && core->warps[0].engine.mask == 1 &&
+           !core->warps[0].engine.splits.open.count;
 }
 
 /* control.c: what a translation hands over. */
 bool control_execute(struct core *core);
 /* The active lanes for which the condition of a split or pred holds. */
 uint32_t control_condition(const struct core *core, const struct rv_inst *inst);
-/* The bits of that condition that count. */
-uint32_t control_condition_bits(const struct vortex *vortex, enum rv_op op);
 
 /* For an operand that the warp has only one of. */
 static inline unsigned deciding_lane(const struct core *core)

@@ -122,7 +122,7 @@ void sync_finish_spawn(struct core *core, struct vx_warp *warp)
     warp->activity = RUNNING;
     for (uint32_t i = 1; i < MIN(warp->operand[0], core->vortex->warp_count); i++) {
         core->warps[i].pc = warp->operand[1];
-        core->warps[i].splits.count = 0;
+        core->warps[i].engine.splits.open.count = 0;
         warp_set_lanes(core, &core->warps[i], 1);
     }
 }

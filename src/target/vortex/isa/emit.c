@@ -16,6 +16,8 @@ void emit_registers(struct emitter *e)
     for (lir_reg reg = RV_FIRST_ROW; reg < CONDITION; reg++)
         add_register(e, (struct lir_reg_info){reg < WIDE_SCRATCH ? LIR_VECTOR32 : LIR_VECTOR64});
     add_register(e, (struct lir_reg_info){LIR_MASK_REG});
+    for (lir_reg reg = SCALAR_SCRATCH; reg < ALL_LANES; reg++)
+        add_register(e, (struct lir_reg_info){reg < LANES_SCRATCH ? LIR_SCALAR32 : LIR_SCALAR64});
     add_register(e, (struct lir_reg_info){LIR_MASK_REG, LIR_CONSTANT, UINT64_MAX});
 }
 
@@ -34,25 +36,14 @@ static lir_reg constant_of(struct emitter *e, enum lir_class class, uint64_t val
     return e->program->regs.count - 1;
 }
 
-static lir_reg constant(struct emitter *e, uint32_t value)
+lir_reg constant(struct emitter *e, uint32_t value)
 {
     return constant_of(e, LIR_SCALAR32, value);
-}
-
-static lir_reg source(const struct emitter *e, unsigned index)
-{
-    return RV_FIRST_ROW + e->inst->rs[index];
 }
 
 static lir_reg second_source(struct emitter *e)
 {
     return e->inst->has_imm ? constant(e, e->inst->imm) : source(e, 1);
-}
-
-static lir_reg compute(struct emitter *e, lir_reg to, enum lir_op op, lir_reg a, lir_reg b)
-{
-    EMIT(e, op, .result = to, .operand = {a, b});
-    return to;
 }
 
 /* Runs an op so that its result reaches only the active lanes of a row, and never x0. */
@@ -229,22 +220,14 @@ void emit_comparison(struct emitter *e)
     compute(e, CONDITION, rv_rows[e->inst->op].meaning, source(e, 0), source(e, 1));
 }
 
-void emit_dropped_lanes(struct emitter *e)
-{
-    enum rv_op op = e->inst->op;
-    lir_reg bits = op == RV_pred_1 ? source(e, 0)
-                                   : compute(e, SCRATCH, LIR_and_i32, source(e, 0), constant(e, 1));
-    compute(e, CONDITION, op == RV_pred_n ? LIR_ne_i32 : LIR_eq_i32, bits, constant(e, 0));
-}
-
 void emit_other_target(struct emitter *e, uint32_t target)
 {
     compute(e, CONDITION, LIR_ne_i32, source(e, 0), constant(e, target - e->inst->imm));
 }
 
-void emit_link(struct emitter *e)
+void emit_result(struct emitter *e, lir_reg value)
 {
-    write_result(e, LIR_mov_i32, constant(e, e->inst->pc + 4), 0, 0);
+    write_result(e, LIR_mov_i32, value, 0, 0);
 }
 
 /* Instructions are counted as their block ends, so a counter is right only after the translation.

@@ -1,5 +1,4 @@
-/* What the two halves of the translator share: translate.c lays out a translation's blocks, and
- * emit.c fills them. */
+/* Emits the ops that fill the blocks of a translation. */
 #pragma once
 
 #include "target/vortex/isa/translate.h"
@@ -10,7 +9,9 @@ enum {
     RESULT_SCRATCH = SCRATCH + 3,
     WIDE_SCRATCH, /* two */
     CONDITION = WIDE_SCRATCH + 2,
-    ALL_LANES,
+    SCALAR_SCRATCH,
+    LANES_SCRATCH, /* two scalars of 64 bits */
+    ALL_LANES = LANES_SCRATCH + 2,
     FIRST_CONSTANT,
 };
 
@@ -26,17 +27,28 @@ struct emitter {
 
 void emit_registers(struct emitter *e);
 void emit(struct emitter *e, struct lir_inst inst);
+lir_reg constant(struct emitter *e, uint32_t value);
+
+static inline lir_reg source(const struct emitter *e, unsigned index)
+{
+    return RV_FIRST_ROW + e->inst->rs[index];
+}
+
+static inline lir_reg compute(struct emitter *e, lir_reg to, enum lir_op op, lir_reg a, lir_reg b)
+{
+    EMIT(e, op, .result = to, .operand = {a, b});
+    return to;
+}
 
 /* Whether the core has to execute it. Branches and jumps aside, emit_instruction takes all others.
  */
 bool ends_translation(const struct rv_inst *inst, unsigned variant);
 void emit_instruction(struct emitter *e);
 
-/* These leave in CONDITION a branch's comparison, the lanes that a pred drops, and those in which a
- * jalr does not go to that address. */
+/* These leave in CONDITION a branch's comparison, and the lanes in which a jalr does not go to that
+ * address. */
 void emit_comparison(struct emitter *e);
-void emit_dropped_lanes(struct emitter *e);
 void emit_other_target(struct emitter *e, uint32_t target);
 
-/* Gives a call's result. */
-void emit_link(struct emitter *e);
+/* Makes that register the instruction's result. */
+void emit_result(struct emitter *e, lir_reg value);

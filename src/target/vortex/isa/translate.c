@@ -1,27 +1,6 @@
 /* Finds a translation's instructions, and lays them out as blocks in the order of their addresses.
  * So an edge that goes back always leads to the start of an instruction, where a warp can stop. */
-#include "target/vortex/isa/emitter.h"
-
-/* Until all blocks are there, a successor is an index into the translation's instructions: the
- * block that starts with it or, with HAND_OVER, one that gives it to the core. */
-enum { HAND_OVER = 1 << 16, NEXT_BLOCK = 1 << 17, ABSENT = 1 << 18 };
-
-struct builder {
-    struct rv_translation *translation;
-    const struct code_source *source;
-    struct emitter emitter;
-    bool starts_block[TRANSLATION_LIMIT];
-    uint32_t block_of[TRANSLATION_LIMIT], callees[TRANSLATION_LIMIT];
-    uint32_t block_start;
-};
-
-static uint32_t find(const struct builder *b, uint32_t pc)
-{
-    for (uint32_t i = 0; i < b->translation->own_count; i++)
-        if (b->translation->insts.at[i].pc == pc)
-            return i;
-    return ABSENT;
-}
+#include "target/vortex/isa/builder.h"
 
 static struct rv_inst inst_at(const struct builder *b, uint32_t pc)
 {
@@ -59,15 +38,9 @@ static uint32_t callee_of(const struct builder *b, const struct rv_inst *inst)
     return target && is_small_leaf(b, target) ? target : 0;
 }
 
-static bool is_unwatched_pred(const struct builder *b, const struct rv_inst *inst)
-{
-    return b->emitter.variant & VARIANT_UNWATCHED &&
-           (inst->op == RV_pred_1 || inst->op == RV_pred || inst->op == RV_pred_n);
-}
-
 static bool falls_through(const struct builder *b, const struct rv_inst *inst)
 {
-    return is_unwatched_pred(b, inst) ||
+    return keeps_divergence(inst, b->emitter.variant) ||
            (rv_kind_of(inst) != RV_JUMP && !ends_translation(inst, b->emitter.variant));
 }
 
@@ -125,34 +98,6 @@ static void find_instructions(struct builder *b, uint32_t entry)
     }
 }
 
-/* The successor that goes on at `pc`, in this translation or outside. */
-static uint32_t successor_at(struct builder *b, uint32_t pc)
-{
-    struct rv_translation *t = b->translation;
-    uint32_t index = b->emitter.variant & VARIANT_STEP ? ABSENT : find(b, pc);
-    if (index != ABSENT)
-        return index;
-    t->insts.at[t->insts.count] = (struct rv_inst){.op = RV_jal, .imm = pc};
-    return HAND_OVER | t->insts.count++;
-}
-
-static void end_block(struct builder *b, struct lir_inst terminator, uint32_t first,
-                      uint32_t second)
-{
-    struct lir_program *program = b->emitter.program;
-    emit(&b->emitter, terminator);
-    struct lir_block block = {
-        b->block_start, program->insts.count - b->block_start, {first, second}};
-    b->emitter.failed |= !ARRAY_PUSH(program->blocks, block);
-    b->block_start = program->insts.count;
-    b->emitter.guest = 0;
-}
-
-static void jump_to(struct builder *b, uint32_t successor)
-{
-    end_block(b, (struct lir_inst){LIR_jump}, successor, 0);
-}
-
 /* One test sends the warp the likely way if no lane objects. A second finds out whether all do. */
 static void lay_out_branch(struct builder *b, uint32_t index)
 {
@@ -168,20 +113,13 @@ static void lay_out_branch(struct builder *b, uint32_t index)
     end_block(b, test, HAND_OVER | index, other);
 }
 
-/* Hands the instruction over if any lane is in CONDITION. */
-static void go_on_unless(struct builder *b, uint32_t index, uint32_t successor)
-{
-    end_block(b, (struct lir_inst){LIR_branch, .operand = {CONDITION}}, HAND_OVER | index,
-              successor);
-}
-
 static void lay_out_call(struct builder *b, uint32_t index)
 {
     if (b->emitter.inst->op == RV_jalr) {
         emit_other_target(&b->emitter, b->callees[index]);
-        go_on_unless(b, index, NEXT_BLOCK);
+        fork_to(b, HAND_OVER | index, NEXT_BLOCK);
     }
-    emit_link(&b->emitter);
+    emit_result(&b->emitter, constant(&b->emitter, b->emitter.inst->pc + 4));
     jump_to(b, successor_at(b, b->callees[index]));
 }
 
@@ -195,8 +133,7 @@ static void lay_out_return(struct builder *b, uint32_t index)
             find(b, target) == ABSENT)
             continue;
         emit_other_target(&b->emitter, target);
-        end_block(b, (struct lir_inst){LIR_branch, .operand = {CONDITION}}, NEXT_BLOCK,
-                  find(b, target));
+        fork_to(b, NEXT_BLOCK, find(b, target));
     }
     end_block(b, (struct lir_inst){LIR_exit, .imm = index}, 0, 0);
 }
@@ -211,9 +148,8 @@ static void lay_out(struct builder *b, uint32_t index)
         lay_out_call(b, index);
     } else if (is_return(inst)) {
         lay_out_return(b, index);
-    } else if (is_unwatched_pred(b, inst)) {
-        emit_dropped_lanes(e);
-        go_on_unless(b, index, successor_at(b, inst->pc + 4));
+    } else if (keeps_divergence(inst, e->variant)) {
+        lay_out_divergence(b, index);
     } else if (ends_translation(inst, e->variant)) {
         /* The first double is handed over only to switch variants, and then runs again. */
         e->guest = inst->is_double ? 0 : e->guest;
@@ -239,9 +175,9 @@ static void resolve_successors(struct builder *b)
             uint32_t next = program->blocks.at[i].next[which];
             if (next & HAND_OVER)
                 end_block(b, (struct lir_inst){LIR_exit, .imm = next - HAND_OVER}, 0, 0);
-            program->blocks.at[i].next[which] = next & HAND_OVER     ? program->blocks.count - 1
-                                                : next == NEXT_BLOCK ? i + 1
-                                                                     : b->block_of[next];
+            program->blocks.at[i].next[which] = next & HAND_OVER    ? program->blocks.count - 1
+                                                : next & NEXT_BLOCK ? i + 1 + next - NEXT_BLOCK
+                                                                    : b->block_of[next];
         }
     }
 }

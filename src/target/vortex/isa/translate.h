@@ -1,8 +1,8 @@
 /* Vortex's machine code as lane IR, a translation at a time.
  *
- * A translation is the code that branches and plain jumps reach from one address. It runs under one
- * mask, and ends by handing an instruction to the core: a call, a return, an instruction that
- * changes the mask, or a branch whose lanes disagree. */
+ * A translation is the code that branches and plain jumps reach from one address. It ends by
+ * handing an instruction to the core: a call, a return, an instruction that changes the mask, or a
+ * branch whose lanes disagree. */
 #pragma once
 
 #include "target/vortex/isa/isa.h"
@@ -19,7 +19,8 @@ enum variant {
     /* The translation is one instruction. */
     VARIANT_STEP = 8,
     /* No tool needs to see control instructions. So calls of small functions stay in the
-     * translation, and so does a pred that drops no lane. */
+     * translation, and so do split, join and pred. Those change the mask only with VARIANT_PARTIAL.
+     */
     VARIANT_UNWATCHED = 16,
 };
 
@@ -30,6 +31,13 @@ enum {
     RV_UPPER_HALF = 32,
     RV_ROWS = RV_REGISTERS + RV_UPPER_HALF
 };
+
+/* The bits of the condition of a split or pred that count. */
+static inline uint32_t rv_condition_bits(const struct vortex_version *version, enum rv_op op)
+{
+    bool is_split = op == RV_split_1 || op == RV_split;
+    return op == RV_pred_1 || (is_split && version->split_tests_all_bits) ? UINT32_MAX : 1;
+}
 
 enum { TRANSLATION_LIMIT = 256 }; /* instructions */
 
