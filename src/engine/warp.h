@@ -42,6 +42,7 @@ struct warp {
     uint8_t *private_memory;
     const struct load_window *windows; /* for a tool to set, at any time */
     uint64_t mask;
+    uint64_t executed; /* guest instructions, where it is part of a group */
     uint32_t next_inst, last_inst;
     enum stop stop; /* why its last timeslice ended */
     struct split_stack splits;
@@ -100,7 +101,8 @@ struct timeslice {
     int64_t fuel; /* guest instructions left */
     uint64_t lane_instructions;
     uint64_t atomic_operations;
-    int64_t hotness; /* guest instructions interpreted, that no tier has been told of */
+    uint64_t longest_warp; /* the most instructions of one that has ended */
+    int64_t hotness;       /* guest instructions interpreted, that no tier has been told of */
 
     const struct page *pages;
     uint8_t *local_memory, *private_memory;

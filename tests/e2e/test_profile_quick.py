@@ -12,6 +12,8 @@ from tools import write_sim
 
 OF_THE_CACHES = {"cache_hits", "cache_misses", "memory_bytes", "texture_hits", "texture_misses"}
 LARGE = {"items": 1 << 18, "group": 64, "words": 1 << 18}
+GATHER = "a[i * 33 % (1 << 18)]"
+LONG_LOOP = "if (i == 5) for (int k = 0; k < 50000; k++) x = x * x + k;"
 
 
 def exact_counters(kernel):
@@ -95,22 +97,55 @@ def test_a_sample_is_close_and_its_counters_are_exact(tools, body):
     assert exact_counters(sampled) == exact_counters(whole)
 
 
-@pytest.mark.parametrize("body", [
-    "b[i] = a[i * 33 % (1 << 18)];",  # the cache warms up late
-    "if (i < 40000) b[i] = a[i * 33 % (1 << 18)]; else b[i] = i;"])
-def test_a_sample_grows_while_its_windows_disagree(tools, body):
-    whole, sampled = (profile_kernel(tools, body, "--machine", "warp32", "--set", "cores=1",
-                                     *options, **LARGE) for options in (["--no-sampling"], []))
+def test_a_sample_grows_while_its_windows_disagree(tools):
+    """The cache warms up late."""
+    whole, sampled = (profile_kernel(tools, f"b[i] = {GATHER};", "--machine", "warp32", "--set",
+                                     "cores=1", *options, **LARGE)
+                      for options in (["--no-sampling"], []))
+    assert 512 < sampled["sample"]["timed_groups"] <= 2048
     assert sampled["cycles"] == pytest.approx(whole["cycles"], rel=0.03)
     assert exact_counters(sampled) == exact_counters(whole)
 
 
-def test_the_stated_error_covers_work_that_the_sample_has_missed(tools):
-    body = "uint x = a[i]; if (i == 5) for (int k = 0; k < 50000; k++) x = x * x + k; b[i] = x;"
-    whole, sampled = (profile_kernel(tools, body, *options, **LARGE)
-                      for options in (["--no-sampling", "--set=cores=1"], ["--set=cores=1"]))
-    missed = whole["cycles"] / sampled["cycles"] - 1
-    assert 0.1 < missed < sampled["sample"]["error"]
+UNEVEN = {
+    "one_long_warp": f"uint x = a[i]; {LONG_LOOP} b[i] = x;",
+    "a_few_long_loops": "uint x = a[i], n = i < 256 ? 3000 : 3;"
+                        "for (uint k = 0; k < n; k++) x = x * x + k; b[i] = x;",
+    "stretches_take_turns": f"b[i] = i >> 15 & 1 ? {GATHER} : 1000 / (i + 1) / (l + 1);",
+    "a_slow_start": f"b[i] = i < 40000 ? {GATHER} : i;",
+    "only_the_first_work": f"if (i < 5243) b[i] = {GATHER};",
+    "some_scatter": "b[i] = a[i * (i - 4000 < 8000 ? 33 : 1) % (1 << 18)];",
+    "work_that_uses_itself_up": "while (i < 256 && b[i] < 500) b[i] += a[b[i]] % 2 + 1;"}
+
+
+@pytest.mark.parametrize("machine", ["warp32", "rogue-gt7600"])
+@pytest.mark.parametrize("name", UNEVEN)
+def test_a_launch_that_no_sample_stands_for_is_timed_whole(tools, name, machine):
+    whole, replayed = (profile_kernel(tools, UNEVEN[name], "--machine", machine, "--set", "cores=1",
+                                      *options, **LARGE) for options in (["--no-sampling"], []))
+    assert replayed == whole
+
+
+def test_a_replay_has_no_effect(tools):
+    command = tools.kernel_command(
+        f"""kernel void test(global uint *in, global uint *out) {{
+            uint i = get_global_id(0), x = in[0]; {LONG_LOOP} out[i] += x;
+            if (i == 5) printf("once"); }}""", 4 << 18, (1 << 18, 1), (64, 1))
+    arguments, how = ("--set", "cores=1", "--", *command), {"stdin": b"\1\0\0\0", "binary": True}
+    result, report = profile(tools, *arguments, **how)
+    assert "sample" not in report["kernels"][0]
+    assert result.stdout == tools.heddle("run", *arguments, **how).stdout
+
+
+def test_the_stated_error_covers_a_launch_that_cannot_be_replayed(tools):
+    """It writes to a buffer that it has called const, of which there is no copy."""
+    launch = write_sim(f"""kernel void test(global const uint *a) {{
+        uint i = get_global_id(0), x = a[i]; {LONG_LOOP} ((global uint *)a)[i] = x; }}""",
+                       f"{1 << 18} 1 1\n64 1 1\n<size={4 << 18} fill=3>")
+    [whole], [sampled] = (profile(tools, "--set=cores=1", *options, launch)[1]["kernels"]
+                          for options in (["--no-sampling"], []))
+    assert 0.1 < whole["cycles"] / sampled["cycles"] - 1 < sampled["sample"]["error"]
+    assert exact_counters(sampled) == exact_counters(whole)
 
 
 def test_a_sampled_launch_runs_each_group_once_and_says_that_it_is_sampled(tools):

@@ -218,8 +218,9 @@ static uint8_t *private_memory_of(struct group *group, struct warp *warp)
     return warp->private_memory;
 }
 
-static void end_warp(struct group *group, struct warp *warp)
+static void end_warp(struct group *group, struct warp *warp, struct timeslice *timeslice)
 {
+    timeslice->longest_warp = MAX(timeslice->longest_warp, warp->executed);
     if (warp->private_memory) {
         group->spare_private.at[group->spare_private.count++] = warp->private_memory;
         warp->private_memory = NULL;
@@ -246,8 +247,9 @@ enum group_state group_run_round(struct group *group, struct timeslice *timeslic
         timeslice->fuel = TIMESLICE_FUEL;
         tier_run(tier, timeslice);
         *executed += (uint64_t)(TIMESLICE_FUEL - timeslice->fuel);
+        warp->executed += (uint64_t)(TIMESLICE_FUEL - timeslice->fuel);
         if (warp->stop == STOP_EXIT)
-            end_warp(group, warp);
+            end_warp(group, warp, timeslice);
         else if (warp->stop == STOP_FAULT)
             return GROUP_FAULTED;
         may_go_on |= warp->stop == STOP_FUEL;

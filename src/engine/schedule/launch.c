@@ -240,6 +240,7 @@ static void work(void *context, unsigned number)
 static void gather(struct outcome *outcome, struct worker *worker)
 {
     outcome->groups_done += worker->groups_done;
+    outcome->longest_warp = MAX(outcome->longest_warp, worker->timeslice.longest_warp);
     outcome->counters.warp_instructions += worker->executed;
     outcome->counters.lane_instructions += worker->timeslice.lane_instructions;
     outcome->counters.atomic_operations += worker->timeslice.atomic_operations;

@@ -26,6 +26,7 @@ struct outcome {
     struct fault fault;            /* ENDED_BY_FAULT: that of the lowest group to fault */
     struct warp_position faulting; /* and where */
     uint64_t groups_done;
+    uint64_t longest_warp;             /* as in a timeslice */
     ARRAY(struct warp_position) warps; /* after a pause; a group's stand together */
 };
 

@@ -153,6 +153,14 @@ void instruction_offer(struct instruction *instruction, const struct warp_access
     instruction->is_worst_sent = false;
 }
 
+struct stats *profile_copy_stats(const struct profile *profile)
+{
+    struct stats *copy = calloc(profile->instructions.count + 1, sizeof *copy);
+    for (uint32_t i = 0; copy && i < profile->instructions.count; i++)
+        copy[i] = profile->instructions.at[i].stats;
+    return copy;
+}
+
 void profile_drop_timing(struct profile *profile)
 {
     profile->usage = (struct usage){.untimed_launches = 1};

@@ -199,6 +199,9 @@ void instruction_add_masks(struct instruction *instruction, struct branch_masks 
 void instruction_offer(struct instruction *instruction, const struct warp_access *access,
                        struct cost cost);
 
+/* By instruction, for the caller to free. NULL if memory runs out. */
+struct stats *profile_copy_stats(const struct profile *profile);
+
 /* Leaves just the counters of its last launch that need no model. */
 void profile_drop_timing(struct profile *profile);
 

@@ -3,10 +3,10 @@
  * The grid is cut into equal stretches, and a window of neighbouring groups from each goes through
  * the model, one after another. The others are only counted. The windows give the rate of a full
  * machine, and the exact counters say how much work there is for it. While the windows disagree
- * too much, a further round makes each longer, until they hold the whole grid if need be. */
+ * too much, a further round makes each longer, up to half of the grid. */
 #pragma once
 
-#include "target/generic/timing/slices.h"
+#include "engine/schedule/launch.h"
 
 struct sample_of_groups {
     struct windows windows; /* zeros if all groups are timed in their order */
@@ -28,6 +28,6 @@ struct sample_of_groups sample_plan(uint64_t groups, uint64_t resident);
 bool sample_next(struct sample_of_groups *sample, uint64_t groups, struct mark now,
                  uint64_t *number);
 
-/* For a profile that has the sample's figures, and the counts of the other groups still to take. */
-void sample_extrapolate(const struct sample_of_groups *sample, uint64_t groups,
-                        struct timed_kernel *kernel);
+/* Twice the standard error of the windows' cycles for an instruction, as a share of the second. */
+double sample_spread(const struct sample_of_groups *sample);
+double sample_rate(const struct sample_of_groups *sample);
