@@ -49,6 +49,18 @@ static uint32_t list_pieces(const struct warp_access *access, uint64_t lanes, un
     return count;
 }
 
+/* The one piece in which all lanes lie, if they do. */
+INLINE bool find_only_piece(const struct warp_access *access, unsigned shift, uint32_t *piece)
+{
+    uint64_t first = access->addresses[__builtin_ctzll(access->lanes)], differing = 0;
+    EACH_LANE (lane, access->lanes) {
+        uint64_t address = access->addresses[lane];
+        differing |= (address ^ first) | ((address + access->bytes - 1) ^ first);
+    }
+    *piece = (uint32_t)(first >> shift);
+    return !(differing >> shift);
+}
+
 /* A row for each word of each lane, however many are the same. */
 static uint32_t list_words(const struct warp_access *access, uint64_t lanes, unsigned shift,
                            uint32_t *rows)
@@ -97,6 +109,8 @@ struct cost coalesce_local(const struct memory_shape *shape, const struct warp_a
 struct cost coalesce_global(const struct memory_shape *shape, const struct warp_access *access,
                             uint32_t *segments)
 {
+    if (find_only_piece(access, shape->segment_shift, segments))
+        return (struct cost){1, 1};
     uint32_t count = list_pieces(access, access->lanes, shape->segment_shift, segments);
     uint32_t bytes = (uint32_t)__builtin_popcountll(access->lanes) * access->bytes;
     return (struct cost){count, MIN(count, ((bytes - 1) >> shape->segment_shift) + 1)};

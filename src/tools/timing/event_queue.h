@@ -18,23 +18,34 @@ static inline void event_queue_clear(struct event_queue *queue)
     memset(queue->entries, 0xff, 2 * sizeof *queue->entries * queue->leaves);
 }
 
-static inline void event_queue_set(struct event_queue *queue, uint32_t slot, uint64_t cycle)
+/* Returns the first entry. That is mostly another slot's, and the branch lets the host go on with
+ * it before this cycle is known. */
+static inline uint64_t event_queue_set(struct event_queue *queue, uint32_t slot, uint64_t cycle)
 {
-    uint64_t *entries = queue->entries, entry = cycle << SLOT_BITS | slot;
+    uint64_t *entries = queue->entries, entry = cycle << SLOT_BITS | slot, others = UINT64_MAX;
     size_t at = queue->leaves + slot;
     for (; at > 1; at /= 2) {
-        entries[at] = entry;
-        entry = MIN(entry, entries[at ^ 1]);
+        entries[at] = MIN(entry, others);
+        others = MIN(others, entries[at ^ 1]);
     }
-    entries[at] = entry;
+    if (UNLIKELY(entry < others)) {
+        __asm__ volatile("");
+        return entries[1] = entry;
+    }
+    return entries[1] = others;
 }
 
-static inline uint64_t event_queue_first_cycle(const struct event_queue *queue)
+static inline uint64_t event_queue_first(const struct event_queue *queue)
 {
-    return queue->entries[1] >> SLOT_BITS;
+    return queue->entries[1];
 }
 
-static inline uint32_t event_queue_first_slot(const struct event_queue *queue)
+static inline uint64_t event_cycle(uint64_t entry)
 {
-    return (uint32_t)(queue->entries[1] & low_bits(SLOT_BITS));
+    return entry >> SLOT_BITS;
+}
+
+static inline uint32_t event_slot(uint64_t entry)
+{
+    return (uint32_t)(entry & low_bits(SLOT_BITS));
 }

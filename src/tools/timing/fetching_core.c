@@ -1,15 +1,18 @@
 /* A core as Vortex has it: fetch, decode, a buffer for each warp, a scoreboard and issue. */
 #include "tools/timing/issue.h"
 
-static struct issue_batch *buffered(const struct timed_warp *warp, uint32_t index)
+/* An instruction whose warp's buffer is full holds up all that were fetched after it. */
+INLINE void update_decode(struct timed_core *core)
 {
-    return &warp->buffer[(warp->first + index) % BUFFER_RING];
+    const struct fetched *next = &core->front.on_the_way[core->front.first];
+    bool may_go = next->arrives != NEVER && next->warp->count < core->timing->pipeline.buffer_depth;
+    core->front.decode_due = may_go ? next->arrives : NEVER;
 }
 
 /* Has the first op in the warp's buffer wait for its operands. */
 INLINE void enter_scoreboard(struct timed_core *core, struct timed_warp *warp, bool rotates)
 {
-    const struct issue_batch *batch = buffered(warp, 0);
+    const struct issue_batch *batch = warp->oldest;
     await_operands(core->timing, warp, batch->op);
     charge(core->timing, warp, batch->arrives, batch->op->instruction, STATE_fetch);
     if (rotates)
@@ -62,7 +65,7 @@ INLINE void issue(struct timed_core *core, uint32_t slot, bool rotates)
 {
     const struct pipeline *pipeline = &core->timing->pipeline;
     struct timed_warp *warp = &core->warps[slot];
-    const struct issue_batch *batch = buffered(warp, 0);
+    const struct issue_batch *batch = warp->oldest;
     if (rotates)
         issue_directly(core, warp, batch);
     else
@@ -73,11 +76,13 @@ INLINE void issue(struct timed_core *core, uint32_t slot, bool rotates)
         core->front.offerable[slot] = NEVER;
     else
         core->front.to_issue.ready &= ~(1U << slot);
-    warp->first++;
+    warp->oldest = batch->next;
     if (--warp->count)
         enter_scoreboard(core, warp, rotates);
     else
         core->front.decoded &= ~(1U << slot);
+    if (warp->count + 1 == pipeline->buffer_depth)
+        update_decode(core);
 }
 
 /* Some warp must be ready. The one after the last to issue goes if it is, and else the lowest. */
@@ -101,28 +106,21 @@ INLINE void rotate(struct front_end *front, uint32_t decoded_before)
         front->next = (uint32_t)__builtin_ctz(after ? after : front->decoded);
 }
 
-/* An instruction whose warp's buffer is full holds up all that were fetched after it. */
-static uint64_t decode_due(const struct timed_core *core)
-{
-    const struct fetched *next = &core->front.on_the_way[core->front.first];
-    return next->arrives != NEVER && next->warp->count < core->timing->pipeline.buffer_depth
-               ? next->arrives
-               : NEVER;
-}
-
 INLINE void decode(struct timed_core *core, bool rotates)
 {
     const struct pipeline *pipeline = &core->timing->pipeline;
     struct front_end *front = &core->front;
     struct timed_warp *warp = front->on_the_way[front->first].warp;
-    struct issue_batch *batch = buffered(warp, warp->count);
+    struct issue_batch *batch = warp->vacant;
     front->on_the_way[front->first].arrives = NEVER;
     front->first = (front->first + 1) % MOST_FETCHING_WARPS;
     front->decoded |= 1U << warp->slot;
     front->to_fetch.ready |= (uint32_t)!holds_fetch(pipeline, batch->op) << warp->slot;
     batch->arrives = core->now + pipeline->buffer_latency;
+    warp->vacant = batch->next;
     if (!warp->count++)
         enter_scoreboard(core, warp, rotates);
+    update_decode(core);
 }
 
 /* False on a miss, after which the warp asks again once the line is there. */
@@ -146,7 +144,7 @@ INLINE void fetch(struct timed_core *core)
     const struct timed_launch *launch = &core->timing->launch;
     struct front_end *front = &core->front;
     struct timed_warp *warp = &core->warps[__builtin_ctz(front->to_fetch.ready)];
-    struct issue_batch *batch = buffered(warp, warp->count);
+    struct issue_batch *batch = warp->vacant;
     bool asks_again = front->missed >> warp->slot & 1;
     front->to_fetch.ready &= ~(1U << warp->slot);
     front->missed &= ~(1U << warp->slot);
@@ -155,6 +153,7 @@ INLINE void fetch(struct timed_core *core)
         return;
     front->on_the_way[front->end++ % MOST_FETCHING_WARPS] =
         (struct fetched){core->now + core->timing->machine->fetch_latency - 1, warp};
+    update_decode(core);
 }
 
 /* While nothing else happens before `until`, the arbiter just goes round. Returns the cycle at
@@ -172,7 +171,7 @@ INLINE uint64_t run(struct timed_core *core, uint64_t horizon, bool rotates)
     struct front_end *front = &core->front;
     for (;; core->now++) {
         uint32_t decoded = front->decoded;
-        uint64_t decodes = decode_due(core), fetches = ready_set_due(&front->to_fetch);
+        uint64_t decodes = front->decode_due, fetches = ready_set_due(&front->to_fetch);
         uint64_t others = MIN(MIN(decodes, fetches), horizon), issues = NEVER;
         if (!rotates)
             issues = MAX(ready_set_due(&front->to_issue), core->issue_free);
@@ -197,7 +196,12 @@ INLINE uint64_t run(struct timed_core *core, uint64_t horizon, bool rotates)
     }
 }
 
+OUTLINE uint64_t run_rotating(struct timed_core *core, uint64_t horizon)
+{
+    return run(core, horizon, true);
+}
+
 uint64_t fetching_core_run(struct timed_core *core, uint64_t horizon)
 {
-    return core->timing->pipeline.rotates ? run(core, horizon, true) : run(core, horizon, false);
+    return core->timing->pipeline.rotates ? run_rotating(core, horizon) : run(core, horizon, false);
 }

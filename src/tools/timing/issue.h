@@ -54,7 +54,6 @@ INLINE void take_issue_port(struct timed_core *core, struct timed_warp *warp,
         warp->since = cycle + held;
     }
     core->issue_free = cycle + held;
-    busy[UNIT_issue] += held;
     busy[class->unit] += held;
     timing->issued++;
 }

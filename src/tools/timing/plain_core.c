@@ -2,20 +2,19 @@
  * there, the one that has waited longest issues. */
 #include "tools/timing/issue.h"
 
-/* Finds the warp's next op that takes time, and puts the warp on the event queue for it. */
-INLINE void refill(struct timed_core *core, struct timed_warp *warp)
+/* Finds the warp's next op that takes time, and puts the warp on the event queue for it. Returns
+ * the first entry of that. */
+INLINE uint64_t refill(struct timed_core *core, struct timed_warp *warp)
 {
     const struct timed_launch *launch = &core->timing->launch;
-    struct issue_batch *batch = warp->buffer;
+    struct issue_batch *batch = warp->oldest;
     for (;; batch->op++) {
         if (batch->op == batch->end) {
             warp->count = 0;
-            if (!launch->feed(launch->context, warp, batch)) {
-                /* The adapter may have woken this very slot again. */
-                event_queue_set(&core->event_queue, warp->slot,
-                                warp->is_woken ? warp->since : NEVER);
-                return;
-            }
+            /* The adapter may have woken this very slot again. */
+            if (!launch->feed(launch->context, warp, batch))
+                return event_queue_set(&core->event_queue, warp->slot,
+                                       warp->is_woken ? warp->since : NEVER);
             warp->count = 1;
         }
         if (batch->op->class != CLASS_FORWARD)
@@ -24,29 +23,29 @@ INLINE void refill(struct timed_core *core, struct timed_warp *warp)
             warp->results[batch->op->result] = latest_operand(warp, batch->op);
     }
     await_operands(core->timing, warp, batch->op);
-    event_queue_set(&core->event_queue, warp->slot, warp->since);
+    return event_queue_set(&core->event_queue, warp->slot, warp->since);
 }
 
 INLINE void issue(struct timed_core *core, struct timed_warp *warp, uint64_t cycle)
 {
-    const struct timed_op *op = warp->buffer->op;
+    const struct timed_op *op = warp->oldest->op;
     take_issue_port(core, warp, op, cycle);
-    struct completion completion = dispatch(core, warp->buffer, cycle);
+    struct completion completion = dispatch(core, warp->oldest, cycle);
     await_unit(core->timing, warp, op, completion, cycle);
     expect_result(core->timing, warp, op, completion);
-    warp->buffer->op++;
+    warp->oldest->op++;
 }
 
 uint64_t plain_core_run(struct timed_core *core, uint64_t horizon)
 {
-    for (;;) {
-        uint64_t cycle = MAX(event_queue_first_cycle(&core->event_queue), core->issue_free);
+    for (uint64_t first = event_queue_first(&core->event_queue);;) {
+        uint64_t cycle = MAX(event_cycle(first), core->issue_free);
         if (cycle >= horizon || core->timing->is_stopped)
             return cycle;
-        struct timed_warp *warp = &core->warps[event_queue_first_slot(&core->event_queue)];
+        struct timed_warp *warp = &core->warps[event_slot(first)];
         if (warp->count)
             issue(core, warp, cycle);
         warp->is_woken = false;
-        refill(core, warp);
+        first = refill(core, warp);
     }
 }

@@ -100,21 +100,26 @@ static void begin_core(struct timing *timing, struct timed_core *core, uint32_t 
         (struct event_queue){timing->event_queues.at + (size_t)2 * leaves * core->number, leaves};
     event_queue_clear(&core->event_queue);
     if (timing->pipeline.buffer_depth) {
-        core->front = (struct front_end){{.first_cycle = NEVER}, {.first_cycle = NEVER}};
+        core->front =
+            (struct front_end){{.first_cycle = NEVER}, {.first_cycle = NEVER}, .decode_due = NEVER};
         for (uint32_t i = 0; i < MOST_FETCHING_WARPS; i++)
             core->front.offerable[i] = core->front.on_the_way[i].arrives = NEVER;
     }
     for (uint32_t slot = 0; slot < launch->slots; slot++) {
         struct timed_warp *warp = &core->warps[slot];
+        struct issue_batch *batches = timing->batches.at + (first + slot) * ring;
+        for (size_t i = 0; i < ring; i++)
+            batches[i].next = &batches[(i + 1) % ring];
         *warp = (struct timed_warp){
             .since = timing_first_cycle(timing),
             .results = timing->results.at + (first + slot) * launch->registers,
-            .buffer = timing->batches.at + (first + slot) * ring,
+            .oldest = batches,
+            .vacant = batches,
             .slot = slot,
             .core = core,
             .next_sample = !core->number && slot < timing->recorder.warps ? 0 : NEVER,
         };
-        warp->buffer->op = warp->buffer->end;
+        batches->op = batches->end;
     }
 }
 
@@ -210,6 +215,7 @@ void timing_end(struct timing *timing)
         usage->core_cycles += end - timing->start;
         usage->cycles = MAX(usage->cycles, end - timing->start);
     }
+    usage->busy[UNIT_issue] = usage->busy[UNIT_integer] + usage->busy[UNIT_float];
     usage->busy[UNIT_cache] = MIN(usage->busy[UNIT_cache], usage->core_cycles);
     usage->busy[UNIT_texture] = MIN(usage->busy[UNIT_texture], usage->core_cycles);
     usage->busy[UNIT_memory] =

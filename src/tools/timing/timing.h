@@ -41,7 +41,8 @@ struct issue_batch {
     struct memory_request request;
     struct timed_op room; /* for an op that the adapter has no lasting place for */
     uint32_t address;
-    uint64_t arrives; /* at the scoreboard */
+    uint64_t arrives;         /* at the scoreboard */
+    struct issue_batch *next; /* in its warp's ring */
 };
 
 struct result {
@@ -51,10 +52,11 @@ struct result {
 };
 
 struct timed_warp {
-    uint64_t since;             /* its cycles before this one have been charged */
-    struct result *results;     /* by register */
-    struct issue_batch *buffer; /* a ring, or without a fetch stage just one */
-    uint32_t first, count;
+    uint64_t since;         /* its cycles before this one have been charged */
+    struct result *results; /* by register */
+    /* In a ring of batches, which without a fetch stage has just one. */
+    struct issue_batch *oldest, *vacant;
+    uint32_t count;
     uint32_t slot, last_instruction;
     bool is_woken; /* since it was last on the event queue */
     struct timed_core *core;
@@ -79,6 +81,7 @@ struct front_end {
         struct timed_warp *warp;
     } on_the_way[MOST_FETCHING_WARPS]; /* to decode: a ring */
     uint32_t first, end;
+    uint64_t decode_due;      /* for the first of those; NEVER while its warp's buffer is full */
     uint32_t decoded, missed; /* slots whose buffers hold something, and that wait for a line */
     uint32_t offered, next;   /* by the arbiter for issue */
     struct operand_stage operands;

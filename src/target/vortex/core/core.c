@@ -41,7 +41,7 @@ INLINE unsigned variant_of(const struct core *core)
     return (core->single_steps        ? VARIANT_STEP
             : vortex->gpu.tools.count ? 0
                                       : VARIANT_UNWATCHED) |
-           (warp->engine.mask != low_bits(vortex->width) ? VARIANT_PARTIAL : 0) |
+           (warp->engine.mask != vortex->full_mask ? VARIANT_PARTIAL : 0) |
            (warp->frm != TO_NEAREST_EVEN ? VARIANT_ROUNDING : 0) |
            (warp->has_doubles ? VARIANT_DOUBLES : 0);
 }
@@ -52,6 +52,16 @@ OUTLINE struct cached_code *translate_anew(struct code_cache *cache, struct code
     if (code_cache_is_full(cache))
         code_cache_clear(cache);
     return code_cache_translate(cache, key);
+}
+
+INLINE void load_constants(const struct vortex_code *code, uint8_t *frame)
+{
+    const uint64_t *from = code->constants.at;
+    uint8_t *to = frame + code->cached.code.layout.offset[code->first_constant];
+    if (LIKELY(code->constants.count == FEW_CONSTANTS))
+        memcpy(to, from, FEW_CONSTANTS * sizeof *from);
+    else
+        memcpy(to, from, code->constants.count * sizeof *from);
 }
 
 INLINE bool enter_code(struct core *core, struct thread_cache *own)
@@ -70,8 +80,7 @@ INLINE bool enter_code(struct core *core, struct thread_cache *own)
         return FAULT(core, FINDING_INTERNAL_ERROR, active_lanes(core),
                      "the host has no memory left for this code");
     if (warp->loaded_code != cached->serial)
-        memcpy(warp->engine.frame + cached->code.layout.offset[code->first_constant],
-               code->constants.at, code->constants.count * sizeof *code->constants.at);
+        load_constants(code, warp->engine.frame);
     warp->loaded_code = cached->serial;
     warp->engine.next_inst = 0;
     timeslice_enter(&core->timeslice, &cached->code);
@@ -87,8 +96,9 @@ INLINE void take_over(struct core *core, const struct rv_inst *inst)
         control_execute(core);
         core->inst = NULL;
     }
-    TOOLS_CALL(&core->vortex->gpu.tools, leave, &core->timeslice,
-               inst->rd && !inst->is_double && !core->has_fault ? RV_FIRST_ROW + inst->rd : 0);
+    if (UNLIKELY(core->vortex->has_followers))
+        TOOLS_CALL(&core->vortex->gpu.tools, leave, &core->timeslice,
+                   inst->rd && !inst->is_double && !core->has_fault ? RV_FIRST_ROW + inst->rd : 0);
 }
 
 INLINE void run_code(struct core *core)

@@ -6,12 +6,19 @@
 #include "target/vortex/core/vortex.h"
 #include "target/vortex/isa/translate.h"
 
+enum { FEW_CONSTANTS = 4 };
+
 struct vortex_code {
     struct cached_code cached;
     struct rv_translation translation;
-    /* The constants are its last registers, and lie side by side. */
+    /* The constants are its last registers, and lie side by side. Zeros follow, so
+     * that those of one instruction can be copied at a fixed size. */
     lir_reg first_constant;
     ARRAY(uint64_t) constants;
+    /* The timing adapter's: the instruction's place in the profile, during that one of its
+     * launches. */
+    uint32_t profiled_as;
+    uint64_t profiled_in;
 };
 
 /* Each host thread has its own. */
@@ -89,8 +96,10 @@ struct vortex {
     /* Then only the regions of its memory exist. If not, all addresses do, and what was never
      * written reads as upstream's simulators have it. */
     bool is_guarded;
+    bool has_followers; /* tools that want to know when a warp leaves a translation */
     uint32_t lanes, warp_count, core_count;
-    unsigned width; /* of a row of a frame, in lanes */
+    unsigned width;     /* of a row of a frame, in lanes */
+    uint64_t full_mask; /* a bit for each of those */
     uint32_t local_start, local_size, stack_size;
     struct unwritten unwritten;
 

@@ -14,6 +14,9 @@ static bool gather_constants(struct vortex_code *code)
         if (!ARRAY_PUSH(code->constants, program->regs.at[reg].value))
             return false;
     }
+    while (code->constants.count < FEW_CONSTANTS)
+        if (!ARRAY_PUSH(code->constants, 0))
+            return false;
     return true;
 }
 

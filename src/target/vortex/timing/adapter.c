@@ -5,6 +5,8 @@
 #include "target/vortex/loader/symbols.h"
 
 struct slot {
+    struct core *core;
+    struct vx_warp *warp;
     bool is_asleep, was_stopped;
     bool may_have_woken; /* others, by its last instruction */
     /* A split or pred has counted for the branch that follows it, which runs once for each side. */
@@ -16,6 +18,7 @@ struct timing_adapter {
     struct profiler profiler;
     struct vortex *vortex;
     struct machine_code *code;
+    uint64_t launches;
     uint32_t all_lanes;
     struct slot slots[]; /* by core, and then by warp */
 };
@@ -113,6 +116,20 @@ OUTLINE const struct timed_op *describe(struct timing_adapter *adapter, const st
     return added;
 }
 
+/* For a translation of one instruction. NULL if memory runs out. */
+static const struct timed_op *op_of(struct timing_adapter *adapter, struct vortex_code *code)
+{
+    if (LIKELY(code->profiled_in == adapter->launches))
+        return &adapter->code->ops.at[code->profiled_as];
+    const struct rv_inst *inst = code->translation.insts.at;
+    const struct timed_op *op = machine_code_find(adapter->code, key_of(inst->pc, inst->word));
+    if (!op && !(op = describe(adapter, inst)))
+        return NULL;
+    code->profiled_in = adapter->launches;
+    code->profiled_as = op->instruction;
+    return op;
+}
+
 /* The lanes of one instruction may go to local memory and to the cache. */
 OUTLINE void measure_access(struct timing_adapter *adapter, const struct core *core,
                             const struct rv_inst *inst, struct issue_batch *batch)
@@ -158,7 +175,7 @@ static void wake_core(struct timing_adapter *adapter, struct core *core, uint64_
         if (!slot->is_asleep || core->warps[i].activity != RUNNING)
             continue;
         if (slot->was_stopped) {
-            *slot = (struct slot){0};
+            *slot = (struct slot){core, &core->warps[i]};
             timing_admit(&warps[i], cycle);
         } else {
             slot->is_asleep = false;
@@ -224,9 +241,9 @@ static bool feed(void *context, struct timed_warp *timed, struct issue_batch *ba
     struct timing_adapter *adapter = context;
     struct vortex *vortex = adapter->vortex;
     struct timing *timing = &adapter->profiler.timing;
-    struct core *core = &vortex->cores[timed->core->number];
-    struct vx_warp *warp = &core->warps[timed->slot];
     struct slot *slot = slot_of(adapter, timed);
+    struct core *core = slot->core;
+    struct vx_warp *warp = slot->warp;
     timed->warp = &warp->engine;
     core->clock = timed->core->now - timing->start;
     if (slot->may_have_woken)
@@ -238,9 +255,7 @@ static bool feed(void *context, struct timed_warp *timed, struct issue_batch *ba
         return false;
     }
     const struct rv_inst *inst = core_fetch(core, warp);
-    const struct timed_op *op = NULL;
-    if (inst && !(op = machine_code_find(adapter->code, key_of(inst->pc, inst->word))))
-        op = describe(adapter, inst);
+    const struct timed_op *op = inst ? op_of(adapter, core->code) : NULL;
     if (op) {
         batch->room = *op;
         batch->op = &batch->room;
@@ -268,6 +283,7 @@ static void begin_launch(void *state)
                         &(struct timed_launch){&adapter->code->profile, vortex->core_count,
                                                vortex->warp_count, RV_REGISTERS, feed, adapter}))
         return;
+    adapter->launches++;
     adapter->all_lanes = (uint32_t)low_bits(vortex->lanes);
     for (uint32_t i = 0; i < vortex->core_count * vortex->warp_count; i++)
         adapter->slots[i] = (struct slot){.is_asleep = true, .was_stopped = true};
