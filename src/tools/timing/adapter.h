@@ -85,10 +85,19 @@ struct divergence_stack {
     } stack[8];
 };
 
+void count_divergence(struct instruction *branch, uint32_t instruction, struct branch_masks masks,
+                      struct divergence_stack *branches);
+
 /* Counts a conditional branch, at which `masks.taken` are the active lanes whose condition
  * holds. */
-void count_branch(struct profile *profile, uint32_t instruction, struct branch_masks masks,
-                  struct divergence_stack *branches);
+static inline void count_branch(struct profile *profile, uint32_t instruction,
+                                struct branch_masks masks, struct divergence_stack *branches)
+{
+    struct instruction *branch = &profile->instructions.at[instruction];
+    branch->stats.count[COUNT_branches]++;
+    if (masks.taken && masks.taken != masks.active)
+        count_divergence(branch, instruction, masks, branches);
+}
 
 /* Blames the branches for the lanes that are not in `mask`, over so many instructions. */
 void count_idle_lanes(struct profile *profile, struct divergence_stack *branches, uint64_t mask,

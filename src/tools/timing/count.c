@@ -60,13 +60,9 @@ void profiler_access(struct profiler *profiler, const struct timed_op *op,
     }
 }
 
-void count_branch(struct profile *profile, uint32_t instruction, struct branch_masks masks,
-                  struct divergence_stack *branches)
+void count_divergence(struct instruction *branch, uint32_t instruction, struct branch_masks masks,
+                      struct divergence_stack *branches)
 {
-    struct instruction *branch = &profile->instructions.at[instruction];
-    branch->stats.count[COUNT_branches]++;
-    if (!masks.taken || masks.taken == masks.active)
-        return;
     branch->stats.count[COUNT_divergent_branches]++;
     instruction_add_masks(branch, masks);
     /* A loop's branch drops more lanes each time round. */

@@ -23,10 +23,22 @@ static uint64_t cycle_of(const struct dram *dram, uint64_t ticks)
     return dram->origin + ticks / TICKS(1);
 }
 
+/* Divisions are slow, and most machines have powers of two. */
+static uint32_t quotient(uint32_t number, uint32_t divisor)
+{
+    return LIKELY(!(divisor & (divisor - 1))) ? number >> __builtin_ctz(divisor) : number / divisor;
+}
+
+static uint32_t remainder_of(uint32_t number, uint32_t divisor)
+{
+    return number - quotient(number, divisor) * divisor;
+}
+
 static struct dram_channel *channel_of(struct dram *dram, const struct burst *burst)
 {
     const struct machine *machine = dram->machine;
-    return &dram->channels[burst->address / machine->memory_interleave % machine->memory_channels];
+    return &dram->channels[remainder_of(quotient(burst->address, machine->memory_interleave),
+                                        machine->memory_channels)];
 }
 
 /* It counts as early as it may be, since another core may yet ask for something before it. */
@@ -36,9 +48,9 @@ static struct burst first_burst(struct dram *dram, uint32_t address, uint32_t by
     uint32_t below = (uint32_t)low_bits(dram->traits.burst_shift);
     dram->traffic += bytes;
     return (struct burst){TICKS(cycle - dram->skew - dram->origin),
-                          (address - address % machine->cache_line + below) & ~below,
-                          (uint32_t)TICKS(bytes * machine->memory_channels) /
-                              (machine->memory_bytes_per_cycle * dram->traits.bursts)};
+                          (address - remainder_of(address, machine->cache_line) + below) & ~below,
+                          quotient((uint32_t)TICKS(bytes * machine->memory_channels),
+                                   machine->memory_bytes_per_cycle * dram->traits.bursts)};
 }
 
 static uint64_t channel_ready(const struct dram *dram, const struct dram_channel *channel,
@@ -125,16 +137,19 @@ uint64_t dram_write(struct dram *dram, uint32_t address, uint32_t bytes, uint64_
 }
 
 /* Returns when it starts. */
-static uint64_t read_burst(struct dram *dram, struct burst burst)
+INLINE uint64_t read_burst(struct dram *dram, struct burst burst)
 {
     struct dram_channel *channel = channel_of(dram, &burst);
     burst.entered = MAX(burst.entered, dram->entry_free);
     dram->entry_free = burst.entered + TICKS(dram->traits.entry);
-    serve_writes(dram, burst.entered, dram->traits.queue);
-    for (uint32_t i = 0; dram->traits.forwards && i < channel->count; i++)
-        if (waiting(channel, i)->address == burst.address)
-            return burst.entered;
-    uint64_t written = serve_writes(dram, burst.entered, dram->traits.queue_at_read);
+    uint64_t written = burst.entered;
+    if (dram->writes) {
+        serve_writes(dram, burst.entered, dram->traits.queue);
+        for (uint32_t i = 0; dram->traits.forwards && i < channel->count; i++)
+            if (waiting(channel, i)->address == burst.address)
+                return burst.entered;
+        written = serve_writes(dram, burst.entered, dram->traits.queue_at_read);
+    }
     uint64_t ready = channel_ready(dram, channel, &burst, false);
     return serve(dram, channel, &burst, false, MAX(written, ready));
 }

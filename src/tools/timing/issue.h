@@ -64,6 +64,8 @@ INLINE struct completion dispatch(struct timed_core *core, const struct issue_ba
 {
     const struct timed_op *op = batch->op;
     const struct class_timing *class = &core->timing->pipeline.classes[op->class];
+    if (LIKELY(class->is_simple))
+        return (struct completion){cycle, cycle + class->latency, STATE_dependency};
     if (op->class >= CLASS_LOAD && op->class <= CLASS_FENCE)
         return access_memory(core, op, &batch->request, cycle);
     if (UNLIKELY(op->class == CLASS_TEXTURE))

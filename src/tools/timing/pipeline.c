@@ -36,6 +36,9 @@ static void time_classes(struct pipeline *pipeline, const struct machine *machin
         classes[kind].unit = class_mixes[kind] == MIX_float ? UNIT_float : UNIT_integer;
         classes[kind].uses_float_queue =
             pipeline->float_queue && kind >= CLASS_FLOAT && kind <= CLASS_ROOT;
+        classes[kind].is_simple = (kind < CLASS_TEXTURE || kind > CLASS_FENCE) &&
+                                  !classes[kind].special && !classes[kind].uses_float_queue &&
+                                  !classes[kind].holds_fetch;
     }
 }
 

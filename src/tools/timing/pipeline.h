@@ -55,6 +55,7 @@ struct class_timing {
     enum unit unit;
     bool uses_float_queue;
     bool holds_fetch; /* the warp fetches nothing until it has taken effect */
+    bool is_simple;   /* it needs no unit but the issue port, and holds no fetch */
 };
 
 /* A queue of depth 0 has no limit. */

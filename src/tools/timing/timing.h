@@ -47,8 +47,9 @@ struct issue_batch {
 
 struct result {
     uint64_t ready;
-    uint32_t instruction;
-    enum warp_state state; /* of a warp that waits for it */
+    /* One word, since the host stalls on loading at once what it has just stored in halves. The
+     * state is that of a warp that waits for it. */
+    uint64_t instruction : 32, state : 32;
 };
 
 struct timed_warp {

@@ -277,20 +277,31 @@ void timed_kernel_count(struct timed_kernel *kernel)
     }
 }
 
+/* Its stores are as wide as the coalescer's loads, which would otherwise stall. */
+WIDE_IF_POSSIBLE
+static void add_offset(uint32_t *addresses, const uint32_t *bases, bool is_vector, uint32_t offset,
+                       uint32_t width)
+{
+    typedef uint32_t octet __attribute__((ext_vector_type(8), aligned(4)));
+    if (UNLIKELY(is_vector && width < 8)) {
+        for (uint32_t lane = 0; lane < width; lane++)
+            addresses[lane] = bases[lane] + offset;
+        return;
+    }
+    for (uint32_t lane = 0; lane < width; lane += 8)
+        *(octet *)&addresses[lane] =
+            (is_vector ? *(const octet *)&bases[lane] : (octet)*bases) + offset;
+}
+
 void access_at(const struct timed_kernel *kernel, uint32_t op, const struct warp *warp,
                struct warp_access *access)
 {
-    typedef uint32_t quad __attribute__((ext_vector_type(4), aligned(4)));
     const struct layout *layout = &kernel->code.layout;
     const struct lir_inst *inst = &layout->program->insts.at[op];
     const uint32_t *bases = (const void *)register_lane(layout, warp->frame, inst->operand[0], 0);
     access->lanes = warp->mask;
     access->bytes = kernel->slices[op].bytes;
     access->is_local = inst->space == LIR_LOCAL;
-    uint32_t offset = kernel->slices[op].offset - (access->is_local ? LIR_LOCAL_BASE : 0),
-             width = layout->width;
-    bool is_vector = lir_is_vector(layout->program, inst->operand[0]);
-    for (uint32_t lane = 0; lane < width; lane += 4)
-        *(quad *)&access->addresses[lane] =
-            (is_vector ? *(const quad *)&bases[lane] : (quad)*bases) + offset;
+    add_offset(access->addresses, bases, lir_is_vector(layout->program, inst->operand[0]),
+               kernel->slices[op].offset - (access->is_local ? LIR_LOCAL_BASE : 0), layout->width);
 }
