@@ -3,14 +3,20 @@
 
 #include "tools/timing/stages.h"
 
+INLINE struct result later_of(struct result first, struct result second)
+{
+    return __builtin_unpredictable(second.ready > first.ready) ? second : first;
+}
+
+/* Most ops have at most two, at the front. */
 INLINE struct result latest_operand(const struct timed_warp *warp, const struct timed_op *op)
 {
-    const struct result *latest = &warp->results[op->operands[0]];
-    for (unsigned i = 1; i < COUNT_OF(op->operands); i++) {
-        const struct result *operand = &warp->results[op->operands[i]];
-        latest = operand->ready > latest->ready ? operand : latest;
-    }
-    return *latest;
+    const struct result *results = warp->results;
+    const uint32_t *operands = op->operands;
+    struct result latest = later_of(results[operands[0]], results[operands[1]]);
+    if (UNLIKELY(operands[2] | operands[3]))
+        latest = later_of(later_of(latest, results[operands[2]]), results[operands[3]]);
+    return latest;
 }
 
 /* Charges the warp's wait for the operands of that op. */

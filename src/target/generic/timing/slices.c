@@ -176,6 +176,27 @@ static void cut_block(struct timed_kernel *kernel, const struct lir_block *block
     slice->ends_in_branch = last->guest && (last->op == LIR_branch || last->op == LIR_split);
 }
 
+/* Leaves an op only the operands that may be late, at the front. The others are inputs, or an
+ * earlier op of the block has waited for them, which `awaited_in` notes by register. */
+static void drop_timely_operands(struct timed_kernel *kernel, const struct lir_block *block,
+                                 const struct lir_block **awaited_in)
+{
+    const struct lir_program *program = &kernel->info->program;
+    for (struct timed_op *op = kernel->ops + block->first;
+         op < kernel->ops + block->first + block->count; op++) {
+        uint32_t late[COUNT_OF(op->operands)] = {0}, count = 0;
+        for (uint32_t *reg = op->operands; reg < op->operands + COUNT_OF(op->operands); reg++) {
+            bool is_input = *reg < program->regs.count && program->regs.at[*reg].input;
+            if (*reg && !is_input && awaited_in[*reg] != block)
+                late[count++] = *reg;
+            if (op->class != CLASS_FORWARD)
+                awaited_in[*reg] = block;
+        }
+        memcpy(op->operands, late, sizeof late);
+        awaited_in[op->result] = NULL;
+    }
+}
+
 /* An instruction counts as the slowest kind among its ops. */
 static void describe_guest(struct timed_kernel *kernel, const struct lir_block *block,
                            uint32_t first, const struct source *source)
@@ -212,6 +233,9 @@ static bool prepare(struct timed_kernel *kernel, const struct source *source)
         return false;
     find_ops(kernel, sources);
     free(sources);
+    const struct lir_block **awaited_in = calloc(timed_registers(program), sizeof *awaited_in);
+    if (!awaited_in)
+        return false;
     find_halves(kernel);
     EACH (block, program->blocks) {
         uint32_t last_guest = 0;
@@ -219,7 +243,9 @@ static bool prepare(struct timed_kernel *kernel, const struct source *source)
             if (lir_starts_guest(&program->insts.at[i], &last_guest))
                 describe_guest(kernel, block, i, source);
         cut_block(kernel, block);
+        drop_timely_operands(kernel, block, awaited_in);
     }
+    free(awaited_in);
     return !kernel->profile.has_failed;
 }
 
