@@ -51,13 +51,16 @@ OUTLINE struct cached_code *translate_anew(struct code_cache *cache, struct code
 {
     if (code_cache_is_full(cache))
         code_cache_clear(cache);
-    return code_cache_translate(cache, key);
+    struct vortex_code *code = (struct vortex_code *)code_cache_translate(cache, key);
+    if (code)
+        code->constants_offset = code->cached.code.layout.offset[code->first_constant];
+    return (struct cached_code *)code;
 }
 
 INLINE void load_constants(const struct vortex_code *code, uint8_t *frame)
 {
     const uint64_t *from = code->constants.at;
-    uint8_t *to = frame + code->cached.code.layout.offset[code->first_constant];
+    uint8_t *to = frame + code->constants_offset;
     if (LIKELY(code->constants.count == FEW_CONSTANTS))
         memcpy(to, from, FEW_CONSTANTS * sizeof *from);
     else
@@ -140,21 +143,38 @@ const struct rv_inst *core_fetch(struct core *core, struct vx_warp *warp)
     return enter_code(core, core->vortex->caches) ? core->code->translation.insts.at : NULL;
 }
 
+OUTLINE void run_any_step(struct core *core)
+{
+    run_code(core);
+    if (UNLIKELY(core->timeslice.fuel > 0)) { /* it has only switched to doubles */
+        core->yields = false;
+        run_timeslice(core, core->vortex->caches, core->warp, 1);
+    }
+}
+
+/* As run_code, for one instruction that has nothing to hand over. */
+INLINE void run_straight_on(struct core *core)
+{
+    interp_run(&core->timeslice);
+    if (LIKELY(core->warp->engine.stop == STOP_EXIT)) {
+        core->executed++;
+        core->warp->pc += 4;
+    }
+}
+
 /* Reading the host's flags takes longer than most instructions do. */
 void core_step(struct core *core)
 {
     struct vx_warp *warp = core->warp;
-    enum rv_kind kind = rv_kind_of(core->code->translation.insts.at);
-    bool uses_flags = kind == RV_REAL || kind == RV_CSR;
+    bool uses_flags = core->code->uses_flags;
     core->timeslice.warp = &warp->engine;
     core->timeslice.fuel = 1;
     if (uses_flags)
         flags_lend(warp);
-    run_code(core);
-    if (UNLIKELY(core->timeslice.fuel > 0)) { /* it has only switched to doubles */
-        core->yields = false;
-        run_timeslice(core, core->vortex->caches, warp, 1);
-    }
+    if (LIKELY(core->code->falls_through && !core->vortex->has_followers))
+        run_straight_on(core);
+    else
+        run_any_step(core);
     if (uses_flags)
         flags_collect(warp);
     core->code = NULL;

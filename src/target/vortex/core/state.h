@@ -14,7 +14,11 @@ struct vortex_code {
     /* The constants are its last registers, and lie side by side. Zeros follow, so
      * that those of one instruction can be copied at a fixed size. */
     lir_reg first_constant;
+    uint32_t constants_offset; /* in a frame */
     ARRAY(uint64_t) constants;
+    /* Of its first instruction: it reads or raises floating-point flags; it leads straight on to
+     * the next. */
+    bool uses_flags, falls_through;
     /* The timing adapter's: the instruction's place in the profile, during that one of its
      * launches. */
     uint32_t profiled_as;

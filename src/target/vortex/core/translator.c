@@ -30,6 +30,11 @@ static bool translate(void *context, struct cached_code *cached)
     if (!rv_translate(&code->translation, &source, cached->key.pc, (unsigned)cached->key.variant))
         return false;
     assert(lir_verify(cached->program, &(struct diag){0}));
+    const struct rv_inst *first = code->translation.insts.at;
+    enum rv_kind kind = rv_kind_of(first);
+    code->uses_flags = kind == RV_REAL || kind == RV_CSR;
+    code->falls_through = kind != RV_BRANCH && kind != RV_JUMP && kind != RV_FENCE &&
+                          !ends_translation(first, (unsigned)cached->key.variant);
     return gather_constants(code) &&
            tools_instrument(&vortex->gpu.tools, &code->translation.program);
 }

@@ -40,9 +40,7 @@ static inline lir_reg compute(struct emitter *e, lir_reg to, enum lir_op op, lir
     return to;
 }
 
-/* Whether the core has to execute it. Branches and jumps aside, emit_instruction takes all others.
- */
-bool ends_translation(const struct rv_inst *inst, unsigned variant);
+/* For one that does not end the translation, and is no branch or jump. */
 void emit_instruction(struct emitter *e);
 
 /* These leave in CONDITION a branch's comparison, and the lanes in which a jalr does not go to that

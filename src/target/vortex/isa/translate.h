@@ -61,5 +61,8 @@ bool rv_translate(struct rv_translation *translation, const struct code_source *
                   unsigned variant);
 void rv_translation_free(struct rv_translation *translation);
 
+/* Whether the core has to execute it, unless VARIANT_UNWATCHED keeps it. */
+bool ends_translation(const struct rv_inst *inst, unsigned variant);
+
 /* Bytes that any translation's frame fits in, for vectors of that many lanes. */
 size_t rv_translation_frame_size(unsigned width);
