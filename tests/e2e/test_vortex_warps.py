@@ -202,3 +202,11 @@ def test_small_functions_return_to_wherever_ra_points(tools):
         once: addi a0, a0, 1; ret
         skip: addi a0, a0, 10; addi ra, ra, 4; ret
         ahead: mv a2, ra; ret""") == [[36, 0]]
+
+
+def test_a_timeslice_ends_before_the_first_double(tools):
+    """The fuel runs out among the nops."""
+    assert run_program(tools, 23, """li a0, 1000; li a1, 7; j 2f
+        1: fcvt.d.w f0, a1; fcvt.w.d a2, f0; show a2; exit
+        2: addi a0, a0, -1; bnez a0, 2b
+        .rept 100; nop; .endr; j 1b""") == [[7]]

@@ -40,7 +40,7 @@ static void end_round(struct sample_of_groups *sample, struct mark now)
     sample->marks[WINDOWS] = now;
     double untimed = 1 - (double)windows->length / (double)windows->stretch;
     sample->is_complete = sample_spread(sample) * untimed <= MOST_SPREAD ||
-                          2 * GROWTH * windows->length > windows->stretch;
+                          GROWTH * windows->length > windows->stretch / 2;
     if (!sample->is_complete) {
         sample->earlier = windows->length;
         windows->length = GROWTH * windows->length;

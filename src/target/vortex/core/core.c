@@ -104,6 +104,13 @@ INLINE void take_over(struct core *core, const struct rv_inst *inst)
                    inst->rd && !inst->is_double && !core->has_fault ? RV_FIRST_ROW + inst->rd : 0);
 }
 
+/* For an op at which an instruction starts. The exit for a warp's first double counts as none. */
+static uint32_t address_of_op(const struct rv_translation *translation, uint32_t op)
+{
+    const struct lir_inst *inst = lir_skip_probes(&translation->program, op);
+    return translation->insts.at[inst->op == LIR_exit ? inst->imm : inst->guest - 1].pc;
+}
+
 INLINE void run_code(struct core *core)
 {
     struct vx_warp *warp = core->warp;
@@ -116,8 +123,7 @@ INLINE void run_code(struct core *core)
     if (UNLIKELY(core->single_steps))
         core->is_past_start |= translation->insts.at->op == RV_fence;
     if (warp->engine.stop == STOP_FUEL)
-        warp->pc =
-            translation->insts.at[lir_skip_probes(program, warp->engine.next_inst)->guest - 1].pc;
+        warp->pc = address_of_op(translation, warp->engine.next_inst);
     else if (warp->engine.stop == STOP_EXIT)
         take_over(core, &translation->insts.at[program->insts.at[warp->engine.last_inst].imm]);
 }
