@@ -2,33 +2,32 @@
 
 #include <sys/mman.h>
 
-static bool open_table(struct snapshot *snapshot)
+/* Zeroed. NULL if memory runs out. */
+static void *add_mapping(struct snapshot *snapshot, size_t size, int advice)
 {
-    void *table = mmap(NULL, PAGE_TABLE_SIZE, PROT_READ | PROT_WRITE,
-                       MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-    snapshot->pages = table == MAP_FAILED ? NULL : table;
-    return snapshot->pages != NULL;
-}
-
-static uint8_t *room_for_copy(struct snapshot *snapshot, struct region region)
-{
-    uint8_t *copy = malloc(round_up(region.size, GUEST_PAGE));
-    if (copy && ARRAY_PUSH(snapshot->copies, copy))
-        return copy;
-    free(copy);
-    return NULL;
+    if (!ARRAY_RESERVE(snapshot->mappings, snapshot->mappings.count + 1))
+        return NULL;
+    void *start = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (start == MAP_FAILED)
+        return NULL;
+    madvise(start, size, advice);
+    snapshot->mappings.at[snapshot->mappings.count++] = (struct snapshot_mapping){start, size};
+    return start;
 }
 
 bool snapshot_add(struct snapshot *snapshot, struct memory *memory, uint32_t address,
                   enum access access)
 {
-    if (!snapshot->pages && !open_table(snapshot))
+    if (!snapshot->pages &&
+        !(snapshot->pages = add_mapping(snapshot, PAGE_TABLE_SIZE, MADV_NOHUGEPAGE)))
         return false;
     struct region region = memory_region_at(memory, address);
     if (!region.size || snapshot->pages[address >> GUEST_PAGE_BITS].host)
         return true;
-    uint8_t *copy = access == ACCESS_WRITE ? room_for_copy(snapshot, region) : NULL;
-    if (access == ACCESS_WRITE && !copy)
+    /* Faults on small pages would take longer than the copying. */
+    uint8_t *copy = NULL;
+    if (access == ACCESS_WRITE &&
+        !(copy = add_mapping(snapshot, round_up(region.size, GUEST_PAGE), MADV_HUGEPAGE)))
         return false;
     for (uint64_t at = region.start; at < (uint64_t)region.start + region.size; at += GUEST_PAGE) {
         struct page page = *memory_page(memory, (uint32_t)at);
@@ -45,10 +44,8 @@ bool snapshot_add(struct snapshot *snapshot, struct memory *memory, uint32_t add
 
 void snapshot_free(struct snapshot *snapshot)
 {
-    if (snapshot->pages)
-        munmap(snapshot->pages, PAGE_TABLE_SIZE);
-    EACH (copy, snapshot->copies)
-        free(*copy);
-    ARRAY_FREE(snapshot->copies);
+    EACH (mapping, snapshot->mappings)
+        munmap(mapping->start, mapping->size);
+    ARRAY_FREE(snapshot->mappings);
     *snapshot = (struct snapshot){0};
 }

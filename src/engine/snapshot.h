@@ -4,10 +4,15 @@
 
 #include "engine/memory.h"
 
+struct snapshot_mapping {
+    void *start;
+    size_t size;
+};
+
 /* It starts as zeros. */
 struct snapshot {
     struct page *pages;
-    ARRAY(uint8_t *) copies;
+    ARRAY(struct snapshot_mapping) mappings; /* of those, and of the copies */
 };
 
 /* Adds the region at an address, unless there is none or it has been added. One that is only to be

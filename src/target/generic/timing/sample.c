@@ -5,7 +5,7 @@
 /* A window fills the machine at least twice. The first round is at most a quarter of its launch,
  * and no less than a sixty-fourth. */
 enum { LEAST_WAVES = 2, LEAST_SAVING = 4, MOST_SAVING = 64, GROWTH = 3 };
-static const double MOST_SPREAD = 0.02;
+static const double MOST_SPREAD = 0.025;
 
 struct sample_of_groups sample_plan(uint64_t groups, uint64_t resident)
 {
