@@ -92,7 +92,7 @@ def test_a_sample_is_close_and_its_counters_are_exact(tools, body):
     whole, sampled = (profile_kernel(tools, body, "--set", "cores=1", *options, **LARGE)
                       for options in (["--no-sampling"], []))
     assert "sample" not in whole
-    assert 0 < 4 * sampled["sample"]["timed_groups"] <= sampled["sample"]["groups"] == 4096
+    assert 0 < 2 * sampled["sample"]["timed_groups"] <= sampled["sample"]["groups"] == 4096
     assert sampled["cycles"] == pytest.approx(whole["cycles"], rel=0.03)
     assert exact_counters(sampled) == exact_counters(whole)
 
@@ -124,6 +124,15 @@ def test_a_launch_that_no_sample_stands_for_is_timed_whole(tools, name, machine)
     whole, replayed = (profile_kernel(tools, UNEVEN[name], "--machine", machine, "--set", "cores=1",
                                       *options, **LARGE) for options in (["--no-sampling"], []))
     assert replayed == whole
+
+
+@pytest.mark.parametrize("machine", ["warp32", "rogue-gt7600"])
+@pytest.mark.parametrize("bit", range(8, 15))
+def test_groups_that_take_turns_to_compute_and_to_load(tools, machine, bit):
+    whole, sampled = (profile_kernel(tools, f"b[i] = i >> {bit} & 1 ? {GATHER} : 1000 / (i + 1);",
+                                     "--machine", machine, "--set", "cores=1", *options, **LARGE)
+                      for options in (["--no-sampling"], []))
+    assert sampled["cycles"] == pytest.approx(whole["cycles"], rel=0.03)
 
 
 def test_a_replay_has_no_effect(tools):

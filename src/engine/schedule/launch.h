@@ -38,10 +38,12 @@ struct windows {
     uint64_t stretch, length;
 };
 
-/* Where one starts in its stretch. They lie unevenly, so as not to fall in with a grid's rows. */
+/* Where one starts in its stretch. Multiples of the golden ratio fall in with no period of a grid,
+ * such as its rows. */
 static inline uint64_t window_offset(const struct windows *windows, uint64_t index)
 {
-    return windows->stretch / WINDOWS * (index * 3 % WINDOWS) + windows->stretch / WINDOWS / 3;
+    uint32_t fraction = (uint32_t)(index + 1) * 0x9e3779b9U;
+    return (uint64_t)((double)windows->stretch * fraction * 0x1p-32);
 }
 
 /* It starts with all up to its helpers, and zeros. */

@@ -200,6 +200,20 @@ bool timing_advance(struct timing *timing)
     return true;
 }
 
+static uint64_t issue_cycles(const uint64_t busy[UNIT_COUNT])
+{
+    return busy[UNIT_integer] + busy[UNIT_float];
+}
+
+double timing_busy_cycles(const struct timing *timing, enum unit unit)
+{
+    const uint64_t *busy = timing->launch.profile->usage.busy;
+    return unit == UNIT_memory
+               ? (double)timing->dram.traffic / timing->machine->memory_bytes_per_cycle
+               : (double)(unit == UNIT_issue ? issue_cycles(busy) : busy[unit]) /
+                     timing->launch.cores;
+}
+
 void timing_end(struct timing *timing)
 {
     struct profile *profile = timing->launch.profile;
@@ -215,7 +229,7 @@ void timing_end(struct timing *timing)
         usage->core_cycles += end - timing->start;
         usage->cycles = MAX(usage->cycles, end - timing->start);
     }
-    usage->busy[UNIT_issue] = usage->busy[UNIT_integer] + usage->busy[UNIT_float];
+    usage->busy[UNIT_issue] = issue_cycles(usage->busy);
     usage->busy[UNIT_cache] = MIN(usage->busy[UNIT_cache], usage->core_cycles);
     usage->busy[UNIT_texture] = MIN(usage->busy[UNIT_texture], usage->core_cycles);
     usage->busy[UNIT_memory] =

@@ -164,6 +164,9 @@ void timing_wake(struct timed_warp *warp, uint64_t cycle, enum warp_state state)
 /* Runs for a millisecond or so. False once no warp can go on, or the adapter has stopped it. */
 bool timing_advance(struct timing *timing);
 
+/* For how long a unit has been busy in this launch so far, in the mean of the cores. */
+double timing_busy_cycles(const struct timing *timing, enum unit unit);
+
 /* Leaves the launch's usage and timeline in its profile. */
 void timing_end(struct timing *timing);
 

@@ -134,10 +134,9 @@ void estimate_launch(const struct sample_of_groups *sample, uint64_t groups, uin
     usage->estimated_groups = groups - sample->started;
     /* The last wave of groups may end otherwise than the sample's. */
     double half_wave = more / (double)usage->estimated_groups * (double)sample->resident / 2;
-    /* Those that are independent add as squares. */
-    usage->error_cycles =
-        (uint64_t)(hypot(hypot(more * sample_spread(sample), half_wave),
-                         hypot(more * shifted_share(&c), tail_cycles(&c, groups, longest_warp))) +
-                   unreached_cycles(&c) + unforeseen_access_cycles(&c));
+    /* These are independent, so they add as squares. */
+    double scatter = hypot(hypot(more * sample_error(sample), half_wave),
+                           hypot(more * shifted_share(&c), tail_cycles(&c, groups, longest_warp)));
+    usage->error_cycles = (uint64_t)(scatter + unreached_cycles(&c) + unforeseen_access_cycles(&c));
     free(timed);
 }

@@ -41,8 +41,9 @@ static bool start_group(struct feeder *feeder, struct core_slots *own, uint64_t 
     struct resident *resident = own->residents, *end = resident + feeder->residents;
     while (resident < end && resident->group.running)
         resident++;
-    if (resident == end || !sample_next(&feeder->sample, volume(feeder->launch.grid.groups),
-                                        (struct mark){cycle, executed_by(feeder)}, &number))
+    if (resident == end ||
+        !sample_next(&feeder->sample, volume(feeder->launch.grid.groups), &feeder->profiler->timing,
+                     (struct mark){cycle, executed_by(feeder)}, &number))
         return false;
     if (!resident->group.launch && !group_init(&resident->group, &feeder->launch)) {
         stop(feeder, ENDED_WITHOUT_MEMORY);

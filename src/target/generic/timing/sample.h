@@ -7,6 +7,14 @@
 #pragma once
 
 #include "engine/schedule/launch.h"
+#include "tools/timing/timing.h"
+
+/* How busy each unit is from one wave of groups to the next, as a share of the wave's cycles. */
+struct unit_loads {
+    uint64_t waves, cycle;
+    double busy[UNIT_COUNT]; /* cycles, by that one */
+    double sums[UNIT_COUNT], squares[UNIT_COUNT];
+};
 
 struct sample_of_groups {
     struct windows windows; /* zeros if all groups are timed in their order */
@@ -18,16 +26,17 @@ struct sample_of_groups {
     struct mark {
         uint64_t cycle, instructions;
     } marks[WINDOWS + 1];
-    uint64_t started; /* groups */
+    struct unit_loads loads; /* in this round */
+    uint64_t started;        /* groups */
 };
 
 /* For a machine that holds so many groups at once. */
 struct sample_of_groups sample_plan(uint64_t groups, uint64_t resident);
 
 /* False if all groups of the sample, or else of the launch, have started. */
-bool sample_next(struct sample_of_groups *sample, uint64_t groups, struct mark now,
-                 uint64_t *number);
+bool sample_next(struct sample_of_groups *sample, uint64_t groups, const struct timing *timing,
+                 struct mark now, uint64_t *number);
 
-/* Twice the standard error of the windows' cycles for an instruction, as a share of the second. */
-double sample_spread(const struct sample_of_groups *sample);
+/* The cycles for an instruction on a full machine, and their expected error as a share. */
 double sample_rate(const struct sample_of_groups *sample);
+double sample_error(const struct sample_of_groups *sample);
