@@ -98,11 +98,10 @@ def test_a_sample_is_close_and_its_counters_are_exact(tools, body):
 
 
 def test_a_sample_grows_while_its_windows_disagree(tools):
-    """The cache warms up late."""
-    whole, sampled = (profile_kernel(tools, f"b[i] = {GATHER};", "--machine", "warp32", "--set",
-                                     "cores=1", *options, **LARGE)
-                      for options in (["--no-sampling"], []))
-    assert 512 < sampled["sample"]["timed_groups"] <= 2048
+    """The first round has 160 groups."""
+    whole, sampled = (profile_kernel(tools, f"b[i] = {GATHER};", "--set", "cores=1", *options,
+                                     **LARGE) for options in (["--no-sampling"], []))
+    assert sampled["sample"]["timed_groups"] in (3 * 160, 9 * 160)
     assert sampled["cycles"] == pytest.approx(whole["cycles"], rel=0.03)
     assert exact_counters(sampled) == exact_counters(whole)
 
@@ -114,6 +113,8 @@ UNEVEN = {
     "stretches_take_turns": f"b[i] = i >> 15 & 1 ? {GATHER} : 1000 / (i + 1) / (l + 1);",
     "a_slow_start": f"b[i] = i < 40000 ? {GATHER} : i;",
     "only_the_first_work": f"if (i < 5243) b[i] = {GATHER};",
+    "another_unit_at_the_end": "uint x = i; if (i > 256500) for (int k = 0; k < 12; k++)"
+                               "x = x * x + k; else x = 1000 / (i + 1); b[i] = x;",
     "some_scatter": "b[i] = a[i * (i - 4000 < 8000 ? 33 : 1) % (1 << 18)];",
     "work_that_uses_itself_up": "while (i < 256 && b[i] < 500) b[i] += a[b[i]] % 2 + 1;"}
 

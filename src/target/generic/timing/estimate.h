@@ -8,8 +8,8 @@
 void estimate_launch(const struct sample_of_groups *sample, uint64_t groups, uint64_t longest_warp,
                      struct timed_kernel *kernel);
 
+/* The limit leaves a margin below 3%, since the error is itself an estimate. */
 static inline bool estimate_is_in_doubt(const struct usage *usage)
 {
-    enum { MOST_PERCENT = 3 };
-    return 100 * usage->error_cycles > MOST_PERCENT * usage->cycles;
+    return (double)usage->error_cycles > 0.025 * (double)usage->cycles;
 }

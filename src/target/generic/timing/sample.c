@@ -5,7 +5,7 @@
 /* A window fills the machine at least twice. The first round is at most a quarter of its launch,
  * and no less than a sixty-fourth. */
 enum { LEAST_WAVES = 2, LEAST_SAVING = 4, MOST_SAVING = 64, GROWTH = 3 };
-static const double MOST_ERROR = 0.025;
+static const double MOST_ERROR = 0.02;
 
 struct sample_of_groups sample_plan(uint64_t groups, uint64_t resident)
 {
@@ -62,18 +62,22 @@ static double unevenness_of(const struct unit_loads *loads)
 }
 
 /* Where one window follows another, two waves have other neighbours than in the launch. Groups that
- * need different units then overlap more, or less. */
+ * need different units then overlap more, or less. And the earlier rounds may have had other work
+ * than this, which gives the rate. */
 double sample_error(const struct sample_of_groups *sample)
 {
     double at_seams =
         2 * (double)sample->resident / (double)(sample->windows.length - sample->earlier);
-    return hypot(spread_of(sample), at_seams * unevenness_of(&sample->loads));
+    double drift = cycles_each(&sample->full, &sample->marks[WINDOWS]) / sample_rate(sample) - 1;
+    return hypot(hypot(spread_of(sample), drift), at_seams * unevenness_of(&sample->loads));
 }
 
 static void end_round(struct sample_of_groups *sample, struct mark now)
 {
     struct windows *windows = &sample->windows;
     sample->marks[WINDOWS] = now;
+    if (!sample->earlier)
+        sample->full = sample->marks[0];
     double untimed = 1 - (double)windows->length / (double)windows->stretch;
     sample->is_complete = sample_error(sample) * untimed <= MOST_ERROR ||
                           GROWTH * windows->length > windows->stretch / 2;

@@ -26,6 +26,7 @@ struct sample_of_groups {
     struct mark {
         uint64_t cycle, instructions;
     } marks[WINDOWS + 1];
+    struct mark full;        /* the first of the first round */
     struct unit_loads loads; /* in this round */
     uint64_t started;        /* groups */
 };
