@@ -134,10 +134,10 @@ void estimate_launch(const struct sample_of_groups *sample, uint64_t groups, uin
     usage->estimated_groups = groups - sample->started;
     /* The last wave of groups may end otherwise than the sample's. */
     double half_wave = more / (double)usage->estimated_groups * (double)sample->resident / 2;
-    /* These are independent, so they add as squares. */
+    /* Those that may go either way add as squares. */
     double scatter =
-        hypot(hypot(more * sample_error(sample), half_wave), tail_cycles(&c, groups, longest_warp));
-    double missed = more * shifted_share(&c) + unreached_cycles(&c) + unforeseen_access_cycles(&c);
-    usage->error_cycles = (uint64_t)(scatter + missed);
+        hypot(hypot(more * sample_error(sample), half_wave),
+              hypot(tail_cycles(&c, groups, longest_warp), unforeseen_access_cycles(&c)));
+    usage->error_cycles = (uint64_t)(scatter + more * shifted_share(&c) + unreached_cycles(&c));
     free(timed);
 }
