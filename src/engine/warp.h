@@ -5,6 +5,7 @@
 #pragma once
 
 #include "engine/memory.h"
+#include "engine/splits.h"
 #include "lir/lir.h"
 
 /* Where the registers of a program lie in a warp's frame, for one warp width. */
@@ -41,8 +42,10 @@ struct warp {
     uint8_t *private_memory;
     const struct load_window *windows; /* for a tool to set, at any time */
     uint64_t mask;
+    uint64_t executed; /* guest instructions, where it is part of a group */
     uint32_t next_inst, last_inst;
     enum stop stop; /* why its last timeslice ended */
+    struct split_stack splits;
 };
 
 INLINE void warp_stop(struct warp *warp, enum stop why, uint32_t last_inst, uint32_t next_inst,
@@ -98,7 +101,8 @@ struct timeslice {
     int64_t fuel; /* guest instructions left */
     uint64_t lane_instructions;
     uint64_t atomic_operations;
-    int64_t hotness; /* guest instructions interpreted, that no tier has been told of */
+    uint64_t longest_warp; /* the most instructions of one that has ended */
+    int64_t hotness;       /* guest instructions interpreted, that no tier has been told of */
 
     const struct page *pages;
     uint8_t *local_memory, *private_memory;

@@ -41,20 +41,23 @@ struct issue_batch {
     struct memory_request request;
     struct timed_op room; /* for an op that the adapter has no lasting place for */
     uint32_t address;
-    uint64_t arrives; /* at the scoreboard */
+    uint64_t arrives;         /* at the scoreboard */
+    struct issue_batch *next; /* in its warp's ring */
 };
 
 struct result {
     uint64_t ready;
-    uint32_t instruction;
-    enum warp_state state; /* of a warp that waits for it */
+    /* One word, since the host stalls on loading at once what it has just stored in halves. The
+     * state is that of a warp that waits for it. */
+    uint64_t instruction : 32, state : 32;
 };
 
 struct timed_warp {
-    uint64_t since;             /* its cycles before this one have been charged */
-    struct result *results;     /* by register */
-    struct issue_batch *buffer; /* a ring, or without a fetch stage just one */
-    uint32_t first, count;
+    uint64_t since;         /* its cycles before this one have been charged */
+    struct result *results; /* by register */
+    /* In a ring of batches, which without a fetch stage has just one. */
+    struct issue_batch *oldest, *vacant;
+    uint32_t count;
     uint32_t slot, last_instruction;
     bool is_woken; /* since it was last on the event queue */
     struct timed_core *core;
@@ -79,6 +82,7 @@ struct front_end {
         struct timed_warp *warp;
     } on_the_way[MOST_FETCHING_WARPS]; /* to decode: a ring */
     uint32_t first, end;
+    uint64_t decode_due;      /* for the first of those; NEVER while its warp's buffer is full */
     uint32_t decoded, missed; /* slots whose buffers hold something, and that wait for a line */
     uint32_t offered, next;   /* by the arbiter for issue */
     struct operand_stage operands;
@@ -159,6 +163,9 @@ void timing_wake(struct timed_warp *warp, uint64_t cycle, enum warp_state state)
 
 /* Runs for a millisecond or so. False once no warp can go on, or the adapter has stopped it. */
 bool timing_advance(struct timing *timing);
+
+/* For how long a unit has been busy in this launch so far, in the mean of the cores. */
+double timing_busy_cycles(const struct timing *timing, enum unit unit);
 
 /* Leaves the launch's usage and timeline in its profile. */
 void timing_end(struct timing *timing);

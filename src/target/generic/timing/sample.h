@@ -3,10 +3,18 @@
  * The grid is cut into equal stretches, and a window of neighbouring groups from each goes through
  * the model, one after another. The others are only counted. The windows give the rate of a full
  * machine, and the exact counters say how much work there is for it. While the windows disagree
- * too much, a further round makes each longer, until they hold the whole grid if need be. */
+ * too much, a further round makes each longer, up to half of the grid. */
 #pragma once
 
-#include "target/generic/timing/slices.h"
+#include "engine/schedule/launch.h"
+#include "tools/timing/timing.h"
+
+/* How busy each unit is from one wave of groups to the next, as a share of the wave's cycles. */
+struct unit_loads {
+    uint64_t waves, cycle;
+    double busy[UNIT_COUNT]; /* cycles, by that one */
+    double sums[UNIT_COUNT], squares[UNIT_COUNT];
+};
 
 struct sample_of_groups {
     struct windows windows; /* zeros if all groups are timed in their order */
@@ -18,16 +26,18 @@ struct sample_of_groups {
     struct mark {
         uint64_t cycle, instructions;
     } marks[WINDOWS + 1];
-    uint64_t started; /* groups */
+    struct mark full;        /* the first of the first round */
+    struct unit_loads loads; /* in this round */
+    uint64_t started;        /* groups */
 };
 
 /* For a machine that holds so many groups at once. */
 struct sample_of_groups sample_plan(uint64_t groups, uint64_t resident);
 
 /* False if all groups of the sample, or else of the launch, have started. */
-bool sample_next(struct sample_of_groups *sample, uint64_t groups, struct mark now,
-                 uint64_t *number);
+bool sample_next(struct sample_of_groups *sample, uint64_t groups, const struct timing *timing,
+                 struct mark now, uint64_t *number);
 
-/* For a profile that has the sample's figures, and the counts of the other groups still to take. */
-void sample_extrapolate(const struct sample_of_groups *sample, uint64_t groups,
-                        struct timed_kernel *kernel);
+/* The cycles for an instruction on a full machine, and their expected error as a share. */
+double sample_rate(const struct sample_of_groups *sample);
+double sample_error(const struct sample_of_groups *sample);

@@ -176,6 +176,27 @@ static void cut_block(struct timed_kernel *kernel, const struct lir_block *block
     slice->ends_in_branch = last->guest && (last->op == LIR_branch || last->op == LIR_split);
 }
 
+/* Leaves an op only the operands that may be late, at the front. The others are inputs, or an
+ * earlier op of the block has waited for them, which `awaited_in` notes by register. */
+static void drop_timely_operands(struct timed_kernel *kernel, const struct lir_block *block,
+                                 const struct lir_block **awaited_in)
+{
+    const struct lir_program *program = &kernel->info->program;
+    for (struct timed_op *op = kernel->ops + block->first;
+         op < kernel->ops + block->first + block->count; op++) {
+        uint32_t late[COUNT_OF(op->operands)] = {0}, count = 0;
+        for (uint32_t *reg = op->operands; reg < op->operands + COUNT_OF(op->operands); reg++) {
+            bool is_input = *reg < program->regs.count && program->regs.at[*reg].input;
+            if (*reg && !is_input && awaited_in[*reg] != block)
+                late[count++] = *reg;
+            if (op->class != CLASS_FORWARD)
+                awaited_in[*reg] = block;
+        }
+        memcpy(op->operands, late, sizeof late);
+        awaited_in[op->result] = NULL;
+    }
+}
+
 /* An instruction counts as the slowest kind among its ops. */
 static void describe_guest(struct timed_kernel *kernel, const struct lir_block *block,
                            uint32_t first, const struct source *source)
@@ -212,6 +233,9 @@ static bool prepare(struct timed_kernel *kernel, const struct source *source)
         return false;
     find_ops(kernel, sources);
     free(sources);
+    const struct lir_block **awaited_in = calloc(timed_registers(program), sizeof *awaited_in);
+    if (!awaited_in)
+        return false;
     find_halves(kernel);
     EACH (block, program->blocks) {
         uint32_t last_guest = 0;
@@ -219,7 +243,9 @@ static bool prepare(struct timed_kernel *kernel, const struct source *source)
             if (lir_starts_guest(&program->insts.at[i], &last_guest))
                 describe_guest(kernel, block, i, source);
         cut_block(kernel, block);
+        drop_timely_operands(kernel, block, awaited_in);
     }
+    free(awaited_in);
     return !kernel->profile.has_failed;
 }
 
@@ -277,20 +303,31 @@ void timed_kernel_count(struct timed_kernel *kernel)
     }
 }
 
+/* Its stores are as wide as the coalescer's loads, which would otherwise stall. */
+WIDE_IF_POSSIBLE
+static void add_offset(uint32_t *addresses, const uint32_t *bases, bool is_vector, uint32_t offset,
+                       uint32_t width)
+{
+    typedef uint32_t octet __attribute__((ext_vector_type(8), aligned(4)));
+    if (UNLIKELY(is_vector && width < 8)) {
+        for (uint32_t lane = 0; lane < width; lane++)
+            addresses[lane] = bases[lane] + offset;
+        return;
+    }
+    for (uint32_t lane = 0; lane < width; lane += 8)
+        *(octet *)&addresses[lane] =
+            (is_vector ? *(const octet *)&bases[lane] : (octet)*bases) + offset;
+}
+
 void access_at(const struct timed_kernel *kernel, uint32_t op, const struct warp *warp,
                struct warp_access *access)
 {
-    typedef uint32_t quad __attribute__((ext_vector_type(4), aligned(4)));
     const struct layout *layout = &kernel->code.layout;
     const struct lir_inst *inst = &layout->program->insts.at[op];
     const uint32_t *bases = (const void *)register_lane(layout, warp->frame, inst->operand[0], 0);
     access->lanes = warp->mask;
     access->bytes = kernel->slices[op].bytes;
     access->is_local = inst->space == LIR_LOCAL;
-    uint32_t offset = kernel->slices[op].offset - (access->is_local ? LIR_LOCAL_BASE : 0),
-             width = layout->width;
-    bool is_vector = lir_is_vector(layout->program, inst->operand[0]);
-    for (uint32_t lane = 0; lane < width; lane += 4)
-        *(quad *)&access->addresses[lane] =
-            (is_vector ? *(const quad *)&bases[lane] : (quad)*bases) + offset;
+    add_offset(access->addresses, bases, lir_is_vector(layout->program, inst->operand[0]),
+               kernel->slices[op].offset - (access->is_local ? LIR_LOCAL_BASE : 0), layout->width);
 }

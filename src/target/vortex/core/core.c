@@ -41,7 +41,7 @@ INLINE unsigned variant_of(const struct core *core)
     return (core->single_steps        ? VARIANT_STEP
             : vortex->gpu.tools.count ? 0
                                       : VARIANT_UNWATCHED) |
-           (warp->engine.mask != low_bits(vortex->width) ? VARIANT_PARTIAL : 0) |
+           (warp->engine.mask != vortex->full_mask ? VARIANT_PARTIAL : 0) |
            (warp->frm != TO_NEAREST_EVEN ? VARIANT_ROUNDING : 0) |
            (warp->has_doubles ? VARIANT_DOUBLES : 0);
 }
@@ -51,7 +51,20 @@ OUTLINE struct cached_code *translate_anew(struct code_cache *cache, struct code
 {
     if (code_cache_is_full(cache))
         code_cache_clear(cache);
-    return code_cache_translate(cache, key);
+    struct vortex_code *code = (struct vortex_code *)code_cache_translate(cache, key);
+    if (code)
+        code->constants_offset = code->cached.code.layout.offset[code->first_constant];
+    return (struct cached_code *)code;
+}
+
+INLINE void load_constants(const struct vortex_code *code, uint8_t *frame)
+{
+    const uint64_t *from = code->constants.at;
+    uint8_t *to = frame + code->constants_offset;
+    if (LIKELY(code->constants.count == FEW_CONSTANTS))
+        memcpy(to, from, FEW_CONSTANTS * sizeof *from);
+    else
+        memcpy(to, from, code->constants.count * sizeof *from);
 }
 
 INLINE bool enter_code(struct core *core, struct thread_cache *own)
@@ -70,8 +83,7 @@ INLINE bool enter_code(struct core *core, struct thread_cache *own)
         return FAULT(core, FINDING_INTERNAL_ERROR, active_lanes(core),
                      "the host has no memory left for this code");
     if (warp->loaded_code != cached->serial)
-        memcpy(warp->engine.frame + cached->code.layout.offset[code->first_constant],
-               code->constants.at, code->constants.count * sizeof *code->constants.at);
+        load_constants(code, warp->engine.frame);
     warp->loaded_code = cached->serial;
     warp->engine.next_inst = 0;
     timeslice_enter(&core->timeslice, &cached->code);
@@ -87,8 +99,16 @@ INLINE void take_over(struct core *core, const struct rv_inst *inst)
         control_execute(core);
         core->inst = NULL;
     }
-    TOOLS_CALL(&core->vortex->gpu.tools, leave, &core->timeslice,
-               inst->rd && !inst->is_double && !core->has_fault ? RV_FIRST_ROW + inst->rd : 0);
+    if (UNLIKELY(core->vortex->has_followers))
+        TOOLS_CALL(&core->vortex->gpu.tools, leave, &core->timeslice,
+                   inst->rd && !inst->is_double && !core->has_fault ? RV_FIRST_ROW + inst->rd : 0);
+}
+
+/* For an op at which an instruction starts. The exit for a warp's first double counts as none. */
+static uint32_t address_of_op(const struct rv_translation *translation, uint32_t op)
+{
+    const struct lir_inst *inst = lir_skip_probes(&translation->program, op);
+    return translation->insts.at[inst->op == LIR_exit ? inst->imm : inst->guest - 1].pc;
 }
 
 INLINE void run_code(struct core *core)
@@ -103,8 +123,7 @@ INLINE void run_code(struct core *core)
     if (UNLIKELY(core->single_steps))
         core->is_past_start |= translation->insts.at->op == RV_fence;
     if (warp->engine.stop == STOP_FUEL)
-        warp->pc =
-            translation->insts.at[lir_skip_probes(program, warp->engine.next_inst)->guest - 1].pc;
+        warp->pc = address_of_op(translation, warp->engine.next_inst);
     else if (warp->engine.stop == STOP_EXIT)
         take_over(core, &translation->insts.at[program->insts.at[warp->engine.last_inst].imm]);
 }
@@ -130,21 +149,38 @@ const struct rv_inst *core_fetch(struct core *core, struct vx_warp *warp)
     return enter_code(core, core->vortex->caches) ? core->code->translation.insts.at : NULL;
 }
 
+OUTLINE void run_any_step(struct core *core)
+{
+    run_code(core);
+    if (UNLIKELY(core->timeslice.fuel > 0)) { /* it has only switched to doubles */
+        core->yields = false;
+        run_timeslice(core, core->vortex->caches, core->warp, 1);
+    }
+}
+
+/* As run_code, for one instruction that has nothing to hand over. */
+INLINE void run_straight_on(struct core *core)
+{
+    interp_run(&core->timeslice);
+    if (LIKELY(core->warp->engine.stop == STOP_EXIT)) {
+        core->executed++;
+        core->warp->pc += 4;
+    }
+}
+
 /* Reading the host's flags takes longer than most instructions do. */
 void core_step(struct core *core)
 {
     struct vx_warp *warp = core->warp;
-    enum rv_kind kind = rv_kind_of(core->code->translation.insts.at);
-    bool uses_flags = kind == RV_REAL || kind == RV_CSR;
+    bool uses_flags = core->code->uses_flags;
     core->timeslice.warp = &warp->engine;
     core->timeslice.fuel = 1;
     if (uses_flags)
         flags_lend(warp);
-    run_code(core);
-    if (UNLIKELY(core->timeslice.fuel > 0)) { /* it has only switched to doubles */
-        core->yields = false;
-        run_timeslice(core, core->vortex->caches, warp, 1);
-    }
+    if (LIKELY(core->code->falls_through && !core->vortex->has_followers))
+        run_straight_on(core);
+    else
+        run_any_step(core);
     if (uses_flags)
         flags_collect(warp);
     core->code = NULL;

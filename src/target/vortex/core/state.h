@@ -6,12 +6,23 @@
 #include "target/vortex/core/vortex.h"
 #include "target/vortex/isa/translate.h"
 
+enum { FEW_CONSTANTS = 4 };
+
 struct vortex_code {
     struct cached_code cached;
     struct rv_translation translation;
-    /* The constants are its last registers, and lie side by side. */
+    /* The constants are its last registers, and lie side by side. Zeros follow, so
+     * that those of one instruction can be copied at a fixed size. */
     lir_reg first_constant;
+    uint32_t constants_offset; /* in a frame */
     ARRAY(uint64_t) constants;
+    /* Of its first instruction: it reads or raises floating-point flags; it leads straight on to
+     * the next. */
+    bool uses_flags, falls_through;
+    /* The timing adapter's: the instruction's place in the profile, during that one of its
+     * launches. */
+    uint32_t profiled_as;
+    uint64_t profiled_in;
 };
 
 /* Each host thread has its own. */
@@ -35,20 +46,14 @@ struct vortex_start {
     uint32_t tohost; /* 0 if there is none */
 };
 
-/* What a split leaves for its two joins. */
-struct split {
-    uint32_t lanes, pending_lanes, pc;
-};
-
 enum activity { STOPPED, RUNNING, AT_BARRIER, AT_GLOBAL_BARRIER, AT_SPAWN };
 
 struct vx_warp {
-    struct warp engine; /* its frame and mask */
+    struct warp engine; /* its frame, mask and splits, whose tags are addresses */
     uint32_t number, pc;
     enum activity activity;
     /* While it waits: the operands of the bar or wspawn that lies before `pc`. */
     uint32_t operand[2];
-    ARRAY(struct split) splits;
 
     uint8_t fflags, frm; /* during its timeslice, the host's flags are part of fflags */
     bool has_doubles;
@@ -95,8 +100,10 @@ struct vortex {
     /* Then only the regions of its memory exist. If not, all addresses do, and what was never
      * written reads as upstream's simulators have it. */
     bool is_guarded;
+    bool has_followers; /* tools that want to know when a warp leaves a translation */
     uint32_t lanes, warp_count, core_count;
-    unsigned width; /* of a row of a frame, in lanes */
+    unsigned width;     /* of a row of a frame, in lanes */
+    uint64_t full_mask; /* a bit for each of those */
     uint32_t local_start, local_size, stack_size;
     struct unwritten unwritten;
 
@@ -198,15 +205,14 @@ void core_step(struct core *core);
 /* Just one thread is at work, as in start-up code and in main. */
 static inline bool core_is_serial(const struct core *core)
 {
-    return core->active == 1 && core->warps[0].engine.mask == 1 && !core->warps[0].splits.count;
+    return core->active == 1 && core->warps[0].engine.mask == 1 &&
+           !core->warps[0].engine.splits.open.count;
 }
 
 /* control.c: what a translation hands over. */
 bool control_execute(struct core *core);
 /* The active lanes for which the condition of a split or pred holds. */
 uint32_t control_condition(const struct core *core, const struct rv_inst *inst);
-/* The bits of that condition that count. */
-uint32_t control_condition_bits(const struct vortex *vortex, enum rv_op op);
 
 /* For an operand that the warp has only one of. */
 static inline unsigned deciding_lane(const struct core *core)
