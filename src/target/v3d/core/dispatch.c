@@ -24,6 +24,7 @@ struct csd_job job_of(const struct v3d *v3d, const uint32_t config[JOB_REGISTERS
         job.groups[axis] = count_in(config[axis], 16, 16);
         job.first_id[axis] = config[axis] & 0xffff;
     }
+    job.packed_batches = (uint32_t)divide_up(job.groups_per_supergroup * job.group_size, QPU_LANES);
     job.index_bits = job.group_size <= 64 ? 6 : job.group_size <= 128 ? 7 : 8;
     job.shared_slots = (1U << (16 - job.index_bits)) / job.groups_per_supergroup;
     job.is_resident = job.batches <= v3d->qpu_count * V3D_SLOTS / job.slot_step;
@@ -53,11 +54,16 @@ uint32_t supergroup_size(const struct csd_job *job, uint32_t supergroup)
                          job->batches_per_supergroup);
 }
 
-/* False past the last, where z just goes on counting. */
-static bool find_group(const struct csd_job *job, uint64_t supergroup, uint32_t member,
-                       uint32_t id[3])
+/* Where a lane is among the invocations that are packed together with its own. */
+static uint32_t invocation_of(const struct csd_job *job, uint64_t batch, uint64_t lane)
 {
-    uint64_t rest = supergroup * job->groups_per_supergroup + member;
+    return (uint32_t)(batch % job->packed_batches * QPU_LANES + lane);
+}
+
+/* False past the last, where z just goes on counting. */
+static bool find_group(const struct csd_job *job, uint64_t batch, uint32_t member, uint32_t id[3])
+{
+    uint64_t rest = batch / job->packed_batches * job->groups_per_supergroup + member;
     for (unsigned axis = 0; axis < 2; rest /= job->groups[axis++])
         id[axis] = (uint16_t)(job->first_id[axis] + rest % job->groups[axis]);
     id[2] = (uint16_t)(job->first_id[2] + rest);
@@ -67,9 +73,9 @@ static bool find_group(const struct csd_job *job, uint64_t supergroup, uint32_t 
 void name_work_item(const struct csd_job *job, uint64_t batch, uint64_t lane,
                     struct accessor *accessor)
 {
-    uint32_t invocation = (uint32_t)(batch % job->batches_per_supergroup * QPU_LANES + lane);
+    uint32_t invocation = invocation_of(job, batch, lane);
     accessor->work_item[0] = invocation % job->group_size;
-    accessor->has_local_index = find_group(job, batch / job->batches_per_supergroup,
+    accessor->has_local_index = find_group(job, batch,
                                            invocation / job->group_size, accessor->group);
 }
 
@@ -77,12 +83,12 @@ void name_work_item(const struct csd_job *job, uint64_t batch, uint64_t lane,
 static uint32_t start_lanes(const struct v3d *v3d, const struct thread *thread)
 {
     const struct csd_job *job = &v3d->job;
-    uint32_t invocation = (uint32_t)(thread->batch % job->batches_per_supergroup) * QPU_LANES,
+    uint32_t invocation = invocation_of(job, thread->batch, 0),
              member = invocation / job->group_size, index = invocation % job->group_size,
              first_part = thread->supergroup % job->shared_slots * job->groups_per_supergroup,
              live = 0, id[3];
     for (unsigned lane = 0; lane < QPU_LANES; member++, index = 0) {
-        bool exists = find_group(job, thread->supergroup, member, id);
+        bool exists = find_group(job, thread->batch, member, id);
         uint32_t part = (first_part + member) & (uint32_t)low_bits(16 - job->index_bits);
         for (; lane < QPU_LANES && index < job->group_size; lane++, index++) {
             thread_row(thread, v3d->version->group_register)[lane] = id[0] | id[1] << 16;

@@ -85,6 +85,9 @@ struct qpu {
 struct csd_job {
     uint32_t first_id[3], groups[3];
     uint32_t group_size, groups_per_supergroup, batches_per_supergroup;
+    /* What those groups fill. py-videocore7's sgemm states a longer supergroup, and on a Pi the ids
+     * just go on. */
+    uint32_t packed_batches;
     uint64_t batches;
     struct qpu_point entry;
     uint32_t uniforms, slot_step;
