@@ -6,6 +6,8 @@ import pytest
 
 from tools import Tools
 
+pytest_plugins = ["sysroots"]
+
 
 def pytest_addoption(parser):
     parser.addoption("--build", type=Path, default=Path(__file__).parents[2] / "build")

@@ -2,6 +2,7 @@
 
 Each function has its harness's name, and may write to the working folder."""
 import json
+import random
 import struct
 from pathlib import Path
 
@@ -45,6 +46,17 @@ def qpu_code(tools):
     words = [struct.pack("<Q", int(word, 16)) for word in tools.heddle("as", SGEMM).stdout.split()]
     for i, start in enumerate(range(0, len(words), 16)):
         yield bytes([i * 13 % 256]) + b"".join(words[start:start + 24] + words[-8:])
+
+
+def qpu_transfer(tools):
+    """Lists with a packet of each kind that has fields, which point into the harness's buffer."""
+    rng = random.Random(1)
+    sizes = {121: 8, 122: 8, 20: 8, 124: 3, 30: 12, 29: 12, 23: 2, 16: 4}
+    for choice in range(60):
+        packets = [bytes([code, *rng.choices([0, 0, 0, 1, 2, 16, 27], k=size)])
+                   for code, size in sizes.items()]
+        yield bytes([choice]) + b"".join(packets[choice % 3:])
+        yield bytes([choice]) + rng.randbytes(48)
 
 
 def qpu_text(tools):

@@ -10,8 +10,10 @@ import pytest
 from profiles import check, counters, profile
 from qpu import BARRIER, NOPS, SWITCH, load, run_qpu, store
 from random_qpu import RandomProgram
+from tools import write
 
 PUBLISHED_SECONDS = {"sgemm": 0.5546, "summation": 0.01853, "scopy": 0.02769}
+HELD_OUT_SECONDS = {"memset": 0.01789}  # no key of the machine was fitted to this
 
 
 def profile_qpu(tools, *arguments, **how):
@@ -75,12 +77,14 @@ def test_results_and_totals_are_those_of_a_plain_run(tools, seed, full):
 
 
 @pytest.mark.skipif("PY_VIDEOCORE6" not in os.environ, reason="PY_VIDEOCORE6 names no checkout")
-@pytest.mark.parametrize("example", PUBLISHED_SECONDS)
-def test_fits_the_published_times(tools, example):
+@pytest.mark.parametrize("example, seconds", (PUBLISHED_SECONDS | HELD_OUT_SECONDS).items())
+def test_fits_the_published_times(tools, example, seconds):
     checkout = Path(os.environ["PY_VIDEOCORE6"])
+    # memset.py lags behind its driver, whose second parameter is no longer the uniforms.
+    source = (checkout / f"examples/{example}.py").read_text()
+    script = write("example.py", source.replace("(code, unif.", "(code, uniforms=unif."))
     _, report = profile(tools, "--", *tools.foreign,
-                        os.environ.get("PY_VIDEOCORE6_PYTHON", sys.executable), "-B",
-                        checkout / f"examples/{example}.py",
+                        os.environ.get("PY_VIDEOCORE6_PYTHON", sys.executable), "-B", script,
                         env={"PYTHONPATH": str(checkout / "src")})
-    assert report["kernels"][0]["seconds"] == pytest.approx(PUBLISHED_SECONDS[example], rel=0.25)
+    assert report["kernels"][0]["seconds"] == pytest.approx(seconds, rel=0.25)
     assert not report["findings"]

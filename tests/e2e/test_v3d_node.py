@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from qpu import END, NOPS, START, assemble, host, run_host, store
+from qpu import END, NOPS, PYTHON, START, assemble, host, run_host, store
 from tools import TESTS, run
 
 
@@ -267,3 +267,32 @@ def test_keys_reach_the_qpus_or_the_job_is_refused(tools):
     assert "lanes" in profile("--set", "lanes=8", status=2).stderr
     for machine in "warp32", "vortex-2.3":
         assert "give `--machine videocore6`" in profile("--machine", machine, status=2).stderr
+
+
+def test_sync_objects(tools, countdown):
+    assert host(tools, """
+        import time
+        CREATE, DESTROY, WAIT, RESET, SIGNAL, FOR_SUBMIT = 0xbf, 0xc0, 0xc3, 0xc4, 0xc5, 2
+        sync = (ctypes.c_uint32 * 1)(node.control(CREATE, "II", 0, 0)[1])
+        def wait(seconds, flags=0):
+            return node.control(WAIT, "Qq4I", ctypes.addressof(sync),
+                                time.monotonic_ns() + seconds * 10**9, 1, flags, 0, 0)[0]
+        def change(number):
+            return node.control(number, "QII", ctypes.addressof(sync), 1, 0)[0]
+        seen = [wait(0), wait(0, FOR_SUBMIT), change(SIGNAL), wait(0), change(RESET), wait(0)]
+        _, start, _ = node.allocate(read("code.bin"))
+        handle, address, data = node.allocate(bytes(4096))
+        struct.pack_into("II", data, 0, 10**5, address + 32)
+        handles = (ctypes.c_uint32 * 1)(handle)
+        node.control(SUBMIT_CSD, "11IQ3I", *3 * [1 << 16], 0x110, 0, start, address, 0, 0, 0, 0,
+                     ctypes.addressof(handles), 1, 0, sync[0])
+        print(seen + [wait(100), data[32], node.control(DESTROY, "II", sync[0], 0)[0], wait(0)])
+        """) == ["EINVAL", "ETIME", "ok", "ok", "ok", "EINVAL", "ok", 7, "ok", "ENOENT"]
+
+
+def test_the_node_that_is_opened_chooses_the_chip(tools):
+    script = """from v3d_node import *
+node = Node("/dev/dri/by-path/platform-1002000000.v3d-card")
+print(node.control(GET_PARAM, "IIQ", 4, 0, 0)[-1].to_bytes(4, "little"))"""
+    assert run(*tools.under(), *tools.foreign, *PYTHON, "-c", script,
+               env={"PYTHONPATH": str(TESTS / "hosts")}).stdout == "b'V3D\\x07'\n"
