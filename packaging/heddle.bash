@@ -17,8 +17,8 @@ _heddle_choices() {
         case $command in
         diff) echo --fail-above ;;
         dis) echo --machine ;;
-        as) echo -o ;;
-        run | check | profile | analyze | cc)
+        as) echo --machine -o ;;
+        run | check | profile | analyze | cc | sysroot)
             "$heddle" "$command" --help | sed -nE 's/^  (--[a-z-]+).*/\1/p'
             ;;
         esac

@@ -65,6 +65,16 @@ def test_rules(tools):
     assert all(words in finding["message"] for words, finding in zip(cases.values(), job.findings))
 
 
+def test_the_older_nop_runs_with_a_warning_and_other_older_code_faults(tools):
+    nothing, moving = (assemble(tools, text + END, f"{len(text)}.bin") for text in
+                       ("", "nop; mov rf9, r0\n"))
+    job = run_code(tools, [nothing, moving], batches=2, options=["--machine", "videocore7"],
+                   command="check", status=1)
+    assert {(finding["kind"], finding["severity"]) for finding in job.findings} == {
+        ("qpu-hazard", "warning"), ("illegal-instruction", "error")}
+    assert [launch["completed"] for launch in job.report["launches"]] == [True, False]
+
+
 def test_dis_tells_the_versions_apart(tools):
     for machine, nop in ("videocore6", "0x3c003186bb800000"), ("videocore7", "0x38003186bb03f000"):
         words = tools.heddle("as", "--machine", machine, write("a.s", "nop\nadd rf1, rf2, 3")).stdout

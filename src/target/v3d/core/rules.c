@@ -125,12 +125,14 @@ static const char *error_in(const struct v3d_version *version, const struct hist
     return error || !is_at_end ? error : error_at_end(version, before, inst);
 }
 
-/* Mesa forbids these, but py-videocore6 does them, and they work. */
+/* Mesa forbids these, but py-videocore6 or V3DLib does them, and they work. */
 static const char *warning_in(const struct v3d_version *version, const struct history *before,
                               const struct qpu_inst *inst)
 {
     if (inst->signals & SIG_thrsw && before->thrsw == SWITCH_SLOTS)
         return "a thrsw two instructions after another is known to work, but Mesa avoids it";
+    if (inst->alu[QPU_MUL].op == QPU_nop42)
+        return "this is VideoCore VI's nop, so the code may not be meant for this chip";
     if (version->has_accumulators && inst->signals & SIG_ldtmu && qpu_writes_tmu(inst))
         return "ldtmu beside a write to the TMU is known to work, but Mesa avoids it";
     if (qpu_writes(inst, AT_unifa, AT_unifa) && is_within(before->branch, BRANCH_SLOTS))

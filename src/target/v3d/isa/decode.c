@@ -82,6 +82,8 @@ static enum qpu_op tell_apart(enum qpu_op op, uint64_t word, struct op_bits bits
     unsigned waddr = field_of(word, F_waddr_add);
     if (op == QPU_fadd || op == QPU_fmin)
         return op + is_out_of_order(bits, immediates);
+    if (op == QPU_nop42)
+        return bits.operand[0] == qpu_rows[op].in[BY_NUMBERS].a ? op : QPU_OP_COUNT;
     if (op == QPU_stvpmv)
         return waddr <= QPU_stvpmp - QPU_stvpmv ? op + waddr : QPU_OP_COUNT;
     return op + (op >= QPU_ldvpmv_in && op <= QPU_ldvpmg_in && field_of(word, F_magic_add));

@@ -306,6 +306,7 @@ static lir_reg compute(struct qpu_emitter *e, const struct work *w, lir_reg to)
         return zero;
     case QPU_tmuwt: /* accesses are done as soon as they start */
     case QPU_nop:
+    case QPU_nop42:
     case QPU_mul_nop: return zero;
     default: return compute_by_helper(e, w, to);
     }

@@ -39,124 +39,125 @@ enum qpu_result { IS_INT, IS_FLOAT, IS_GRAPHICS };
 
 /* Id, name, unit, operands, result, the lane-IR op if one does it all, and for each encoding the
  * form, opcode, b and a. The first row that fits counts. Pairs that share an opcode are told apart
- * in decode.c. */
+ * in decode.c. nop42 is the nop of V3D 4.2, which V3DLib's tests also run on a Pi 5. */
 /* clang-format off */
 #define QPU_OPS(X) \
-    X(nop,       "nop",       ADD, 0, INT,   none,   (PLAIN, 187),        (PLAIN, 187)) \
-    X(fadd,      "fadd",      ADD, 2, FLOAT, add_f32, (FLOAT, 0),          (FLOAT, 0)) \
-    X(faddnf,    "faddnf",    ADD, 2, FLOAT, add_f32, (FLOAT, 0),          (FLOAT, 0)) \
-    X(fsub,      "fsub",      ADD, 2, FLOAT, sub_f32, (FLOAT, 64),         (FLOAT, 64)) \
-    X(fmin,      "fmin",      ADD, 2, FLOAT, min_f32, (FLOAT, 128),        (FLOAT, 128)) \
-    X(fmax,      "fmax",      ADD, 2, FLOAT, max_f32, (FLOAT, 128),        (FLOAT, 128)) \
-    X(fcmp,      "fcmp",      ADD, 2, FLOAT, sub_f32, (FLOAT, 192),        (COMPARE, 192)) \
-    X(vfpack,    "vfpack",    ADD, 2, INT,   none,   (PACK, 48),          (PACK, 48)) \
-    X(add,       "add",       ADD, 2, INT,   add_i32, (PLAIN, 56),         (PLAIN, 56)) \
-    X(sub,       "sub",       ADD, 2, INT,   sub_i32, (PLAIN, 60),         (PLAIN, 60)) \
-    X(min,       "min",       ADD, 2, INT,   min_i32, (PLAIN, 120),        (PLAIN, 120)) \
-    X(max,       "max",       ADD, 2, INT,   max_i32, (PLAIN, 121),        (PLAIN, 121)) \
-    X(umin,      "umin",      ADD, 2, INT,   umin_i32, (PLAIN, 122),        (PLAIN, 122)) \
-    X(umax,      "umax",      ADD, 2, INT,   umax_i32, (PLAIN, 123),        (PLAIN, 123)) \
-    X(shl,       "shl",       ADD, 2, INT,   shl_i32, (PLAIN, 124),        (PLAIN, 124)) \
-    X(shr,       "shr",       ADD, 2, INT,   ushr_i32, (PLAIN, 125),        (PLAIN, 125)) \
-    X(asr,       "asr",       ADD, 2, INT,   shr_i32, (PLAIN, 126),        (PLAIN, 126)) \
-    X(ror,       "ror",       ADD, 2, INT,   none,   (PLAIN, 127),        (PLAIN, 127)) \
-    X(vfmin,     "vfmin",     ADD, 2, INT,   min_f32, (HALVES, 176),       (HALVES, 176)) \
-    X(vfmax,     "vfmax",     ADD, 2, INT,   max_f32, (HALVES, 240),       (HALVES, 240)) \
-    X(and,       "and",       ADD, 2, INT,   and_i32, (PLAIN, 181),        (PLAIN, 181)) \
-    X(or,        "or",        ADD, 2, INT,   or_i32, (PLAIN, 182),        (PLAIN, 182)) \
-    X(xor,       "xor",       ADD, 2, INT,   xor_i32, (PLAIN, 183),        (PLAIN, 183)) \
-    X(vadd,      "vadd",      ADD, 2, INT,   none,   (PLAIN, 184),        (PLAIN, 184)) \
-    X(vsub,      "vsub",      ADD, 2, INT,   none,   (PLAIN, 185),        (PLAIN, 185)) \
-    X(not,       "not",       ADD, 1, INT,   none,   (PLAIN, 186),        (PLAIN, 186)) \
-    X(neg,       "neg",       ADD, 1, INT,   none,   (PLAIN, 186, 1),     (PLAIN, 186, 1)) \
-    X(flapush,   "flapush",   ADD, 1, INT,   none,   (PLAIN, 186, 2),     (PLAIN, 186, 2)) \
-    X(flbpush,   "flbpush",   ADD, 1, INT,   none,   (PLAIN, 186, 3),     (PLAIN, 186, 3)) \
-    X(flpop,     "flpop",     ADD, 1, INT,   none,   (PLAIN, 186, 4),     (PLAIN, 186, 4)) \
-    X(recip,     "recip",     ADD, 1, FLOAT, none,   (PLAIN, 186, 5),     (PLAIN, 188, 32)) \
-    X(setmsf,    "setmsf",    ADD, 1, INT,   none,   (PLAIN, 186, 6),     (PLAIN, 186, 6)) \
-    X(setrevf,   "setrevf",   ADD, 1, GRAPHICS, none, (PLAIN, 186, 7),     (PLAIN, 186, 7)) \
-    X(tidx,      "tidx",      ADD, 0, INT,   none,   (PLAIN, 187, 0, 1),  (PLAIN, 187, 1)) \
-    X(eidx,      "eidx",      ADD, 0, INT,   none,   (PLAIN, 187, 0, 2),  (PLAIN, 187, 2)) \
-    X(lr,        "lr",        ADD, 0, INT,   none,   (PLAIN, 187, 0, 3),  (PLAIN, 187, 3)) \
-    X(vfla,      "vfla",      ADD, 0, INT,   none,   (PLAIN, 187, 0, 4),  (PLAIN, 187, 4)) \
-    X(vflna,     "vflna",     ADD, 0, INT,   none,   (PLAIN, 187, 0, 5),  (PLAIN, 187, 5)) \
-    X(vflb,      "vflb",      ADD, 0, INT,   none,   (PLAIN, 187, 0, 6),  (PLAIN, 187, 6)) \
-    X(vflnb,     "vflnb",     ADD, 0, INT,   none,   (PLAIN, 187, 0, 7),  (PLAIN, 187, 7)) \
-    X(fxcd,      "fxcd",      ADD, 0, GRAPHICS, none, (PLAIN, 187, 1),     (PLAIN, 187, 32)) \
-    X(xcd,       "xcd",       ADD, 0, GRAPHICS, none, (PLAIN, 187, 1, 3),  (PLAIN, 187, 8)) \
-    X(fycd,      "fycd",      ADD, 0, GRAPHICS, none, (PLAIN, 187, 1, 4),  (PLAIN, 187, 36)) \
-    X(ycd,       "ycd",       ADD, 0, GRAPHICS, none, (PLAIN, 187, 1, 7),  (PLAIN, 187, 9)) \
-    X(msf,       "msf",       ADD, 0, INT,   none,   (PLAIN, 187, 2),     (PLAIN, 187, 10)) \
-    X(revf,      "revf",      ADD, 0, GRAPHICS, none, (PLAIN, 187, 2, 1),  (PLAIN, 187, 11)) \
-    X(iid,       "iid",       ADD, 0, GRAPHICS, none, (PLAIN, 187, 2, 2),  (PLAIN, 187, 12)) \
-    X(sampid,    "sampid",    ADD, 0, GRAPHICS, none, (PLAIN, 187, 2, 3),  (PLAIN, 187, 13)) \
-    X(barrierid, "barrierid", ADD, 0, INT,   none,   (PLAIN, 187, 2, 4),  (PLAIN, 187, 14)) \
-    X(tmuwt,     "tmuwt",     ADD, 0, INT,   none,   (PLAIN, 187, 2, 5),  (PLAIN, 187, 15)) \
-    X(vpmwt,     "vpmwt",     ADD, 0, GRAPHICS, none, (PLAIN, 187, 2, 6),  (PLAIN, 187, 16)) \
-    X(flafirst,  "flafirst",  ADD, 0, INT,   none,   (PLAIN, 187, 2, 7),  (PLAIN, 187, 17)) \
-    X(flnafirst, "flnafirst", ADD, 0, INT,   none,   (PLAIN, 187, 3),     (PLAIN, 187, 18)) \
-    X(vpmsetup,  "vpmsetup",  ADD, 1, GRAPHICS, none, (PLAIN, 187, 3),     LACKING) \
-    X(ldvpmv_in, "ldvpmv_in", ADD, 1, GRAPHICS, none, (PLAIN, 188),        (PLAIN, 188)) \
-    X(ldvpmv_out, "ldvpmv_out", ADD, 1, GRAPHICS, none, (PLAIN, 188),        (PLAIN, 188)) \
-    X(ldvpmd_in, "ldvpmd_in", ADD, 1, GRAPHICS, none, (PLAIN, 188, 1),     (PLAIN, 188, 1)) \
-    X(ldvpmd_out, "ldvpmd_out", ADD, 1, GRAPHICS, none, (PLAIN, 188, 1),     (PLAIN, 188, 1)) \
-    X(ldvpmg_in, "ldvpmg_in", ADD, 2, GRAPHICS, none, (PLAIN, 189),        (PLAIN, 189)) \
-    X(ldvpmg_out, "ldvpmg_out", ADD, 2, GRAPHICS, none, (PLAIN, 189),        (PLAIN, 189)) \
-    X(ldvpmp,    "ldvpmp",    ADD, 1, GRAPHICS, none, (PLAIN, 188, 2),     (PLAIN, 188, 2)) \
-    X(rsqrt,     "rsqrt",     ADD, 1, FLOAT, none,   (PLAIN, 188, 3),     (PLAIN, 188, 33)) \
-    X(exp,       "exp",       ADD, 1, FLOAT, none,   (PLAIN, 188, 4),     (PLAIN, 188, 34)) \
-    X(log,       "log",       ADD, 1, FLOAT, none,   (PLAIN, 188, 5),     (PLAIN, 188, 35)) \
-    X(sin,       "sin",       ADD, 1, FLOAT, none,   (PLAIN, 188, 6),     (PLAIN, 188, 36)) \
-    X(rsqrt2,    "rsqrt2",    ADD, 1, FLOAT, none,   (PLAIN, 188, 7),     (PLAIN, 188, 37)) \
-    X(fround,    "fround",    ADD, 1, FLOAT, rint_f32, (ROUND, 241),        (ROUND_B, 245)) \
-    X(ftoin,     "ftoin",     ADD, 1, INT,   none,   (TO_INT, 241, 3),    (TO_INT_B, 245, 3)) \
-    X(ftrunc,    "ftrunc",    ADD, 1, FLOAT, trunc_f32, (ROUND, 241, 4),     (ROUND_B, 245, 16)) \
-    X(ftoiz,     "ftoiz",     ADD, 1, INT,   i32_from_f32, (TO_INT, 241, 7),    (TO_INT_B, 245, 19)) \
-    X(ffloor,    "ffloor",    ADD, 1, FLOAT, floor_f32, (ROUND, 242),        (ROUND_B, 245, 32)) \
-    X(ftouz,     "ftouz",     ADD, 1, INT,   u32_from_f32, (TO_INT, 242, 3),    (TO_INT_B, 245, 35)) \
-    X(fceil,     "fceil",     ADD, 1, FLOAT, ceil_f32, (ROUND, 242, 4),     (ROUND_B, 245, 48)) \
-    X(ftoc,      "ftoc",      ADD, 1, GRAPHICS, none, (TO_INT, 242, 7),    (TO_INT_B, 245, 51)) \
-    X(fdx,       "fdx",       ADD, 1, FLOAT, none,   (ROUND, 243),        (ROUND_B, 246)) \
-    X(fdy,       "fdy",       ADD, 1, FLOAT, none,   (ROUND, 243, 4),     (ROUND_B, 246, 16)) \
-    X(stvpmv,    "stvpmv",    ADD, 2, GRAPHICS, none, (VPM_STORE, 248),    (VPM_STORE, 190)) \
-    X(stvpmd,    "stvpmd",    ADD, 2, GRAPHICS, none, (VPM_STORE, 248, 0, 1), (VPM_STORE, 190, 0, 1)) \
-    X(stvpmp,    "stvpmp",    ADD, 2, GRAPHICS, none, (VPM_STORE, 248, 0, 2), (VPM_STORE, 190, 0, 2)) \
-    X(itof,      "itof",      ADD, 1, FLOAT, f32_from_i32, (FROM_INT, 252),     (FROM_INT, 246, 32)) \
-    X(clz,       "clz",       ADD, 1, INT,   clz_i32, (PLAIN, 252, 3),     (PLAIN, 186, 5)) \
-    X(utof,      "utof",      ADD, 1, FLOAT, f32_from_u32, (FROM_INT, 252, 4),  (FROM_INT, 246, 36)) \
-    X(ballot,    "ballot",    ADD, 1, INT,   none,   LACKING,             (PLAIN, 188, 38)) \
-    X(bcastf,    "bcastf",    ADD, 1, INT,   none,   LACKING,             (PLAIN, 188, 39)) \
-    X(alleq,     "alleq",     ADD, 1, INT,   none,   LACKING,             (PLAIN, 188, 40)) \
-    X(allfeq,    "allfeq",    ADD, 1, INT,   none,   LACKING,             (PLAIN, 188, 41)) \
-    X(rotq,      "rotq",      ADD, 2, INT,   none,   LACKING,             (PLAIN, 252)) \
-    X(rot,       "rot",       ADD, 2, INT,   none,   LACKING,             (PLAIN, 253)) \
-    X(shuffle,   "shuffle",   ADD, 2, INT,   none,   LACKING,             (PLAIN, 254)) \
-    X(vpack,     "vpack",     ADD, 2, INT,   none,   LACKING,             (PLAIN, 247)) \
-    X(v8pack,    "v8pack",    ADD, 2, INT,   none,   LACKING,             (PLAIN, 248)) \
-    X(v10pack,   "v10pack",   ADD, 2, INT,   none,   LACKING,             (PLAIN, 250)) \
-    X(v11fpack,  "v11fpack",  ADD, 2, INT,   none,   LACKING,             (PLAIN, 251)) \
-    X(add_fmov,  "fmov",      ADD, 1, FLOAT, none,   LACKING,             (FMOV_B, 249)) \
-    X(add_mov,   "mov",       ADD, 1, INT,   none,   LACKING,             (MOV_B, 249, 3)) \
-    X(mul_nop,   "nop",       MUL, 0, INT,   none,   (PLAIN, 15, 4),      (PLAIN, 14, 63)) \
-    X(mul_add,   "add",       MUL, 2, INT,   add_i32, (PLAIN, 1),          (PLAIN, 1)) \
-    X(mul_sub,   "sub",       MUL, 2, INT,   sub_i32, (PLAIN, 2),          (PLAIN, 2)) \
-    X(umul24,    "umul24",    MUL, 2, INT,   none,   (PLAIN, 3),          (PLAIN, 3)) \
-    X(vfmul,     "vfmul",     MUL, 2, INT,   mul_f32, (HALVES, 4),         (HALVES, 4)) \
-    X(smul24,    "smul24",    MUL, 2, INT,   none,   (PLAIN, 9),          (PLAIN, 9)) \
-    X(multop,    "multop",    MUL, 2, INT,   none,   (PLAIN, 10),         (PLAIN, 10)) \
-    X(fmov,      "fmov",      MUL, 1, FLOAT, none,   (FMOV, 14),          (FMOV_B, 14)) \
-    X(mov,       "mov",       MUL, 1, INT,   none,   (PLAIN, 15, 7),      (MOV_B, 14, 3)) \
-    X(fmul,      "fmul",      MUL, 2, FLOAT, mul_f32, (FLOAT, 16),         (FLOAT, 16)) \
-    X(ftounorm16, "ftounorm16", MUL, 1, INT,   none,   LACKING,             (PLAIN, 14, 32)) \
-    X(ftosnorm16, "ftosnorm16", MUL, 1, INT,   none,   LACKING,             (PLAIN, 14, 33)) \
-    X(vftounorm8, "vftounorm8", MUL, 1, INT,   none,   LACKING,             (PLAIN, 14, 34)) \
-    X(vftosnorm8, "vftosnorm8", MUL, 1, INT,   none,   LACKING,             (PLAIN, 14, 35)) \
-    X(vftounorm10lo, "vftounorm10lo", MUL, 1, INT,   none,   LACKING,             (PLAIN, 14, 48)) \
-    X(vftounorm10hi, "vftounorm10hi", MUL, 1, INT,   none,   LACKING,             (PLAIN, 14, 49)) \
-    X(funpackunormlo, "funpackunormlo", MUL, 1, FLOAT, none,   LACKING,             (PLAIN, 14, 36)) \
-    X(funpackunormhi, "funpackunormhi", MUL, 1, FLOAT, none,   LACKING,             (PLAIN, 14, 37)) \
-    X(funpacksnormlo, "funpacksnormlo", MUL, 1, FLOAT, none,   LACKING,             (PLAIN, 14, 38)) \
-    X(funpacksnormhi, "funpacksnormhi", MUL, 1, FLOAT, none,   LACKING,             (PLAIN, 14, 39))
+    X(nop,       "nop",       ADD, 0, INT,   none,    (PLAIN, 187),       (PLAIN, 187)) \
+    X(fadd,      "fadd",      ADD, 2, FLOAT, add_f32, (FLOAT, 0),         (FLOAT, 0)) \
+    X(faddnf,    "faddnf",    ADD, 2, FLOAT, add_f32, (FLOAT, 0),         (FLOAT, 0)) \
+    X(fsub,      "fsub",      ADD, 2, FLOAT, sub_f32, (FLOAT, 64),        (FLOAT, 64)) \
+    X(fmin,      "fmin",      ADD, 2, FLOAT, min_f32, (FLOAT, 128),       (FLOAT, 128)) \
+    X(fmax,      "fmax",      ADD, 2, FLOAT, max_f32, (FLOAT, 128),       (FLOAT, 128)) \
+    X(fcmp,      "fcmp",      ADD, 2, FLOAT, sub_f32, (FLOAT, 192),       (COMPARE, 192)) \
+    X(vfpack,    "vfpack",    ADD, 2, INT,   none,    (PACK, 48),         (PACK, 48)) \
+    X(add,       "add",       ADD, 2, INT,   add_i32, (PLAIN, 56),        (PLAIN, 56)) \
+    X(sub,       "sub",       ADD, 2, INT,   sub_i32, (PLAIN, 60),        (PLAIN, 60)) \
+    X(min,       "min",       ADD, 2, INT,   min_i32, (PLAIN, 120),       (PLAIN, 120)) \
+    X(max,       "max",       ADD, 2, INT,   max_i32, (PLAIN, 121),       (PLAIN, 121)) \
+    X(umin,      "umin",      ADD, 2, INT,   umin_i32, (PLAIN, 122),      (PLAIN, 122)) \
+    X(umax,      "umax",      ADD, 2, INT,   umax_i32, (PLAIN, 123),      (PLAIN, 123)) \
+    X(shl,       "shl",       ADD, 2, INT,   shl_i32, (PLAIN, 124),       (PLAIN, 124)) \
+    X(shr,       "shr",       ADD, 2, INT,   ushr_i32, (PLAIN, 125),      (PLAIN, 125)) \
+    X(asr,       "asr",       ADD, 2, INT,   shr_i32, (PLAIN, 126),       (PLAIN, 126)) \
+    X(ror,       "ror",       ADD, 2, INT,   none,    (PLAIN, 127),       (PLAIN, 127)) \
+    X(vfmin,     "vfmin",     ADD, 2, INT,   min_f32, (HALVES, 176),      (HALVES, 176)) \
+    X(vfmax,     "vfmax",     ADD, 2, INT,   max_f32, (HALVES, 240),      (HALVES, 240)) \
+    X(and,       "and",       ADD, 2, INT,   and_i32, (PLAIN, 181),       (PLAIN, 181)) \
+    X(or,        "or",        ADD, 2, INT,   or_i32,  (PLAIN, 182),       (PLAIN, 182)) \
+    X(xor,       "xor",       ADD, 2, INT,   xor_i32, (PLAIN, 183),       (PLAIN, 183)) \
+    X(vadd,      "vadd",      ADD, 2, INT,   none,    (PLAIN, 184),       (PLAIN, 184)) \
+    X(vsub,      "vsub",      ADD, 2, INT,   none,    (PLAIN, 185),       (PLAIN, 185)) \
+    X(not,       "not",       ADD, 1, INT,   none,    (PLAIN, 186),       (PLAIN, 186)) \
+    X(neg,       "neg",       ADD, 1, INT,   none,    (PLAIN, 186, 1),    (PLAIN, 186, 1)) \
+    X(flapush,   "flapush",   ADD, 1, INT,   none,    (PLAIN, 186, 2),    (PLAIN, 186, 2)) \
+    X(flbpush,   "flbpush",   ADD, 1, INT,   none,    (PLAIN, 186, 3),    (PLAIN, 186, 3)) \
+    X(flpop,     "flpop",     ADD, 1, INT,   none,    (PLAIN, 186, 4),    (PLAIN, 186, 4)) \
+    X(recip,     "recip",     ADD, 1, FLOAT, none,    (PLAIN, 186, 5),    (PLAIN, 188, 32)) \
+    X(setmsf,    "setmsf",    ADD, 1, INT,   none,    (PLAIN, 186, 6),    (PLAIN, 186, 6)) \
+    X(setrevf,   "setrevf",   ADD, 1, GRAPHICS, none, (PLAIN, 186, 7),    (PLAIN, 186, 7)) \
+    X(tidx,      "tidx",      ADD, 0, INT,   none,    (PLAIN, 187, 0, 1), (PLAIN, 187, 1)) \
+    X(eidx,      "eidx",      ADD, 0, INT,   none,    (PLAIN, 187, 0, 2), (PLAIN, 187, 2)) \
+    X(lr,        "lr",        ADD, 0, INT,   none,    (PLAIN, 187, 0, 3), (PLAIN, 187, 3)) \
+    X(vfla,      "vfla",      ADD, 0, INT,   none,    (PLAIN, 187, 0, 4), (PLAIN, 187, 4)) \
+    X(vflna,     "vflna",     ADD, 0, INT,   none,    (PLAIN, 187, 0, 5), (PLAIN, 187, 5)) \
+    X(vflb,      "vflb",      ADD, 0, INT,   none,    (PLAIN, 187, 0, 6), (PLAIN, 187, 6)) \
+    X(vflnb,     "vflnb",     ADD, 0, INT,   none,    (PLAIN, 187, 0, 7), (PLAIN, 187, 7)) \
+    X(fxcd,      "fxcd",      ADD, 0, GRAPHICS, none, (PLAIN, 187, 1),    (PLAIN, 187, 32)) \
+    X(xcd,       "xcd",       ADD, 0, GRAPHICS, none, (PLAIN, 187, 1, 3), (PLAIN, 187, 8)) \
+    X(fycd,      "fycd",      ADD, 0, GRAPHICS, none, (PLAIN, 187, 1, 4), (PLAIN, 187, 36)) \
+    X(ycd,       "ycd",       ADD, 0, GRAPHICS, none, (PLAIN, 187, 1, 7), (PLAIN, 187, 9)) \
+    X(msf,       "msf",       ADD, 0, INT,   none,    (PLAIN, 187, 2),    (PLAIN, 187, 10)) \
+    X(revf,      "revf",      ADD, 0, GRAPHICS, none, (PLAIN, 187, 2, 1), (PLAIN, 187, 11)) \
+    X(iid,       "iid",       ADD, 0, GRAPHICS, none, (PLAIN, 187, 2, 2), (PLAIN, 187, 12)) \
+    X(sampid,    "sampid",    ADD, 0, GRAPHICS, none, (PLAIN, 187, 2, 3), (PLAIN, 187, 13)) \
+    X(barrierid, "barrierid", ADD, 0, INT,   none,    (PLAIN, 187, 2, 4), (PLAIN, 187, 14)) \
+    X(tmuwt,     "tmuwt",     ADD, 0, INT,   none,    (PLAIN, 187, 2, 5), (PLAIN, 187, 15)) \
+    X(vpmwt,     "vpmwt",     ADD, 0, GRAPHICS, none, (PLAIN, 187, 2, 6), (PLAIN, 187, 16)) \
+    X(flafirst,  "flafirst",  ADD, 0, INT,   none,    (PLAIN, 187, 2, 7), (PLAIN, 187, 17)) \
+    X(flnafirst, "flnafirst", ADD, 0, INT,   none,    (PLAIN, 187, 3),    (PLAIN, 187, 18)) \
+    X(vpmsetup,  "vpmsetup",  ADD, 1, GRAPHICS, none, (PLAIN, 187, 3),    LACKING) \
+    X(ldvpmv_in, "ldvpmv_in", ADD, 1, GRAPHICS, none, (PLAIN, 188),       (PLAIN, 188)) \
+    X(ldvpmv_out, "ldvpmv_out", ADD, 1, GRAPHICS, none, (PLAIN, 188),     (PLAIN, 188)) \
+    X(ldvpmd_in, "ldvpmd_in", ADD, 1, GRAPHICS, none, (PLAIN, 188, 1),    (PLAIN, 188, 1)) \
+    X(ldvpmd_out, "ldvpmd_out", ADD, 1, GRAPHICS, none, (PLAIN, 188, 1),  (PLAIN, 188, 1)) \
+    X(ldvpmg_in, "ldvpmg_in", ADD, 2, GRAPHICS, none, (PLAIN, 189),       (PLAIN, 189)) \
+    X(ldvpmg_out, "ldvpmg_out", ADD, 2, GRAPHICS, none, (PLAIN, 189),     (PLAIN, 189)) \
+    X(ldvpmp,    "ldvpmp",    ADD, 1, GRAPHICS, none, (PLAIN, 188, 2),    (PLAIN, 188, 2)) \
+    X(rsqrt,     "rsqrt",     ADD, 1, FLOAT, none,    (PLAIN, 188, 3),    (PLAIN, 188, 33)) \
+    X(exp,       "exp",       ADD, 1, FLOAT, none,    (PLAIN, 188, 4),    (PLAIN, 188, 34)) \
+    X(log,       "log",       ADD, 1, FLOAT, none,    (PLAIN, 188, 5),    (PLAIN, 188, 35)) \
+    X(sin,       "sin",       ADD, 1, FLOAT, none,    (PLAIN, 188, 6),    (PLAIN, 188, 36)) \
+    X(rsqrt2,    "rsqrt2",    ADD, 1, FLOAT, none,    (PLAIN, 188, 7),    (PLAIN, 188, 37)) \
+    X(fround,    "fround",    ADD, 1, FLOAT, rint_f32, (ROUND, 241),      (ROUND_B, 245)) \
+    X(ftoin,     "ftoin",     ADD, 1, INT,   none,    (TO_INT, 241, 3),   (TO_INT_B, 245, 3)) \
+    X(ftrunc,    "ftrunc",    ADD, 1, FLOAT, trunc_f32, (ROUND, 241, 4),  (ROUND_B, 245, 16)) \
+    X(ftoiz,     "ftoiz",     ADD, 1, INT,   i32_from_f32, (TO_INT, 241, 7), (TO_INT_B, 245, 19)) \
+    X(ffloor,    "ffloor",    ADD, 1, FLOAT, floor_f32, (ROUND, 242),     (ROUND_B, 245, 32)) \
+    X(ftouz,     "ftouz",     ADD, 1, INT,   u32_from_f32, (TO_INT, 242, 3), (TO_INT_B, 245, 35)) \
+    X(fceil,     "fceil",     ADD, 1, FLOAT, ceil_f32, (ROUND, 242, 4),   (ROUND_B, 245, 48)) \
+    X(ftoc,      "ftoc",      ADD, 1, GRAPHICS, none, (TO_INT, 242, 7),   (TO_INT_B, 245, 51)) \
+    X(fdx,       "fdx",       ADD, 1, FLOAT, none,    (ROUND, 243),       (ROUND_B, 246)) \
+    X(fdy,       "fdy",       ADD, 1, FLOAT, none,    (ROUND, 243, 4),    (ROUND_B, 246, 16)) \
+    X(stvpmv,    "stvpmv",    ADD, 2, GRAPHICS, none, (VPM_STORE, 248),   (VPM_STORE, 190)) \
+    X(stvpmd, "stvpmd", ADD, 2, GRAPHICS, none, (VPM_STORE, 248, 0, 1), (VPM_STORE, 190, 0, 1)) \
+    X(stvpmp, "stvpmp", ADD, 2, GRAPHICS, none, (VPM_STORE, 248, 0, 2), (VPM_STORE, 190, 0, 2)) \
+    X(itof,      "itof",      ADD, 1, FLOAT, f32_from_i32, (FROM_INT, 252), (FROM_INT, 246, 32)) \
+    X(clz,       "clz",       ADD, 1, INT,   clz_i32, (PLAIN, 252, 3),    (PLAIN, 186, 5)) \
+    X(utof, "utof", ADD, 1, FLOAT, f32_from_u32, (FROM_INT, 252, 4), (FROM_INT, 246, 36)) \
+    X(ballot,    "ballot",    ADD, 1, INT,   none,    LACKING,            (PLAIN, 188, 38)) \
+    X(bcastf,    "bcastf",    ADD, 1, INT,   none,    LACKING,            (PLAIN, 188, 39)) \
+    X(alleq,     "alleq",     ADD, 1, INT,   none,    LACKING,            (PLAIN, 188, 40)) \
+    X(allfeq,    "allfeq",    ADD, 1, INT,   none,    LACKING,            (PLAIN, 188, 41)) \
+    X(rotq,      "rotq",      ADD, 2, INT,   none,    LACKING,            (PLAIN, 252)) \
+    X(rot,       "rot",       ADD, 2, INT,   none,    LACKING,            (PLAIN, 253)) \
+    X(shuffle,   "shuffle",   ADD, 2, INT,   none,    LACKING,            (PLAIN, 254)) \
+    X(vpack,     "vpack",     ADD, 2, INT,   none,    LACKING,            (PLAIN, 247)) \
+    X(v8pack,    "v8pack",    ADD, 2, INT,   none,    LACKING,            (PLAIN, 248)) \
+    X(v10pack,   "v10pack",   ADD, 2, INT,   none,    LACKING,            (PLAIN, 250)) \
+    X(v11fpack,  "v11fpack",  ADD, 2, INT,   none,    LACKING,            (PLAIN, 251)) \
+    X(add_fmov,  "fmov",      ADD, 1, FLOAT, none,    LACKING,            (FMOV_B, 249)) \
+    X(add_mov,   "mov",       ADD, 1, INT,   none,    LACKING,            (MOV_B, 249, 3)) \
+    X(mul_nop,   "nop",       MUL, 0, INT,   none,    (PLAIN, 15, 4),     (PLAIN, 14, 63)) \
+    X(nop42,     "nop42",     MUL, 0, INT,   none,    LACKING,            (PLAIN, 15, 0, 32)) \
+    X(mul_add,   "add",       MUL, 2, INT,   add_i32, (PLAIN, 1),         (PLAIN, 1)) \
+    X(mul_sub,   "sub",       MUL, 2, INT,   sub_i32, (PLAIN, 2),         (PLAIN, 2)) \
+    X(umul24,    "umul24",    MUL, 2, INT,   none,    (PLAIN, 3),         (PLAIN, 3)) \
+    X(vfmul,     "vfmul",     MUL, 2, INT,   mul_f32, (HALVES, 4),        (HALVES, 4)) \
+    X(smul24,    "smul24",    MUL, 2, INT,   none,    (PLAIN, 9),         (PLAIN, 9)) \
+    X(multop,    "multop",    MUL, 2, INT,   none,    (PLAIN, 10),        (PLAIN, 10)) \
+    X(fmov,      "fmov",      MUL, 1, FLOAT, none,    (FMOV, 14),         (FMOV_B, 14)) \
+    X(mov,       "mov",       MUL, 1, INT,   none,    (PLAIN, 15, 7),     (MOV_B, 14, 3)) \
+    X(fmul,      "fmul",      MUL, 2, FLOAT, mul_f32, (FLOAT, 16),        (FLOAT, 16)) \
+    X(ftounorm16, "ftounorm16", MUL, 1, INT, none,    LACKING,            (PLAIN, 14, 32)) \
+    X(ftosnorm16, "ftosnorm16", MUL, 1, INT, none,    LACKING,            (PLAIN, 14, 33)) \
+    X(vftounorm8, "vftounorm8", MUL, 1, INT, none,    LACKING,            (PLAIN, 14, 34)) \
+    X(vftosnorm8, "vftosnorm8", MUL, 1, INT, none,    LACKING,            (PLAIN, 14, 35)) \
+    X(vftounorm10lo, "vftounorm10lo", MUL, 1, INT, none, LACKING,         (PLAIN, 14, 48)) \
+    X(vftounorm10hi, "vftounorm10hi", MUL, 1, INT, none, LACKING,         (PLAIN, 14, 49)) \
+    X(funpackunormlo, "funpackunormlo", MUL, 1, FLOAT, none, LACKING,     (PLAIN, 14, 36)) \
+    X(funpackunormhi, "funpackunormhi", MUL, 1, FLOAT, none, LACKING,     (PLAIN, 14, 37)) \
+    X(funpacksnormlo, "funpacksnormlo", MUL, 1, FLOAT, none, LACKING,     (PLAIN, 14, 38)) \
+    X(funpacksnormhi, "funpacksnormhi", MUL, 1, FLOAT, none, LACKING,     (PLAIN, 14, 39))
 
 /* Write addresses with the magic bit, and whether they are for graphics. */
 #define QPU_PERIPHERALS(X) \
@@ -305,7 +306,8 @@ static inline bool qpu_has_op(const struct v3d_version *version, enum qpu_op op)
 
 static inline bool qpu_has_result(enum qpu_op op)
 {
-    return op != QPU_nop && op != QPU_mul_nop && (op < QPU_stvpmv || op > QPU_stvpmp);
+    return op != QPU_nop && op != QPU_mul_nop && op != QPU_nop42 &&
+           (op < QPU_stvpmv || op > QPU_stvpmp);
 }
 
 /* Whether the special function unit does it. */
