@@ -37,7 +37,7 @@ host_program(tests run_kernel hosts/run_kernel.c)
 add_library(plain_c OBJECT hosts/plain_c.c hosts/host_bugs.c hosts/thread_sanitizer.c)
 
 file(GLOB mesa_hosts CONFIGURE_DEPENDS mesa/*.c)
-target_sources(plain_c PRIVATE ${mesa_hosts})
+target_sources(plain_c PRIVATE ${mesa_hosts} hosts/upload_then_overrun.c)
 
 # What `make test-threads` needs. ThreadSanitizer cannot follow a fork of several threads.
 add_custom_target(threaded DEPENDS heddle heddle-compile heddle-opencl heddle-drm heddle-preload

@@ -67,6 +67,7 @@ static bool offer_layers(const char *tree)
         "\"heddle_negotiate_layer\"}}}\n";
     const char *variable = getenv("VK_LAYER_PATH") ? "VK_LAYER_PATH" : "VK_ADD_LAYER_PATH";
     return put_text(tree, "layers/heddle.json", MANIFEST) &&
+           setenv("VK_LOADER_LAYERS_ALLOW", LAYER_NAME, true) == 0 &&
            environment_prepend(variable, path_format("%s/layers", tree).text) &&
            environment_prepend("VK_INSTANCE_LAYERS", LAYER_NAME) &&
            environment_prepend("OPENCL_LAYERS", PRELOAD_NAME);

@@ -27,5 +27,6 @@ struct job {
     struct allocations allocations; /* if it has a host; needed only while it starts */
     /* Where those are whole pages: the buffers that the program has asked its API for, if known. */
     struct allocations buffers;
+    bool has_all_buffers;
     bool is_compiled; /* by the host's driver, and not written by hand */
 };

@@ -213,6 +213,12 @@ def transfers_and_dispatches(case):
 
 # Planted bugs that need more than a header
 
+@named(CASES)
+def guarded_push_constants(case):
+    case.shader(source("guarded_push_constants"), case.buffer(case.words(4096)))
+    case.dispatch(64, push=[1, 2, 3, 4])
+
+
 @named(BUGS)
 def overrun_into_neighbour(case):
     memory = case.memory(3072)

@@ -13,7 +13,7 @@ pytestmark = pytest.mark.long
 
 # A case of each kind of job, of access and of control flow.
 SAMPLE = ["addresses", "bitonic_sort", "buffer_atomics", "dispatch_*", "many_groups", "spill",
-          "storage8", "subgroup_shuffle", "nested_loops"]
+          "storage8", "subgroup_shuffle", "nested_loops", "last_group", "guarded_push_constants"]
 SAMPLE_STEP = 24
 RANDOM_SHADERS = {False: 3, True: 500}
 
@@ -76,6 +76,8 @@ def test_results_are_lavapipes_and_listings_are_mesas(tools, sysroot, machine, f
     ("far_overrun", "out-of-bounds", ["work-item 13 of group (1, 0, 0)", "at byte 67108864 of"]),
     ("overrun_into_neighbour", "out-of-bounds", ["at byte 1280 of", "has 1024 bytes"]),
     ("missing_barrier", "data-race", ["shared memory"]),
+    ("lost_update", "data-race", ["work-item 4 of group", "work-item 0 of group"]),
+    ("race_between_small_groups", "data-race", ["group (0, 0, 0)", "group (1, 0, 0)"]),
     ("race_between_groups", "data-race", ["global memory"])])
 def test_a_planted_bug_is_found(tools, sysroot, vulkan_host, name, kind, words):
     printed, report = run_case(tools, sysroot, vulkan_host, name, "--save-sources", "saved",
@@ -131,6 +133,21 @@ def test_opencl_through_rusticl(tools, sysroot):
     result = run(*under(tools, sysroot, "videocore7"), host, *arguments, status=1, binary=True)
     assert result.stdout == bytes(range(0, 180, 3))
     assert "out-of-bounds write of 1 byte at byte 60 of the buffer" in result.stderr
+
+
+def test_an_opencl_buffer_keeps_its_bounds_after_an_upload(tools, sysroot):
+    host = mesa_cases.compile_host("host", [TESTS / "hosts/upload_then_overrun.c"], ["-lOpenCL"],
+                                   sysroot)
+    run(*under(tools, sysroot, "videocore6", "--json", "report.json"), host, status=1)
+    findings = json.loads(Path("report.json").read_text())["findings"]
+    assert sum(finding["count"] for finding in findings if finding["kind"] == "out-of-bounds") == 3
+
+
+def test_a_check_says_if_its_layer_is_off(tools, sysroot, vulkan_host):
+    [folder] = mesa_cases.write_cases([mesa_cases.named_case("near_overrun")], "cases")
+    result = run(*under(tools, sysroot, "videocore6"), "/usr/bin/env", "VK_INSTANCE_LAYERS=",
+                 vulkan_host, "results", folder)
+    assert "the size of no buffer is known" in result.stderr
 
 
 def test_the_pis_gpu_is_the_only_one(tools, sysroot):

@@ -5,6 +5,7 @@
 #include "api/drm/caller.h"
 #include "api/drm/clients.h"
 #include "api/drm/mappings.h"
+#include "api/drm/parts.h"
 #include "api/drm/queue.h"
 
 struct drm_device {
@@ -19,6 +20,7 @@ struct drm_device {
     struct buffers buffers;
     struct mappings mappings;
     struct clients clients;
+    bool has_known_parts; /* or has warned of their lack */
 };
 
 struct drm_call {
@@ -63,6 +65,9 @@ int drm_read_array(struct drm_call *call, void **copy, uint64_t address, uint32_
 /* As queue_wait, for the jobs that have named the buffer. One of the client's that has hung gives
  * ETIME once, as the reset of a real GPU does. */
 int drm_wait_for_buffer(struct drm_call *call, struct buffer *buffer, uint64_t *nanoseconds);
+
+/* For a shader's job: a check warns once if no layer has told of any buffer. */
+void drm_expect_parts(struct drm_device *device, const struct part_list *parts);
 
 /* What a job names, as arrays of handles. */
 struct job_handles {

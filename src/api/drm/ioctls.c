@@ -37,6 +37,19 @@ int drm_wait_for_buffer(struct drm_call *call, struct buffer *buffer, uint64_t *
     return ETIME;
 }
 
+void drm_expect_parts(struct drm_device *device, const struct part_list *parts)
+{
+    if (device->settings.checks && !device->has_known_parts && !parts->regions.count)
+        journal_misuse(&device->settings.journal,
+                       (struct finding){.reason =
+                                            "the size of no buffer is known, so only overruns "
+                                            "of whole pages are found. The program may have "
+                                            "turned off heddle's layer for its API",
+                                        SEVERITY_WARNING,
+                                        .call = "a dispatch"});
+    device->has_known_parts = true;
+}
+
 int drm_admit(struct drm_call *call, struct job_handles handles)
 {
     const struct drm_device *device = call->device;

@@ -39,9 +39,11 @@ static int by_start(const void *first, const void *second)
 bool parts_list(const struct buffers *buffers, struct part_list *list)
 {
     EACH (place, buffers->by_address)
-        for (uint32_t i = 0; place->buffer && i < place->buffer->parts.count; i++)
+        for (uint32_t i = 0; place->buffer && i < place->buffer->parts.count; i++) {
+            list->is_complete |= place->buffer->parts.at[i].key != ONLY_KEY;
             if (!ARRAY_PUSH(list->regions, place->buffer->parts.at[i].region))
                 return false;
+        }
     if (!list->regions.count)
         return true;
     struct region *last = list->regions.at;

@@ -13,6 +13,7 @@ void parts_forget_only(struct buffer *buffer);
 
 struct part_list {
     ARRAY(struct region) regions;
+    bool is_complete; /* they are of an API that names each of its buffers, as Vulkan does */
 };
 
 /* Those of all buffer objects in address order, with any that overlap as one. False if memory runs

@@ -8,10 +8,11 @@
 #include <stdlib.h>
 #include <vulkan/vk_layer.h>
 
-#define DEVICE_CALLS(X)                                                                     \
-    X(AllocateMemory)                                                                       \
-    X(FreeMemory) X(CreateBuffer) X(DestroyBuffer) X(BindBufferMemory) X(BindBufferMemory2) \
-        X(BindBufferMemory2KHR)
+/* clang-format off */
+#define DEVICE_CALLS(X) \
+    X(AllocateMemory) X(FreeMemory) X(CreateBuffer) X(DestroyBuffer) X(BindBufferMemory) \
+    X(BindBufferMemory2) X(BindBufferMemory2KHR)
+/* clang-format on */
 
 #define AS_MEMBER(name) _Atomic PFN_vk##name name;
 static struct {

@@ -98,6 +98,9 @@ int submit_dispatch(struct drm_call *call, const uint32_t config[JOB_REGISTERS],
         job->indirect = *indirect;
     job->job.buffers = (struct allocations){job->parts.regions.at, job->parts.regions.count};
     job->job.is_compiled = call->client->sync_objects.objects.count;
+    job->job.has_all_buffers = job->parts.is_complete;
+    if (job->job.is_compiled)
+        drm_expect_parts(device, &job->parts);
     if (settings_observe(&device->settings))
         note_queued(device, job);
     return drm_submit(call, &job->queued, handles);
@@ -126,6 +129,7 @@ static bool run_transfer(struct queue *queue, struct drm_job *queued)
 {
     struct transfer_job *job = (struct transfer_job *)queued;
     const struct settings *settings = queue->launcher->settings;
+    job->transfer.deadline = settings->timeout ? now() + settings->timeout : 0;
     pthread_mutex_unlock(queue->lock);
     bool is_done = job->is_for_tfu ? transfer_format(&job->transfer, &job->registers)
                                    : transfer_bin(&job->transfer, job->binning) &&

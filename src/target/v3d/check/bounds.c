@@ -46,11 +46,20 @@ static void report(const struct qpu *qpu, struct finding finding, struct region 
     finding_list_add(findings, &finding);
 }
 
+/* Mesa loads push constants, which are in memory of its own, before it tests their index. */
+static bool is_speculative(const struct v3d *v3d, struct provenance provenance)
+{
+    return v3d->gpu.job.has_all_buffers && provenance.is_drivers && !provenance.buffer &&
+           !provenance.is_by_slot && !provenance.part_bits;
+}
+
 /* A texture has bounds of its own, so it need only lie in memory. */
 void bounds_check_access(const struct qpu *qpu, struct provenance provenance,
                          const struct access_event *event, struct finding_list *findings)
 {
     struct region buffer = {0};
+    if (event->kind == ACCESS_KIND_READ && is_speculative(qpu->v3d, provenance))
+        return;
     EACH_LANE (lane, event->lanes)
         for (unsigned component = 0; component < event->components; component++) {
             uint32_t address = event_address(event, lane, component);

@@ -33,8 +33,10 @@ static struct provenance take_load(struct thread_provenance *thread, const struc
     const uint8_t *host = v3d_reach(qpu->v3d, address, sizeof word);
     if (host)
         memcpy(&word, host, sizeof word);
+    uint32_t buffer = block_holding(qpu->v3d->gpu.job.buffers, word);
     return (struct provenance){is_by_unifa && thread->unifa.is_by_slot,
-                               .buffer = block_holding(qpu->v3d->gpu.job.buffers, word)};
+                               !is_by_unifa && !buffer && v3d_reach(qpu->v3d, word, 1),
+                               .buffer = buffer};
 }
 
 static void follow_call(struct thread_provenance *thread, const struct qpu *qpu,
@@ -102,6 +104,8 @@ void provenance_follow(struct thread_provenance *thread, const struct qpu *qpu,
     struct provenance result = {0};
     if (regs[0] != regs[1] || (inst->op != LIR_sub_i32 && inst->op != LIR_xor_i32))
         result = (struct provenance){from[0].is_by_slot || from[1].is_by_slot || from[2].is_by_slot,
+                                     (inst->op == LIR_mov_i32 || inst->op == LIR_add_i32) &&
+                                         (from[0].is_drivers || from[1].is_drivers),
                                      from[0].part_bits | from[1].part_bits | from[2].part_bits
                                          ? part_bits_after(qpu, inst, from)
                                          : 0,

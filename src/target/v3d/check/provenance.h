@@ -6,9 +6,12 @@
 #pragma once
 
 #include "target/v3d/core/state.h"
+#include "tools/check/lost_update.h"
 
 struct provenance {
-    bool is_by_slot;    /* it depends on `tidx` */
+    bool is_by_slot; /* it depends on `tidx` */
+    bool is_drivers; /* it is a uniform in memory that is none of the job's buffers, plus an offset
+                      */
     uint32_t part_bits; /* those that depend on the group's part of shared memory */
     uint32_t buffer;    /* if it is a uniform in one of the job's buffers plus an offset, that
                            buffer's index plus one */
@@ -18,6 +21,7 @@ struct thread_provenance {
     bool path_is_by_slot;     /* it has branched, or turned lanes off, by such a value */
     struct provenance access; /* the one that the TMU is making */
     struct provenance unifa;
+    struct common_load common_load;
     struct provenance registers[REG_IMMEDIATE];
     bool results_are_by_slot[TMU_DEPTH]; /* by their place in the TMU's queue */
 };

@@ -1,10 +1,12 @@
-/* A supergroup is a group and a thread is a warp, whose lanes go in step. Above its lane, a record
- * has a tag: twice the thread's slot, plus 1 if the slot has chosen the access. */
+/* A thread is a warp, whose lanes go in step. In code that is written by hand, a supergroup is a
+ * group. Above its lane, a record has a stamp and then a tag: twice the thread's slot, plus 1 if
+ * the slot has chosen the access. */
 #include "target/v3d/check/races.h"
 
 #include "target/v3d/check/bounds.h"
 
 enum { LEAST_SITE_BITS = 14, MOST_SITE_BITS = 20, LANE_BITS = 4, BY_SLOT = 1 };
+enum { TAG_SHIFT = LANE_BITS + STAMP_BITS };
 
 struct page_history {
     uint64_t records[PAGE_WORDS][WORD_RECORDS];
@@ -16,6 +18,7 @@ struct tmu_access {
     uint32_t address, size, changes;
     bool minds_writes;
     uint64_t lane;
+    uint32_t members;
     uint32_t shared_slots; /* the job's, if it is to shared memory; otherwise 0 */
 };
 
@@ -25,9 +28,11 @@ void qpu_races_start(struct qpu_races *races, const struct v3d *v3d)
     unsigned site_bits =
         MIN(MAX(bits_for(4ULL * v3d->program.identity.length), LEAST_SITE_BITS), MOST_SITE_BITS);
     races->shared = (struct region){0};
-    races->format = make_format(site_bits, LANE_BITS + bits_for(2ULL * v3d->qpu_count * V3D_SLOTS),
-                                bits_for(MIN(job->batches_per_supergroup, job->batches)),
-                                divide_up(job->batches, job->batches_per_supergroup));
+    races->members = v3d->gpu.job.is_compiled ? job->groups_per_supergroup : 1;
+    races->format =
+        make_format(site_bits, TAG_SHIFT + bits_for(2ULL * v3d->qpu_count * V3D_SLOTS),
+                    bits_for(MIN(job->batches_per_supergroup, job->batches)),
+                    divide_up(job->batches, job->batches_per_supergroup) * races->members);
 }
 
 bool qpu_races_finish(struct qpu_races *races)
@@ -36,25 +41,37 @@ bool qpu_races_finish(struct qpu_races *races)
     shadow_restart(&races->shadow, 0);
     races->shadow.has_failed = false;
     ARRAY_FREE(races->parted_words);
+    atomic_order_free(&races->order);
     return had_memory;
 }
 
 static uint32_t slot_tag_of(struct record_format format, uint64_t record)
 {
-    return (uint32_t)record_field(record, format.lane_shift + LANE_BITS, format.warp_shift);
+    return (uint32_t)record_field(record, format.lane_shift + TAG_SHIFT, format.warp_shift);
 }
 
-static struct race_view view_of(struct record_format format, const struct qpu *qpu,
-                                enum touch touch, bool is_by_slot)
+/* The number of a lane's group. */
+static uint64_t group_of(const struct qpu_races *races, const struct qpu *qpu, uint64_t lane)
+{
+    const struct csd_job *job = &qpu->v3d->job;
+    uint64_t invocation = qpu->thread->batch % job->packed_batches * QPU_LANES + lane;
+    return (uint64_t)qpu->thread->supergroup * races->members +
+           MIN(invocation / job->group_size, races->members - UINT64_C(1));
+}
+
+static struct race_view view_of(const struct qpu_races *races, const struct qpu *qpu,
+                                uint64_t group, enum touch touch, bool is_by_slot)
 {
     const struct thread *thread = qpu->thread;
+    struct record_format format = races->format;
     uint64_t site = site_of_instruction(format, inst_address(qpu) / QPU_INST_SIZE),
              fence = MIN(thread->barriers, last_time(format));
-    uint64_t record = make_record(format, thread->supergroup,
-                                  thread->batch % qpu->v3d->job.batches_per_supergroup,
-                                  MIN(fence, last_time(format) - 1), site, touch);
-    uint64_t slot_tag = 2 * (qpu->number * V3D_SLOTS + thread->slot) + is_by_slot;
-    return make_view(format, record | slot_tag << (format.lane_shift + LANE_BITS), fence,
+    uint64_t record =
+        make_record(format, group, thread->batch % qpu->v3d->job.batches_per_supergroup,
+                    MIN(fence, last_time(format) - 1), site, touch);
+    uint64_t slot_tag = 2 * (qpu->number * V3D_SLOTS + thread->slot) + is_by_slot,
+             marks = slot_tag << STAMP_BITS | atomic_order_stamp(&races->order, format, record);
+    return make_view(format, record | marks << (format.lane_shift + LANE_BITS), fence,
                      last_time(format));
 }
 
@@ -67,11 +84,12 @@ static bool is_handed_over(const struct race_view *view, uint64_t record)
 }
 
 /* Whether it is of a supergroup that had this part of shared memory before. */
-static bool had_shared_slot(const struct race_view *view, uint64_t record, uint32_t shared_slots)
+static bool had_shared_slot(const struct race_view *view, uint64_t record,
+                            const struct tmu_access *access)
 {
-    uint64_t own = view->record >> view->format.group_shift,
-             other = record >> view->format.group_shift;
-    return shared_slots && other < own && (own - other) % shared_slots == 0;
+    uint64_t own = (view->record >> view->format.group_shift) / access->members,
+             other = (record >> view->format.group_shift) / access->members;
+    return other < own && (own - other) % access->shared_slots == 0;
 }
 
 /* As race_touch, which knows nothing of slots. */
@@ -79,7 +97,7 @@ static uint64_t touch_word(const struct race_view *view, const struct tmu_access
                            uint64_t *records, unsigned bytes, unsigned changed)
 {
     for (uint64_t *record = records; record < records + WORD_RECORDS; record++)
-        if (had_shared_slot(view, *record, access->shared_slots) ||
+        if ((access->shared_slots && had_shared_slot(view, *record, access)) ||
             (is_handed_over(view, *record) &&
              implies(record_touch(view->record), record_touch(*record))))
             *record &= ~(uint64_t)bytes;
@@ -97,9 +115,10 @@ static bool was_written(const uint64_t *records)
 }
 
 /* Of the instructions that its site may stand for, it takes the nearest. */
-static struct accessor accessor_of(struct record_format format, const struct qpu *qpu,
+static struct accessor accessor_of(const struct qpu_races *races, const struct qpu *qpu,
                                    uint64_t record)
 {
+    struct record_format format = races->format;
     static const enum access_kind ACCESS_KINDS[] = {[TOUCH_ATOMIC] = ACCESS_KIND_ATOMIC,
                                                     [TOUCH_READ] = ACCESS_KIND_READ,
                                                     [TOUCH_WRITE] = ACCESS_KIND_WRITE};
@@ -110,7 +129,7 @@ static struct accessor accessor_of(struct record_format format, const struct qpu
     struct accessor accessor = {.access_kind = ACCESS_KINDS[record_touch(record)],
                                 .site = {.pc = pc, slot / V3D_SLOTS, slot % V3D_SLOTS}};
     name_work_item(job,
-                   (record >> format.group_shift) * job->batches_per_supergroup +
+                   (record >> format.group_shift) / races->members * job->batches_per_supergroup +
                        record_field(record, format.warp_shift, format.group_shift),
                    record >> format.lane_shift & low_bits(LANE_BITS), &accessor);
     return accessor;
@@ -126,17 +145,18 @@ static bool reads_texture(const struct v3d *v3d, const struct accessor *accessor
 }
 
 /* Mesa reads a texture in all lanes, even in those that a branch has left out. */
-static struct finding race_with(const struct race_view *view, const struct qpu *qpu,
-                                const struct tmu_access *access, uint64_t conflict)
+static struct finding race_with(const struct qpu_races *races, const struct race_view *view,
+                                const struct qpu *qpu, const struct tmu_access *access,
+                                uint64_t conflict)
 {
     struct finding finding = {
         CAUSE_RACE,
-        .accessor = accessor_of(view->format, qpu, view->record | access->lane * view->lane_unit),
+        .accessor = accessor_of(races, qpu, view->record | access->lane * view->lane_unit),
         .address = access->address,
         .size = access->size,
         .object = object_of(buffer_near(qpu->v3d, access->address),
                             access->shared_slots ? "shared" : "global"),
-        .other = accessor_of(view->format, qpu, conflict)};
+        .other = accessor_of(races, qpu, conflict)};
     if (reads_texture(qpu->v3d, &finding.accessor) || reads_texture(qpu->v3d, &finding.other))
         finding.severity = SEVERITY_WARNING;
     return finding;
@@ -173,6 +193,23 @@ static struct byte_records *bytes_of(struct qpu_races *races, struct page_histor
     return history->parted[word] ? &races->parted_words.at[history->parted[word] - 1] : NULL;
 }
 
+static void note_atomic(struct qpu_races *races, const struct race_view *view)
+{
+    races->shadow.has_failed |= !atomic_order_note(&races->order, view->format, view->record);
+}
+
+static bool is_ordered_by_atomics(struct qpu_races *races, const struct race_view *view,
+                                  uint64_t conflict)
+{
+    if (!may_be_atomic_load(view->record, conflict))
+        return atomic_order_holds(&races->order, view, conflict,
+                                  (unsigned)record_field(conflict,
+                                                         view->format.lane_shift + LANE_BITS,
+                                                         view->format.lane_shift + TAG_SHIFT));
+    note_atomic(races, view);
+    return true;
+}
+
 /* False if nothing had written what it touches. */
 INLINE bool take_lane(struct qpu_races *races, const struct race_view *view, const struct qpu *qpu,
                       struct tmu_access access, struct finding_list *findings)
@@ -195,18 +232,45 @@ INLINE bool take_lane(struct qpu_races *races, const struct race_view *view, con
                 touch_word(view, &access, records, parted ? 1U << byte : bytes, changed);
             conflict = conflict ? conflict : found;
         }
-        if (conflict) {
-            struct finding finding = race_with(view, qpu, &access, conflict);
+        if (conflict &&
+            !(qpu->v3d->gpu.job.is_compiled && is_ordered_by_atomics(races, view, conflict))) {
+            struct finding finding = race_with(races, view, qpu, &access, conflict);
             finding_list_add(findings, &finding);
         }
     }
     return is_written;
 }
 
-static bool fits_in_record(struct record_format format, const struct thread *thread)
+static bool fits_in_record(const struct qpu_races *races, const struct qpu *qpu)
 {
-    return thread->barriers < last_time(format) &&
-           thread->supergroup <= UINT64_MAX >> format.group_shift;
+    return qpu->thread->barriers < last_time(races->format) &&
+           group_of(races, qpu, QPU_LANES - 1) <= UINT64_MAX >> races->format.group_shift;
+}
+
+static void check_lanes(const struct qpu_races *races, const struct race_view *view,
+                        const struct qpu *qpu, const struct common_load *load,
+                        const struct access_event *event, const struct tmu_access *access,
+                        struct finding_list *findings)
+{
+    uint64_t lane = access->lane,
+             other = first_at_address((struct lane_words){event->lanes, event->addresses}, lane);
+    uint32_t old = 0, mask = (uint32_t)low_bits(8 * event->size);
+    memcpy(&old, v3d_reach(qpu->v3d, access->address, access->size), access->size);
+    if (other == lane || group_of(races, qpu, other) != group_of(races, qpu, lane) ||
+        !loses_update(load, qpu->thread->barriers, access->address, (uint64_t[]){other, lane},
+                      (uint32_t[]){event->values[other] & mask, event->values[lane] & mask}, old))
+        return;
+    struct finding finding =
+        race_with(races, view, qpu, access, view->record | other * view->lane_unit);
+    finding_list_add(findings, &finding);
+}
+
+static bool is_in_shared(struct qpu_races *races, const struct qpu *qpu,
+                         struct provenance provenance, uint32_t address)
+{
+    if (!races->shared.size && provenance.part_bits)
+        races->shared = buffer_near(qpu->v3d, address);
+    return address - races->shared.start < races->shared.size;
 }
 
 /* What the slot picks from the host's table depends on it. What it reads back from its scratch
@@ -218,26 +282,40 @@ void qpu_races_take(struct qpu_races *races, const struct qpu *qpu,
     enum touch touch = event->kind == ACCESS_KIND_ATOMIC  ? TOUCH_ATOMIC
                        : event->kind == ACCESS_KIND_WRITE ? TOUCH_WRITE
                                                           : TOUCH_READ;
-    bool is_by_slot = thread->access.is_by_slot;
-    struct race_view view =
-        view_of(races->format, qpu, touch, is_by_slot || thread->path_is_by_slot);
-    if (!fits_in_record(races->format, qpu->thread))
+    struct lane_words words = {event->lanes, event->addresses};
+    bool is_by_slot = thread->access.is_by_slot, is_compiled = qpu->v3d->gpu.job.is_compiled,
+         may_lose = is_compiled && touch == TOUCH_WRITE && may_collide(words);
+    if (!fits_in_record(races, qpu))
         finding_list_add_gap(findings, qpu_site(qpu, inst_address(qpu)),
                              "the job has too many supergroups or barriers to find all its races");
-    for (unsigned component = 0; component < event->components; component++)
-        EACH_LANE (lane, event->lanes) {
+    if (is_compiled && touch == TOUCH_READ)
+        common_load_note(&thread->common_load, words, qpu->thread->barriers);
+    struct race_view view = {0};
+    uint64_t group = UINT64_MAX, noted = UINT64_MAX;
+    EACH_LANE (lane, event->lanes) {
+        if (group != group_of(races, qpu, lane)) {
+            group = group_of(races, qpu, lane);
+            view = view_of(races, qpu, group, touch, is_by_slot || thread->path_is_by_slot);
+        }
+        for (unsigned component = 0; component < event->components; component++) {
             struct tmu_access access = {event_address(event, lane, component), event->size,
-                                        .minds_writes = is_by_slot && touch == TOUCH_READ, lane};
+                                        .minds_writes = is_by_slot && touch == TOUCH_READ, lane,
+                                        races->members};
             const uint8_t *host = v3d_reach(qpu->v3d, access.address, access.size);
             if (!host)
                 continue;
-            if (!races->shared.size && thread->access.part_bits)
-                races->shared = buffer_near(qpu->v3d, access.address);
-            if (access.address - races->shared.start < races->shared.size)
+            if (is_in_shared(races, qpu, thread->access, access.address))
                 access.shared_slots = qpu->v3d->job.shared_slots;
             if (touch == TOUCH_WRITE)
                 access.changes = bits_changed(event, host, lane, component);
+            if (may_lose && !component)
+                check_lanes(races, &view, qpu, &thread->common_load, event, &access, findings);
             if (!take_lane(races, &view, qpu, access, findings))
                 provenance_taint_result(thread, &qpu->thread->tmu, component);
+            if (is_compiled && touch == TOUCH_ATOMIC && !access.shared_slots && noted != group) {
+                note_atomic(races, &view);
+                noted = group;
+            }
         }
+    }
 }

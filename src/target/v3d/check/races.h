@@ -2,8 +2,8 @@
 #pragma once
 
 #include "target/v3d/check/provenance.h"
+#include "tools/check/atomic_order.h"
 #include "tools/check/finding_list.h"
-#include "tools/check/race.h"
 #include "tools/check/shadow.h"
 
 /* Once a part of a word has been touched, each of its bytes has records of its own. */
@@ -14,6 +14,8 @@ struct byte_records {
 struct qpu_races {
     struct shadow shadow;
     struct record_format format;
+    uint32_t members; /* the groups that a supergroup counts as */
+    struct atomic_order order;
     struct region shared; /* the groups' shared memory, once an access has shown where it is */
     ARRAY(struct byte_records) parted_words;
 };

@@ -75,8 +75,8 @@ void name_work_item(const struct csd_job *job, uint64_t batch, uint64_t lane,
 {
     uint32_t invocation = invocation_of(job, batch, lane);
     accessor->work_item[0] = invocation % job->group_size;
-    accessor->has_local_index = find_group(job, batch,
-                                           invocation / job->group_size, accessor->group);
+    accessor->has_local_index =
+        find_group(job, batch, invocation / job->group_size, accessor->group);
 }
 
 /* Gives each lane its ids, and returns those that have an invocation. */

@@ -127,6 +127,8 @@ static bool move_tile(struct renderer *r, const uint8_t *fields, enum access acc
     return true;
 }
 
+enum { LARGEST_FRAME = 8192 };
+
 static bool take(void *renderer, const struct packet *packet);
 
 static bool render_supertile(struct renderer *r, const uint8_t at[2])
@@ -139,6 +141,13 @@ static bool render_supertile(struct renderer *r, const uint8_t at[2])
     }
     if (r->is_in_generic)
         return FAIL(&r->transfer->refusal, "the list for a tile names a supertile");
+    if (MAX(r->frame[0], r->frame[1]) > LARGEST_FRAME)
+        return FAIL(&r->transfer->refusal,
+                    "a render job has a frame of %u by %u pixels, and the "
+                    "chip's limit is %d",
+                    r->frame[0], r->frame[1], LARGEST_FRAME);
+    if (r->transfer->deadline && now() > r->transfer->deadline)
+        return FAIL(&r->transfer->refusal, "a render job has run past the timeout");
     bool is_fine = r->is_in_generic = true;
     for (uint32_t y = first[1]; y < end[1]; y++)
         for (uint32_t x = first[0]; is_fine && x < end[0]; x++) {

@@ -5,10 +5,11 @@
 #include "target/v3d/image/surface.h"
 #include "target/v3d/isa/version.h"
 
-/* It starts with the first two, and zeros. */
+/* It starts with the first two, perhaps a deadline, and zeros. */
 struct transfer {
     const struct v3d_version *version;
     const struct memory *memory;
+    uint64_t deadline; /* by now(), or 0 */
     struct stray_access stray;
     struct diag refusal; /* after any of these has returned false */
 };
