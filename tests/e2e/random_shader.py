@@ -112,7 +112,7 @@ class Shader:
             f"quad = quad.{swizzle} * 3u + uvec4({{}}, {variable}, 1u, id);",
             f"quad.{swizzle[:2]} ^= uvec2(ivec2(vec2(quad.{swizzle[2:]} & 255u) * {SMALL}));",
             f"{ATOMICS[atomic]}(totals[{atomic}], {{}});",
-            # With `=` in a loop that lanes leave in turn, both lavapipe and v3dv can lose the value.
+            # With `=` in a loop that lanes leave in turn, lavapipe and v3dv can lose the value.
             f"{variable} ^= {ATOMICS[atomic]}({word}, {{}});",
             *["atomicAdd(tally, {});"] * self.shares]), 2)]
 

@@ -107,7 +107,8 @@ def test_profile_and_the_shader_cache(tools, sysroot, vulkan_host, machine):
     """The second run takes its code from Mesa's cache, and so prints none."""
     env = {"V3D_DEBUG": "qpu", "MESA_SHADER_CACHE_DIR": "cache"}
     (first, cold), (second, warm) = (
-        run_case(tools, sysroot, vulkan_host, "collatz", machine=machine, command="profile", env=env)
+        run_case(tools, sysroot, vulkan_host, "collatz", machine=machine, command="profile",
+                 env=env)
         for _ in range(2))
     assert "ldunif" in first.partition("heddle:")[0] and "MESA: info: 0x" not in second
     assert cold["kernels"] == warm["kernels"] and cold["kernels"][0]["cycles"] > 0

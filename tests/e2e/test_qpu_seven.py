@@ -77,7 +77,8 @@ def test_the_older_nop_runs_with_a_warning_and_other_older_code_faults(tools):
 
 def test_dis_tells_the_versions_apart(tools):
     for machine, nop in ("videocore6", "0x3c003186bb800000"), ("videocore7", "0x38003186bb03f000"):
-        words = tools.heddle("as", "--machine", machine, write("a.s", "nop\nadd rf1, rf2, 3")).stdout
+        source = write("a.s", "nop\nadd rf1, rf2, 3")
+        words = tools.heddle("as", "--machine", machine, source).stdout
         assert words.split()[0] == nop
         assert "add rf1, rf2, 3" in tools.heddle("dis", write("a.hex", words)).stdout
     result = tools.heddle("as", "--machine", "videocore7", write("a.s", "add r0, r1, r2"), status=2)
