@@ -156,7 +156,7 @@ static bool run_tool(const char **words, struct bytes *output, const char *task,
 static bool ask_for_packages(const struct maker *maker, struct bytes *listing)
 {
     struct path no_files = path_format("-oDir::Cache::archives=%s/nothing", maker->state.text);
-    const char *fetch[] = {"apt-get", "install", "--target-release=" SUITE "-backports",
+    const char *fetch[] = {"apt-get", "install", ("--target-release=" SUITE "-backports"),
                            "--assume-yes", "--download-only"},
                *list[] = {"-qq", "--print-uris", no_files.text};
     const struct sysroot_request *request = maker->request;

@@ -14,10 +14,10 @@ static struct drm_device device = {PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP};
 
 static const struct drm_driver *driver_of(const struct board *board)
 {
-    const struct drm_driver *const *driver = DRIVERS;
-    while (!same_text((*driver)->name, board->driver))
-        driver++;
-    return *driver;
+    size_t i = 0;
+    while (i + 1 < COUNT_OF(DRIVERS) && !same_text(DRIVERS[i]->name, board->driver))
+        i++;
+    return DRIVERS[i];
 }
 
 /* The first whose board has that device, or any device if the name is empty. */

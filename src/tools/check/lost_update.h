@@ -55,6 +55,7 @@ static inline bool loses_update(const struct common_load *load, uint64_t time, u
 {
     bool have_loaded = load->time == time;
     for (unsigned i = 0; i < 2; i++)
-        have_loaded &= load->lanes >> lanes[i] & 1 && load->addresses[lanes[i]] == address;
+        have_loaded &=
+            load->lanes >> lanes[i] % LIR_MAX_LANES & 1 && load->addresses[lanes[i]] == address;
     return values[0] != values[1] || (have_loaded && values[0] != old);
 }

@@ -69,5 +69,5 @@ any_function *eglGetProcAddress(const char *name)
     for (size_t i = 0; name && i < COUNT_OF(OWN); i++)
         if (same_text(name, OWN[i].name))
             return OWN[i].function;
-    return find_real(name);
+    return name ? find_real(name) : NULL;
 }

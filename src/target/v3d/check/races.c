@@ -47,7 +47,7 @@ bool qpu_races_finish(struct qpu_races *races)
 
 static uint32_t slot_tag_of(struct record_format format, uint64_t record)
 {
-    return (uint32_t)record_field(record, format.lane_shift + TAG_SHIFT, format.warp_shift);
+    return (uint32_t)record_field(record, format.lane_shift, format.warp_shift) >> TAG_SHIFT;
 }
 
 /* The number of a lane's group. */

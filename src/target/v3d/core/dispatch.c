@@ -24,7 +24,8 @@ struct csd_job job_of(const struct v3d *v3d, const uint32_t config[JOB_REGISTERS
         job.groups[axis] = count_in(config[axis], 16, 16);
         job.first_id[axis] = config[axis] & 0xffff;
     }
-    job.packed_batches = (uint32_t)divide_up(job.groups_per_supergroup * job.group_size, QPU_LANES);
+    job.packed_batches =
+        (uint32_t)divide_up((uint64_t)job.groups_per_supergroup * job.group_size, QPU_LANES);
     job.index_bits = job.group_size <= 64 ? 6 : job.group_size <= 128 ? 7 : 8;
     job.shared_slots = (1U << (16 - job.index_bits)) / job.groups_per_supergroup;
     job.is_resident = job.batches <= v3d->qpu_count * V3D_SLOTS / job.slot_step;
