@@ -68,6 +68,8 @@ pkg_check_modules(jansson REQUIRED IMPORTED_TARGET jansson)
 file(GLOB unpacked ${PROJECT_BINARY_DIR}/linux/usr/src/*/include/uapi/drm)
 find_path(HEDDLE_V3D_DRM v3d_drm.h HINTS ${unpacked} PATH_SUFFIXES drm libdrm REQUIRED
   DOC "The folder of Linux's v3d_drm.h")
+find_path(HEDDLE_PVR_DRM pvr_drm.h HINTS ${unpacked} PATH_SUFFIXES drm libdrm REQUIRED
+  DOC "The folder of Linux's pvr_drm.h")
 pkg_check_modules(libdrm REQUIRED libdrm) # for drm.h alone
 find_path(HEDDLE_VULKAN vulkan/vk_layer.h REQUIRED DOC "The folder of the headers of Vulkan and OpenCL")
 pkg_check_modules(libdw REQUIRED IMPORTED_TARGET libdw libelf)

@@ -3,6 +3,8 @@
 BEGIN {
     allowed["vortex"] = " api/vortex compiler/backend "
     allowed["v3d"] = " api/drm/v3d "
+    allowed["rogue"] = " api/drm/powervr "
+    allowed["generic"] = " target/rogue/core "
 }
 
 split($2, included, "/") > 1 && included[1] == "target" {

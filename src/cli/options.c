@@ -168,7 +168,8 @@ static void advise_on(const char *path, const struct bytes *file, struct diag *d
 static const struct loader *choose_loader(const struct options *options, const struct bytes *file,
                                           bool only_lists)
 {
-    const struct loader *own = only_lists ? target_of(options->settings.machine.isa)->loader : NULL;
+    const struct target *target = target_of(options->settings.machine.isa);
+    const struct loader *own = !only_lists ? NULL : target->lister ? target->lister : target->loader;
     return own ? own : loader_for(only_lists ? file : &(struct bytes){0});
 }
 

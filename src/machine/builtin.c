@@ -23,6 +23,9 @@ const struct builtin_machine builtin_machines[] = {
     {"rogue-bxm-4-64", (const char[]){
 #embed "rogue-bxm-4-64.ini" suffix(, 0)
     }},
+    {"rogue-bxs-4-64", (const char[]){
+#embed "rogue-bxs-4-64.ini" suffix(, 0)
+    }},
     {"warp32", (const char[]){
 #embed "warp32.ini" suffix(, 0)
     }},

@@ -25,9 +25,10 @@ struct board {
 
 struct isa {
     const char *name;
-    const char *model; /* the built-in machine that has all timing keys for it */
+    const char *model; /* the built-in machine that stands for it */
     /* Whether a machine's keys suit it. May be NULL. */
     bool (*check)(const struct machine *machine, struct diag *diag);
+    const char *timing_model; /* the one that has all timing keys for it, if that is another */
 
     /* OpenCL on such a machine. */
     bool compiles_kernels;     /* to this instruction set, and not to lane IR */

@@ -6,12 +6,13 @@
 
 #include <ini.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <unistd.h>
 
 struct key {
     const char *name;
     size_t offset;
-    enum { NUMBER, TEXT, ISA, POLICY } type;
+    enum { NUMBER, TEXT, ISA, POLICY, BVNC } type;
     uint32_t least, greatest;
     bool is_optional, is_inherited;
 };
@@ -25,6 +26,7 @@ static const struct key KEYS[] = {{"name", offsetof(struct machine, name), TEXT}
                                   {"description", offsetof(struct machine, description), TEXT},
                                   {"isa", .type = ISA, .is_optional = true},
                                   {"register_policy", .type = POLICY, .is_optional = true},
+                                  {"bvnc", .type = BVNC, .is_optional = true},
                                   MACHINE_NUMBERS(AS_KEY) OPTIONAL_NUMBERS(AS_OPTIONAL_KEY)
                                       DRIVER_NUMBERS(AS_OPTIONAL_KEY)
                                           TIMING_NUMBERS(AS_TIMING_KEY)};
@@ -79,6 +81,21 @@ static bool assign_policy(struct machine *machine, const char *text, struct diag
            FAIL(diag, "register_policy must be %s or %s, not '%s'", POLICIES[0], POLICIES[1], text);
 }
 
+static bool assign_bvnc(struct machine *machine, const char *text, struct diag *diag)
+{
+    const char *rest = text;
+    machine->bvnc = 0;
+    for (unsigned part = 0; part < 4; part++) {
+        size_t digits = strspn(rest, "0123456789");
+        uint64_t number = strtoull(rest, NULL, 10);
+        if (!digits || number > UINT16_MAX || rest[digits] != (part < 3 ? '.' : '\0'))
+            return FAIL(diag, "bvnc must be four numbers such as 36.53.104.796, not '%s'", text);
+        machine->bvnc = machine->bvnc << 16 | number;
+        rest += digits + 1;
+    }
+    return true;
+}
+
 /* It must be such that a file can hold it: that is how it reaches a host program. */
 static bool assign_text(char *field, const char *key, const char *text, struct diag *diag)
 {
@@ -99,6 +116,8 @@ static bool assign(struct machine *machine, const struct key *key, const char *t
         return assign_isa(machine, text, diag);
     if (key->type == POLICY)
         return assign_policy(machine, text, diag);
+    if (key->type == BVNC)
+        return assign_bvnc(machine, text, diag);
     if (key->type == TEXT)
         return assign_text(field, key->name, text, diag);
     uint64_t value;
@@ -204,7 +223,8 @@ static const struct builtin_machine *most_like(const struct machine *machine, co
     const struct builtin_machine *namesake = machine_find_builtin(machine->name);
     if (namesake && namesake->file != text)
         return namesake;
-    return machine_find_builtin(machine->isa->model);
+    return machine_find_builtin(machine->isa->timing_model ? machine->isa->timing_model
+                                                           : machine->isa->model);
 }
 
 static bool inherit_timing(const struct parser *parser, const char *text)
@@ -298,6 +318,10 @@ void machine_print(const struct machine *machine, struct bytes *out)
     bytes_printf(out, "name = %s\ndescription = %s\nisa = %s\n", machine->name,
                  machine->description, machine->isa->name);
     bytes_printf(out, "register_policy = %s\n", POLICIES[machine->thins_warps]);
+    if (machine->bvnc)
+        bytes_printf(out, "bvnc = %u.%u.%u.%u\n", (uint16_t)(machine->bvnc >> 48),
+                     (uint16_t)(machine->bvnc >> 32), (uint16_t)(machine->bvnc >> 16),
+                     (uint16_t)machine->bvnc);
 #define AS_LINE(key, least, greatest) bytes_printf(out, #key " = %u\n", machine->key);
     MACHINE_NUMBERS(AS_LINE)
     OPTIONAL_NUMBERS(AS_LINE)

@@ -94,6 +94,7 @@ struct machine {
     char name[MACHINE_TEXT_SIZE];
     char description[MACHINE_TEXT_SIZE];
     const struct isa *isa; /* its key may be left out, for none */
+    uint64_t bvnc;         /* a Rogue core's four numbers, the first highest; or 0 */
     bool thins_warps;      /* from the key `register_policy`, which may be left out */
 #define AS_FIELD(key, least, greatest) uint32_t key;
     MACHINE_NUMBERS(AS_FIELD)

@@ -162,9 +162,11 @@ static json_t *with_accessor(json_t *json, const struct finding *finding,
     }
     if (accessor->is_unknown)
         return json;
-    if (!accessor->is_group)
+    if (accessor->has_local_index)
+        json_put_count(json, "local_index", accessor->work_item[0]);
+    else if (!accessor->is_group)
         json_object_set_new(json, "work_item", json_from_point(accessor->work_item));
-    if (finding->cause)
+    if (finding->cause || accessor->has_local_index)
         json_object_set_new(json, "group", json_from_point(accessor->group));
     return json;
 }

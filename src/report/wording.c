@@ -35,11 +35,11 @@ static void describe_accessor(const struct finding *finding, const struct access
         bytes_append_text(out, "a work-item");
     else if (!finding->isa->has_work_items)
         describe_site(finding->isa, &accessor->site, out);
-    else
+    else if (!accessor->has_local_index)
         bytes_printf(out, "%s (%u, %u, %u)", accessor->is_group ? "group" : "work-item", id[0],
                      id[1], id[2]);
     if (accessor->has_local_index)
-        bytes_printf(out, ", work-item %u of group (%u, %u, %u)", id[0], accessor->group[0],
+        bytes_printf(out, "%swork-item %u of group (%u, %u, %u)", finding->isa->has_work_items ? "" : ", ", id[0], accessor->group[0],
                      accessor->group[1], accessor->group[2]);
 }
 
@@ -343,6 +343,8 @@ void finding_describe_origin(const struct finding *finding, struct bytes *out)
     } else if (finding->was_exchanged) {
         bytes_append_text(
             out, "this takes it from a lane that is not active, or lies beyond the sub-group");
+    } else if (finding->origin_register && finding->isa->has_work_items) {
+        bytes_printf(out, "%s is read here, and has no value", finding->origin_register);
     } else if (finding->origin_register) {
         bytes_printf(out, "%s is read at 0x%08x, and has no value", finding->origin_register,
                      finding->origin.site.pc);

@@ -53,6 +53,10 @@ static void end_client(struct clients *clients, struct client *client)
         client_close_buffer(clients, client, handle);
     EACH (object, client->sync_objects.objects)
         free(*object);
+    EACH (object, client->driver_objects.objects)
+        if (*object)
+            ((struct driver_object *)*object)->release(*object);
+    ARRAY_FREE(client->driver_objects.objects);
     ARRAY_FREE(client->buffers.objects);
     ARRAY_FREE(client->sync_objects.objects);
     free(client);

@@ -22,10 +22,15 @@ struct sync_object {
     uint64_t job;
 };
 
+/* A driver's own struct starts with this. */
+struct driver_object {
+    void (*release)(struct driver_object *object);
+};
+
 struct client {
     struct label label;
     int access; /* O_RDWR or its kin */
-    struct handles buffers, sync_objects;
+    struct handles buffers, sync_objects, driver_objects;
     uint64_t unreported_hang; /* the number of a job, or 0 */
 };
 

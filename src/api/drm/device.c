@@ -8,7 +8,7 @@
 #include <fcntl.h>
 #include <sys/mman.h>
 
-static const struct drm_driver *const DRIVERS[] = {&v3d_driver};
+static const struct drm_driver *const DRIVERS[] = {&v3d_driver, &powervr_driver};
 
 static struct drm_device device = {PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP};
 
@@ -20,7 +20,7 @@ static const struct drm_driver *driver_of(const struct board *board)
     return DRIVERS[i];
 }
 
-/* The first whose board has that device, or any device if the name is empty. */
+/* The first whose board has a device of that name, or any device if the name is empty. */
 static const struct isa *isa_with(const char *name)
 {
     const struct isa *isa;

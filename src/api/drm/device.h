@@ -50,7 +50,7 @@ struct drm_driver {
     uint64_t (*least_time)(struct gpu *gpu);
 };
 
-extern const struct drm_driver v3d_driver;
+extern const struct drm_driver v3d_driver, powervr_driver;
 
 /* ioctls.c: those of DRM itself, and then the driver's. */
 int drm_control(struct drm_call *call, uint32_t command, uint64_t address);

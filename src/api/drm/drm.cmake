@@ -1,8 +1,9 @@
 # The DRM core: as a library for native programs, and as a server for ARM ones.
-sources_in(files api/drm api/drm/v3d)
+sources_in(files api/drm api/drm/v3d api/drm/powervr)
 add_library(drm_core OBJECT ${files})
 target_link_libraries(drm_core PUBLIC device)
-target_include_directories(drm_core SYSTEM PRIVATE ${libdrm_INCLUDE_DIRS} ${HEDDLE_V3D_DRM})
+target_include_directories(drm_core SYSTEM PRIVATE ${libdrm_INCLUDE_DIRS} ${HEDDLE_V3D_DRM}
+  ${HEDDLE_PVR_DRM})
 api_library(heddle-drm MODULE drm/local api/drm/local/local.c)
 target_link_libraries(heddle-drm PRIVATE drm_core)
 add_executable(heddle-drm-server api/drm/server/server.c)

@@ -77,6 +77,19 @@ static int signal_all(struct drm_call *call, void *arguments)
     return set_all(call, arguments, true);
 }
 
+/* Mesa joins fences as the points of a timeline, of which only the last is kept here. */
+static int transfer(struct drm_call *call, void *arguments)
+{
+    const struct drm_syncobj_transfer *transfer = arguments;
+    const struct sync_object *from = sync_object(call->client, transfer->src_handle),
+                             *to = sync_object(call->client, transfer->dst_handle);
+    if (!from || !to || !from->has_fence)
+        return from && to ? EINVAL : ENOENT;
+    sync_set_fences(call, &transfer->dst_handle, 1,
+                    (struct sync_object){true, MAX(from->job, transfer->dst_point ? to->job : 0)});
+    return 0;
+}
+
 /* A wait keeps the first fence that it sees in each object. */
 struct sync_wait {
     const struct drm_device *device;
@@ -194,7 +207,7 @@ const struct drm_ioctl sync_object_ioctls[] = {
     {DRM_IOCTL_SYNCOBJ_CREATE, create},       {DRM_IOCTL_SYNCOBJ_DESTROY, destroy},
     {DRM_IOCTL_SYNCOBJ_HANDLE_TO_FD, export}, {DRM_IOCTL_SYNCOBJ_FD_TO_HANDLE, import},
     {DRM_IOCTL_SYNCOBJ_WAIT, wait_for},       {DRM_IOCTL_SYNCOBJ_RESET, reset},
-    {DRM_IOCTL_SYNCOBJ_SIGNAL, signal_all},   {0},
+    {DRM_IOCTL_SYNCOBJ_SIGNAL, signal_all}, {DRM_IOCTL_SYNCOBJ_TRANSFER, transfer}, {0},
 };
 
 const struct drm_ioctl sync_file_ioctls[] = {{SYNC_IOC_MERGE, merge}, {0}};

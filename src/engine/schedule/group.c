@@ -190,6 +190,8 @@ void group_start(struct group *group, uint64_t number)
     end[-1].mask = group->last_mask;
     group->number = number;
     group->running = group->warp_count;
+    if (group->launch->clears_local_memory)
+        memset(group->local_memory, 0, group->launch->local_size);
 }
 
 uint64_t group_fingerprint(const struct group *group)

@@ -46,7 +46,7 @@ static inline uint64_t window_offset(const struct windows *windows, uint64_t ind
     return (uint64_t)((double)windows->stretch * fraction * 0x1p-32);
 }
 
-/* It starts with all up to its helpers, and zeros. */
+/* It starts with all that comes before its outcome, and zeros. */
 struct launch {
     const struct code *code;
     struct tier *tier; /* of that code, for the row length of this grid */
@@ -60,6 +60,7 @@ struct launch {
     struct windows done;            /* groups that another scheduler has run */
     struct tallies *const *tallies; /* by thread; NULL if the code has no probes for those */
     struct call_handler helpers[LIR_OWNERS];
+    bool clears_local_memory; /* for each group */
 
     struct outcome outcome;
     struct run *run;

@@ -225,9 +225,9 @@ static enum run_state run(struct gpu *gpu, uint64_t until)
     return RUN_FAULTED;
 }
 
-static void finish(struct gpu *gpu, struct launch_record *record)
+void generic_finish(struct generic *generic, struct launch_record *record)
 {
-    struct generic *generic = generic_of(gpu);
+    struct gpu *gpu = &generic->gpu;
     const struct outcome *outcome = &generic->launch.outcome;
     launch_end(&generic->launch);
     printer_flush(&generic->printer);
@@ -235,14 +235,19 @@ static void finish(struct gpu *gpu, struct launch_record *record)
     record->lane_instructions = outcome->counters.lane_instructions;
     record->atomic_operations = outcome->counters.atomic_operations;
     record->completed &= outcome->ending == ENDED_NORMALLY;
-    if (outcome->ending == ENDED_BY_FAULT) {
-        generic_report_fault(generic);
-    } else if (outcome->ending == ENDED_WITHOUT_MEMORY) {
+    if (outcome->ending == ENDED_WITHOUT_MEMORY) {
         struct diag text;
         struct finding refusal =
             refusal_of(gpu->job.dispatch, "the host has no memory left for its warps", &text);
         gpu_report(gpu, &refusal);
     }
+}
+
+static void finish(struct gpu *gpu, struct launch_record *record)
+{
+    generic_finish(generic_of(gpu), record);
+    if (generic_of(gpu)->launch.outcome.ending == ENDED_BY_FAULT)
+        generic_report_fault(generic_of(gpu));
 }
 
 static void list_warps(struct gpu *gpu, struct finding *finding)

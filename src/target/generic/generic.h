@@ -47,6 +47,11 @@ static inline uint64_t pointer_in_kernel(const struct gpu *gpu, uint32_t address
 
 void kernel_code_close(struct kernel_code *code);
 
+/* For a target that translates its code to such kernels, and builds on this one. */
+extern const struct target generic_target;
+/* As that one's `finish`, but leaves a fault to the caller. */
+void generic_finish(struct generic *generic, struct launch_record *record);
+
 /* For each scheduler, when the launch pauses. */
 void generic_pause(struct generic *generic);
 

@@ -5,7 +5,7 @@
 #include "lir/lir.h"
 
 /* One word for each of some lanes. */
-struct lane_words {
+struct lane_addresses {
     uint64_t lanes;
     const uint32_t *addresses;
 };
@@ -17,7 +17,7 @@ struct common_load {
 };
 
 /* The lowest of the earlier lanes that has the same address, or else the lane itself. */
-static inline uint64_t first_at_address(struct lane_words words, uint64_t lane)
+static inline uint64_t first_at_address(struct lane_addresses words, uint64_t lane)
 {
     EACH_LANE (earlier, words.lanes & low_bits((unsigned)lane))
         if (words.addresses[earlier] == words.addresses[lane])
@@ -26,7 +26,7 @@ static inline uint64_t first_at_address(struct lane_words words, uint64_t lane)
 }
 
 /* False only if all addresses differ, and quick if they rise. */
-static inline bool may_collide(struct lane_words words)
+static inline bool may_collide(struct lane_addresses words)
 {
     uint64_t next = 0;
     EACH_LANE (lane, words.lanes) {
@@ -37,7 +37,7 @@ static inline bool may_collide(struct lane_words words)
     return false;
 }
 
-static inline void common_load_note(struct common_load *load, struct lane_words words,
+static inline void common_load_note(struct common_load *load, struct lane_addresses words,
                                     uint64_t time)
 {
     if (!may_collide(words))

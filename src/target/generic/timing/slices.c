@@ -125,6 +125,27 @@ static void find_halves(struct timed_kernel *kernel)
     }
 }
 
+/* Of the ops that stand for one instruction of machine code, only the slowest is issued, unless
+ * some access memory or steer the warp. The others pass their operands on. */
+static void issue_once(struct timed_kernel *kernel)
+{
+    const struct lir_program *program = &kernel->info->program;
+    const struct lir_inst *insts = program->insts.at;
+    struct timed_op *ops = kernel->ops;
+    for (uint32_t first = 0, end; first < program->insts.count; first = end) {
+        uint32_t slowest = first;
+        for (end = first; end < program->insts.count && insts[end].guest == insts[first].guest; end++)
+            if (lir_kind_of(&insts[end]) == LIR_KIND_CONTROL || class_has_addresses(ops[end].class) ||
+                (!class_has_addresses(ops[slowest].class) &&
+                 class_mixes[ops[end].class] >= class_mixes[ops[slowest].class]))
+                slowest = end;
+        for (uint32_t i = first; i < end; i++)
+            if (i != slowest && lir_kind_of(&insts[i]) != LIR_KIND_CONTROL &&
+                !class_has_addresses(ops[i].class))
+                ops[i].class = CLASS_FORWARD;
+    }
+}
+
 /* The first op after `first` that is not part of the same access. */
 static uint32_t access_end(const struct lir_program *program, uint32_t first)
 {
@@ -207,7 +228,10 @@ static void describe_guest(struct timed_kernel *kernel, const struct lir_block *
     struct description description = {first, .line = place->line,
                                       .file = program->strings.at + place->file};
     struct bytes text = {0};
-    lir_print_guest(program, first, "\n", &text);
+    if (kernel->info->print_guest)
+        kernel->info->print_guest(kernel->info, insts[first].guest, &text);
+    else
+        lir_print_guest(program, first, "\n", &text);
     uint32_t last_guest = insts[first].guest;
     bool has_issued = false;
     for (uint32_t i = first;
@@ -236,7 +260,7 @@ static bool prepare(struct timed_kernel *kernel, const struct source *source)
     const struct lir_block **awaited_in = calloc(timed_registers(program), sizeof *awaited_in);
     if (!awaited_in)
         return false;
-    find_halves(kernel);
+    (kernel->info->print_guest ? issue_once : find_halves)(kernel);
     EACH (block, program->blocks) {
         uint32_t last_guest = 0;
         for (uint32_t i = block->first; i < block->first + block->count; i++)

@@ -5,18 +5,11 @@
  * buffer, and the host writes to it unseen. */
 #include "target/v3d/check/bounds.h"
 #include "target/v3d/check/races.h"
-#include "tools/check/undefined.h"
+#include "tools/check/register_shadow.h"
 
 #include <stdio.h>
 
 enum { TMU_DATA = REG_IMMEDIATE, TMU_COORDINATES, CELL_COUNT };
-
-/* What is known of a register. A mask has all ones or none in each lane. */
-struct register_shadow {
-    bool is_tainted; /* otherwise the rest means nothing */
-    struct origin origin;
-    qpu_row undefined;
-};
 
 struct slot {
     uint64_t batch; /* plus one, of the thread that the cells are for */
@@ -40,14 +33,6 @@ struct qpu_check {
     struct qpu_state qpus[];
 };
 
-static const struct register_shadow CLEAN = {0};
-
-static void taint(struct register_shadow *cell)
-{
-    *cell = (struct register_shadow){true};
-    memset(cell->undefined, 0xff, sizeof cell->undefined);
-}
-
 /* A thread starts with its ids in two registers. It loses the accumulators when another runs. */
 static struct register_shadow *cells_now(struct qpu_state *qpu_state)
 {
@@ -60,12 +45,12 @@ static struct register_shadow *cells_now(struct qpu_state *qpu_state)
     if (is_new) {
         memset(slot, 0, sizeof *slot);
         provenance_start(&slot->provenance, &v3d->job);
-        taint(&slot->cells[REG_A]);
-        taint(&slot->cells[REG_B]);
+        shadow_taint(&slot->cells[REG_A]);
+        shadow_taint(&slot->cells[REG_B]);
     }
     for (unsigned place = is_new ? 0 : AT_R0; place <= AT_R5; place++)
         if (place != ROW_WORK_ITEM && place != v3d->version->group_register)
-            taint(&slot->cells[REG_FIRST_ROW + place]);
+            shadow_taint(&slot->cells[REG_FIRST_ROW + place]);
     slot->batch = thread->batch + 1;
     qpu_state->last = slot;
     return slot->cells;
@@ -73,82 +58,14 @@ static struct register_shadow *cells_now(struct qpu_state *qpu_state)
 
 /* One op that is about to run. */
 struct step_view {
+    struct shadowed_op op;
     struct qpu_state *qpu_state;
-    struct register_shadow *cells;
-    const struct timeslice *timeslice;
-    const struct lir_inst *inst;
 };
 
-static const struct register_shadow *cell_at(const struct step_view *view, lir_reg reg)
+static uint32_t pc_of(const struct qpu *qpu, const struct lir_inst *inst)
 {
-    return reg < TMU_DATA && view->cells[reg].is_tainted ? &view->cells[reg] : &CLEAN;
-}
-
-static uint32_t pc_of(const struct step_view *view)
-{
-    const struct qpu_translation *translation = &view->qpu_state->qpu->thread->code->translation;
-    uint32_t guest = view->inst->guest;
-    return guest ? translation->guests.at[guest - 1].pc : translation->points.at->pc;
-}
-
-static struct origin origin_of(const struct step_view *view, lir_reg reg)
-{
-    struct origin origin = view->cells[reg].origin;
-    return origin.pc ? origin : (struct origin){pc_of(view), reg};
-}
-
-static struct bits bits_at(const struct step_view *view, lir_reg reg, unsigned lane)
-{
-    if (!reg)
-        return (struct bits){0};
-    uint32_t value = (uint32_t)timeslice_read(view->timeslice, reg, lane);
-    bool is_mask = view->timeslice->layout->program->regs.at[reg].class == LIR_MASK_REG;
-    return (struct bits){is_mask ? all_if(value) : value, cell_at(view, reg)->undefined[lane]};
-}
-
-static uint32_t undefined_in_lane(const struct step_view *view, unsigned lane)
-{
-    const struct lir_inst *inst = view->inst;
-    struct bits a = bits_at(view, inst->operand[0], lane),
-                b = bits_at(view, inst->operand[1], lane),
-                c = bits_at(view, inst->operand[2], lane);
-    bool cancels = inst->operand[0] == inst->operand[1];
-    switch (inst->op) {
-    case LIR_select_i32: return a.undefined | (a.value ? b : c).undefined;
-    case LIR_merge_i32:
-        return a.undefined | (a.value ? b : bits_at(view, inst->result, lane)).undefined;
-    case LIR_shuffle_i32:
-        return all_if(b.undefined) | bits_at(view, inst->operand[0], b.value % QPU_LANES).undefined;
-    case LIR_mad_i32:
-        a.undefined = undefined_after(LIR_mul_i32, a, b);
-        return undefined_after(LIR_add_i32, a, c);
-    case LIR_f32_from_f16: return all_if(a.undefined & 0xffff);
-    case LIR_f16_from_f32: return all_if(a.undefined) & 0xffff;
-    case LIR_sext_i32: return b.value - 1 < 32 ? (uint32_t)sign_extend(a.undefined, b.value) : 0;
-    case LIR_sub_i32:
-    case LIR_xor_i32: return cancels ? 0 : undefined_after(inst->op, a, b);
-    default: return undefined_after(inst->op, a, b) | all_if(c.undefined);
-    }
-}
-
-static void follow_op(const struct step_view *view)
-{
-    const struct lir_inst *inst = view->inst;
-    const lir_reg sources[] = {inst->operand[0], inst->operand[1], inst->operand[2],
-                               inst->op == LIR_merge_i32 ? inst->result : 0};
-    lir_reg culprit = 0;
-    for (size_t i = COUNT_OF(sources); i-- > 0;)
-        culprit = cell_at(view, sources[i])->is_tainted ? sources[i] : culprit;
-    if (LIKELY(!culprit)) {
-        view->cells[inst->result].is_tainted = false;
-        return;
-    }
-    struct register_shadow result = {.origin = origin_of(view, culprit)};
-    for (unsigned lane = 0; lane < QPU_LANES; lane++) {
-        result.undefined[lane] = undefined_in_lane(view, lane);
-        result.is_tainted |= result.undefined[lane] != 0;
-    }
-    view->cells[inst->result] = result;
+    const struct qpu_translation *translation = &qpu->thread->code->translation;
+    return inst->guest ? translation->guests.at[inst->guest - 1].pc : translation->points.at->pc;
 }
 
 static void report_undefined(struct qpu_state *qpu_state, enum cause type, uint32_t pc,
@@ -165,11 +82,11 @@ static void report_undefined(struct qpu_state *qpu_state, enum cause type, uint3
 static void require_defined(const struct step_view *view, lir_reg reg, uint64_t lanes,
                             enum cause type)
 {
-    const struct register_shadow *cell = cell_at(view, reg);
+    const struct register_shadow *cell = shadow_of(&view->op, reg);
     EACH_LANE (lane, cell->is_tainted ? lanes & ALL_QPU_LANES : 0)
         if (cell->undefined[lane]) {
-            report_undefined(view->qpu_state, type, pc_of(view), origin_of(view, reg), lane);
-            view->cells[reg].is_tainted = false;
+            report_undefined(view->qpu_state, type, view->op.pc, shadow_origin(&view->op, reg), lane);
+            view->op.cells[reg].is_tainted = false;
             return;
         }
 }
@@ -177,13 +94,13 @@ static void require_defined(const struct step_view *view, lir_reg reg, uint64_t 
 /* An operand of an access waits for its last, which says which lanes take part. */
 static void hold_operand(const struct step_view *view, lir_reg cell, lir_reg value, bool is_first)
 {
-    struct register_shadow *held = &view->cells[cell];
+    struct register_shadow *held = &view->op.cells[cell];
     if (is_first)
-        *held = CLEAN;
-    if (cell_at(view, value)->is_tainted)
-        held->origin = origin_of(view, value);
+        *held = (struct register_shadow){0};
+    if (shadow_of(&view->op, value)->is_tainted)
+        held->origin = shadow_origin(&view->op, value);
     for (unsigned lane = 0; lane < QPU_LANES; lane++)
-        held->undefined[lane] |= cell_at(view, value)->undefined[lane];
+        held->undefined[lane] |= shadow_of(&view->op, value)->undefined[lane];
 }
 
 /* A texture is read in all lanes, even where the coordinates have no value, since that is harmless.
@@ -212,14 +129,14 @@ static void follow_vote(const struct step_view *view, enum qpu_op op, const lir_
 {
     uint32_t undefined = 0;
     EACH_LANE (lane, view->qpu_state->qpu->thread->live_lanes) {
-        struct bits chosen = bits_at(view, regs[1], (unsigned)lane);
-        undefined |= chosen.value ? bits_at(view, regs[0], (unsigned)lane).undefined : 0;
+        struct bits chosen = shadow_bits(&view->op, regs[1], (unsigned)lane);
+        undefined |= chosen.value ? shadow_bits(&view->op, regs[0], (unsigned)lane).undefined : 0;
         if (chosen.value && op == QPU_bcastf)
             break;
     }
-    struct register_shadow result = {undefined, origin_of(view, regs[0])};
+    struct register_shadow result = {undefined, shadow_origin(&view->op, regs[0])};
     memset(result.undefined, 0xff, sizeof result.undefined);
-    view->cells[regs[2]] = result;
+    view->op.cells[regs[2]] = result;
 }
 
 static struct thread_provenance *provenance_now(struct qpu_state *qpu_state)
@@ -229,8 +146,8 @@ static struct thread_provenance *provenance_now(struct qpu_state *qpu_state)
 
 static void follow_call(const struct step_view *view)
 {
-    const struct lir_program *program = view->timeslice->layout->program;
-    const struct lir_call *call = &program->calls.at[view->inst->imm];
+    const struct lir_program *program = view->op.timeslice->layout->program;
+    const struct lir_call *call = &program->calls.at[view->op.inst->imm];
     const lir_reg *regs = program->call_operands.at;
     enum qpu_helper helper = call->helper % HELPER_ARGUMENT;
     unsigned argument = call->helper / HELPER_ARGUMENT;
@@ -242,13 +159,15 @@ static void follow_call(const struct step_view *view)
         struct lir_inst like = {LIR_add_f32,
                                 .result = regs[call->first + 2],
                                 {regs[call->first], regs[call->first + 1]},
-                                .guest = view->inst->guest};
-        follow_op(&(struct step_view){view->qpu_state, view->cells, view->timeslice, &like});
+                                .guest = view->op.inst->guest};
+        struct shadowed_op op = view->op;
+        op.inst = &like;
+        shadow_follow(&op);
     } else if (call->writes) {
-        view->cells[regs[call->first + call->reads]].is_tainted = false;
+        view->op.cells[regs[call->first + call->reads]].is_tainted = false;
     }
     if (helper == HELP_LOAD && argument & (SIG_ldunifa | SIG_ldunifarf))
-        bounds_check_unifa(view->qpu_state->qpu, pc_of(view),
+        bounds_check_unifa(view->qpu_state->qpu, view->op.pc,
                            provenance_now(view->qpu_state)->unifa,
                            &view->qpu_state->check->findings);
 }
@@ -256,7 +175,7 @@ static void follow_call(const struct step_view *view)
 static bool is_conditional(const struct step_view *view)
 {
     const struct qpu_translation *translation = &view->qpu_state->qpu->thread->code->translation;
-    return translation->guests.at[view->inst->guest - 1].inst.branch.test != TEST_NONE;
+    return translation->guests.at[view->op.inst->guest - 1].inst.branch.test != TEST_NONE;
 }
 
 /* A compiler lets the lanes that have no work-item vote where either outcome is right. */
@@ -282,12 +201,16 @@ static bool probe(void *check, const struct lir_call *call, struct timeslice *ti
 {
     (void)call;
     struct qpu_state *qpu_state = state_of(check, timeslice);
+    const struct lir_inst *inst =
+        lir_skip_probes(timeslice->layout->program, timeslice->warp->last_inst + 1);
     struct step_view view = {
-        qpu_state, cells_now(qpu_state), timeslice,
-        lir_skip_probes(timeslice->layout->program, timeslice->warp->last_inst + 1)};
-    provenance_follow(provenance_now(qpu_state), qpu_state->qpu, view.inst);
-    (view.inst->op == LIR_call ? follow_call : follow_op)(&view);
-    if (view.inst->result == REG_VOTES && is_conditional(&view))
+        {cells_now(qpu_state), TMU_DATA, timeslice, inst, pc_of(qpu_state->qpu, inst)}, qpu_state};
+    provenance_follow(provenance_now(qpu_state), qpu_state->qpu, inst);
+    if (inst->op == LIR_call)
+        follow_call(&view);
+    else
+        shadow_follow(&view.op);
+    if (inst->result == REG_VOTES && is_conditional(&view))
         require_defined(&view, REG_VOTES, voting_lanes(qpu_state->qpu), CAUSE_UNDEFINED_BRANCH);
     return true;
 }

@@ -253,7 +253,7 @@ static void check_lanes(const struct qpu_races *races, const struct race_view *v
                         struct finding_list *findings)
 {
     uint64_t lane = access->lane,
-             other = first_at_address((struct lane_words){event->lanes, event->addresses}, lane);
+             other = first_at_address((struct lane_addresses){event->lanes, event->addresses}, lane);
     uint32_t old = 0, mask = (uint32_t)low_bits(8 * event->size);
     memcpy(&old, v3d_reach(qpu->v3d, access->address, access->size), access->size);
     if (other == lane || group_of(races, qpu, other) != group_of(races, qpu, lane) ||
@@ -282,7 +282,7 @@ void qpu_races_take(struct qpu_races *races, const struct qpu *qpu,
     enum touch touch = event->kind == ACCESS_KIND_ATOMIC  ? TOUCH_ATOMIC
                        : event->kind == ACCESS_KIND_WRITE ? TOUCH_WRITE
                                                           : TOUCH_READ;
-    struct lane_words words = {event->lanes, event->addresses};
+    struct lane_addresses words = {event->lanes, event->addresses};
     bool is_by_slot = thread->access.is_by_slot, is_compiled = qpu->v3d->gpu.job.is_compiled,
          may_lose = is_compiled && touch == TOUCH_WRITE && may_collide(words);
     if (!fits_in_record(races, qpu))

@@ -1,0 +1,82 @@
+/* Holds each access to its buffer, and passes it on to the search for races. */
+#include "target/rogue/check/state.h"
+#include "target/rogue/image/lookup.h"
+
+/* Of size 0 if the code does not show which buffer is meant. */
+static struct finding_object object_of(const struct step *step, const struct usc_access *known)
+{
+    const struct usc_dispatch *dispatch = dispatch_of(&step->check->rogue->generic.gpu);
+    if (step->op.inst->space == LIR_LOCAL)
+        return (struct finding_object){"local", .size = step->check->local_words * 4};
+    if (!known->descriptor || known->descriptor + DESCRIPTOR_OFFSET > USC_REGISTERS)
+        return (struct finding_object){0};
+    const uint32_t *words = dispatch->parameters.shared + known->descriptor - 1;
+    return (struct finding_object){
+        "global", .start = ((uint64_t)words[DESCRIPTOR_ADDRESS + 1] << 32 | words[DESCRIPTOR_ADDRESS]) + words[DESCRIPTOR_OFFSET],
+        words[DESCRIPTOR_SIZE]};
+}
+
+/* Mesa compares and exchanges under a mutex, and keeps its barrier's counter so. */
+static enum access_kind kind_of(const struct lir_inst *inst, const struct usc_access *known)
+{
+    return known->is_in_mutex || lir_kind_of(inst) == LIR_KIND_ATOMIC ? ACCESS_KIND_ATOMIC
+           : lir_kind_of(inst) == LIR_KIND_STORE                      ? ACCESS_KIND_WRITE
+                                                                      : ACCESS_KIND_READ;
+}
+
+/* An address that is not mapped is left to the fault that follows, if no buffer is known. */
+static bool is_inside(const struct step *step, const struct lane_access *access, uint64_t address,
+                      uint64_t lane)
+{
+    const struct finding_object *object = &access->object;
+    bool strays = object->space ? address - object->start >= object->size || address - object->start + 4 > object->size
+                                : address >> 32 != GENERAL_HEAP >> 32;
+    if (strays) {
+        struct finding finding = {CAUSE_OUT_OF_BOUNDS, .accessor = step_accessor(step, lane), address, 4,
+                                  .object = *object};
+        finding.accessor.access_kind = access->kind;
+        finding_list_add(&step->check->findings, &finding);
+    }
+    return !strays && (access->is_local || general_reach(step->check->rogue->helpers.memory, address, 4));
+}
+
+void check_access(const struct step *step, const struct usc_access *known, struct lane_access *access)
+{
+    const struct lir_inst *inst = step->op.inst;
+    const struct timeslice *timeslice = step->op.timeslice;
+    *access = (struct lane_access){kind_of(inst, known), inst->space == LIR_LOCAL, .size = 4,
+                                   .object = object_of(step, known)};
+    uint32_t offset = lir_kind_of(inst) == LIR_KIND_ATOMIC ? 0 : inst->imm;
+    EACH_LANE (lane, timeslice->warp->mask) {
+        uint32_t low = (uint32_t)timeslice_read(timeslice, inst->operand[0], lane) + offset;
+        uint64_t address = access->is_local ? (uint64_t)(int32_t)(low - LIR_LOCAL_BASE)
+                                            : timeslice_read(timeslice, known->upper, lane) << 32 | low;
+        access->addresses[lane] = (uint32_t)address;
+        if (access->kind == ACCESS_KIND_WRITE)
+            access->values[lane] = (uint32_t)timeslice_read(timeslice, inst->operand[1], lane);
+        access->lanes |= (uint64_t)is_inside(step, access, address, lane) << lane;
+    }
+    if (!known->is_private && !(known->is_in_mutex && access->is_local))
+        races_take(step, access);
+}
+
+void check_lookup(const struct step *step, const struct lir_call *call)
+{
+    const struct usc_helpers *helpers = &step->check->rogue->helpers;
+    struct usc_op op = group_of_call(helpers->shader, call)->ops[PHASE_BACK];
+    struct lane_access words[4] = {0};
+    EACH_LANE (lane, step->op.timeslice->warp->mask) {
+        uint32_t in[2 * STATE_WORDS + MOST_SAMPLE_WORDS];
+        read_call(call, step->op.timeslice, lane, in);
+        struct texel_access found = usc_texel_access(helpers->memory, op, in);
+        for (uint32_t i = 0; i < divide_up(found.texel.size, 4); i++) {
+            words[i].kind = found.written ? ACCESS_KIND_WRITE : ACCESS_KIND_READ;
+            words[i].lanes |= UINT64_C(1) << lane;
+            words[i].size = MIN(found.texel.size - 4 * i, 4U);
+            words[i].addresses[lane] = found.texel.start + 4 * i;
+            words[i].values[lane] = found.written ? found.written[i] : 0;
+        }
+    }
+    for (unsigned i = 0; i < COUNT_OF(words) && words[i].lanes; i++)
+        races_take(step, &words[i]);
+}

@@ -1,0 +1,70 @@
+/* What the parts of the checker share. */
+#pragma once
+
+#include "target/rogue/rogue.h"
+#include "tools/check/atomic_order.h"
+#include "tools/check/finding_list.h"
+#include "tools/check/lost_update.h"
+#include "tools/check/register_shadow.h"
+
+/* A word of a group's local memory. */
+struct local_word {
+    uint64_t records[WORD_RECORDS];
+    uint32_t undefined;
+    struct origin origin;
+};
+
+struct task_state {
+    uint64_t barriers;
+    struct common_load common_load;
+    struct register_shadow *cells;
+};
+
+/* For each resident group, under one number after another. */
+struct resident_group {
+    const struct group *key;
+    uint64_t number; /* plus one */
+    struct local_word *local;
+    struct task_state *tasks;
+};
+
+struct usc_check {
+    struct rogue *rogue;
+    struct finding_list findings;
+    struct shadow shadow; /* has the records of global memory */
+    struct record_format format;
+    struct atomic_order order;
+    TABLE(struct resident_group) groups;
+    uint32_t task_count, local_words; /* of each */
+    char names[USC_REGISTERS][16];    /* of the registers that findings name */
+};
+
+/* One op that a task is about to run. Its pc is the line in the shader's listing. */
+struct step {
+    struct shadowed_op op;
+    struct usc_check *check;
+    struct local_word *local;
+    struct task_state *task;
+};
+
+/* All lanes' parts in one access. */
+struct lane_access {
+    enum access_kind kind;
+    bool is_local;
+    uint64_t lanes;
+    uint32_t size; /* within one word */
+    uint32_t addresses[USC_LANES], values[USC_LANES]; /* a local address counts from 0 */
+    struct finding_object object;
+};
+
+struct accessor accessor_at(const struct usc_check *check, uint32_t line, uint64_t group,
+                            uint64_t local_index);
+struct accessor step_accessor(const struct step *step, uint64_t lane);
+
+/* accesses.c: for a load, a store or an atomic; and for a lookup. */
+void check_access(const struct step *step, const struct usc_access *known, struct lane_access *access);
+void check_lookup(const struct step *step, const struct lir_call *call);
+
+/* races.c */
+void races_start(struct usc_check *check);
+void races_take(const struct step *step, const struct lane_access *access);
