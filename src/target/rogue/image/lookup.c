@@ -28,6 +28,11 @@ static float real_of(uint32_t bits)
     return __builtin_bit_cast(float, bits);
 }
 
+static uint32_t power_of_two_for(uint32_t size)
+{
+    return 1U << (31 - __builtin_clz(2 * size - 1));
+}
+
 static struct rogue_surface level_after(struct rogue_surface level)
 {
     level.address += rogue_surface_bytes(&level);
@@ -46,12 +51,15 @@ static uint64_t layer_bytes(const struct texture *texture)
     return round_up(level.address - texture->first.address, LAYER_ALIGNMENT);
 }
 
+/* A level is twiddled by its own size, which may be less than the room that it has. */
 static uint8_t *reach_texel(struct texture *texture, const struct texel_place *place)
 {
     struct rogue_surface level = texture->first;
     level.address += place->layer ? place->layer * layer_bytes(texture) : 0;
     for (uint32_t i = 0; i < place->level; i++)
         level = level_after(level);
+    for (unsigned axis = 0; place->level && axis < 3; axis++)
+        level.size[axis] = power_of_two_for(size_at_level(texture->image.size[axis], place->level));
     uint64_t address = rogue_pixel_address(&level, place->at);
     uint8_t *host = general_reach(texture->memory, address, level.pixel_size);
     texture->stray = host ? texture->stray : address | 1;
@@ -102,7 +110,7 @@ static void read_texture(struct texture *texture, struct usc_op op, const uint32
         (second >> 16 & low_bits(38)) << 2,
         is_linear ? LAYOUT_LINEAR : type == TYPE_3D ? LAYOUT_TWIDDLED_3D : LAYOUT_TWIDDLED, format->size};
     for (unsigned axis = 0; axis < 3; axis++)
-        texture->first.size[axis] = 1U << (32 - __builtin_clz(2 * texture->image.size[axis] - 1) - 1);
+        texture->first.size[axis] = power_of_two_for(texture->image.size[axis]);
     if (is_linear)
         memcpy(texture->first.size, (uint32_t[]){bit_field(second, 0, 15) + 1, texture->image.size[1]},
                2 * sizeof(uint32_t));

@@ -11,6 +11,7 @@ struct block {
 struct walk {
     const struct address_space *space;
     bool is_simple;
+    int32_t bias;
     struct diag *diag;
 };
 
@@ -68,13 +69,12 @@ static bool next_block(const struct walk *walk, uint64_t *offset, struct block *
 static bool read_corner(const struct walk *walk, const struct block *block, unsigned corner,
                         int32_t at[2], float values[PRESET_AXES])
 {
-    enum { SIMPLE_BIAS = 2048, OLDER_BIAS = 4096 };
     uint64_t word;
     if (!take(walk, block->corners + (uint64_t)corner * (walk->is_simple ? 8 : 10), &word, sizeof word))
         return false;
     for (unsigned axis = 0; axis < 2; axis++)
-        at[axis] = walk->is_simple ? (int32_t)(bit_field(word, 17 * axis, 17) + 8) / 16 - SIMPLE_BIAS
-                                   : (int32_t)bit_field(word, 24 * axis + 8, 15) - OLDER_BIAS;
+        at[axis] = walk->is_simple ? (int32_t)(bit_field(word, 17 * axis, 17) + 8) / 16 - walk->bias
+                                   : (int32_t)bit_field(word, 24 * axis + 8, 15) - walk->bias;
     return take(walk, block->values + sizeof(float) * corner * block->varyings, values,
                 sizeof(float) * MIN(block->varyings, (unsigned)PRESET_AXES));
 }
@@ -85,17 +85,18 @@ static bool read_rectangle(const struct walk *walk, const struct block *block, u
     uint32_t state[STATE_WORDS_OF_PDS];
     if (!take(walk, block->programs, state, sizeof state))
         return false;
-    *rectangle = (struct rectangle){{state[0] << 4, {state[1] << 4, state[4] << 4}},
+    *rectangle = (struct rectangle){{state[0] & ~15U, {state[1] & ~15U, state[4] & ~15U}},
                                     .varyings = block->varyings};
     return read_corner(walk, block, CORNERS * index, rectangle->start, rectangle->at_start) &&
            read_corner(walk, block, CORNERS * index + 3, rectangle->end, rectangle->at_end);
 }
 
-bool primitives_walk(const struct address_space *space, uint64_t offset, bool is_simple,
+bool primitives_walk(const struct address_space *space, uint64_t offset, enum primitive_format format,
                      bool (*draw)(void *context, const struct rectangle *rectangle), void *context,
                      struct diag *diag)
 {
-    struct walk walk = {space, is_simple, diag};
+    static const int32_t BIASES[] = {[PRIMITIVES_OLDER] = 4096, [PRIMITIVES_SIMPLE] = 2048, [PRIMITIVES_UNBIASED] = 0};
+    struct walk walk = {space, format != PRIMITIVES_OLDER, BIASES[format], diag};
     struct block block = {1};
     struct rectangle rectangle;
     for (unsigned count = 0; block.rectangles && count < MOST_BLOCKS; count++) {

@@ -16,7 +16,10 @@ struct rectangle {
     float at_start[PRESET_AXES], at_end[PRESET_AXES];
 };
 
+/* The last is for a frame so large that the corners have no room for a bias. */
+enum primitive_format { PRIMITIVES_OLDER, PRIMITIVES_SIMPLE, PRIMITIVES_UNBIASED };
+
 /* Passes each to a function, until that fails. */
-bool primitives_walk(const struct address_space *space, uint64_t offset, bool is_simple,
+bool primitives_walk(const struct address_space *space, uint64_t offset, enum primitive_format format,
                      bool (*draw)(void *context, const struct rectangle *rectangle), void *context,
                      struct diag *diag);

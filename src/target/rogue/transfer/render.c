@@ -10,12 +10,13 @@ enum {
     PRIMITIVES = 8,
     TARGET_REGISTERS = 10,
     CLEAR_COLOUR = 30,
+    TILES = 34,
     EVENT_CODE = 39,
     EVENT_DATA,
     RENDER_MODE,
 };
 
-enum { MODE_PRIMITIVES = 2, PIXEL_GROUP = 128 };
+enum { MODE_PRIMITIVES = 2, PIXEL_GROUP = 128, MOST_BIASED_TILES = 256 };
 
 struct rendering {
     struct renderer *renderer;
@@ -40,10 +41,10 @@ void renderer_close(struct renderer *renderer)
 /* Narrow channels come as bytes or as halves, and all others as they are to be stored. */
 static struct pixel_format source_format(struct pixel_format format, bool comes_in_bytes)
 {
-    bool is_narrow = format.width[1] <= 8 && format.width[0] <= 8;
-    if (!is_narrow)
+    unsigned widest = MAX(format.width[0], format.width[1]);
+    if (widest > (pixel_is_integer(format) ? 8 : 11))
         return format;
-    if (comes_in_bytes || pixel_is_integer(format))
+    if (widest <= 8 && (comes_in_bytes || pixel_is_integer(format)))
         return (struct pixel_format){4, format.kind, {8, 8, 8, 8}, {0, 8, 16, 24}};
     return (struct pixel_format){8, PIXEL_FLOAT, {16, 16, 16, 16}, {0, 16, 32, 48}};
 }
@@ -84,6 +85,9 @@ static bool read_target(struct rendering *r)
         if (!place->format.size || place->format.kind == PIXEL_SHARED_EXPONENT ||
             place->surface.layout > LAYOUT_TWIDDLED_3D)
             return FAIL(r->diag, "a transfer writes pixels of a format or a layout that heddle lacks");
+        if (place->least[0] > place->greatest[0])
+            return FAIL(r->diag, "Mesa has made a copy into a row of more than 16,384 pixels, which the "
+                                 "chip cannot write; align the copy to 16 bytes");
     }
     return true;
 }
@@ -209,6 +213,10 @@ bool render(struct renderer *renderer, const struct transfer_job *job, struct di
         return false;
     if (bit_field(words[RENDER_MODE], 0, 2) != MODE_PRIMITIVES)
         return draw(&r, &background);
+    bool is_vast = MAX(bit_field(words[TILES], 16, 10), bit_field(words[TILES], 0, 10)) > MOST_BIASED_TILES;
     return primitives_walk(job->space, words[PRIMITIVES] | (uint64_t)words[PRIMITIVES + 1] << 32,
-                           renderer->has_simple_primitives, draw, &r, diag);
+                           !renderer->has_simple_primitives ? PRIMITIVES_OLDER
+                           : is_vast                        ? PRIMITIVES_UNBIASED
+                                                            : PRIMITIVES_SIMPLE,
+                           draw, &r, diag);
 }

@@ -121,6 +121,8 @@ static lir_reg compute_integer(struct datapath *path, struct usc_op op, const li
     lir_reg upper = adds ? in[1]
                          : OP(add_i32, upper_product(e, FIELD(op, SIGNED), in[0], in[1]),
                               flow(path, FLOW_FTE));
+    if (adds && FIELD(op, NEG0)) /* which is of both halves */
+        upper = OP(sub_i32, one_if(e, OP(eq_i32, in[0], immediate(e, 0))), OP(add_i32, upper, immediate(e, 1)));
     if (adds && FIELD(op, SIGNED))
         upper = OP(add_i32, upper, OP(shr_i32, in[2], immediate(e, 31)));
     upper = OP(add_i32, upper, one_if(e, OP(ult_i32, sum, in[2])));
