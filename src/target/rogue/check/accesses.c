@@ -70,11 +70,11 @@ void check_lookup(const struct step *step, const struct lir_call *call)
         read_call(call, step->op.timeslice, lane, in);
         struct texel_access found = usc_texel_access(helpers->memory, op, in);
         for (uint32_t i = 0; i < divide_up(found.texel.size, 4); i++) {
-            words[i].kind = found.written ? ACCESS_KIND_WRITE : ACCESS_KIND_READ;
+            words[i].kind = FIELD(op, WRITES) ? ACCESS_KIND_WRITE : ACCESS_KIND_READ;
             words[i].lanes |= UINT64_C(1) << lane;
             words[i].size = MIN(found.texel.size - 4 * i, 4U);
             words[i].addresses[lane] = found.texel.start + 4 * i;
-            words[i].values[lane] = found.written ? found.written[i] : 0;
+            words[i].values[lane] = found.pixel[i];
         }
     }
     for (unsigned i = 0; i < COUNT_OF(words) && words[i].lanes; i++)

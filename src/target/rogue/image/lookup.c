@@ -6,7 +6,7 @@
 #include <math.h>
 
 enum { TYPE_1D, TYPE_2D, TYPE_3D, TYPE_CUBE, TYPE_STRIDE };
-enum { SWIZZLE_ONE = 4, CUBE_FACES = 6, LAYER_ALIGNMENT = 4 };
+enum { SWIZZLE_ONE = 4, LAYER_ALIGNMENT = 4096 };
 
 struct texture {
     const struct memory *memory;
@@ -129,7 +129,7 @@ static struct sampler sampler_of(uint64_t word, struct usc_op op, struct pixel_f
     static const enum wrap WRAPS[8] = {WRAP_REPEAT,      WRAP_MIRROR, WRAP_CLAMP,
                                        WRAP_MIRROR_ONCE, WRAP_BORDER, WRAP_CLAMP};
     enum { NO_BIAS = 4095 };
-    bool filters = !FIELD(op, INTEGER) && !pixel_is_integer(format);
+    bool filters = !FIELD(op, INTEGER) && !FIELD(op, IN_TEXELS) && !pixel_is_integer(format);
     return (struct sampler){
         {WRAPS[bit_field(word, 41, 3)], WRAPS[bit_field(word, 44, 3)], WRAPS[bit_field(word, 56, 3)]},
         filters && bit_field(word, 36, 2),
@@ -197,21 +197,34 @@ static uint8_t *texel_at(struct texture *texture, const struct sample_point *poi
     return reach_texel(texture, &place);
 }
 
+/* Each channel comes in a word of its own: an integer as it is, and others where `pck` has put them. */
+static void gather_channels(struct pixel_format format, const uint32_t *channels, uint32_t pixel[4])
+{
+    memset(pixel, 0, 4 * sizeof *pixel);
+    for (unsigned i = 0; i < 4; i++) {
+        unsigned shift = format.shift[i] % 32;
+        pixel[format.shift[i] / 32] |=
+            bit_field(channels[i], pixel_is_integer(format) ? 0 : shift, format.width[i]) << shift;
+    }
+}
+
 struct texel_access usc_texel_access(const struct memory *memory, struct usc_op op, const uint32_t *in)
 {
     struct texture texture = {memory};
     struct sample_point point = {0};
     read_texture(&texture, op, in);
     const uint32_t *rest = read_point(&point, &texture, op, in + 2 * (size_t)STATE_WORDS);
-    bool is_plain = FIELD(op, WRITES) || (FIELD(op, INTEGER) && point.level == 0);
+    bool is_plain = FIELD(op, WRITES) || (FIELD(op, IN_TEXELS) && point.level == 0);
     const uint8_t *host = is_plain && texture.format.size ? texel_at(&texture, &point) : NULL;
     if (!host)
         return (struct texel_access){0};
-    return (struct texel_access){{(uint32_t)(host - memory->base), texture.format.size},
-                                 FIELD(op, WRITES) ? rest : NULL};
+    struct texel_access access = {{(uint32_t)(host - memory->base), texture.format.size}};
+    if (FIELD(op, WRITES))
+        gather_channels(texture.format, rest, access.pixel);
+    return access;
 }
 
-/* For a write, the shader has packed the pixel. One outside the image is dropped. */
+/* A write outside the image is dropped. */
 bool usc_look_up(const struct memory *memory, struct usc_op op, const uint32_t *in, uint32_t *out,
                  uint64_t *stray)
 {
@@ -225,8 +238,9 @@ bool usc_look_up(const struct memory *memory, struct usc_op op, const uint32_t *
     union colour texels[4];
     if (FIELD(op, WRITES)) {
         uint8_t *host = texel_at(&texture, &point);
+        gather_channels(texture.format, rest, texels->bits);
         if (host)
-            memcpy(host, rest, texture.format.size);
+            memcpy(host, texels->bits, texture.format.size);
     } else if (FIELD(op, GIVES)) {
         sampler_gather(&sampler, &texture.image, &point, texels);
     } else {

@@ -12,7 +12,7 @@ bool usc_look_up(const struct memory *memory, struct usc_op op, const uint32_t *
 /* The texel of a storage image that such a call will touch; of size 0 for any other. */
 struct texel_access {
     struct region texel;
-    const uint32_t *written; /* among the operands; NULL for a read */
+    uint32_t pixel[4]; /* that a write leaves */
 };
 struct texel_access usc_texel_access(const struct memory *memory, struct usc_op op, const uint32_t *in);
 

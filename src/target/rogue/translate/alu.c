@@ -250,6 +250,7 @@ static void finish(struct datapath *path)
         write_p0(e, path->p0 ? path->p0 : path->passed);
 }
 
+/* With a format from a register, each repeat has a result of its own. */
 static void emit_packing(struct emitter *e, struct usc_op op)
 {
     struct datapath path = {e};
@@ -260,9 +261,9 @@ static void emit_packing(struct emitter *e, struct usc_op op)
         run_phase(&path, PHASE_1);
         values[repeat] = flow(&path, e->group->flow[3]);
     }
-    path.repeat = 0;
     path.flows[FLOW_FT2] = pack(&path, op, values, e->group->repeats);
-    finish(&path);
+    for (path.repeat = 0; path.repeat < (FIELD(op, PROGRAMMED) ? e->group->repeats : 1U); path.repeat++)
+        finish(&path);
 }
 
 void emit_main(struct emitter *e, unsigned repeat)
