@@ -146,7 +146,7 @@ def timestamps(case):
 
 @named(CASES)
 def one_memory(case):
-    memory = case.memory(8192)
+    memory = case.memory(5120)
     for offset, count in [(0, 256), (1280, 100), (2048, 640)]:
         case.shader(source("stir"), case.buffer(case.words(count), place=(memory, offset)))
         case.dispatch(groups_for(count), push=[offset])

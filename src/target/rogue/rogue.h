@@ -14,6 +14,7 @@ struct rogue {
     struct usc_kernel *kernel;
     struct dispatch dispatch;
     struct usc_helpers helpers;
+    uint32_t explained_line; /* of the last stray access that the checker has told of */
 };
 
 static inline struct rogue *rogue_of(struct gpu *gpu)

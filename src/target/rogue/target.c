@@ -75,6 +75,7 @@ static bool start(struct gpu *gpu)
     const struct machine *machine = gpu->setup.machine;
     gpu->setup.memory = given->memory;
     rogue->generic.launch = (struct launch){0};
+    rogue->explained_line = 0;
     if (!check_fit(gpu, &gpu->refusal) ||
         !(rogue->kernel = kernel_store_find(&rogue->kernels, gpu, given, &gpu->refusal)))
         return false;
@@ -120,7 +121,7 @@ static void report_fault(struct rogue *rogue)
     struct diag text;
     if (outcome->fault.kind == FAULT_HELPER) {
         finding.kind = FINDING_ILLEGAL_INSTRUCTION;
-        diag_set(&text, "the image has a format that heddle lacks, such as a compressed one");
+        diag_set(&text, "heddle lacks the image's format, such as a compressed one, or the sampler's custom border colour");
     } else if (outcome->fault.kind == FAULT_MISALIGNED) {
         finding.kind = FINDING_MISALIGNED;
         diag_set(&text, "misaligned atomic update at address 0x%010jx", (uintmax_t)finding.address);
@@ -133,7 +134,8 @@ static void report_fault(struct rogue *rogue)
                  (uintmax_t)finding.address);
     }
     finding.reason = text.message;
-    gpu_report(&rogue->generic.gpu, &finding);
+    if (finding.kind != FINDING_OUT_OF_BOUNDS || finding.accessor.site.pc != rogue->explained_line)
+        gpu_report(&rogue->generic.gpu, &finding);
 }
 
 static void finish(struct gpu *gpu, struct launch_record *record)

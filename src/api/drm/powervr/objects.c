@@ -74,10 +74,18 @@ int pvr_map(struct drm_call *call, void *arguments)
     return error;
 }
 
+/* It waits for all jobs, since pages cannot safely be taken from one that runs. */
 int pvr_unmap(struct drm_call *call, void *arguments)
 {
     const struct drm_pvr_ioctl_vm_unmap_args *unmap = arguments;
-    struct vm_context *vm = find(call->client, unmap->vm_context_handle, vm_release);
+    struct queue *queue = &call->device->queue;
+    while (queue->first) {
+        int error = queue_wait_for_job(queue, call->caller, queue->counts.submitted, &(uint64_t){UINT64_MAX});
+        if (error)
+            return error;
+    }
+    const struct client *client = client_by_id(&call->device->clients, call->client_id);
+    struct vm_context *vm = client ? find(client, unmap->vm_context_handle, vm_release) : NULL;
     struct buffer *buffer = vm ? address_space_unmap(&vm->space, unmap->device_addr, unmap->size) : NULL;
     if (!buffer)
         return EINVAL;

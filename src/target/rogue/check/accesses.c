@@ -7,7 +7,7 @@ static struct finding_object object_of(const struct step *step, const struct usc
 {
     const struct usc_dispatch *dispatch = dispatch_of(&step->check->rogue->generic.gpu);
     if (step->op.inst->space == LIR_LOCAL)
-        return (struct finding_object){"local", .size = step->check->local_words * 4};
+        return shared_variables(step->check);
     if (!known->descriptor || known->descriptor + DESCRIPTOR_OFFSET > USC_REGISTERS)
         return (struct finding_object){0};
     const uint32_t *words = dispatch->parameters.shared + known->descriptor - 1;
@@ -16,7 +16,7 @@ static struct finding_object object_of(const struct step *step, const struct usc
         words[DESCRIPTOR_SIZE]};
 }
 
-/* Mesa compares and exchanges under a mutex, and keeps its barrier's counter so. */
+/* Mesa compares and exchanges under a mutex. */
 static enum access_kind kind_of(const struct lir_inst *inst, const struct usc_access *known)
 {
     return known->is_in_mutex || lir_kind_of(inst) == LIR_KIND_ATOMIC ? ACCESS_KIND_ATOMIC
@@ -36,6 +36,7 @@ static bool is_inside(const struct step *step, const struct lane_access *access,
                                   .object = *object};
         finding.accessor.access_kind = access->kind;
         finding_list_add(&step->check->findings, &finding);
+        step->check->rogue->explained_line = step->op.pc;
     }
     return !strays && (access->is_local || general_reach(step->check->rogue->helpers.memory, address, 4));
 }
@@ -49,14 +50,13 @@ void check_access(const struct step *step, const struct usc_access *known, struc
     uint32_t offset = lir_kind_of(inst) == LIR_KIND_ATOMIC ? 0 : inst->imm;
     EACH_LANE (lane, timeslice->warp->mask) {
         uint32_t low = (uint32_t)timeslice_read(timeslice, inst->operand[0], lane) + offset;
-        uint64_t address = access->is_local ? (uint64_t)(int32_t)(low - LIR_LOCAL_BASE)
-                                            : timeslice_read(timeslice, known->upper, lane) << 32 | low;
-        access->addresses[lane] = (uint32_t)address;
+        uint64_t address = access->is_local ? low : timeslice_read(timeslice, known->upper, lane) << 32 | low;
+        access->addresses[lane] = access->is_local ? low - LIR_LOCAL_BASE : low;
         if (access->kind == ACCESS_KIND_WRITE)
             access->values[lane] = (uint32_t)timeslice_read(timeslice, inst->operand[1], lane);
         access->lanes |= (uint64_t)is_inside(step, access, address, lane) << lane;
     }
-    if (!known->is_private && !(known->is_in_mutex && access->is_local))
+    if (!known->is_private)
         races_take(step, access);
 }
 
@@ -69,6 +69,10 @@ void check_lookup(const struct step *step, const struct lir_call *call)
         uint32_t in[2 * STATE_WORDS + MOST_SAMPLE_WORDS];
         read_call(call, step->op.timeslice, lane, in);
         struct texel_access found = usc_texel_access(helpers->memory, op, in);
+        if (found.is_outside)
+            finding_list_add(&step->check->findings,
+                             &(struct finding){.kind = FINDING_OUT_OF_BOUNDS, FIELD(op, WRITES) ? "a write outside an image" : "a read outside an image",
+                                               SEVERITY_WARNING, .accessor = step_accessor(step, lane)});
         for (uint32_t i = 0; i < divide_up(found.texel.size, 4); i++) {
             words[i].kind = FIELD(op, WRITES) ? ACCESS_KIND_WRITE : ACCESS_KIND_READ;
             words[i].lanes |= UINT64_C(1) << lane;

@@ -33,7 +33,7 @@ static void name_origin(struct usc_check *check, struct origin origin, struct fi
     finding->origin = accessor_at(check, origin.pc, 0, 0);
     finding->was_loaded = origin.place >= LIR_LOCAL_BASE;
     if (finding->was_loaded)
-        finding->object = (struct finding_object){"local", .size = check->local_words * 4};
+        finding->object = shared_variables(check);
     else
         finding->origin_register = "p0";
     EACH (named, translation->names)
@@ -84,11 +84,11 @@ static void follow_access(const struct step *step, const struct usc_access *know
     struct lane_access access;
     require_defined(step, inst->operand[0], CAUSE_UNDEFINED_ADDRESS);
     check_access(step, known, &access);
-    if (access.is_local && !known->is_in_mutex) {
+    if (access.is_local) {
         follow_local(step, &access);
         return;
     }
-    if (!access.is_local && !known->is_private)
+    if (!known->is_private)
         require_defined(step, inst->operand[1], CAUSE_UNDEFINED_STORE);
     step->op.cells[inst->result].is_tainted = false;
 }
@@ -101,8 +101,8 @@ static void follow_call(const struct step *step)
     const lir_reg *regs = program->call_operands.at + call->first;
     bool is_lookup = call->helper % USC_HELPERS == USC_SAMPLE;
     uint32_t written = is_lookup && !call->writes ? 4 : 0;
-    for (uint32_t i = call->reads - written; i < call->reads; i++)
-        require_defined(step, regs[i], CAUSE_UNDEFINED_STORE);
+    for (uint32_t i = 0; is_lookup && i < call->reads; i++)
+        require_defined(step, regs[i], i < call->reads - written ? CAUSE_UNDEFINED_ADDRESS : CAUSE_UNDEFINED_STORE);
     for (uint32_t i = 0; i < call->writes; i++)
         step->op.cells[regs[call->reads + i]].is_tainted = false;
     if (is_lookup)
@@ -219,6 +219,10 @@ static void begin_launch(void *state)
     const struct usc_dispatch *dispatch = dispatch_of(&check->rogue->generic.gpu);
     check->task_count = (uint32_t)divide_up(dispatch->group_size, USC_LANES);
     check->local_words = dispatch->common_bytes / 4 - MIN(dispatch->shared_words, dispatch->common_bytes / 4);
+    check->first_variable = 0;
+    for (const struct usc_preset *preset = dispatch->setting.presets; preset < dispatch->setting.presets + MOST_PRESETS; preset++)
+        if (preset->bank == BANK_COEFFICIENT)
+            check->first_variable = MIN(MAX(check->first_variable, preset->number + 1U), check->local_words);
     races_start(check);
 }
 

@@ -36,6 +36,7 @@ struct usc_check {
     struct atomic_order order;
     TABLE(struct resident_group) groups;
     uint32_t task_count, local_words; /* of each */
+    uint32_t first_variable; /* the word of local memory that follows the group's id */
     char names[USC_REGISTERS][16];    /* of the registers that findings name */
 };
 
@@ -56,6 +57,11 @@ struct lane_access {
     uint32_t addresses[USC_LANES], values[USC_LANES]; /* a local address counts from 0 */
     struct finding_object object;
 };
+
+static inline struct finding_object shared_variables(const struct usc_check *check)
+{
+    return (struct finding_object){"shared", .start = LIR_LOCAL_BASE + check->first_variable * 4, (check->local_words - check->first_variable) * 4};
+}
 
 struct accessor accessor_at(const struct usc_check *check, uint32_t line, uint64_t group,
                             uint64_t local_index);

@@ -6,12 +6,12 @@ enum { OP_ADD64 = 8, OP_ADD32, OP_BRANCH = 12, OP_SPECIAL, OP_OUT = 15 };
 enum { SPECIAL_WAIT = 2, SPECIAL_IMMEDIATE, SPECIAL_HALT = 6, SPECIAL_NOP = 15 };
 enum { OUT_COPY, OUT_WORDS, OUT_TASK, OUT_FENCE = 5 };
 enum { PREDICATE_IF1 = 2, PREDICATE_KEEP = 8 };
-enum { CONSTANTS = 128, FIRST_PERSISTENT = 192, MOST_STEPS = 1 << 16 };
+enum { CONSTANTS = 128, FIRST_PERSISTENT = 192, MOST_STEPS = 1 << 14 };
 
 struct sequencer {
     struct pds_run *run;
     const struct address_space *space;
-    uint32_t pc, constants[CONSTANTS], persistent[PDS_TEMPS];
+    uint32_t pc, steps, constants[CONSTANTS], persistent[PDS_TEMPS];
     bool has_ended;
     struct diag *diag;
 };
@@ -52,7 +52,7 @@ static bool put(struct sequencer *pds, uint32_t control, uint32_t index, uint32_
 
 static bool copy(struct sequencer *pds, uint64_t address, uint32_t control)
 {
-    for (uint32_t i = 0, value; i < bit_field(control, 0, 12); i++) {
+    for (uint32_t i = 0, value; i < bit_field(control, 0, 12); i++, pds->steps++) {
         if (!address_space_read(pds->space, address + sizeof value * i, &value, sizeof value))
             return FAIL(pds->diag, "a PDS program copies from 0x%010" PRIx64 ", which is not mapped",
                         address + sizeof value * i);
@@ -112,13 +112,14 @@ bool pds_execute(struct pds_run *run, const struct address_space *space, struct 
     if (!data.size)
         return FAIL(diag, "a PDS program has its data at 0x%08x, which is not mapped", program.data);
     memcpy(pds.constants, data.bytes, MIN(data.size, sizeof pds.constants));
-    for (uint32_t steps = 0, word; !pds.has_ended; steps++) {
-        if (steps == MOST_STEPS || !address_space_read(space, PDS_HEAP + pds.pc, &word, sizeof word))
+    for (uint32_t word; !pds.has_ended; pds.steps++) {
+        if (pds.steps >= MOST_STEPS || !address_space_read(space, PDS_HEAP + pds.pc, &word, sizeof word))
             return FAIL(diag, "the PDS program at 0x%08x does not end", program.code);
-        diag_set(diag, "at 0x%08x, 0x%08x is no PDS instruction for compute", pds.pc, word);
+        diag->message[0] = '\0';
         pds.pc += sizeof word;
         if (!step(&pds, word))
-            return false;
+            return !diag->message[0] &&
+                   FAIL(diag, "in the PDS program at 0x%08x, 0x%08x is no instruction for compute", program.code, word);
     }
     return true;
 }

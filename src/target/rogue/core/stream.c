@@ -3,7 +3,7 @@
 #include <inttypes.h>
 
 enum { BLOCK_KERNEL, BLOCK_LINK, BLOCK_END };
-enum { MOST_LINKS = 1 << 20, COMMON_UNIT = 64, UNIFIED_UNIT = 4, LARGEST_GROUP = 512 };
+enum { MOST_LINKS = 1 << 20, MOST_IDLE_BLOCKS = 1 << 14, COMMON_UNIT = 64, UNIFIED_UNIT = 4, LARGEST_GROUP = 512 };
 
 struct kernel_block {
     struct pds_program program;
@@ -149,8 +149,9 @@ static bool follow_link(struct control_stream *stream, struct diag *diag)
 enum stream_state stream_advance(struct control_stream *stream, struct diag *diag)
 {
     stream->dispatch.shader = NULL;
-    for (uint32_t first; !stream->dispatch.shader;) {
-        if (!read_words(stream, stream->next, &first, 1, diag))
+    for (uint32_t first, blocks = 0; !stream->dispatch.shader; blocks++) {
+        if (!(blocks < MOST_IDLE_BLOCKS || FAIL(diag, "a control stream goes on without a dispatch")) ||
+            !read_words(stream, stream->next, &first, 1, diag))
             return STREAM_FAILED;
         if (first >> 30 == BLOCK_END)
             return STREAM_ENDED;

@@ -6,7 +6,7 @@
 #include <math.h>
 
 enum { TYPE_1D, TYPE_2D, TYPE_3D, TYPE_CUBE, TYPE_STRIDE };
-enum { SWIZZLE_ONE = 4, LAYER_ALIGNMENT = 4096 };
+enum { SWIZZLE_ONE = 4, BORDER_COLOURS = 6, LAYER_ALIGNMENT = 4096 };
 
 struct texture {
     const struct memory *memory;
@@ -217,7 +217,7 @@ struct texel_access usc_texel_access(const struct memory *memory, struct usc_op 
     bool is_plain = FIELD(op, WRITES) || (FIELD(op, IN_TEXELS) && point.level == 0);
     const uint8_t *host = is_plain && texture.format.size ? texel_at(&texture, &point) : NULL;
     if (!host)
-        return (struct texel_access){0};
+        return (struct texel_access){.is_outside = is_plain && texture.format.size && !texture.stray};
     struct texel_access access = {{(uint32_t)(host - memory->base), texture.format.size}};
     if (FIELD(op, WRITES))
         gather_channels(texture.format, rest, access.pixel);
@@ -231,7 +231,7 @@ bool usc_look_up(const struct memory *memory, struct usc_op op, const uint32_t *
     struct texture texture = {memory};
     struct sample_point point = {0};
     read_texture(&texture, op, in);
-    if (!texture.format.size)
+    if (!texture.format.size || bit_field(pair_of(in + STATE_WORDS), 50, 6) >= BORDER_COLOURS)
         return false;
     struct sampler sampler = sampler_of(pair_of(in + STATE_WORDS), op, texture.format);
     const uint32_t *rest = read_point(&point, &texture, op, in + 2 * (size_t)STATE_WORDS);

@@ -13,6 +13,7 @@ bool usc_look_up(const struct memory *memory, struct usc_op op, const uint32_t *
 struct texel_access {
     struct region texel;
     uint32_t pixel[4]; /* that a write leaves */
+    bool is_outside;
 };
 struct texel_access usc_texel_access(const struct memory *memory, struct usc_op op, const uint32_t *in);
 

@@ -46,7 +46,7 @@ struct reach address_space_reach(const struct address_space *space, uint64_t add
 /* False unless one mapping has it all. */
 bool address_space_read(const struct address_space *space, uint64_t address, void *to, size_t size);
 
-/* In the general heap, and safe beside changes of the mappings. NULL unless one has it all. */
+/* In the general heap, and safe while mappings are added. NULL unless one has it all. */
 static inline uint8_t *general_reach(const struct memory *memory, uint64_t address, uint32_t size)
 {
     return address >> 32 == GENERAL_HEAP >> 32

@@ -2,6 +2,8 @@
 
 enum { CORNERS = 4, MOST_RECTANGLES = 4, STATE_WORDS_OF_PDS = 7, MOST_BLOCKS = 64 };
 
+#define TOO_MANY "a transfer has more primitives than Mesa gives one"
+
 /* Where the parts of a block of primitives lie, as offsets in the heap. */
 struct block {
     unsigned rectangles, varyings;
@@ -60,7 +62,7 @@ static bool next_block(const struct walk *walk, uint64_t *offset, struct block *
     if (kind == 3)
         return true;
     if (walk->is_simple ? kind & 1 : kind)
-        return FAIL(walk->diag, "a transfer has more primitives than Mesa gives one");
+        return FAIL(walk->diag, TOO_MANY);
     return walk->is_simple
                ? read_simple_block(walk, (uint64_t)bit_field(entry, 8, 32) << 3, block)
                : read_older_block(walk, entry >> 32 << 2, bit_field(entry, 19, 7) + 1, block);
@@ -99,10 +101,12 @@ bool primitives_walk(const struct address_space *space, uint64_t offset, enum pr
     struct walk walk = {space, format != PRIMITIVES_OLDER, BIASES[format], diag};
     struct block block = {1};
     struct rectangle rectangle;
-    for (unsigned count = 0; block.rectangles && count < MOST_BLOCKS; count++) {
+    for (unsigned count = 0; block.rectangles; count++) {
         if (!next_block(&walk, &offset, &block))
             return false;
-        for (unsigned i = 0; i < MIN(block.rectangles, (unsigned)MOST_RECTANGLES); i++)
+        if (block.rectangles > MOST_RECTANGLES || count == MOST_BLOCKS)
+            return FAIL(diag, TOO_MANY);
+        for (unsigned i = 0; i < block.rectangles; i++)
             if (!read_rectangle(&walk, &block, i, &rectangle) || !draw(context, &rectangle))
                 return false;
     }

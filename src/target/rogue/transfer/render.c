@@ -89,7 +89,7 @@ static bool read_target(struct rendering *r)
             return FAIL(r->diag, "Mesa has made a copy into a row of more than 16,384 pixels, which the "
                                  "chip cannot write; align the copy to 16 bytes");
     }
-    return true;
+    return r->target.count || FAIL(r->diag, "a transfer has no target");
 }
 
 static bool report_stray(struct rendering *r, uint32_t address)

@@ -54,10 +54,19 @@ static lir_reg by_helper(struct emitter *e, enum usc_helper helper, lir_reg a, l
     return operands[2];
 }
 
+/* Coverage only chooses between a pixel's place and its sample's, which are the same here. */
+static void expect_format(struct emitter *e, uint32_t format)
+{
+    enum { O8888 = 2, O1616 = 5, UNNAMED = 13, LAST_KNOWN = 17 };
+    if (format == O8888 || format == O1616 || format == UNNAMED || format > LAST_KNOWN)
+        refuse(e, "such a format");
+}
+
 static lir_reg unpack(struct datapath *path, struct usc_op op, lir_reg word)
 {
     struct emitter *e = path->e;
     uint32_t element = FIELD(op, ELEMENT) + path->repeat;
+    expect_format(e, FIELD(op, FORMAT));
     switch (FIELD(op, FORMAT)) {
     case PACK_U32: return OP(f32_from_u32, word);
     case PACK_S32: return OP(f32_from_i32, word);
@@ -179,6 +188,7 @@ static lir_reg pack(struct datapath *path, struct usc_op op, const lir_reg *valu
     uint32_t format = FIELD(op, FORMAT);
     if (FIELD(op, PROGRAMMED))
         return pack_by_helper(e, read_operand(e, e->group->sources[e->group->flow[0]]), values, count);
+    expect_format(e, format);
     if (format == PACK_U32 || format == PACK_S32)
         return compute(e, format == PACK_U32 ? LIR_u32_from_f32 : LIR_i32_from_f32,
                        FIELD(op, TO_ZERO) ? values[0] : OP(rint_f32, values[0]), 0, 0);

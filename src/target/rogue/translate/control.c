@@ -107,39 +107,22 @@ void emit_wait(struct emitter *e, enum usc_helper helper, lir_reg result)
     e->translation->waits_for_others = true;
 }
 
-static void set_has_slept(struct emitter *e, bool holds)
-{
-    append(e, (struct lir_inst){LIR_mov_mask, .result = e->has_slept, {all_lanes_if(e, holds)}});
-}
-
 /* The chip has no barrier, so Mesa counts the tasks that arrive, under a mutex. All but the last
- * sleep, and that wakes them. A group's tasks never run at once here, so they need no lock. They
- * meet when the last arrives, and again so that none counts anew before all have woken. */
-static void emit_barrier_step(struct emitter *e, uint32_t action)
-{
-    e->translation->has_barrier = true;
-    if (action == MUTEX_SLEEP) {
-        set_has_slept(e, true);
-        end_block(e, (struct lir_inst){LIR_barrier}, NEXT_BLOCK, 0);
-    } else if (action == MUTEX_WAKE) {
-        end_block(e, (struct lir_inst){LIR_branch, .operand = {e->has_slept}}, BLOCK_AFTER_NEXT,
-                  NEXT_BLOCK);
-        end_block(e, (struct lir_inst){LIR_barrier}, NEXT_BLOCK, 0);
-        set_has_slept(e, false);
-        end_block(e, (struct lir_inst){LIR_barrier}, NEXT_BLOCK, 0);
-    }
-}
-
+ * sleep until it has put the counter back to 0. Here that counter always reads as 0, so each task
+ * sleeps once, and that is the barrier. */
 static void emit_mutex(struct emitter *e, struct usc_op op)
 {
     uint32_t action = FIELD(op, MUTEX);
-    e->is_in_mutex = action == MUTEX_LOCK;
-    if (FIELD(op, ID) == BARRIER_MUTEX)
-        emit_barrier_step(e, action);
-    else if (action == MUTEX_LOCK)
+    if (FIELD(op, ID) == BARRIER_MUTEX) {
+        e->is_in_barrier = action == MUTEX_LOCK;
+        e->translation->has_barrier = true;
+        if (action == MUTEX_SLEEP)
+            end_block(e, (struct lir_inst){LIR_barrier}, NEXT_BLOCK, 0);
+    } else if ((e->is_in_mutex = action == MUTEX_LOCK)) {
         emit_wait(e, USC_LOCK, spare(e, LIR_SCALAR32));
-    else
+    } else {
         call(e, USC_UNLOCK, NULL, 0, 0);
+    }
 }
 
 void emit_control(struct emitter *e)

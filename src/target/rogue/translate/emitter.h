@@ -39,11 +39,11 @@ struct emitter {
     } spares[LIR_CLASS_COUNT];
     lir_reg lane_registers[LANE_BANKS][MOST_LANE_REGISTERS];
     struct origin_of_address origins[LANE_BANKS][MOST_LANE_REGISTERS];
-    lir_reg p0, stopped, unchosen, has_slept, first_resident;
+    lir_reg p0, stopped, unchosen, first_resident;
 
     uint32_t depth;     /* of conditions, so that at 0 all lanes run */
     uint8_t condition;  /* that the writes of this group have yet to heed */
-    bool is_in_mutex;
+    bool is_in_mutex, is_in_barrier;
     uint32_t *block_of; /* by group, and after the last the exit's */
     ARRAY(struct link) links;
 };

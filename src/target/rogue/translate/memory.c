@@ -80,7 +80,7 @@ static void emit_lookup(struct emitter *e, struct usc_op op)
     const struct usc_operand *sources = e->group->sources;
     lir_reg operands[2 * STATE_WORDS + MOST_SAMPLE_WORDS + LONGEST_BURST];
     uint32_t reads = 0, results = usc_sample_results(op);
-    if (FIELD(op, GIVES) > GIVES_TEXELS || FIELD(op, HALVES) || !FIELD(op, AXES))
+    if (FIELD(op, GIVES) > GIVES_TEXELS || FIELD(op, HALVES) || FIELD(op, SAMPLE) || !FIELD(op, AXES))
         refuse(e, "such a lookup");
     for (unsigned i = 0; i < 2 * STATE_WORDS; i++)
         operands[reads++] =

@@ -88,6 +88,8 @@ static lir_reg read_coefficient(struct emitter *e, struct usc_operand operand)
     for (const struct usc_preset *preset = presets; preset < presets + MOST_PRESETS; preset++)
         if (preset->bank == BANK_COEFFICIENT && preset->number == operand.number && !operand.index)
             return preset_value(e, preset);
+    if (e->is_in_barrier && !operand.index)
+        return immediate(e, 0);
     struct lir_inst load = local_access(e, LIR_load_32, operand);
     load.result = spare(e, operand.index ? LIR_VECTOR32 : LIR_SCALAR32);
     append_access(e, load, (struct usc_access){0});
@@ -159,6 +161,8 @@ static void assign(struct emitter *e, bool is_mask, lir_reg to, lir_reg value)
 void write_operand(struct emitter *e, struct usc_operand operand, lir_reg value,
                    struct origin_of_address origin)
 {
+    if (operand.bank == BANK_COEFFICIENT && e->is_in_barrier && !operand.index)
+        return;
     if (operand.bank == BANK_COEFFICIENT) {
         struct lir_inst store = local_access(e, LIR_store_32, operand);
         store.operand[1] = value;

@@ -17,8 +17,6 @@ static void emit_entry(struct emitter *e)
     e->p0 = new_register(e, LIR_MASK_REG);
     e->stopped = new_register(e, LIR_MASK_REG);
     e->unchosen = new_register(e, LIR_MASK_REG);
-    e->has_slept = new_register(e, LIR_MASK_REG);
-    append(e, (struct lir_inst){LIR_mov_mask, .result = e->has_slept, {all_lanes_if(e, false)}});
     load_presets(e);
     if (!reads_resident_number(e->shader))
         return;
