@@ -48,6 +48,27 @@ def qpu_code(tools):
         yield bytes([i * 13 % 256]) + b"".join(words[start:start + 24] + words[-8:])
 
 
+def usc_shaders():
+    """Some of tests/mesa/shaders, as Mesa compiles them."""
+    return [bytes.fromhex(path.read_text()) for path in sorted(TESTS.glob("fuzz/usc/*.hex"))]
+
+
+def usc_code(tools):
+    for code in usc_shaders():
+        for choice in range(3):
+            yield bytes([choice]) + code
+
+
+def usc_stream(tools):
+    """A block of one dispatch and the stream's end; its PDS program, data and code; a transfer."""
+    rng = random.Random(1)
+    for choice, code in enumerate(usc_shaders() * 4):
+        words = [8 << 18, 128, 64, 1, 0, 0, 31 << 18, 2 << 30] + [0] * 8
+        words += [15 << 28 | 1 << 26 | 2] + [0] * 15 + [512, 8 << 3] + [0] * 30
+        words += rng.choices([0, 0, 1, 2, 64, 128, 512], k=64)
+        yield bytes([choice]) + struct.pack("<128I", *words) + code
+
+
 def qpu_transfer(tools):
     """Lists with a packet of each kind that has fields, which point into the harness's buffer."""
     rng = random.Random(1)

@@ -1,5 +1,4 @@
 """ARM programs on Mesa's PowerVR driver, whose results are judged by lavapipe."""
-import json
 import re
 from pathlib import Path
 
@@ -24,8 +23,7 @@ MISCOMPILED = {"large_array", "update_4_16388"}
 # Its buffers are aligned to less than the driver asks for.
 UNFIT = {"one_memory"}
 
-OPS = {"movwm": "movc", "msk": "bbyp", "cbs": "bbyp", "ftb": "bbyp", "rev": "bbyp",
-       "shuffle": "bbyp", "lsl0": "bbyp"}
+OPS = {"movwm": "movc", "cbs": "bbyp", "ftb": "bbyp", "rev": "bbyp", "shuffle": "bbyp"}
 
 
 def registers_in(text):
@@ -35,7 +33,7 @@ def registers_in(text):
 def mesas_group(text):
     """Its condition, the names of its ops, and its registers."""
     names = re.findall(r"(?:p[012]\w*|ctrl|backend): ([a-z0-9_]+)", text)
-    names = ["bbyp" if name.startswith("bbyp") else OPS.get(name, name) for name in names]
+    names = ["bbyp" if name.startswith(("bbyp", "msk")) else OPS.get(name, name) for name in names]
     return text.partition("{")[0].split()[:1] == ["if(p0)"], sorted(set(names)), registers_in(text)
 
 
@@ -106,9 +104,10 @@ def test_a_profile_counts_instruction_groups(tools, sysroot, vulkan_host):  # no
     """Each takes at least two cycles, and the barriers must open."""
     printed, report = run_case(tools, sysroot, vulkan_host, "reduction", machine=CORE,
                                command="profile")
-    [kernel], [launch] = report["kernels"], report["launches"]
-    assert re.fullmatch("usc@[0-9a-f]{12}", launch["kernel"]), json.dumps(launch)
-    assert kernel["cycles"] >= 2 * launch["warp_instructions"] > 0, printed
+    _, plain = run_case(tools, sysroot, vulkan_host, "reduction", machine=CORE, command="run")
+    [kernel], [launch] = report["kernels"], plain["launches"]
+    assert re.fullmatch("usc@[0-9a-f]{12}", launch["kernel"])
+    assert 2 <= kernel["cycles"] / launch["counters"]["warp_instructions"] < 3, printed
 
 
 def test_code_that_is_cut_short_is_named(tools):

@@ -1,5 +1,5 @@
 // Half of the shared array is never written.
-// groups: 2
+// groups: 1
 // storage: zero uint32 128
 #version 450
 layout(local_size_x = 64) in;
@@ -9,8 +9,7 @@ shared uint halves[64];
 void main()
 {
     uint i = gl_LocalInvocationID.x;
-    if (i < 32)
-        halves[i] = i;
-    barrier();
-    results[gl_GlobalInvocationID.x] = halves[63 - i];
+    if (results[i] + i < 32)
+        halves[results[i] + i] = i;
+    results[gl_GlobalInvocationID.x] = halves[i];
 }

@@ -77,8 +77,13 @@ static bool read_corner(const struct walk *walk, const struct block *block, unsi
     for (unsigned axis = 0; axis < 2; axis++)
         at[axis] = walk->is_simple ? (int32_t)(bit_field(word, 17 * axis, 17) + 8) / 16 - walk->bias
                                    : (int32_t)bit_field(word, 24 * axis + 8, 15) - walk->bias;
-    return take(walk, block->values + sizeof(float) * corner * block->varyings, values,
-                sizeof(float) * MIN(block->varyings, (unsigned)PRESET_AXES));
+    uint32_t words[PRESET_AXES] = {0};
+    if (!take(walk, block->values + sizeof *words * corner * block->varyings, words,
+              sizeof *words * MIN(block->varyings, (unsigned)PRESET_AXES)))
+        return false;
+    for (unsigned i = 0; i < PRESET_AXES; i++) /* the older format has the sign last */
+        values[i] = __builtin_bit_cast(float, __builtin_rotateright32(words[i], !walk->is_simple));
+    return true;
 }
 
 static bool read_rectangle(const struct walk *walk, const struct block *block, unsigned index,

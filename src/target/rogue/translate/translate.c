@@ -74,7 +74,8 @@ static void emit_work(struct emitter *e)
             (group->unit == UNIT_MAIN ? emit_main : emit_bitwise)(e, repeat);
 }
 
-/* An access must not happen in the lanes that the predicate leaves out. */
+/* An access must not happen in the lanes that the predicate leaves out. So such a group
+ * is not counted if that is all of them. */
 static void emit_under_condition(struct emitter *e)
 {
     uint8_t condition = e->group->condition;
@@ -86,10 +87,14 @@ static void emit_under_condition(struct emitter *e)
         e->condition = IF_ALWAYS;
         return;
     }
+    uint32_t guest = e->guest;
+    e->guest = 0;
     end_block(e, (struct lir_inst){LIR_split, .invert = condition == IF_NOT_P0, e->unchosen, {e->p0}},
               NEXT_BLOCK, BLOCK_AFTER_NEXT);
+    e->guest = guest;
     e->depth++;
     emit_work(e);
+    OP(mov_i32, immediate(e, 0));
     e->depth--;
     e->guest = 0;
     end_block(e, JUMP, NEXT_BLOCK, 0);
