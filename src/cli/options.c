@@ -169,7 +169,9 @@ static const struct loader *choose_loader(const struct options *options, const s
                                           bool only_lists)
 {
     const struct target *target = target_of(options->settings.machine.isa);
-    const struct loader *own = !only_lists ? NULL : target->lister ? target->lister : target->loader;
+    const struct loader *own = !only_lists      ? NULL
+                               : target->lister ? target->lister
+                                                : target->loader;
     return own ? own : loader_for(only_lists ? file : &(struct bytes){0});
 }
 

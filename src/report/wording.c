@@ -39,7 +39,8 @@ static void describe_accessor(const struct finding *finding, const struct access
         bytes_printf(out, "%s (%u, %u, %u)", accessor->is_group ? "group" : "work-item", id[0],
                      id[1], id[2]);
     if (accessor->has_local_index)
-        bytes_printf(out, "%swork-item %u of group (%u, %u, %u)", finding->isa->has_work_items ? "" : ", ", id[0], accessor->group[0],
+        bytes_printf(out, "%swork-item %u of group (%u, %u, %u)",
+                     finding->isa->has_work_items ? "" : ", ", id[0], accessor->group[0],
                      accessor->group[1], accessor->group[2]);
 }
 

@@ -51,7 +51,8 @@ struct register_view {
 struct target {
     const struct isa *(*version)(size_t index); /* NULL after the last */
     const struct loader *loader;                /* NULL if it has no machine code */
-    const struct loader *lister; /* of code that only a driver can run: it parses, lists and frees */
+    const struct loader
+        *lister; /* of code that only a driver can run: it parses, lists and frees */
     const struct tool *checker, *profiler;
     const struct tool *counter; /* gives a profile without cycles; if NULL, the profiler does */
     /* These two may be NULL. The first amends the timing model's plain pipeline. The second gives

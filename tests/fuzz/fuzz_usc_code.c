@@ -10,9 +10,13 @@ static void run(const struct usc_shader *shader, unsigned choice)
     bool is_open = address_space_open(&space, &(struct diag){0}) &&
                    memory_allocate_at(&space.memory, (uint32_t)GENERAL_START, BUFFER_SIZE);
     assert(is_open);
-    struct usc_dispatch dispatch = {
-        &space.memory, shader, {{{BANK_INPUT, 0, PRESET_AXES + 1}, {BANK_COEFFICIENT, 0, 1}}},
-        .groups = {2, 1, 1}, .group_size = 48, .registers = 32, .common_bytes = 2048};
+    struct usc_dispatch dispatch = {&space.memory,
+                                    shader,
+                                    {{{BANK_INPUT, 0, PRESET_AXES + 1}, {BANK_COEFFICIENT, 0, 1}}},
+                                    .groups = {2, 1, 1},
+                                    .group_size = 48,
+                                    .registers = 32,
+                                    .common_bytes = 2048};
     for (size_t i = 0; i < DESCRIPTORS; i++)
         memcpy(dispatch.parameters.shared + 4 * i, (uint64_t[]){GENERAL_START, BUFFER_SIZE}, 16);
     struct launcher launcher;

@@ -29,8 +29,9 @@ static void open_launcher(struct launcher *launcher, struct settings *settings, 
                                   .checks = choice % 3 == 1,
                                   .journal.listener = {take_launch, take_finding},
                                   .profiles = choice % 3 == 2};
-    bool is_open = is_loaded && launcher_open(launcher, settings,
-                                              (struct gpu_setup){.isa = machine.isa, .memory = memory}, &diag);
+    bool is_open =
+        is_loaded && launcher_open(launcher, settings,
+                                   (struct gpu_setup){.isa = machine.isa, .memory = memory}, &diag);
     assert(is_open);
 }
 

@@ -204,10 +204,15 @@ static int merge(struct drm_call *call, void *arguments)
 }
 
 const struct drm_ioctl sync_object_ioctls[] = {
-    {DRM_IOCTL_SYNCOBJ_CREATE, create},       {DRM_IOCTL_SYNCOBJ_DESTROY, destroy},
-    {DRM_IOCTL_SYNCOBJ_HANDLE_TO_FD, export}, {DRM_IOCTL_SYNCOBJ_FD_TO_HANDLE, import},
-    {DRM_IOCTL_SYNCOBJ_WAIT, wait_for},       {DRM_IOCTL_SYNCOBJ_RESET, reset},
-    {DRM_IOCTL_SYNCOBJ_SIGNAL, signal_all}, {DRM_IOCTL_SYNCOBJ_TRANSFER, transfer}, {0},
+    {DRM_IOCTL_SYNCOBJ_CREATE, create},
+    {DRM_IOCTL_SYNCOBJ_DESTROY, destroy},
+    {DRM_IOCTL_SYNCOBJ_HANDLE_TO_FD, export},
+    {DRM_IOCTL_SYNCOBJ_FD_TO_HANDLE, import},
+    {DRM_IOCTL_SYNCOBJ_WAIT, wait_for},
+    {DRM_IOCTL_SYNCOBJ_RESET, reset},
+    {DRM_IOCTL_SYNCOBJ_SIGNAL, signal_all},
+    {DRM_IOCTL_SYNCOBJ_TRANSFER, transfer},
+    {0},
 };
 
 const struct drm_ioctl sync_file_ioctls[] = {{SYNC_IOC_MERGE, merge}, {0}};

@@ -26,7 +26,9 @@ static inline struct rogue *rogue_of(struct gpu *gpu)
 static inline struct job rogue_job(const struct usc_dispatch *dispatch)
 {
     const struct usc_shader *shader = dispatch->shader;
-    return (struct job){shader->name, {shader->name, shader->listing.data}, .arguments = dispatch,
+    return (struct job){shader->name,
+                        {shader->name, shader->listing.data},
+                        .arguments = dispatch,
                         .is_compiled = true};
 }
 

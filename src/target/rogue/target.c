@@ -14,7 +14,8 @@ static const struct board BOARD = {.model = "PowerVR Rogue board",
                                    .device = "gpu",
                                    .compatible = "img,img-rogue"};
 
-/* OpenCL kernels run on such a machine as lane IR. Mesa accepts most cores only when it is told to. */
+/* OpenCL kernels run on such a machine as lane IR. Mesa accepts most cores only when it is told to.
+ */
 static const struct isa ROGUE = {
     "rogue",
     "rogue-bxs-4-64",
@@ -82,10 +83,13 @@ static bool start(struct gpu *gpu)
     struct kernel_info *info = &rogue->kernel->info;
     info->registers = info->packed_registers = MAX(given->registers, 1U);
     info->local_size = given->common_bytes;
-    rogue->dispatch = (struct dispatch){&rogue->kernel->program, info, 3,
-                                        {given->groups[0] * given->group_size, given->groups[1], given->groups[2]},
-                                        {given->group_size, 1, 1},
-                                        .arguments = (const uint8_t *)&given->parameters};
+    rogue->dispatch = (struct dispatch){
+        &rogue->kernel->program,
+        info,
+        3,
+        {given->groups[0] * given->group_size, given->groups[1], given->groups[2]},
+        {given->group_size, 1, 1},
+        .arguments = (const uint8_t *)&given->parameters};
     gpu->job.dispatch = &rogue->dispatch;
     uint32_t places = machine->warps / (uint32_t)divide_up(given->group_size, USC_LANES);
     rogue->helpers = (struct usc_helpers){given->shader, given->memory, MIN(places, 64U)};
@@ -116,12 +120,14 @@ static void report_fault(struct rogue *rogue)
     const struct outcome *outcome = &rogue->generic.launch.outcome;
     const struct lir_inst *inst = &rogue->kernel->info.program.insts.at[outcome->faulting.inst];
     struct finding finding = {.kind = FINDING_OUT_OF_BOUNDS,
-                              .accessor = rogue_accessor(rogue, outcome->faulting, outcome->fault.lane),
+                              .accessor =
+                                  rogue_accessor(rogue, outcome->faulting, outcome->fault.lane),
                               .address = GENERAL_HEAP + outcome->fault.address};
     struct diag text;
     if (outcome->fault.kind == FAULT_HELPER) {
         finding.kind = FINDING_ILLEGAL_INSTRUCTION;
-        diag_set(&text, "heddle lacks the image's format, such as a compressed one, or the sampler's custom border colour");
+        diag_set(&text, "heddle lacks the image's format, such as a compressed one, or the "
+                        "sampler's custom border colour");
     } else if (outcome->fault.kind == FAULT_MISALIGNED) {
         finding.kind = FINDING_MISALIGNED;
         diag_set(&text, "misaligned atomic update at address 0x%010jx", (uintmax_t)finding.address);
@@ -168,7 +174,8 @@ static void describe(struct gpu *gpu, const struct timeslice *timeslice, uint32_
     usc_print(&dispatch_of(gpu)->shader->groups.at[accessor->location.line - 1], text);
 }
 
-static bool view_register(const struct timeslice *timeslice, lir_reg reg, struct register_view *view)
+static bool view_register(const struct timeslice *timeslice, lir_reg reg,
+                          struct register_view *view)
 {
     const struct rogue *rogue =
         (const void *)((const char *)timeslice->helpers->context - offsetof(struct rogue, helpers));

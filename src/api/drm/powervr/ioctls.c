@@ -8,9 +8,10 @@ static int create_buffer(struct drm_call *call, void *arguments)
     struct drm_pvr_ioctl_create_bo_args *create = arguments;
     if (!create->size || create->size % GUEST_PAGE || create->flags & ~DRM_PVR_BO_FLAGS_MASK)
         return EINVAL;
-    return create->size > UINT32_MAX ? ENOMEM
-                                     : client_create_buffer(&call->device->clients, call->client,
-                                                            (uint32_t)create->size, &create->handle);
+    return create->size > UINT32_MAX
+               ? ENOMEM
+               : client_create_buffer(&call->device->clients, call->client, (uint32_t)create->size,
+                                      &create->handle);
 }
 
 static int tell_map_offset(struct drm_call *call, void *arguments)
@@ -41,5 +42,5 @@ static const struct drm_ioctl IOCTLS[] = {
 };
 
 const struct drm_driver powervr_driver = {
-    "powervr", "20230904", "Imagination PowerVR (Series 6 and later) & IMG Graphics",
-    "a Rogue core", IOCTLS, rogue_least_time};
+    "powervr",      "20230904", "Imagination PowerVR (Series 6 and later) & IMG Graphics",
+    "a Rogue core", IOCTLS,     rogue_least_time};

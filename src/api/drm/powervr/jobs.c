@@ -16,7 +16,8 @@ struct firmware_job {
 
 static void save_shader(const struct settings *settings, const struct usc_shader *shader)
 {
-    struct sources *sources = sources_create(&(struct source){shader->name, shader->listing.data}, 1);
+    struct sources *sources =
+        sources_create(&(struct source){shader->name, shader->listing.data}, 1);
     if (sources)
         save_sources(settings, sources);
     sources_free(sources);
@@ -83,7 +84,8 @@ static void free_job(struct drm_job *queued)
 }
 
 /* Leaves the caller a copy to free, whose items have that size whatever the program's stride. */
-static int read_objects(struct drm_call *call, struct drm_pvr_obj_array array, void **copy, size_t size)
+static int read_objects(struct drm_call *call, struct drm_pvr_obj_array array, void **copy,
+                        size_t size)
 {
     enum { MOST_OBJECTS = 1 << 16 };
     if (array.count > MOST_OBJECTS || !(*copy = calloc(array.count + 1, size)))
@@ -95,7 +97,8 @@ static int read_objects(struct drm_call *call, struct drm_pvr_obj_array array, v
     return 0;
 }
 
-static int queue_job(struct drm_call *call, const struct drm_pvr_job *given, struct job_handles handles)
+static int queue_job(struct drm_call *call, const struct drm_pvr_job *given,
+                     struct job_handles handles)
 {
     struct firmware_job blank = {{given->type == DRM_PVR_JOB_TYPE_COMPUTE         ? run_compute
                                   : given->type == DRM_PVR_JOB_TYPE_TRANSFER_FRAG ? run_transfer
@@ -139,7 +142,8 @@ int pvr_submit(struct drm_call *call, void *arguments)
 {
     const struct drm_pvr_ioctl_submit_jobs_args *submit = arguments;
     struct drm_pvr_job *jobs = NULL;
-    int error = submit->jobs.count ? read_objects(call, submit->jobs, (void **)&jobs, sizeof *jobs) : EINVAL;
+    int error = submit->jobs.count ? read_objects(call, submit->jobs, (void **)&jobs, sizeof *jobs)
+                                   : EINVAL;
     for (uint32_t i = 0; !error && i < submit->jobs.count; i++)
         error = submit_job(call, &jobs[i]);
     free(jobs);

@@ -8,7 +8,8 @@ struct context {
     struct vm_context *vm; /* NULL for the last two */
 };
 
-static void *find(const struct client *client, uint32_t handle, void (*release)(struct driver_object *))
+static void *find(const struct client *client, uint32_t handle,
+                  void (*release)(struct driver_object *))
 {
     struct driver_object *object = handles_find(&client->driver_objects, handle);
     return object && object->release == release ? object : NULL;
@@ -80,13 +81,15 @@ int pvr_unmap(struct drm_call *call, void *arguments)
     const struct drm_pvr_ioctl_vm_unmap_args *unmap = arguments;
     struct queue *queue = &call->device->queue;
     while (queue->first) {
-        int error = queue_wait_for_job(queue, call->caller, queue->counts.submitted, &(uint64_t){UINT64_MAX});
+        int error = queue_wait_for_job(queue, call->caller, queue->counts.submitted,
+                                       &(uint64_t){UINT64_MAX});
         if (error)
             return error;
     }
     const struct client *client = client_by_id(&call->device->clients, call->client_id);
     struct vm_context *vm = client ? find(client, unmap->vm_context_handle, vm_release) : NULL;
-    struct buffer *buffer = vm ? address_space_unmap(&vm->space, unmap->device_addr, unmap->size) : NULL;
+    struct buffer *buffer =
+        vm ? address_space_unmap(&vm->space, unmap->device_addr, unmap->size) : NULL;
     if (!buffer)
         return EINVAL;
     buffer_release(vm->buffers, buffer);
@@ -134,5 +137,6 @@ int pvr_create_free_list(struct drm_call *call, void *arguments)
 
 int pvr_create_target(struct drm_call *call, void *arguments)
 {
-    return create(call, NULL, &((struct drm_pvr_ioctl_create_hwrt_dataset_args *)arguments)->handle);
+    return create(call, NULL,
+                  &((struct drm_pvr_ioctl_create_hwrt_dataset_args *)arguments)->handle);
 }

@@ -55,8 +55,8 @@ static struct drm_pvr_dev_query_runtime_info runtime_of(const struct machine *ma
 {
     enum { LEAST_PAGES = 50, MOST_PAGES = 1 << 19, PARTITION_WORDS = 8192, LOCAL_WORDS = 4096 };
     uint32_t words = machine->local_store / 4;
-    return (struct drm_pvr_dev_query_runtime_info){LEAST_PAGES, MOST_PAGES, words, PARTITION_WORDS,
-                                                   words,       MIN(words, (uint32_t)LOCAL_WORDS)};
+    return (struct drm_pvr_dev_query_runtime_info){
+        LEAST_PAGES, MOST_PAGES, words, PARTITION_WORDS, words, MIN(words, (uint32_t)LOCAL_WORDS)};
 }
 
 int pvr_query(struct drm_call *call, void *arguments)

@@ -134,8 +134,10 @@ static void issue_once(struct timed_kernel *kernel)
     struct timed_op *ops = kernel->ops;
     for (uint32_t first = 0, end; first < program->insts.count; first = end) {
         uint32_t slowest = first;
-        for (end = first; end < program->insts.count && insts[end].guest == insts[first].guest; end++)
-            if (lir_kind_of(&insts[end]) == LIR_KIND_CONTROL || class_has_addresses(ops[end].class) ||
+        for (end = first; end < program->insts.count && insts[end].guest == insts[first].guest;
+             end++)
+            if (lir_kind_of(&insts[end]) == LIR_KIND_CONTROL ||
+                class_has_addresses(ops[end].class) ||
                 (!class_has_addresses(ops[slowest].class) &&
                  class_mixes[ops[end].class] >= class_mixes[ops[slowest].class]))
                 slowest = end;

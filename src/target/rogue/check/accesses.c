@@ -12,7 +12,9 @@ static struct finding_object object_of(const struct step *step, const struct usc
         return (struct finding_object){0};
     const uint32_t *words = dispatch->parameters.shared + known->descriptor - 1;
     return (struct finding_object){
-        "global", .start = ((uint64_t)words[DESCRIPTOR_ADDRESS + 1] << 32 | words[DESCRIPTOR_ADDRESS]) + words[DESCRIPTOR_OFFSET],
+        "global",
+        .start = ((uint64_t)words[DESCRIPTOR_ADDRESS + 1] << 32 | words[DESCRIPTOR_ADDRESS]) +
+                 words[DESCRIPTOR_OFFSET],
         words[DESCRIPTOR_SIZE]};
 }
 
@@ -29,19 +31,22 @@ static bool is_inside(const struct step *step, const struct lane_access *access,
                       uint64_t lane)
 {
     const struct finding_object *object = &access->object;
-    bool strays = object->space ? address - object->start >= object->size || address - object->start + 4 > object->size
+    bool strays = object->space ? address - object->start >= object->size ||
+                                      address - object->start + 4 > object->size
                                 : address >> 32 != GENERAL_HEAP >> 32;
     if (strays) {
-        struct finding finding = {CAUSE_OUT_OF_BOUNDS, .accessor = step_accessor(step, lane), address, 4,
-                                  .object = *object};
+        struct finding finding = {CAUSE_OUT_OF_BOUNDS, .accessor = step_accessor(step, lane),
+                                  address, 4, .object = *object};
         finding.accessor.access_kind = access->kind;
         finding_list_add(&step->check->findings, &finding);
         step->check->rogue->explained_line = step->op.pc;
     }
-    return !strays && (access->is_local || general_reach(step->check->rogue->helpers.memory, address, 4));
+    return !strays &&
+           (access->is_local || general_reach(step->check->rogue->helpers.memory, address, 4));
 }
 
-void check_access(const struct step *step, const struct usc_access *known, struct lane_access *access)
+void check_access(const struct step *step, const struct usc_access *known,
+                  struct lane_access *access)
 {
     const struct lir_inst *inst = step->op.inst;
     const struct timeslice *timeslice = step->op.timeslice;
@@ -50,7 +55,8 @@ void check_access(const struct step *step, const struct usc_access *known, struc
     uint32_t offset = lir_kind_of(inst) == LIR_KIND_ATOMIC ? 0 : inst->imm;
     EACH_LANE (lane, timeslice->warp->mask) {
         uint32_t low = (uint32_t)timeslice_read(timeslice, inst->operand[0], lane) + offset;
-        uint64_t address = access->is_local ? low : timeslice_read(timeslice, known->upper, lane) << 32 | low;
+        uint64_t address =
+            access->is_local ? low : timeslice_read(timeslice, known->upper, lane) << 32 | low;
         access->addresses[lane] = access->is_local ? low - LIR_LOCAL_BASE : low;
         if (access->kind == ACCESS_KIND_WRITE)
             access->values[lane] = (uint32_t)timeslice_read(timeslice, inst->operand[1], lane);
@@ -71,8 +77,11 @@ void check_lookup(const struct step *step, const struct lir_call *call)
         struct texel_access found = usc_texel_access(helpers->memory, op, in);
         if (found.is_outside)
             finding_list_add(&step->check->findings,
-                             &(struct finding){.kind = FINDING_OUT_OF_BOUNDS, FIELD(op, WRITES) ? "a write outside an image" : "a read outside an image",
-                                               SEVERITY_WARNING, .accessor = step_accessor(step, lane)});
+                             &(struct finding){.kind = FINDING_OUT_OF_BOUNDS,
+                                               FIELD(op, WRITES) ? "a write outside an image"
+                                                                 : "a read outside an image",
+                                               SEVERITY_WARNING,
+                                               .accessor = step_accessor(step, lane)});
         for (uint32_t i = 0; i < divide_up(found.texel.size, 4); i++) {
             words[i].kind = FIELD(op, WRITES) ? ACCESS_KIND_WRITE : ACCESS_KIND_READ;
             words[i].lanes |= UINT64_C(1) << lane;

@@ -14,8 +14,10 @@ struct accessor accessor_at(const struct usc_check *check, uint32_t line, uint64
                             uint64_t local_index)
 {
     const struct rogue *rogue = check->rogue;
-    struct accessor accessor = {{rogue->kernel->shader->name, line}, .has_local_index = true,
-                                .work_item = {(uint32_t)local_index}, .site.pc = line};
+    struct accessor accessor = {{rogue->kernel->shader->name, line},
+                                .has_local_index = true,
+                                .work_item = {(uint32_t)local_index},
+                                .site.pc = line};
     coordinates(group, rogue->generic.launch.grid.groups, accessor.group);
     return accessor;
 }
@@ -68,9 +70,11 @@ static void follow_local(const struct step *step, const struct lane_access *acce
         struct local_word *word = &step->local[access->addresses[lane] / 4];
         if ((result.undefined[lane] = word->undefined)) {
             result.is_tainted = true;
-            result.origin = word->origin.pc ? word->origin : (struct origin){step->op.pc, LIR_LOCAL_BASE};
+            result.origin =
+                word->origin.pc ? word->origin : (struct origin){step->op.pc, LIR_LOCAL_BASE};
         }
-        word->undefined = replaces ? value->undefined[lane] : word->undefined | value->undefined[lane];
+        word->undefined =
+            replaces ? value->undefined[lane] : word->undefined | value->undefined[lane];
         if (value->undefined[lane])
             word->origin = shadow_origin(&step->op, inst->operand[1]);
     }
@@ -102,14 +106,17 @@ static void follow_call(const struct step *step)
     bool is_lookup = call->helper % USC_HELPERS == USC_SAMPLE;
     uint32_t written = is_lookup && !call->writes ? 4 : 0;
     for (uint32_t i = 0; is_lookup && i < call->reads; i++)
-        require_defined(step, regs[i], i < call->reads - written ? CAUSE_UNDEFINED_ADDRESS : CAUSE_UNDEFINED_STORE);
+        require_defined(step, regs[i],
+                        i < call->reads - written ? CAUSE_UNDEFINED_ADDRESS
+                                                  : CAUSE_UNDEFINED_STORE);
     for (uint32_t i = 0; i < call->writes; i++)
         step->op.cells[regs[call->reads + i]].is_tainted = false;
     if (is_lookup)
         check_lookup(step, call);
     for (uint32_t i = 0; !is_lookup && i < call->reads; i++) {
         struct shadowed_op op = step->op;
-        op.inst = &(struct lir_inst){LIR_add_f32, .result = regs[call->reads], {regs[i], regs[call->reads]}};
+        op.inst = &(struct lir_inst){
+            LIR_add_f32, .result = regs[call->reads], {regs[i], regs[call->reads]}};
         shadow_follow(&op);
     }
 }
@@ -150,7 +157,8 @@ static struct resident_group *state_of(struct usc_check *check, const struct gro
 {
     struct resident_group *known = TABLE_FIND(check->groups, &group);
     if (!known) {
-        struct resident_group added = {group, 0, calloc(check->local_words + 1, sizeof *added.local),
+        struct resident_group added = {group, 0,
+                                       calloc(check->local_words + 1, sizeof *added.local),
                                        calloc(check->task_count, sizeof *added.tasks)};
         if (added.local && added.tasks && TABLE_ADD(check->groups, added))
             return state_of(check, group);
@@ -179,8 +187,10 @@ static bool probe(void *state, const struct lir_call *call, struct timeslice *ti
     struct usc_check *check = state;
     const struct usc_kernel *kernel = check->rogue->kernel;
     const struct lir_program *program = &kernel->info.program;
-    struct resident_group *group = check->shadow.has_failed ? NULL : state_of(check, timeslice->resident);
-    struct task_state *task = group ? &group->tasks[timeslice->warp - timeslice->resident->warps] : NULL;
+    struct resident_group *group =
+        check->shadow.has_failed ? NULL : state_of(check, timeslice->resident);
+    struct task_state *task =
+        group ? &group->tasks[timeslice->warp - timeslice->resident->warps] : NULL;
     if (task && call->helper == AT_ENTRY)
         start_task(task, kernel);
     if (!task || !task->cells)
@@ -188,7 +198,9 @@ static bool probe(void *state, const struct lir_call *call, struct timeslice *ti
     const struct lir_inst *inst = lir_skip_probes(program, timeslice->warp->last_inst + 1);
     struct step step = {{task->cells, program->regs.count, timeslice, inst,
                          lir_position(program, (uint32_t)(inst - program->insts.at))->line},
-                        check, group->local, task};
+                        check,
+                        group->local,
+                        task};
     if (call->helper == AT_OP)
         follow(&step);
     else if (call->helper >= FIRST_ACCESS)
@@ -218,11 +230,14 @@ static void begin_launch(void *state)
     struct usc_check *check = state;
     const struct usc_dispatch *dispatch = dispatch_of(&check->rogue->generic.gpu);
     check->task_count = (uint32_t)divide_up(dispatch->group_size, USC_LANES);
-    check->local_words = dispatch->common_bytes / 4 - MIN(dispatch->shared_words, dispatch->common_bytes / 4);
+    check->local_words =
+        dispatch->common_bytes / 4 - MIN(dispatch->shared_words, dispatch->common_bytes / 4);
     check->first_variable = 0;
-    for (const struct usc_preset *preset = dispatch->setting.presets; preset < dispatch->setting.presets + MOST_PRESETS; preset++)
+    for (const struct usc_preset *preset = dispatch->setting.presets;
+         preset < dispatch->setting.presets + MOST_PRESETS; preset++)
         if (preset->bank == BANK_COEFFICIENT)
-            check->first_variable = MIN(MAX(check->first_variable, preset->number + 1U), check->local_words);
+            check->first_variable =
+                MIN(MAX(check->first_variable, preset->number + 1U), check->local_words);
     races_start(check);
 }
 
@@ -244,6 +259,11 @@ static void end_launch(void *state, struct launch_record *record)
 }
 
 const struct tool rogue_checker = {
-    NEEDS_ONE_THREAD | NEEDS_INTERPRETER, open_check, close_check, begin_launch, end_launch,
-    .instrument = instrument, .probe = probe,
+    NEEDS_ONE_THREAD | NEEDS_INTERPRETER,
+    open_check,
+    close_check,
+    begin_launch,
+    end_launch,
+    .instrument = instrument,
+    .probe = probe,
 };

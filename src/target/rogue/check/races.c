@@ -9,8 +9,9 @@ enum { LANE_BITS = 5 };
 void races_start(struct usc_check *check)
 {
     const struct rogue *rogue = check->rogue;
-    check->format = make_format(bits_for(rogue->kernel->shader->groups.count + 1), LANE_BITS + STAMP_BITS,
-                                bits_for(check->task_count), volume(rogue->generic.launch.grid.groups));
+    check->format =
+        make_format(bits_for(rogue->kernel->shader->groups.count + 1), LANE_BITS + STAMP_BITS,
+                    bits_for(check->task_count), volume(rogue->generic.launch.grid.groups));
 }
 
 static struct race_view view_of(const struct step *step, enum touch touch)
@@ -26,7 +27,8 @@ static struct race_view view_of(const struct step *step, enum touch touch)
     uint64_t record = make_record(format, group->number, (uint64_t)(timeslice->warp - group->warps),
                                   MIN(fence, last_time(format) - 1), step->op.pc, touch);
     uint64_t stamp = atomic_order_stamp(&check->order, format, record);
-    return make_view(format, record | stamp << (format.lane_shift + LANE_BITS), fence, last_time(format));
+    return make_view(format, record | stamp << (format.lane_shift + LANE_BITS), fence,
+                     last_time(format));
 }
 
 static struct accessor accessor_of(const struct usc_check *check, uint64_t record)
@@ -47,16 +49,15 @@ static void report(struct usc_check *check, const struct race_view *view,
                    const struct lane_access *access, uint64_t lane, uint64_t other)
 {
     uint64_t apart = view->record ^ other;
-    finding_list_add(&check->findings,
-                     &(struct finding){CAUSE_RACE,
-                                       .accessor = accessor_of(check, view->record | lane * view->lane_unit),
-                                       access->addresses[lane] + (access->is_local ? LIR_LOCAL_BASE : GENERAL_HEAP),
-                                       access->size,
-                                       .object = access->object,
-                                       .other = accessor_of(check, other),
-                                       apart >= view->group_unit  ? OTHER_GROUP
-                                       : apart >= view->warp_unit ? SAME_GROUP
-                                                                  : SAME_WARP});
+    finding_list_add(
+        &check->findings,
+        &(struct finding){
+            CAUSE_RACE, .accessor = accessor_of(check, view->record | lane * view->lane_unit),
+            access->addresses[lane] + (access->is_local ? LIR_LOCAL_BASE : GENERAL_HEAP),
+            access->size, .object = access->object, .other = accessor_of(check, other),
+            apart >= view->group_unit  ? OTHER_GROUP
+            : apart >= view->warp_unit ? SAME_GROUP
+                                       : SAME_WARP});
 }
 
 static void note_atomic(struct usc_check *check, const struct race_view *view)
@@ -64,22 +65,26 @@ static void note_atomic(struct usc_check *check, const struct race_view *view)
     check->shadow.has_failed |= !atomic_order_note(&check->order, view->format, view->record);
 }
 
-static bool is_ordered_by_atomics(struct usc_check *check, const struct race_view *view, uint64_t other)
+static bool is_ordered_by_atomics(struct usc_check *check, const struct race_view *view,
+                                  uint64_t other)
 {
     struct record_format format = view->format;
     if (!may_be_atomic_load(view->record, other))
-        return atomic_order_holds(&check->order, view, other,
-                                  (unsigned)record_field(other, format.lane_shift + LANE_BITS, format.warp_shift));
+        return atomic_order_holds(
+            &check->order, view, other,
+            (unsigned)record_field(other, format.lane_shift + LANE_BITS, format.warp_shift));
     note_atomic(check, view);
     return true;
 }
 
 /* NULL if memory has run out. */
-static uint64_t *records_at(const struct step *step, const struct lane_access *access, uint32_t address)
+static uint64_t *records_at(const struct step *step, const struct lane_access *access,
+                            uint32_t address)
 {
     if (access->is_local)
         return step->local[address / 4].records;
-    uint64_t(*page)[WORD_RECORDS] = shadow_history(&step->check->shadow, address, PAGE_WORDS * sizeof *page);
+    uint64_t(*page)[WORD_RECORDS] =
+        shadow_history(&step->check->shadow, address, PAGE_WORDS * sizeof *page);
     return page ? page[word_in_page(address)] : NULL;
 }
 
@@ -88,10 +93,15 @@ static unsigned check_store(const struct step *step, const struct race_view *vie
                             const struct lane_access *access, uint64_t lane, bool may_lose)
 {
     const struct timeslice *timeslice = step->op.timeslice;
-    uint32_t address = access->addresses[lane], old = 0, mask = (uint32_t)low_bits(8 * access->size);
-    memcpy(&old, (access->is_local ? timeslice->local_memory : step->check->rogue->helpers.memory->base) + address,
+    uint32_t address = access->addresses[lane], old = 0,
+             mask = (uint32_t)low_bits(8 * access->size);
+    memcpy(&old,
+           (access->is_local ? timeslice->local_memory : step->check->rogue->helpers.memory->base) +
+               address,
            access->size);
-    uint64_t other = may_lose ? first_at_address((struct lane_addresses){access->lanes, access->addresses}, lane) : lane;
+    uint64_t other =
+        may_lose ? first_at_address((struct lane_addresses){access->lanes, access->addresses}, lane)
+                 : lane;
     uint32_t values[] = {access->values[other] & mask, access->values[lane] & mask};
     if (other != lane && loses_update(&step->task->common_load, step->task->barriers, address,
                                       (uint64_t[]){other, lane}, values, old))
@@ -112,8 +122,10 @@ void races_take(const struct step *step, const struct lane_access *access)
     EACH_LANE (lane, access->lanes) {
         uint32_t address = access->addresses[lane];
         uint64_t *records = records_at(step, access, address);
-        unsigned changed = touch == TOUCH_WRITE ? check_store(step, &view, access, lane, may_lose) : 0;
-        uint64_t own = view.record | lane * view.lane_unit | byte_mask(address, bytes_in_word(address, access->size)),
+        unsigned changed =
+            touch == TOUCH_WRITE ? check_store(step, &view, access, lane, may_lose) : 0;
+        uint64_t own = view.record | lane * view.lane_unit |
+                       byte_mask(address, bytes_in_word(address, access->size)),
                  other = records ? race_touch(&view, own, records, WORD_RECORDS, changed) : 0;
         if (other && !is_ordered_by_atomics(step->check, &view, other))
             report(step->check, &view, access, lane, other);

@@ -36,7 +36,7 @@ struct usc_check {
     struct atomic_order order;
     TABLE(struct resident_group) groups;
     uint32_t task_count, local_words; /* of each */
-    uint32_t first_variable; /* the word of local memory that follows the group's id */
+    uint32_t first_variable;          /* the word of local memory that follows the group's id */
     char names[USC_REGISTERS][16];    /* of the registers that findings name */
 };
 
@@ -53,14 +53,15 @@ struct lane_access {
     enum access_kind kind;
     bool is_local;
     uint64_t lanes;
-    uint32_t size; /* within one word */
+    uint32_t size;                                    /* within one word */
     uint32_t addresses[USC_LANES], values[USC_LANES]; /* a local address counts from 0 */
     struct finding_object object;
 };
 
 static inline struct finding_object shared_variables(const struct usc_check *check)
 {
-    return (struct finding_object){"shared", .start = LIR_LOCAL_BASE + check->first_variable * 4, (check->local_words - check->first_variable) * 4};
+    return (struct finding_object){"shared", .start = LIR_LOCAL_BASE + check->first_variable * 4,
+                                   (check->local_words - check->first_variable) * 4};
 }
 
 struct accessor accessor_at(const struct usc_check *check, uint32_t line, uint64_t group,
@@ -68,7 +69,8 @@ struct accessor accessor_at(const struct usc_check *check, uint32_t line, uint64
 struct accessor step_accessor(const struct step *step, uint64_t lane);
 
 /* accesses.c: for a load, a store or an atomic; and for a lookup. */
-void check_access(const struct step *step, const struct usc_access *known, struct lane_access *access);
+void check_access(const struct step *step, const struct usc_access *known,
+                  struct lane_access *access);
 void check_lookup(const struct step *step, const struct lir_call *call);
 
 /* races.c */

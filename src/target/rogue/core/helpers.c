@@ -36,9 +36,12 @@ static bool help_lane(const struct usc_helpers *helpers, const struct lir_call *
                                            : compute_real(first, __builtin_bit_cast(float, in[0]));
         return true;
     case USC_PACK:
-        *out = usc_pack(in[0], FIELD(packing, SCALE), FIELD(packing, TO_ZERO), in + 1, call->reads - 1);
+        *out = usc_pack(in[0], FIELD(packing, SCALE), FIELD(packing, TO_ZERO), in + 1,
+                        call->reads - 1);
         return true;
-    case USC_UNPACK: *out = usc_unpack(FIELD(first, FORMAT), FIELD(first, SCALE), in[0], in[1]); return true;
+    case USC_UNPACK:
+        *out = usc_unpack(FIELD(first, FORMAT), FIELD(first, SCALE), in[0], in[1]);
+        return true;
     case USC_SHADE: return pixel_store(helpers->memory, helpers->pixels, in, stray);
     default: return usc_look_up(helpers->memory, group->ops[PHASE_BACK], in, out, stray);
     }
@@ -59,11 +62,13 @@ static uint32_t settle(struct usc_helpers *helpers, struct group *group)
     uint64_t taken = helpers->places_taken;
     while (!group->helper_state && ~taken & low_bits(helpers->resident_groups)) {
         unsigned place = (unsigned)__builtin_ctzll(~taken);
-        if (atomic_compare_exchange_weak(&helpers->places_taken, &taken, taken | UINT64_C(1) << place))
+        if (atomic_compare_exchange_weak(&helpers->places_taken, &taken,
+                                         taken | UINT64_C(1) << place))
             *(uint32_t *)(group->helper_state = &helpers->tasks_left[place]) = group->warp_count;
     }
     return group->helper_state ? (uint32_t)((uint32_t *)group->helper_state - helpers->tasks_left) *
-                                         group->warp_count * USC_LANES + 1
+                                         group->warp_count * USC_LANES +
+                                     1
                                : 0;
 }
 

@@ -19,7 +19,8 @@ struct kernel_store {
             struct usc_setting setting;
         } key;
         struct usc_kernel *kernel;
-    }) all;
+    })
+    all;
     struct usc_kernel *loading; /* the one that tools are asked to instrument */
 };
 
@@ -34,7 +35,7 @@ struct pixel_target;
 struct usc_helpers {
     const struct usc_shader *shader;
     const struct memory *memory;
-    uint32_t resident_groups; /* that Mesa's scratch memory has room for; 64 at most */
+    uint32_t resident_groups;          /* that Mesa's scratch memory has room for; 64 at most */
     const struct pixel_target *pixels; /* of a transfer */
     _Atomic uint16_t locks;
     _Atomic uint64_t places_taken;

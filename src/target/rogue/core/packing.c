@@ -28,7 +28,9 @@ static struct packing packing_of(uint32_t format)
 static uint32_t pack_whole(bool is_signed, unsigned width, double value)
 {
     double greatest = (double)low_bits(width - is_signed);
-    return isnan(value) ? 0 : (uint32_t)(int64_t)fmin(fmax(value, is_signed ? -greatest - 1 : 0), greatest);
+    return isnan(value)
+               ? 0
+               : (uint32_t)(int64_t)fmin(fmax(value, is_signed ? -greatest - 1 : 0), greatest);
 }
 
 static uint32_t pack_channel(enum pixel_kind kind, unsigned width, bool scales, bool rounds_to_zero,
@@ -65,7 +67,6 @@ uint32_t usc_unpack(uint32_t format, bool scales, uint32_t word, unsigned elemen
     uint32_t field = bit_field(word, shift, width);
     if (packing.kind == PIXEL_FLOAT || scales)
         return channel_decode(packing.kind, width, field);
-    return __builtin_bit_cast(uint32_t, packing.kind == PIXEL_SNORM
-                                            ? (float)sign_extend(field, width)
-                                            : (float)field);
+    return __builtin_bit_cast(
+        uint32_t, packing.kind == PIXEL_SNORM ? (float)sign_extend(field, width) : (float)field);
 }

@@ -36,8 +36,10 @@ static uint32_t *result_at(struct sequencer *pds, uint32_t number)
 
 static void add(struct sequencer *pds, uint32_t word, bool is_wide)
 {
-    uint64_t a = is_wide ? pair_at(pds, bit_field(word, 12, 7)) : *word_at(pds, bit_field(word, 14, 8)),
-             b = is_wide ? pair_at(pds, bit_field(word, 5, 7)) : *word_at(pds, bit_field(word, 6, 8)),
+    uint64_t a = is_wide ? pair_at(pds, bit_field(word, 12, 7))
+                         : *word_at(pds, bit_field(word, 14, 8)),
+             b = is_wide ? pair_at(pds, bit_field(word, 5, 7))
+                         : *word_at(pds, bit_field(word, 6, 8)),
              sum = bit_field(word, 24, 1) ? a - b : a + b;
     uint32_t result = is_wide ? 2 * bit_field(word, 0, 5) : bit_field(word, 0, 6);
     for (unsigned half = 0; half <= is_wide; half++)
@@ -54,7 +56,8 @@ static bool copy(struct sequencer *pds, uint64_t address, uint32_t control)
 {
     for (uint32_t i = 0, value; i < bit_field(control, 0, 12); i++, pds->steps++) {
         if (!address_space_read(pds->space, address + sizeof value * i, &value, sizeof value))
-            return FAIL(pds->diag, "a PDS program copies from 0x%010" PRIx64 ", which is not mapped",
+            return FAIL(pds->diag,
+                        "a PDS program copies from 0x%010" PRIx64 ", which is not mapped",
                         address + sizeof value * i);
         if (!put(pds, control, i, value))
             return false;
@@ -71,8 +74,9 @@ static bool output(struct sequencer *pds, uint32_t word)
     switch (bit_field(word, 0, 3)) {
     case OUT_COPY: return copy(pds, data & low_bits(40), control);
     case OUT_WORDS:
-        return halves > BOTH || (put(pds, control, 0, (uint32_t)(halves == UPPER ? data >> 32 : data)) &&
-                                 (halves != BOTH || put(pds, control, 1, (uint32_t)(data >> 32))));
+        return halves > BOTH ||
+               (put(pds, control, 0, (uint32_t)(halves == UPPER ? data >> 32 : data)) &&
+                (halves != BOTH || put(pds, control, 1, (uint32_t)(data >> 32))));
     case OUT_TASK:
         pds->run->starts_task = true;
         pds->run->task_code = (uint32_t)data & ~3U;
@@ -91,7 +95,8 @@ static bool step(struct sequencer *pds, uint32_t word)
     case OP_ADD32: add(pds, word, word >> 28 == OP_ADD64); return true;
     case OP_OUT: return output(pds, word);
     case OP_BRANCH:
-        if ((bit_field(word, 24, 4) != PREDICATE_IF1 || pds->run->is_for_group) != bit_field(word, 23, 1))
+        if ((bit_field(word, 24, 4) != PREDICATE_IF1 || pds->run->is_for_group) !=
+            bit_field(word, 23, 1))
             pds->pc += 4 * ((uint32_t)sign_extend(word, 19) - 1);
         return bit_field(word, 19, 4) == PREDICATE_KEEP;
     case OP_SPECIAL:
@@ -110,16 +115,19 @@ bool pds_execute(struct pds_run *run, const struct address_space *space, struct 
     struct sequencer pds = {run, space, program.code, .diag = diag};
     struct reach data = address_space_reach(space, PDS_HEAP + program.data);
     if (!data.size)
-        return FAIL(diag, "a PDS program has its data at 0x%08x, which is not mapped", program.data);
+        return FAIL(diag, "a PDS program has its data at 0x%08x, which is not mapped",
+                    program.data);
     memcpy(pds.constants, data.bytes, MIN(data.size, sizeof pds.constants));
     for (uint32_t word; !pds.has_ended; pds.steps++) {
-        if (pds.steps >= MOST_STEPS || !address_space_read(space, PDS_HEAP + pds.pc, &word, sizeof word))
+        if (pds.steps >= MOST_STEPS ||
+            !address_space_read(space, PDS_HEAP + pds.pc, &word, sizeof word))
             return FAIL(diag, "the PDS program at 0x%08x does not end", program.code);
         diag->message[0] = '\0';
         pds.pc += sizeof word;
         if (!step(&pds, word))
             return !diag->message[0] &&
-                   FAIL(diag, "in the PDS program at 0x%08x, 0x%08x is no instruction for compute", program.code, word);
+                   FAIL(diag, "in the PDS program at 0x%08x, 0x%08x is no instruction for compute",
+                        program.code, word);
     }
     return true;
 }

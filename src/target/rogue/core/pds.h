@@ -15,7 +15,8 @@ struct pds_run {
     bool is_for_group; /* and not for one of its work-items */
     uint32_t temps[PDS_TEMPS];
     /* Takes a word for a register of the common store, or else of the unified one. */
-    bool (*write)(void *context, bool is_common, uint32_t number, uint32_t value, struct diag *diag);
+    bool (*write)(void *context, bool is_common, uint32_t number, uint32_t value,
+                  struct diag *diag);
     void *context;
 
     /* The task that it has started, if any. */

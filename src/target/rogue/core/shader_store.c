@@ -10,7 +10,8 @@ static const struct usc_shader *forget(struct usc_shader *shader)
 
 static struct usc_shader *keep(struct shader_store *store, struct usc_shader *shader)
 {
-    struct stored_shader added = {.shader = shader}, *known = TABLE_FIND(store->by_name, shader->name);
+    struct stored_shader added = {.shader = shader},
+                         *known = TABLE_FIND(store->by_name, shader->name);
     memcpy(added.key, shader->name, sizeof added.key);
     if (!known && TABLE_ADD(store->by_name, added))
         return shader;

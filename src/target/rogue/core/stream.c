@@ -3,7 +3,13 @@
 #include <inttypes.h>
 
 enum { BLOCK_KERNEL, BLOCK_LINK, BLOCK_END };
-enum { MOST_LINKS = 1 << 20, MOST_IDLE_BLOCKS = 1 << 14, COMMON_UNIT = 64, UNIFIED_UNIT = 4, LARGEST_GROUP = 512 };
+enum {
+    MOST_LINKS = 1 << 20,
+    MOST_IDLE_BLOCKS = 1 << 14,
+    COMMON_UNIT = 64,
+    UNIFIED_UNIT = 4,
+    LARGEST_GROUP = 512
+};
 
 struct kernel_block {
     struct pds_program program;
@@ -29,18 +35,19 @@ static bool read_kernel(struct control_stream *stream, uint32_t first, struct ke
     bool is_indirect = bit_field(first, 29, 1);
     uint32_t words[7], count = is_indirect ? 6 : 7;
     if (bit_field(first, 27, 2))
-        return FAIL(diag, "a block of a control stream has offsets or an event, as none of Mesa's does");
+        return FAIL(diag,
+                    "a block of a control stream has offsets or an event, as none of Mesa's does");
     if (!read_words(stream, stream->next, words, count, diag))
         return false;
     stream->next += count * sizeof *words;
     uint32_t size = words[count - 1];
-    *block = (struct kernel_block){
-        {words[2] & ~15U, words[1] & ~15U},
-        bit_field(words[1], 1, 1),
-        {words[3] + 1, words[4] + 1, words[5] + 1},
-        (bit_field(size, 18, 9) + 1) * (bit_field(size, 9, 9) + 1) * (bit_field(size, 0, 9) + 1),
-        bit_field(first, 18, 9) * COMMON_UNIT,
-        bit_field(first, 12, 6) * UNIFIED_UNIT};
+    *block = (struct kernel_block){{words[2] & ~15U, words[1] & ~15U},
+                                   bit_field(words[1], 1, 1),
+                                   {words[3] + 1, words[4] + 1, words[5] + 1},
+                                   (bit_field(size, 18, 9) + 1) * (bit_field(size, 9, 9) + 1) *
+                                       (bit_field(size, 0, 9) + 1),
+                                   bit_field(first, 18, 9) * COMMON_UNIT,
+                                   bit_field(first, 12, 6) * UNIFIED_UNIT};
     return !is_indirect || read_words(stream, address_in(words + 3), block->groups, 3, diag);
 }
 
@@ -76,7 +83,8 @@ static bool write_preset(void *context, bool is_common, uint32_t number, uint32_
     struct usc_preset *presets = trial->dispatch->setting.presets;
     uint16_t bank = is_common ? BANK_COEFFICIENT : BANK_INPUT;
     size_t i = 0;
-    while (i < MOST_PRESETS && presets[i].bank && (presets[i].bank != bank || presets[i].number != number))
+    while (i < MOST_PRESETS && presets[i].bank &&
+           (presets[i].bank != bank || presets[i].number != number))
         i++;
     if (i == MOST_PRESETS)
         return FAIL(diag, "a PDS program fills more than %d registers of a group", MOST_PRESETS);
@@ -97,7 +105,8 @@ static bool find_presets(struct control_stream *stream, struct pds_program progr
     static const struct {
         bool is_for_group;
         uint8_t id, temp;
-    } TRIALS[] = {{true}, {true, 1, 0}, {true, 2, 1}, {true, 3, 3}, {false}, {false, PRESET_AXES + 1}};
+    } TRIALS[] = {{true},       {true, 1, 0}, {true, 2, 1},
+                  {true, 3, 3}, {false},      {false, PRESET_AXES + 1}};
     struct usc_dispatch *dispatch = &stream->dispatch;
     dispatch->setting = (struct usc_setting){0};
     for (size_t i = 0; i < COUNT_OF(TRIALS); i++) {
@@ -125,7 +134,8 @@ static bool take_kernel(struct control_stream *stream, uint32_t first, struct di
         return false;
     if (!run.starts_task || !block.groups[0] || !block.groups[1] || !block.groups[2])
         return true;
-    if (block.group_size > LARGEST_GROUP || (uint64_t)block.groups[0] * block.group_size > UINT32_MAX ||
+    if (block.group_size > LARGEST_GROUP ||
+        (uint64_t)block.groups[0] * block.group_size > UINT32_MAX ||
         MAX(block.groups[1], block.groups[2]) > UINT16_MAX)
         return FAIL(diag, "a dispatch of %u by %u by %u groups of %u is too large", block.groups[0],
                     block.groups[1], block.groups[2], block.group_size);
@@ -134,7 +144,8 @@ static bool take_kernel(struct control_stream *stream, uint32_t first, struct di
     dispatch->group_size = block.group_size;
     dispatch->registers = run.task_temps + block.inputs;
     dispatch->common_bytes = block.common_bytes;
-    return (dispatch->shader = shader_store_find(stream->shaders, stream->space, run.task_code, diag));
+    return (dispatch->shader =
+                shader_store_find(stream->shaders, stream->space, run.task_code, diag));
 }
 
 static bool follow_link(struct control_stream *stream, struct diag *diag)
@@ -150,7 +161,8 @@ enum stream_state stream_advance(struct control_stream *stream, struct diag *dia
 {
     stream->dispatch.shader = NULL;
     for (uint32_t first, blocks = 0; !stream->dispatch.shader; blocks++) {
-        if (!(blocks < MOST_IDLE_BLOCKS || FAIL(diag, "a control stream goes on without a dispatch")) ||
+        if (!(blocks < MOST_IDLE_BLOCKS ||
+              FAIL(diag, "a control stream goes on without a dispatch")) ||
             !read_words(stream, stream->next, &first, 1, diag))
             return STREAM_FAILED;
         if (first >> 30 == BLOCK_END)

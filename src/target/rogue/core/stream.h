@@ -22,11 +22,13 @@ struct shader_store {
     TABLE(struct stored_shader {
         char key[sizeof((struct usc_shader){0}).name];
         struct usc_shader *shader;
-    }) by_name;
+    })
+    by_name;
     TABLE(struct shader_at {
         uint32_t key;
         struct usc_shader *shader; /* the last that was found there */
-    }) by_offset;
+    })
+    by_offset;
 };
 
 /* The one at an offset in the USC's heap; NULL after a failure. */

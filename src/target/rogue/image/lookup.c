@@ -46,7 +46,8 @@ static uint64_t layer_bytes(const struct texture *texture)
 {
     struct rogue_surface level = level_after(texture->first);
     for (uint32_t number = 1; texture->has_levels && (level.size[0] * level.size[1] > 1 ||
-                                                      number <= texture->image.last_level); number++)
+                                                      number <= texture->image.last_level);
+         number++)
         level = level_after(level);
     return round_up(level.address - texture->first.address, LAYER_ALIGNMENT);
 }
@@ -73,7 +74,8 @@ static union colour fetch(void *context, const struct texel_place *place)
     return host ? pixel_decode(texture->format, host) : (union colour){0};
 }
 
-static union colour swizzled(const uint8_t swizzle[4], struct pixel_format format, union colour stored)
+static union colour swizzled(const uint8_t swizzle[4], struct pixel_format format,
+                             union colour stored)
 {
     union colour colour;
     for (unsigned i = 0; i < 4; i++)
@@ -90,14 +92,17 @@ static void read_texture(struct texture *texture, struct usc_op op, const uint32
     bool is_linear = type >= TYPE_STRIDE;
     struct pixel_format *format = &texture->format;
     *format = rogue_texture_format(bit_field(first, 27, 7), FIELD(op, REAL));
-    format->kind = bit_field(first, 3, 1) && format->kind == PIXEL_UNORM ? PIXEL_SRGB : format->kind;
+    format->kind =
+        bit_field(first, 3, 1) && format->kind == PIXEL_UNORM ? PIXEL_SRGB : format->kind;
     for (unsigned i = 0; i < 4; i++)
         texture->swizzle[i] = (uint8_t)bit_field(first, 14 - 3 * i, 3);
     uint32_t base = is_linear ? 0 : bit_field(second, 60, 4),
              levels = is_linear ? 1 : MAX(bit_field(second, 0, 4), 1U);
     texture->has_levels = bit_field(second, 15, 1);
     texture->image = (struct sampled_image){
-        type == TYPE_3D ? 3 : type == TYPE_1D ? 1 : 2,
+        type == TYPE_3D   ? 3
+        : type == TYPE_1D ? 1
+                          : 2,
         type == TYPE_CUBE,
         pixel_is_integer(*format),
         {bit_field(first, 34, 14) + 1, bit_field(first, 48, 14) + 1, type == TYPE_3D ? depth : 1},
@@ -106,18 +111,21 @@ static void read_texture(struct texture *texture, struct usc_op op, const uint32
         base + levels - 1,
         fetch,
         texture};
-    texture->first = (struct rogue_surface){
-        (second >> 16 & low_bits(38)) << 2,
-        is_linear ? LAYOUT_LINEAR : type == TYPE_3D ? LAYOUT_TWIDDLED_3D : LAYOUT_TWIDDLED, format->size};
+    texture->first = (struct rogue_surface){(second >> 16 & low_bits(38)) << 2,
+                                            is_linear         ? LAYOUT_LINEAR
+                                            : type == TYPE_3D ? LAYOUT_TWIDDLED_3D
+                                                              : LAYOUT_TWIDDLED,
+                                            format->size};
     for (unsigned axis = 0; axis < 3; axis++)
         texture->first.size[axis] = power_of_two_for(texture->image.size[axis]);
     if (is_linear)
-        memcpy(texture->first.size, (uint32_t[]){bit_field(second, 0, 15) + 1, texture->image.size[1]},
+        memcpy(texture->first.size,
+               (uint32_t[]){bit_field(second, 0, 15) + 1, texture->image.size[1]},
                2 * sizeof(uint32_t));
 }
 
-/* Mesa's table of border colours starts with Vulkan's six: clear, black and white, each in reals and
- * in integers. */
+/* Mesa's table of border colours starts with Vulkan's six: clear, black and white, each in reals
+ * and in integers. */
 static union colour border_of(unsigned index, struct pixel_format format)
 {
     uint32_t one = pixel_one(format), level = index / 2 == 2 ? one : 0;
@@ -130,23 +138,25 @@ static struct sampler sampler_of(uint64_t word, struct usc_op op, struct pixel_f
                                        WRAP_MIRROR_ONCE, WRAP_BORDER, WRAP_CLAMP};
     enum { NO_BIAS = 4095 };
     bool filters = !FIELD(op, INTEGER) && !FIELD(op, IN_TEXELS) && !pixel_is_integer(format);
-    return (struct sampler){
-        {WRAPS[bit_field(word, 41, 3)], WRAPS[bit_field(word, 44, 3)], WRAPS[bit_field(word, 56, 3)]},
-        filters && bit_field(word, 36, 2),
-        filters && bit_field(word, 38, 2),
-        filters && bit_field(word, 40, 1),
-        bit_field(word, 49, 1) || FIELD(op, IN_TEXELS),
-        (float)bit_field(word, 13, 10) / 64,
-        (float)bit_field(word, 23, 10) / 64,
-        ((float)bit_field(word, 0, 13) - (float)NO_BIAS) / 256,
-        .border = border_of(bit_field(word, 50, 6), format)};
+    return (struct sampler){{WRAPS[bit_field(word, 41, 3)], WRAPS[bit_field(word, 44, 3)],
+                             WRAPS[bit_field(word, 56, 3)]},
+                            filters && bit_field(word, 36, 2),
+                            filters && bit_field(word, 38, 2),
+                            filters && bit_field(word, 40, 1),
+                            bit_field(word, 49, 1) || FIELD(op, IN_TEXELS),
+                            (float)bit_field(word, 13, 10) / 64,
+                            (float)bit_field(word, 23, 10) / 64,
+                            ((float)bit_field(word, 0, 13) - (float)NO_BIAS) / 256,
+                            .border = border_of(bit_field(word, 50, 6), format)};
 }
 
-static float level_by_gradients(const struct sampled_image *image, unsigned axes, const uint32_t *pairs)
+static float level_by_gradients(const struct sampled_image *image, unsigned axes,
+                                const uint32_t *pairs)
 {
     float squares[2] = {0};
     for (unsigned i = 0; i < 2 * axes; i++) {
-        float step = real_of(pairs[i]) * (float)size_at_level(image->size[i / 2], image->first_level);
+        float step =
+            real_of(pairs[i]) * (float)size_at_level(image->size[i / 2], image->first_level);
         squares[i % 2] += step * step;
     }
     return log2f(fmaxf(squares[0], squares[1])) / 2;
@@ -190,14 +200,16 @@ static uint8_t *texel_at(struct texture *texture, const struct sample_point *poi
         return NULL;
     place.layer = (uint32_t)point->layer;
     for (unsigned axis = 0; axis < 3; axis++) {
-        if (!(point->at[axis] >= 0 && point->at[axis] < (float)size_at_level(image->size[axis], place.level)))
+        if (!(point->at[axis] >= 0 &&
+              point->at[axis] < (float)size_at_level(image->size[axis], place.level)))
             return NULL;
         place.at[axis] = (uint32_t)point->at[axis];
     }
     return reach_texel(texture, &place);
 }
 
-/* Each channel comes in a word of its own: an integer as it is, and others where `pck` has put them. */
+/* Each channel comes in a word of its own: an integer as it is, and others where `pck` has put
+ * them. */
 static void gather_channels(struct pixel_format format, const uint32_t *channels, uint32_t pixel[4])
 {
     memset(pixel, 0, 4 * sizeof *pixel);
@@ -208,7 +220,8 @@ static void gather_channels(struct pixel_format format, const uint32_t *channels
     }
 }
 
-struct texel_access usc_texel_access(const struct memory *memory, struct usc_op op, const uint32_t *in)
+struct texel_access usc_texel_access(const struct memory *memory, struct usc_op op,
+                                     const uint32_t *in)
 {
     struct texture texture = {memory};
     struct sample_point point = {0};
@@ -217,7 +230,8 @@ struct texel_access usc_texel_access(const struct memory *memory, struct usc_op 
     bool is_plain = FIELD(op, WRITES) || (FIELD(op, IN_TEXELS) && point.level == 0);
     const uint8_t *host = is_plain && texture.format.size ? texel_at(&texture, &point) : NULL;
     if (!host)
-        return (struct texel_access){.is_outside = is_plain && texture.format.size && !texture.stray};
+        return (struct texel_access){.is_outside =
+                                         is_plain && texture.format.size && !texture.stray};
     struct texel_access access = {{(uint32_t)(host - memory->base), texture.format.size}};
     if (FIELD(op, WRITES))
         gather_channels(texture.format, rest, access.pixel);
@@ -258,7 +272,8 @@ static bool store_in(const struct memory *memory, const struct pixel_place *plac
     uint8_t *host = general_reach(memory, address, place->format.size);
     if (host)
         pixel_encode(place->format,
-                     swizzled(place->swizzle, place->format, pixel_decode(place->source, outputs)), host);
+                     swizzled(place->swizzle, place->format, pixel_decode(place->source, outputs)),
+                     host);
     *stray = host ? 0 : address | 1;
     return host;
 }
@@ -266,7 +281,8 @@ static bool store_in(const struct memory *memory, const struct pixel_place *plac
 bool pixel_store(const struct memory *memory, const struct pixel_target *target, const uint32_t *in,
                  uint64_t *stray)
 {
-    for (const struct pixel_place *place = target->places; place < target->places + target->count; place++) {
+    for (const struct pixel_place *place = target->places; place < target->places + target->count;
+         place++) {
         uint32_t at[3] = {(uint32_t)real_of(in[0]), (uint32_t)real_of(in[1]), place->slice};
         bool is_inside = true;
         for (unsigned axis = 0; axis < 2; axis++)

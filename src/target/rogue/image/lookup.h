@@ -15,7 +15,8 @@ struct texel_access {
     uint32_t pixel[4]; /* that a write leaves */
     bool is_outside;
 };
-struct texel_access usc_texel_access(const struct memory *memory, struct usc_op op, const uint32_t *in);
+struct texel_access usc_texel_access(const struct memory *memory, struct usc_op op,
+                                     const uint32_t *in);
 
 enum { MOST_PIXEL_TARGETS = 3 };
 

@@ -106,8 +106,10 @@ uint64_t rogue_pixel_address(const struct rogue_surface *surface, const uint32_t
         index = twiddle((uint32_t[]){size[0], size[1], 1}, at);
     else
         index = (twiddle((uint32_t[]){size[0] / CUBE, size[1] / CUBE, size[2] / CUBE},
-                         (uint32_t[]){at[0] / CUBE, at[1] / CUBE, at[2] / CUBE}) * CUBE +
-                 at[2] % CUBE) * CUBE * CUBE +
+                         (uint32_t[]){at[0] / CUBE, at[1] / CUBE, at[2] / CUBE}) *
+                     CUBE +
+                 at[2] % CUBE) *
+                    CUBE * CUBE +
                 twiddle((uint32_t[]){CUBE, CUBE, 1}, at);
     return surface->address + index * surface->pixel_size;
 }

@@ -208,7 +208,8 @@ static void read_operands(struct cursor *cursor, struct usc_group *group)
 
 bool usc_decode(const uint8_t *code, size_t room, uint32_t offset, struct usc_group *group)
 {
-    struct cursor cursor = {code + offset, 0, offset < room ? 2 * ((code[offset] + 15U) % 16 + 1) : 0};
+    struct cursor cursor = {code + offset, 0,
+                            offset < room ? 2 * ((code[offset] + 15U) % 16 + 1) : 0};
     *group = (struct usc_group){offset, cursor.size};
     if (!cursor.size || cursor.size > room - offset)
         return false;

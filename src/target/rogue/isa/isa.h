@@ -180,7 +180,14 @@ enum usc_bank {
     BANK_UNKNOWN
 };
 
-enum { SPECIAL_LANE = 51, SPECIAL_X = 97, SPECIAL_SAMPLE_X, SPECIAL_Y = 100, SPECIAL_SAMPLE_Y, SPECIAL_RESIDENT = 112 };
+enum {
+    SPECIAL_LANE = 51,
+    SPECIAL_X = 97,
+    SPECIAL_SAMPLE_X,
+    SPECIAL_Y = 100,
+    SPECIAL_SAMPLE_Y,
+    SPECIAL_RESIDENT = 112
+};
 
 struct usc_operand {
     uint8_t bank;

@@ -41,7 +41,8 @@ static void print_modifiers(struct usc_op op, struct bytes *out)
     for (const struct usc_bits *part = usc_rows[op.code].fields; part->width; part++)
         if (!part->shift && (part->field != FIELD_BYTES || FIELD(op, BYTES) % 15))
             print_field(FIELD_WORDS[part->field],
-                        part->field == FIELD_BURST ? usc_burst(op) : usc_field(op, part->field), out);
+                        part->field == FIELD_BURST ? usc_burst(op) : usc_field(op, part->field),
+                        out);
 }
 
 static void print_op(const struct usc_group *group, enum usc_phase phase, struct bytes *out)
@@ -82,8 +83,12 @@ static void print_flow(const struct usc_group *group, struct bytes *out)
     bool has_last = ops[PHASE_PACK].code || ops[PHASE_TEST].code || ops[PHASE_MOVE].code;
     if (group->unit != UNIT_MAIN || (!has_last && !ops[PHASE_1].code))
         return;
-    const bool shows[] = {false, ops[PHASE_TEST].code, ops[PHASE_TEST].code, ops[PHASE_PACK].code,
-                          group->writes[0], group->writes[1]};
+    const bool shows[] = {false,
+                          ops[PHASE_TEST].code,
+                          ops[PHASE_TEST].code,
+                          ops[PHASE_PACK].code,
+                          group->writes[0],
+                          group->writes[1]};
     bytes_printf(out, " is0=s%u", group->flow[0]);
     for (unsigned i = 1; i < COUNT_OF(shows); i++)
         if (shows[i])

@@ -15,7 +15,8 @@ struct usc_shader {
 
 /* It goes up to the first group that ends it and that no branch passes. Free it even after a
  * failure. */
-bool usc_shader_read(struct usc_shader *shader, const uint8_t *code, size_t room, struct diag *diag);
+bool usc_shader_read(struct usc_shader *shader, const uint8_t *code, size_t room,
+                     struct diag *diag);
 void usc_shader_free(struct usc_shader *shader);
 
 /* The index of the group that starts there, or else their count. */

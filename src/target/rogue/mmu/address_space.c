@@ -42,11 +42,12 @@ static bool is_general(uint64_t address)
 static int lay_over(struct memory *memory, struct mapping mapping)
 {
     uint32_t start = (uint32_t)mapping.start;
-    if (mapping.start < GENERAL_START || mapping.size > GENERAL_END - MIN(mapping.start, GENERAL_END) ||
+    if (mapping.start < GENERAL_START ||
+        mapping.size > GENERAL_END - MIN(mapping.start, GENERAL_END) ||
         !memory_allocate_at(memory, start, (uint32_t)mapping.size))
         return EINVAL;
-    if (mremap(mapping.host, 0, mapping.size, MREMAP_MAYMOVE | MREMAP_FIXED, memory->base + start) !=
-        MAP_FAILED)
+    if (mremap(mapping.host, 0, mapping.size, MREMAP_MAYMOVE | MREMAP_FIXED,
+               memory->base + start) != MAP_FAILED)
         return 0;
     memory_free(memory, start);
     return ENOMEM;
@@ -56,8 +57,8 @@ int address_space_map(struct address_space *space, struct mapping mapping)
 {
     uint32_t place = mappings_up_to(space, mapping.start + mapping.size - 1);
     if (!mapping.size || (mapping.start | mapping.size) % GUEST_PAGE || mapping.start >> 40 ||
-        (place && space->mappings.at[place - 1].start + space->mappings.at[place - 1].size >
-                      mapping.start))
+        (place &&
+         space->mappings.at[place - 1].start + space->mappings.at[place - 1].size > mapping.start))
         return EINVAL;
     if (!ARRAY_RESERVE(space->mappings, space->mappings.count + 1))
         return ENOMEM;

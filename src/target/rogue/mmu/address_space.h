@@ -1,7 +1,8 @@
 /* What the GPU's addresses of 40 bits lead to, for one client's context.
  *
  * Shaders reach only the general heap, which is laid over a range of guest memory, so that the low
- * half of an address is the guest's. The other heaps hold code and its data, which are looked up. */
+ * half of an address is the guest's. The other heaps hold code and its data, which are looked up.
+ */
 #pragma once
 
 #include "base/table.h"
@@ -49,10 +50,9 @@ bool address_space_read(const struct address_space *space, uint64_t address, voi
 /* In the general heap, and safe while mappings are added. NULL unless one has it all. */
 static inline uint8_t *general_reach(const struct memory *memory, uint64_t address, uint32_t size)
 {
-    return address >> 32 == GENERAL_HEAP >> 32
-               ? page_reach(memory_page(memory, (uint32_t)address), (uint32_t)address, size,
-                            ACCESS_WRITE)
-               : NULL;
+    return address >> 32 == GENERAL_HEAP >> 32 ? page_reach(memory_page(memory, (uint32_t)address),
+                                                            (uint32_t)address, size, ACCESS_WRITE)
+                                               : NULL;
 }
 
 /* A field of one of the chip's words. */

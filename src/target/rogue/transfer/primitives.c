@@ -28,7 +28,8 @@ static bool read_simple_block(const struct walk *walk, uint64_t start, struct bl
     uint64_t format;
     if (!take(walk, start, &format, sizeof format))
         return false;
-    *block = (struct block){(bit_field(format, 2, 4) + 1) / CORNERS, bit_field(format, 11, 12) / 32};
+    *block =
+        (struct block){(bit_field(format, 2, 4) + 1) / CORNERS, bit_field(format, 11, 12) / 32};
     block->corners = start + 16 + 8 * divide_up(block->rectangles, 2);
     block->programs = block->corners + UINT64_C(8) * CORNERS * block->rectangles;
     block->values = block->programs + 4 * round_up(STATE_WORDS_OF_PDS, 2);
@@ -72,7 +73,8 @@ static bool read_corner(const struct walk *walk, const struct block *block, unsi
                         int32_t at[2], float values[PRESET_AXES])
 {
     uint64_t word;
-    if (!take(walk, block->corners + (uint64_t)corner * (walk->is_simple ? 8 : 10), &word, sizeof word))
+    if (!take(walk, block->corners + (uint64_t)corner * (walk->is_simple ? 8 : 10), &word,
+              sizeof word))
         return false;
     for (unsigned axis = 0; axis < 2; axis++)
         at[axis] = walk->is_simple ? (int32_t)(bit_field(word, 17 * axis, 17) + 8) / 16 - walk->bias
@@ -98,11 +100,13 @@ static bool read_rectangle(const struct walk *walk, const struct block *block, u
            read_corner(walk, block, CORNERS * index + 3, rectangle->end, rectangle->at_end);
 }
 
-bool primitives_walk(const struct address_space *space, uint64_t offset, enum primitive_format format,
+bool primitives_walk(const struct address_space *space, uint64_t offset,
+                     enum primitive_format format,
                      bool (*draw)(void *context, const struct rectangle *rectangle), void *context,
                      struct diag *diag)
 {
-    static const int32_t BIASES[] = {[PRIMITIVES_OLDER] = 4096, [PRIMITIVES_SIMPLE] = 2048, [PRIMITIVES_UNBIASED] = 0};
+    static const int32_t BIASES[] = {
+        [PRIMITIVES_OLDER] = 4096, [PRIMITIVES_SIMPLE] = 2048, [PRIMITIVES_UNBIASED] = 0};
     struct walk walk = {space, format != PRIMITIVES_OLDER, BIASES[format], diag};
     struct block block = {1};
     struct rectangle rectangle;

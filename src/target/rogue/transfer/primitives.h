@@ -20,6 +20,7 @@ struct rectangle {
 enum primitive_format { PRIMITIVES_OLDER, PRIMITIVES_SIMPLE, PRIMITIVES_UNBIASED };
 
 /* Passes each to a function, until that fails. */
-bool primitives_walk(const struct address_space *space, uint64_t offset, enum primitive_format format,
+bool primitives_walk(const struct address_space *space, uint64_t offset,
+                     enum primitive_format format,
                      bool (*draw)(void *context, const struct rectangle *rectangle), void *context,
                      struct diag *diag);

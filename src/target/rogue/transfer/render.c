@@ -52,7 +52,8 @@ static struct pixel_format source_format(struct pixel_format format, bool comes_
 /* From the pixel back end's two words of state, and its two registers. */
 static struct pixel_place place_of(const uint32_t state[2], const uint32_t words[4])
 {
-    uint64_t first = words[0] | (uint64_t)words[1] << 32, second = words[2] | (uint64_t)words[3] << 32;
+    uint64_t first = words[0] | (uint64_t)words[1] << 32,
+             second = words[2] | (uint64_t)words[3] << 32;
     struct pixel_place place = {
         .format = rogue_target_format(bit_field(state[1], 7, 6), bit_field(state[1], 13, 1)),
         .least = {bit_field(first, 6, 14), bit_field(second, 46, 14)},
@@ -64,10 +65,13 @@ static struct pixel_place place_of(const uint32_t state[2], const uint32_t words
     for (unsigned i = 0; i < 4; i++)
         place.swizzle[i] = (uint8_t)bit_field(first, 20 + 3 * i, 3);
     enum layout_kind layout = bit_field(first, 32, 2);
-    place.surface = (struct rogue_surface){
-        (uint64_t)bit_field(state[1], 0, 6) << 34 | (uint64_t)state[0] << 2, layout, place.format.size,
-        {layout == LAYOUT_LINEAR ? 2 * (bit_field(first, 34, 16) + 1) : 1U << bit_field(second, 60, 4),
-         1U << bit_field(second, 28, 4), 1U << bit_field(first, 52, 4)}};
+    place.surface =
+        (struct rogue_surface){(uint64_t)bit_field(state[1], 0, 6) << 34 | (uint64_t)state[0] << 2,
+                               layout,
+                               place.format.size,
+                               {layout == LAYOUT_LINEAR ? 2 * (bit_field(first, 34, 16) + 1)
+                                                        : 1U << bit_field(second, 60, 4),
+                                1U << bit_field(second, 28, 4), 1U << bit_field(first, 52, 4)}};
     return place;
 }
 
@@ -76,7 +80,8 @@ static bool read_target(struct rendering *r)
 {
     const uint32_t *words = r->job->words, *state = r->dispatch.parameters.shared;
     if (!pds_fill_shared(&r->dispatch, r->job->space,
-                         (struct pds_program){words[EVENT_CODE] & ~15U, words[EVENT_DATA] & ~15U}, r->diag))
+                         (struct pds_program){words[EVENT_CODE] & ~15U, words[EVENT_DATA] & ~15U},
+                         r->diag))
         return false;
     r->target.count = MIN(r->dispatch.shared_words / 2, (uint32_t)MOST_PIXEL_TARGETS);
     for (size_t i = 0; i < r->target.count; i++) {
@@ -84,17 +89,20 @@ static bool read_target(struct rendering *r)
         *place = place_of(state + 2 * i, words + TARGET_REGISTERS + 4 * i);
         if (!place->format.size || place->format.kind == PIXEL_SHARED_EXPONENT ||
             place->surface.layout > LAYOUT_TWIDDLED_3D)
-            return FAIL(r->diag, "a transfer writes pixels of a format or a layout that heddle lacks");
+            return FAIL(r->diag,
+                        "a transfer writes pixels of a format or a layout that heddle lacks");
         if (place->least[0] > place->greatest[0])
-            return FAIL(r->diag, "Mesa has made a copy into a row of more than 16,384 pixels, which the "
-                                 "chip cannot write; align the copy to 16 bytes");
+            return FAIL(r->diag,
+                        "Mesa has made a copy into a row of more than 16,384 pixels, which the "
+                        "chip cannot write; align the copy to 16 bytes");
     }
     return r->target.count || FAIL(r->diag, "a transfer has no target");
 }
 
 static bool report_stray(struct rendering *r, uint32_t address)
 {
-    return FAIL(r->diag, "a copy or a fill reaches address 0x%08x, which is not mapped", address & ~1U);
+    return FAIL(r->diag, "a copy or a fill reaches address 0x%08x, which is not mapped",
+                address & ~1U);
 }
 
 static bool fill(struct rendering *r, const uint32_t start[2])
@@ -124,22 +132,27 @@ static bool shade(struct rendering *r, const uint32_t start[2])
 {
     struct gpu *gpu = &r->renderer->generic.gpu;
     struct memory *memory = &r->job->space->memory;
-    struct usc_kernel *kernel = kernel_store_find(&r->renderer->kernels, gpu, &r->dispatch, r->diag);
+    struct usc_kernel *kernel =
+        kernel_store_find(&r->renderer->kernels, gpu, &r->dispatch, r->diag);
     if (!kernel)
         return false;
     if (kernel->translation.accesses.count || has_loop(&kernel->info.program))
         return FAIL(r->diag, "%s is no shader for a transfer", kernel->shader->name);
     memcpy(r->dispatch.parameters.first_pixel, start, sizeof r->dispatch.parameters.first_pixel);
-    memcpy(memory->base + (uint32_t)GENERAL_END, &r->dispatch.parameters, sizeof r->dispatch.parameters);
+    memcpy(memory->base + (uint32_t)GENERAL_END, &r->dispatch.parameters,
+           sizeof r->dispatch.parameters);
     struct usc_helpers helpers = {kernel->shader, memory, 1, &r->target};
     struct code *code = &((struct program_code *)kernel->program.code)->kernels->code;
     struct tier tier;
     tier_open(&tier, NULL, code, USC_LANES);
-    struct launch launch = {code, &tier, memory,
+    struct launch launch = {code,
+                            &tier,
+                            memory,
                             {{(uint32_t)divide_up(r->target.end[0] - start[0], PIXEL_GROUP),
                               r->target.end[1] - start[1], 1},
                              {PIXEL_GROUP, 1, 1}},
-                            .parameters = (uint32_t)GENERAL_END, .resident_groups = 1,
+                            .parameters = (uint32_t)GENERAL_END,
+                            .resident_groups = 1,
                             .helpers = {{usc_help, &helpers}}};
     while (launch_run(&launch, gpu->setup.pool, UINT64_MAX))
         continue;
@@ -176,7 +189,8 @@ static void set_planes(float planes[PRESET_AXES][4], const struct rectangle *rec
     for (unsigned axis = 0; rectangle->varyings && axis < 2; axis++) {
         planes[axis][axis] = (rectangle->at_end[axis] - rectangle->at_start[axis]) /
                              (float)(rectangle->end[axis] - rectangle->start[axis]);
-        planes[axis][2] = rectangle->at_start[axis] - planes[axis][axis] * (float)rectangle->start[axis];
+        planes[axis][2] =
+            rectangle->at_start[axis] - planes[axis][axis] * (float)rectangle->start[axis];
     }
 }
 
@@ -195,8 +209,8 @@ static bool draw(void *context, const struct rectangle *rectangle)
         return FAIL(r->diag, "a transfer's PDS program is not mapped");
     set_planes(r->dispatch.parameters.planes, rectangle);
     return pds_fill_shared(&r->dispatch, r->job->space, programs->shared, r->diag) &&
-           (r->dispatch.shader = shader_store_find(r->job->shaders, r->job->space,
-                                                   (uint32_t)task & ~3U, r->diag)) &&
+           (r->dispatch.shader =
+                shader_store_find(r->job->shaders, r->job->space, (uint32_t)task & ~3U, r->diag)) &&
            shade(r, start);
 }
 
@@ -205,15 +219,16 @@ bool render(struct renderer *renderer, const struct transfer_job *job, struct di
 {
     const uint32_t *words = job->words;
     struct rendering r = {renderer, job, .dispatch.setting.shades_pixels = true, .diag = diag};
-    struct rectangle background = {{words[BACKGROUND_SHADER] & ~15U,
-                                    {words[BACKGROUND_SHARED_CODE] & ~15U,
-                                     words[BACKGROUND_SHARED_DATA] & ~15U}},
-                                   .end = {INT32_MAX, INT32_MAX}};
+    struct rectangle background = {
+        {words[BACKGROUND_SHADER] & ~15U,
+         {words[BACKGROUND_SHARED_CODE] & ~15U, words[BACKGROUND_SHARED_DATA] & ~15U}},
+        .end = {INT32_MAX, INT32_MAX}};
     if (!read_target(&r))
         return false;
     if (bit_field(words[RENDER_MODE], 0, 2) != MODE_PRIMITIVES)
         return draw(&r, &background);
-    bool is_vast = MAX(bit_field(words[TILES], 16, 10), bit_field(words[TILES], 0, 10)) > MOST_BIASED_TILES;
+    bool is_vast =
+        MAX(bit_field(words[TILES], 16, 10), bit_field(words[TILES], 0, 10)) > MOST_BIASED_TILES;
     return primitives_walk(job->space, words[PRIMITIVES] | (uint64_t)words[PRIMITIVES + 1] << 32,
                            !renderer->has_simple_primitives ? PRIMITIVES_OLDER
                            : is_vast                        ? PRIMITIVES_UNBIASED

@@ -101,7 +101,8 @@ static lir_reg one_if(struct emitter *e, lir_reg mask)
 
 static bool is_constant(const struct emitter *e, lir_reg reg, uint32_t value)
 {
-    return e->program->regs.at[reg].input == LIR_CONSTANT && e->program->regs.at[reg].value == value;
+    return e->program->regs.at[reg].input == LIR_CONSTANT &&
+           e->program->regs.at[reg].value == value;
 }
 
 static lir_reg multiply_add(struct emitter *e, const lir_reg in[3])
@@ -127,15 +128,17 @@ static lir_reg compute_integer(struct datapath *path, struct usc_op op, const li
             low = FIELD(op, CARRY) ? OP(add_i32, sum, one_if(e, e->p0)) : sum;
     if (op.code == USC_imadd32)
         return low;
-    lir_reg upper = adds ? in[1]
-                         : OP(add_i32, upper_product(e, FIELD(op, SIGNED), in[0], in[1]),
-                              flow(path, FLOW_FTE));
+    lir_reg upper =
+        adds ? in[1]
+             : OP(add_i32, upper_product(e, FIELD(op, SIGNED), in[0], in[1]), flow(path, FLOW_FTE));
     if (adds && FIELD(op, NEG0)) /* which is of both halves */
-        upper = OP(sub_i32, one_if(e, OP(eq_i32, in[0], immediate(e, 0))), OP(add_i32, upper, immediate(e, 1)));
+        upper = OP(sub_i32, one_if(e, OP(eq_i32, in[0], immediate(e, 0))),
+                   OP(add_i32, upper, immediate(e, 1)));
     if (adds && FIELD(op, SIGNED))
         upper = OP(add_i32, upper, OP(shr_i32, in[2], immediate(e, 31)));
     upper = OP(add_i32, upper, one_if(e, OP(ult_i32, sum, in[2])));
-    path->flows[FLOW_FTE] = low == sum ? upper : OP(add_i32, upper, one_if(e, OP(ult_i32, low, sum)));
+    path->flows[FLOW_FTE] =
+        low == sum ? upper : OP(add_i32, upper, one_if(e, OP(ult_i32, low, sum)));
     return low;
 }
 
@@ -187,7 +190,8 @@ static lir_reg pack(struct datapath *path, struct usc_op op, const lir_reg *valu
     struct emitter *e = path->e;
     uint32_t format = FIELD(op, FORMAT);
     if (FIELD(op, PROGRAMMED))
-        return pack_by_helper(e, read_operand(e, e->group->sources[e->group->flow[0]]), values, count);
+        return pack_by_helper(e, read_operand(e, e->group->sources[e->group->flow[0]]), values,
+                              count);
     expect_format(e, format);
     if (format == PACK_U32 || format == PACK_S32)
         return compute(e, format == PACK_U32 ? LIR_u32_from_f32 : LIR_i32_from_f32,
@@ -209,9 +213,9 @@ static lir_reg test(struct datapath *path, struct usc_op op)
     static const struct {
         uint8_t relation;
         bool swaps;
-    } BY_TEST[] = {[TEST_GZ] = {2, true}, [TEST_GEZ] = {3, true}, [TEST_G] = {2, true},
-                   [TEST_GE] = {3, true}, [TEST_NE] = {1},        [TEST_L] = {2},
-                   [TEST_LE] = {3}};
+    } BY_TEST[] = {
+        [TEST_GZ] = {2, true}, [TEST_GEZ] = {3, true}, [TEST_G] = {2, true}, [TEST_GE] = {3, true},
+        [TEST_NE] = {1},       [TEST_L] = {2},         [TEST_LE] = {3}};
     struct emitter *e = path->e;
     uint32_t type = FIELD(op, TYPE), kind = FIELD(op, TEST);
     if (type > TYPE_S32 || !BY_TYPE[type][0] || kind > TEST_LE || kind == TEST_C) {
@@ -237,7 +241,9 @@ static lir_reg result(struct datapath *path, unsigned which)
     if (~bits)
         moved = OP(or_i32, OP(and_i32, moved, immediate(e, bits)),
                    OP(and_i32, other, immediate(e, ~bits)));
-    return FIELD(move, ALWAYS) ? moved : path->passed ? OP(select_i32, path->passed, moved, other) : other;
+    return FIELD(move, ALWAYS) ? moved
+           : path->passed      ? OP(select_i32, path->passed, moved, other)
+                               : other;
 }
 
 static void finish(struct datapath *path)
@@ -272,7 +278,8 @@ static void emit_packing(struct emitter *e, struct usc_op op)
         values[repeat] = flow(&path, e->group->flow[3]);
     }
     path.flows[FLOW_FT2] = pack(&path, op, values, e->group->repeats);
-    for (path.repeat = 0; path.repeat < (FIELD(op, PROGRAMMED) ? e->group->repeats : 1U); path.repeat++)
+    for (path.repeat = 0; path.repeat < (FIELD(op, PROGRAMMED) ? e->group->repeats : 1U);
+         path.repeat++)
         finish(&path);
 }
 

@@ -92,8 +92,9 @@ static void emit_branch(struct emitter *e, struct usc_op op)
     if (FIELD(op, LANES) == LANES_NONE)
         return;
     if (condition == IF_P0 || condition == IF_NOT_P0)
-        end_block(e, (struct lir_inst){LIR_branch, .invert = condition == IF_NOT_P0, .operand = {e->p0}},
-                  target, NEXT_BLOCK);
+        end_block(
+            e, (struct lir_inst){LIR_branch, .invert = condition == IF_NOT_P0, .operand = {e->p0}},
+            target, NEXT_BLOCK);
     else
         end_block(e, (struct lir_inst){LIR_jump}, target, 0);
 }

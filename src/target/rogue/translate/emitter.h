@@ -6,7 +6,7 @@
 
 /* Where a word of an address comes from, as far as the order of the code shows. */
 struct origin_of_address {
-    uint16_t base; /* a shared register plus one, or 0 */
+    uint16_t base;   /* a shared register plus one, or 0 */
     bool has_offset; /* that of the descriptor which starts there has been added */
     bool is_by_thread;
 };
@@ -31,7 +31,8 @@ struct emitter {
     TABLE(struct known_input {
         struct lir_reg_info key;
         lir_reg reg;
-    }) inputs;
+    })
+    inputs;
     /* Registers that hold something only within a group, by class. */
     struct spares {
         ARRAY(lir_reg) all;
@@ -41,8 +42,8 @@ struct emitter {
     struct origin_of_address origins[LANE_BANKS][MOST_LANE_REGISTERS];
     lir_reg p0, stopped, unchosen, first_resident;
 
-    uint32_t depth;     /* of conditions, so that at 0 all lanes run */
-    uint8_t condition;  /* that the writes of this group have yet to heed */
+    uint32_t depth;    /* of conditions, so that at 0 all lanes run */
+    uint8_t condition; /* that the writes of this group have yet to heed */
     bool is_in_mutex, is_in_barrier;
     uint32_t *block_of; /* by group, and after the last the exit's */
     ARRAY(struct link) links;

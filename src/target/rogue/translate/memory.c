@@ -51,7 +51,8 @@ static void emit_atomic(struct emitter *e, struct usc_op op)
                                     LIR_ATOMIC_COUNT, LIR_ATOMIC_umin, LIR_ATOMIC_min,
                                     LIR_ATOMIC_umax,  LIR_ATOMIC_max,  LIR_ATOMIC_and,
                                     LIR_ATOMIC_or,    LIR_ATOMIC_xor};
-    uint32_t kind = FIELD(op, ATOMIC) < COUNT_OF(KINDS) ? KINDS[FIELD(op, ATOMIC)] : LIR_ATOMIC_COUNT;
+    uint32_t kind =
+        FIELD(op, ATOMIC) < COUNT_OF(KINDS) ? KINDS[FIELD(op, ATOMIC)] : LIR_ATOMIC_COUNT;
     if (kind == LIR_ATOMIC_COUNT)
         refuse(e, "such an atomic");
     struct usc_operand address = chosen(e, FIELD(op, ADDRESS));
@@ -80,7 +81,8 @@ static void emit_lookup(struct emitter *e, struct usc_op op)
     const struct usc_operand *sources = e->group->sources;
     lir_reg operands[2 * STATE_WORDS + MOST_SAMPLE_WORDS + LONGEST_BURST];
     uint32_t reads = 0, results = usc_sample_results(op);
-    if (FIELD(op, GIVES) > GIVES_TEXELS || FIELD(op, HALVES) || FIELD(op, SAMPLE) || !FIELD(op, AXES))
+    if (FIELD(op, GIVES) > GIVES_TEXELS || FIELD(op, HALVES) || FIELD(op, SAMPLE) ||
+        !FIELD(op, AXES))
         refuse(e, "such a lookup");
     for (unsigned i = 0; i < 2 * STATE_WORDS; i++)
         operands[reads++] =
@@ -104,9 +106,10 @@ void emit_iteration(struct emitter *e, struct usc_operand to, unsigned first, un
         size_t plane = offsetof(struct usc_parameters, planes) + sizeof(float[4]) * (first + i);
         lir_reg value = parameter(e, plane + 2 * sizeof(float));
         for (unsigned axis = 0; axis < 2; axis++)
-            value = OP(fma_f32, parameter(e, plane + axis * sizeof(float)),
-                       read_operand(e, (struct usc_operand){.number = axis ? SPECIAL_Y : SPECIAL_X}),
-                       value);
+            value =
+                OP(fma_f32, parameter(e, plane + axis * sizeof(float)),
+                   read_operand(e, (struct usc_operand){.number = axis ? SPECIAL_Y : SPECIAL_X}),
+                   value);
         write_operand(e, operand_after(to, i), value, UNKNOWN);
     }
 }

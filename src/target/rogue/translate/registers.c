@@ -131,7 +131,8 @@ static lir_reg read_special(struct emitter *e, struct usc_operand operand)
     if (operand.number == SPECIAL_RESIDENT)
         return OP(add_i32, OP(sub_i32, e->first_resident, immediate(e, 1)),
                   input(e, LIR_VECTOR32, LIR_LOCAL_ID, 0));
-    if (e->setting->shades_pixels && operand.number >= SPECIAL_X && operand.number <= SPECIAL_SAMPLE_Y)
+    if (e->setting->shades_pixels && operand.number >= SPECIAL_X &&
+        operand.number <= SPECIAL_SAMPLE_Y)
         return pixel_coordinate(e, operand.number >= SPECIAL_Y);
     refuse(e, "a special register that is for graphics");
     return 0;

@@ -30,8 +30,9 @@ static void emit_exit(struct emitter *e)
         call(e, USC_LEAVE, NULL, 0, 0);
     lir_reg operands[2 + PIXEL_OUTPUTS];
     for (uint16_t i = 0; e->setting->shades_pixels && i < COUNT_OF(operands); i++)
-        operands[i] = read_operand(e, i < 2 ? (struct usc_operand){.number = i ? SPECIAL_Y : SPECIAL_X}
-                                            : (struct usc_operand){BANK_PIXEL, 0, i - 2});
+        operands[i] =
+            read_operand(e, i < 2 ? (struct usc_operand){.number = i ? SPECIAL_Y : SPECIAL_X}
+                                  : (struct usc_operand){BANK_PIXEL, 0, i - 2});
     if (e->setting->shades_pixels)
         call(e, USC_SHADE, operands, COUNT_OF(operands), 0);
     end_block(e, JUMP, NEXT_BLOCK, 0);
@@ -42,7 +43,7 @@ static void emit_exit(struct emitter *e)
 static uint32_t start_block(struct emitter *e, lir_reg joined)
 {
     const struct lir_program *program = e->program;
-    const struct lir_block *last = 
+    const struct lir_block *last =
         program->blocks.count ? &program->blocks.at[program->blocks.count - 1] : NULL;
     if (program->insts.count > (last ? last->first + last->count : 0))
         end_block(e, JUMP, NEXT_BLOCK, 0);
@@ -89,7 +90,8 @@ static void emit_under_condition(struct emitter *e)
     }
     uint32_t guest = e->guest;
     e->guest = 0;
-    end_block(e, (struct lir_inst){LIR_split, .invert = condition == IF_NOT_P0, e->unchosen, {e->p0}},
+    end_block(e,
+              (struct lir_inst){LIR_split, .invert = condition == IF_NOT_P0, e->unchosen, {e->p0}},
               NEXT_BLOCK, BLOCK_AFTER_NEXT);
     e->guest = guest;
     e->depth++;
@@ -105,7 +107,7 @@ static void emit_under_condition(struct emitter *e)
 static void emit_group(struct emitter *e, uint32_t index, bool is_target)
 {
     const struct usc_group *group = e->group = &e->shader->groups.at[index];
-    for (unsigned class = 0; class < LIR_CLASS_COUNT; class++)
+    for (unsigned class = 0; class < LIR_CLASS_COUNT; class ++)
         e->spares[class].used = 0;
     e->guest = 0;
     if (is_target || usc_is_conditional(group))
@@ -151,8 +153,13 @@ static bool add_positions(struct lir_program *program, const struct usc_shader *
 bool usc_translate(struct usc_translation *translation, const struct usc_shader *shader,
                    const struct usc_setting *setting, struct diag *diag)
 {
-    *translation = (struct usc_translation){.program.parameter_size = sizeof(struct usc_parameters)};
-    struct emitter e = {translation, &translation->program, shader, setting, shader->groups.at,
+    *translation =
+        (struct usc_translation){.program.parameter_size = sizeof(struct usc_parameters)};
+    struct emitter e = {translation,
+                        &translation->program,
+                        shader,
+                        setting,
+                        shader->groups.at,
                         .diag = diag,
                         .block_of = calloc(shader->groups.count + 2, sizeof(uint32_t))};
     if (e.block_of && add_positions(e.program, shader))
@@ -160,7 +167,7 @@ bool usc_translate(struct usc_translation *translation, const struct usc_shader 
     else
         e.has_failed = !FAIL_NO_MEMORY(diag);
     TABLE_FREE(e.inputs);
-    for (unsigned class = 0; class < LIR_CLASS_COUNT; class++)
+    for (unsigned class = 0; class < LIR_CLASS_COUNT; class ++)
         ARRAY_FREE(e.spares[class].all);
     ARRAY_FREE(e.links);
     free(e.block_of);

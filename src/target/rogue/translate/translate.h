@@ -12,7 +12,7 @@ enum { MOST_PRESETS = 12, PIXEL_OUTPUTS = 4, PRESET_AXES = 3 };
 /* A register that the PDS fills: with a number, to which it may add an id. */
 struct usc_preset {
     uint16_t bank, number; /* the bank is 0 after the last */
-    uint16_t id;           /* the group's along an axis, or PRESET_AXES for the work-item's; plus 1 */
+    uint16_t id; /* the group's along an axis, or PRESET_AXES for the work-item's; plus 1 */
 };
 
 /* All that the translation depends on, beside the code. It has no padding. */
@@ -29,8 +29,8 @@ struct usc_parameters {
     uint32_t shared[USC_REGISTERS];
 };
 
-/* What it cannot do with ops. A call's `helper` is one of these, plus its group's line in the listing
- * times USC_HELPERS. So none is taken for one of a compiled kernel's. */
+/* What it cannot do with ops. A call's `helper` is one of these, plus its group's line in the
+ * listing times USC_HELPERS. So none is taken for one of a compiled kernel's. */
 enum usc_helper {
     USC_COMPUTE, /* two operands -> one, for phase 0 */
     USC_PACK,    /* the format, and the values -> one */

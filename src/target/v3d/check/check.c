@@ -85,7 +85,8 @@ static void require_defined(const struct step_view *view, lir_reg reg, uint64_t 
     const struct register_shadow *cell = shadow_of(&view->op, reg);
     EACH_LANE (lane, cell->is_tainted ? lanes & ALL_QPU_LANES : 0)
         if (cell->undefined[lane]) {
-            report_undefined(view->qpu_state, type, view->op.pc, shadow_origin(&view->op, reg), lane);
+            report_undefined(view->qpu_state, type, view->op.pc, shadow_origin(&view->op, reg),
+                             lane);
             view->op.cells[reg].is_tainted = false;
             return;
         }

@@ -253,7 +253,8 @@ static void check_lanes(const struct qpu_races *races, const struct race_view *v
                         struct finding_list *findings)
 {
     uint64_t lane = access->lane,
-             other = first_at_address((struct lane_addresses){event->lanes, event->addresses}, lane);
+             other =
+                 first_at_address((struct lane_addresses){event->lanes, event->addresses}, lane);
     uint32_t old = 0, mask = (uint32_t)low_bits(8 * event->size);
     memcpy(&old, v3d_reach(qpu->v3d, access->address, access->size), access->size);
     if (other == lane || group_of(races, qpu, other) != group_of(races, qpu, lane) ||
