@@ -16,7 +16,7 @@ static const char HELP[] =
     "       heddle diff OLD.json NEW.json       compare two reports; also --fail-above PERCENT\n"
     "       heddle cc [options] FILE... -o F    compile C or OpenCL C for Vortex; see cc --help\n"
     "       heddle as [--machine M] FILE [-o F] assemble QPU code, to raw words or a hex list\n"
-    "       heddle dis [--machine M] FILE       disassemble Vortex or QPU code\n"
+    "       heddle dis [--machine M] FILE       disassemble Vortex, QPU or Rogue code\n"
     "       heddle sysroot DIR [PACKAGE...]     fetch the libraries that ARM programs need\n"
     "       heddle machines [NAME]              list the machines, or print one as a file\n"
     "       heddle demo                         run, check and profile the built-in examples\n"

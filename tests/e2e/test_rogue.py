@@ -118,5 +118,6 @@ def test_code_that_is_cut_short_is_named(tools):
 
 @pytest.mark.parametrize("value", ["36.53.104", "36.53.104.70000", "36.53.104.796.1", "a.b.c.d"])
 def test_a_bad_bvnc_is_refused(tools, value):
-    result = tools.heddle("run", "--machine", CORE, "--set", f"bvnc={value}", "--", "true", status=2)
+    result = tools.heddle("run", "--machine", CORE, "--set", f"bvnc={value}", "--", "true",
+                          status=2)
     assert "bvnc must be four numbers" in result.stderr

@@ -49,7 +49,8 @@ uint32_t usc_pack(uint32_t format, bool scales, bool rounds_to_zero, const uint3
 {
     struct packing packing = packing_of(format);
     uint64_t word = 0;
-    for (unsigned i = 0, shift = 0; i < count && packing.widths[i]; shift += packing.widths[i++])
+    for (unsigned i = 0, shift = 0; i < count && shift < 32 && packing.widths[i];
+         shift += packing.widths[i++])
         word |= (pack_channel(packing.kind, packing.widths[i], scales, rounds_to_zero, reals[i]) &
                  low_bits(packing.widths[i]))
                 << shift;

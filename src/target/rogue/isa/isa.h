@@ -35,9 +35,9 @@ enum usc_slot {
     X(NEG0, "") X(NEG1, "") X(NEG2, "") X(ABS0, "") X(ABS1, "") X(ABS2, "") \
     X(FLOOR0, "") X(FLOOR1, "") X(FLOOR2, "") \
     X(SAT, "sat") X(LOW, "lp") X(SIGNED, "s") X(CARRY, "cin") X(LONG, "") X(PROGRAMMED, "prog") \
-    X(FORMAT, "u8888|s8888|o8888|u1616|s1616|o1616|u32|s32|u1010102|s1010102|u111110|s111110|" \
+    X(FORMAT, ("u8888|s8888|o8888|u1616|s1616|o1616|u32|s32|u1010102|s1010102|u111110|s111110|" \
               "f111110|?|f16f16|f32|cov|u565u565|d24s8|s8d24|f32_mask|2f10f10f10|s8888ogl|" \
-              "s1616ogl|?|?|?|?|?|?|zero|one") \
+              "s1616ogl|?|?|?|?|?|?|zero|one")) \
     X(SCALE, "scale") X(TO_ZERO, "roundzero") X(ELEMENT, "e0|e1|e2|e3") \
     X(TEST, "z|gz|gez|c|e|g|ge|ne|l|le") X(TYPE, "f32|u16|s16|u8|s8|u32|s32") X(SETS_P0, "p0") \
     X(ALWAYS, "aw") X(MOVE0, "ft0|ft1|ft2|fte") X(MOVE1, "ft0|ft1|ft2|fte") X(BYTES, "bytes=") \

@@ -25,7 +25,7 @@ static void access_global(struct emitter *e, struct usc_operand address, struct 
 /* The results may replace the address, so they are written last. */
 static void emit_load(struct emitter *e, struct usc_op op)
 {
-    lir_reg values[LONGEST_BURST];
+    lir_reg values[LONGEST_BURST] = {0};
     for (unsigned i = 0; i < usc_burst(op); i++)
         access_global(e, chosen(e, FIELD(op, ADDRESS)),
                       (struct lir_inst){LIR_load_32, .result = values[i] = spare(e, LIR_VECTOR32),
