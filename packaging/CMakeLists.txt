@@ -43,6 +43,12 @@ install(SCRIPT ${CMAKE_CURRENT_BINARY_DIR}/by_prefix.cmake)
 set(CPACK_DEBIAN_PACKAGE_DEPENDS "libllvm${LLVM_MAJOR}, clang-${LLVM_MAJOR}, lld-${LLVM_MAJOR}, \
 llvm-spirv-15, spirv-tools, libc6-dev, picolibc-riscv64-unknown-elf, gcc-riscv64-unknown-elf")
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+# It must also find the C library of what ARM programs preload. That is the sysroot's and no
+# dependency, so it is shown a copy that belongs to no package.
+if(EXISTS ${HEDDLE_ARM_LIBC}/lib/libc.so.6)
+  set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS_PRIVATE_DIRS ${CMAKE_CURRENT_BINARY_DIR}/arm-libc)
+  file(COPY ${HEDDLE_ARM_LIBC}/lib/libc.so.6 DESTINATION ${CMAKE_CURRENT_BINARY_DIR}/arm-libc)
+endif()
 set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS OFF)
 set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "qemu-user, debian-archive-keyring")
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS pkgconf)
