@@ -24,6 +24,10 @@ const struct usc_shader *shader_store_find(struct shader_store *store,
                                            struct diag *diag)
 {
     struct reach code = address_space_reach(space, USC_HEAP + offset);
+    if (!code.size) {
+        diag_set(diag, "a task starts at 0x%08x, where no code is mapped", offset);
+        return NULL;
+    }
     struct shader_at *last = TABLE_FIND(store->by_offset, &offset);
     if (last && last->shader->code.size <= code.size &&
         memcmp(last->shader->code.data, code.bytes, last->shader->code.size) == 0)
