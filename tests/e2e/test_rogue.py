@@ -12,10 +12,10 @@ pytestmark = pytest.mark.long
 CORE = "rogue-bxs-4-64"
 CORES = [CORE, "rogue-gx6250", "rogue-axe-1-16m", "rogue-bxe-4-32", "rogue-bxm-4-64",
          "rogue-gx6650"]
-# A case of each kind of job, of access and of control flow. The last two cores are as the others.
+# A case of each kind of job, of access and of control flow.
 SAMPLE = ["bitonic_sort", "compare_and_swap", "dispatch_indirect", "spill", "nested_loops",
           "wide_arithmetic", "shared_atomics", "copy_7_9_70001", "load_store_rgba16f_*",
-          "fetch_rgba8_3d_*", "gather_rgba8_cube_*"]
+          "fetch_rgba8_3d_*", "gather_rgba8_cube_*", "sample_*_repeat_nearest_linear_nearest"]
 SAMPLE_STEP = 60
 RANDOM_SHADERS = {False: 2, True: 500}
 # The driver gets these wrong, as docs/rogue.md says.
@@ -43,12 +43,20 @@ def our_group(text):
     return " if(p0) " in text, sorted(set(names)), registers_in(text)
 
 
+def bytes_of(dump):
+    """Rows that repeat the one before are left out of it."""
+    code = b""
+    for offset, row in re.findall(r"^(\w{6}) (.*)", dump, re.M):
+        code += code[-16:] * ((int(offset, 16) - len(code)) // 16) + bytes.fromhex(row)
+    return code
+
+
 def check_listings(tools, log):
     shaders = re.findall(r"^shader ir after passes:\n(.*?)^shader binary after encoding:\n.*?"
-                         r"((?:^[0-9A-F]{6} [0-9A-F ]+\n)+)", log, re.M | re.S)
+                         r"((?:^[0-9A-F]{6} [0-9A-F ]+\n|^\*\n)+)", log, re.M | re.S)
     assert shaders
     for listing, dump in set(shaders):
-        Path("code").write_bytes(bytes.fromhex(re.sub(r"(?m)^\w+", "", dump)))
+        Path("code").write_bytes(bytes_of(dump))
         ours = tools.heddle("dis", "--machine", CORE, "code").stdout.splitlines()
         theirs = re.findall(r"^ +\d{4,}: (.*)", listing, re.M)
         assert [(a, b) for a, b in zip(ours, theirs, strict=True)

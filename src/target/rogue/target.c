@@ -2,6 +2,8 @@
 
 #include "engine/schedule/group.h"
 
+enum { LAST_SERIES_6_BRANCH = 5 };
+
 static bool check_machine(const struct machine *machine, struct diag *diag)
 {
     return machine->bvnc || FAIL(diag, "a Rogue core needs the key `bvnc`, by which Mesa knows it");
@@ -92,7 +94,9 @@ static bool start(struct gpu *gpu)
         .arguments = (const uint8_t *)&given->parameters};
     gpu->job.dispatch = &rogue->dispatch;
     uint32_t places = machine->warps / (uint32_t)divide_up(given->group_size, USC_LANES);
-    rogue->helpers = (struct usc_helpers){given->shader, given->memory, MIN(places, 64U)};
+    rogue->helpers =
+        (struct usc_helpers){given->shader, given->memory, MIN(places, 64U),
+                             .clamps_late = machine->bvnc >> 48 <= LAST_SERIES_6_BRANCH};
     bool is_started = generic_target.start(gpu);
     rogue->generic.launch.helpers[0] = (struct call_handler){usc_help, &rogue->helpers};
     rogue->generic.launch.clears_local_memory = given->clears_local_memory;

@@ -43,7 +43,9 @@ static bool help_lane(const struct usc_helpers *helpers, const struct lir_call *
         *out = usc_unpack(FIELD(first, FORMAT), FIELD(first, SCALE), in[0], in[1]);
         return true;
     case USC_SHADE: return pixel_store(helpers->memory, helpers->pixels, in, stray);
-    default: return usc_look_up(helpers->memory, group->ops[PHASE_BACK], in, out, stray);
+    default:
+        return usc_look_up(helpers->memory, helpers->clamps_late, group->ops[PHASE_BACK], in, out,
+                           stray);
     }
 }
 

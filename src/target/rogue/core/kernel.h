@@ -31,12 +31,13 @@ void kernel_store_free(struct kernel_store *store, struct gpu *gpu);
 
 struct pixel_target;
 
-/* What the helpers of one launch share. It starts with the first three, and zeros. */
+/* What the helpers of one launch share. It starts with the first five, and zeros. */
 struct usc_helpers {
     const struct usc_shader *shader;
     const struct memory *memory;
     uint32_t resident_groups;          /* that Mesa's scratch memory has room for; 64 at most */
     const struct pixel_target *pixels; /* of a transfer */
+    bool clamps_late;                  /* see usc_look_up */
     _Atomic uint16_t locks;
     _Atomic uint64_t places_taken;
     uint32_t tasks_left[64]; /* by place */

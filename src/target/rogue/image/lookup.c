@@ -239,8 +239,8 @@ struct texel_access usc_texel_access(const struct memory *memory, struct usc_op 
 }
 
 /* A write outside the image is dropped. */
-bool usc_look_up(const struct memory *memory, struct usc_op op, const uint32_t *in, uint32_t *out,
-                 uint64_t *stray)
+bool usc_look_up(const struct memory *memory, bool clamps_late, struct usc_op op,
+                 const uint32_t *in, uint32_t *out, uint64_t *stray)
 {
     struct texture texture = {memory};
     struct sample_point point = {0};
@@ -248,6 +248,10 @@ bool usc_look_up(const struct memory *memory, struct usc_op op, const uint32_t *
     if (!texture.format.size || bit_field(pair_of(in + STATE_WORDS), 50, 6) >= BORDER_COLOURS)
         return false;
     struct sampler sampler = sampler_of(pair_of(in + STATE_WORDS), op, texture.format);
+    if (clamps_late && !sampler.blends_levels) {
+        sampler.least_level = fmaxf(sampler.least_level - 0.5F, 0);
+        sampler.greatest_level = fmaxf(sampler.greatest_level - 0.5F, 0);
+    }
     const uint32_t *rest = read_point(&point, &texture, op, in + 2 * (size_t)STATE_WORDS);
     union colour texels[4];
     if (FIELD(op, WRITES)) {

@@ -5,9 +5,10 @@
 #include "target/rogue/image/surface.h"
 #include "target/rogue/isa/isa.h"
 
-/* Takes and gives the operands of a call of USC_SAMPLE. */
-bool usc_look_up(const struct memory *memory, struct usc_op op, const uint32_t *in, uint32_t *out,
-                 uint64_t *stray);
+/* Takes and gives the operands of a call of USC_SAMPLE. Series 6 cores clamp a level only after
+ * they have added a half to round it, which Mesa knows as the quirk 51025. */
+bool usc_look_up(const struct memory *memory, bool clamps_late, struct usc_op op,
+                 const uint32_t *in, uint32_t *out, uint64_t *stray);
 
 /* The texel of a storage image that such a call will touch; of size 0 for any other. */
 struct texel_access {
