@@ -137,13 +137,14 @@ def owner_of(path):
 
 
 def test_package_depends_on_all_that_it_uses(made):
-    """Whatever its programs link with, and whatever they name below /usr/lib."""
+    """Whatever its programs link with, and whatever they name below /usr/lib. What ARM programs
+    preload takes its library from a sysroot."""
     run("dpkg-deb", "--extract", made / "heddle.deb", "all")
     depends = run("dpkg-deb", "--field", made / "heddle.deb", "Depends").stdout
     names = re.sub(r"\(.*?\)|[,|]", " ", depends).split()
     used = set()
     for path in Path("all/usr/lib/heddle").rglob("*"):
-        if path.is_file() and \
+        if path.is_file() and path.parent.name != "aarch64" and \
                 "NEEDED" in (dynamic := run("readelf", "-d", path, status=None).stdout):
             found = dict(re.findall(r"(\S+) => (/\S+)", run("ldd", path).stdout))
             used |= {os.path.realpath(found[name])
