@@ -28,6 +28,13 @@ void *handles_remove(struct handles *handles, uint32_t handle)
     return object;
 }
 
+void sync_object_free(struct sync_object *object)
+{
+    if (object)
+        ARRAY_FREE(object->points);
+    free(object);
+}
+
 bool clients_add(struct clients *clients, struct label label, int access)
 {
     struct client *client = malloc(sizeof *client);
@@ -52,7 +59,7 @@ static void end_client(struct clients *clients, struct client *client)
     for (uint32_t handle = 1; handle <= client->buffers.objects.count; handle++)
         client_close_buffer(clients, client, handle);
     EACH (object, client->sync_objects.objects)
-        free(*object);
+        sync_object_free(*object);
     EACH (object, client->driver_objects.objects)
         if (*object)
             ((struct driver_object *)*object)->release(*object);

@@ -17,10 +17,21 @@ void *handles_find(const struct handles *handles, uint32_t handle);
 void *handles_remove(struct handles *handles, uint32_t handle);
 
 /* Jobs run in order, so a fence is the number of its job. */
-struct sync_object {
-    bool has_fence;
+struct fence {
+    bool exists;
     uint64_t job;
 };
+
+struct sync_object {
+    struct fence fence; /* the last that it has got */
+    /* As a timeline, its last point that has been reached and all later ones. */
+    ARRAY(struct timeline_point {
+        uint64_t value;
+        uint64_t job;
+    }) points;
+};
+
+void sync_object_free(struct sync_object *object);
 
 /* A driver's own struct starts with this. */
 struct driver_object {

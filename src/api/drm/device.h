@@ -48,6 +48,7 @@ struct drm_driver {
     const struct drm_ioctl *ioctls;
     /* The nanoseconds that the chip would need at least to get as far with its launch. */
     uint64_t (*least_time)(struct gpu *gpu);
+    bool has_timelines;
 };
 
 extern const struct drm_driver v3d_driver, powervr_driver;
@@ -73,6 +74,7 @@ void drm_expect_parts(struct drm_device *device, const struct part_list *parts);
 struct job_handles {
     const uint32_t *buffers, *signals;
     uint32_t buffer_count, signal_count;
+    const uint64_t *points; /* of those signals; may be NULL */
 };
 
 /* Whether the job may be submitted. Refuses it for good if the machine cannot run it. */

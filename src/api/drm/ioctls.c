@@ -71,9 +71,10 @@ int drm_submit(struct drm_call *call, struct drm_job *job, struct job_handles ha
         return ENOMEM;
     for (uint32_t i = 0; i < handles.buffer_count; i++)
         client_buffer(call->client, handles.buffers[i])->last_job = queue->counts.submitted;
-    sync_set_fences(call, handles.signals, handles.signal_count,
-                    (struct sync_object){true, queue->counts.submitted});
-    return 0;
+    return sync_set_fences(call, handles.signals, handles.points, handles.signal_count,
+                           (struct fence){true, queue->counts.submitted})
+               ? 0
+               : ENOMEM;
 }
 
 /* Gives as much as fits, and the length of the whole. */
@@ -97,13 +98,13 @@ static int tell_version(struct drm_call *call, void *arguments)
                : EFAULT;
 }
 
-/* There are no timelines, and no buffers to share with other devices. */
+/* There are no buffers to share with other devices. */
 static int tell_capability(struct drm_call *call, void *arguments)
 {
-    (void)call;
     struct drm_get_cap *get = arguments;
     get->value =
-        get->capability == DRM_CAP_SYNCOBJ || get->capability == DRM_CAP_TIMESTAMP_MONOTONIC;
+        get->capability == DRM_CAP_SYNCOBJ || get->capability == DRM_CAP_TIMESTAMP_MONOTONIC ||
+        (get->capability == DRM_CAP_SYNCOBJ_TIMELINE && call->device->driver->has_timelines);
     return get->value || get->capability == DRM_CAP_PRIME ||
                    get->capability == DRM_CAP_SYNCOBJ_TIMELINE
                ? 0

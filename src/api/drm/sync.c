@@ -11,15 +11,43 @@ static struct sync_object *sync_object(const struct client *client, uint32_t han
     return client ? handles_find(&client->sync_objects, handle) : NULL;
 }
 
-void sync_set_fences(struct drm_call *call, const uint32_t *handles, uint32_t count,
-                     struct sync_object fence)
+static struct fence fence_at(const struct sync_object *object, uint64_t value)
 {
+    EACH (point, object->points)
+        if (value && point->value >= value)
+            return (struct fence){true, point->job};
+    return value ? (struct fence){0} : object->fence;
+}
+
+/* A point is reached only after all before it. */
+static bool add_point(struct sync_object *object, uint64_t value, uint64_t job, uint64_t finished)
+{
+    struct timeline_point *points = object->points.at;
+    uint32_t passed = 0;
+    while (passed + 1 < object->points.count && points[passed + 1].job <= finished)
+        passed++;
+    if (passed)
+        memmove(points, points + passed, (object->points.count -= passed) * sizeof *points);
+    object->fence = (struct fence){true, MAX(job, object->fence.job)};
+    return ARRAY_PUSH(object->points, (struct timeline_point){value, object->fence.job});
+}
+
+bool sync_set_fences(struct drm_call *call, const uint32_t *handles, const uint64_t *points,
+                     uint32_t count, struct fence fence)
+{
+    bool has_room = true;
     for (uint32_t i = 0; i < count; i++) {
         struct sync_object *object = sync_object(call->client, handles[i]);
-        if (object)
-            *object = fence;
+        if (object && points && points[i]) {
+            has_room &=
+                add_point(object, points[i], fence.job, call->device->queue.counts.finished);
+        } else if (object) {
+            object->fence = fence;
+            object->points.count = 0;
+        }
     }
     queue_wake(&call->device->queue);
+    return has_room;
 }
 
 static int create(struct drm_call *call, void *arguments)
@@ -29,7 +57,7 @@ static int create(struct drm_call *call, void *arguments)
         return EINVAL;
     struct sync_object *object = malloc(sizeof *object);
     if (object)
-        *object = (struct sync_object){create->flags};
+        *object = (struct sync_object){{create->flags}};
     if (object && (create->handle = handles_add(&call->client->sync_objects, object)))
         return 0;
     free(object);
@@ -42,7 +70,7 @@ static int destroy(struct drm_call *call, void *arguments)
     void *object =
         destroy->pad ? NULL : handles_remove(&call->client->sync_objects, destroy->handle);
     int error = object ? 0 : EINVAL;
-    free(object);
+    sync_object_free(object);
     return error;
 }
 
@@ -62,7 +90,7 @@ static int set_all(struct drm_call *call, const struct drm_syncobj_array *array,
                     ? EINVAL
                     : read_handles(call, &handles, array->handles, array->count_handles);
     if (!error)
-        sync_set_fences(call, handles, array->count_handles, (struct sync_object){is_signalled});
+        sync_set_fences(call, handles, NULL, array->count_handles, (struct fence){is_signalled});
     free(handles);
     return error;
 }
@@ -77,28 +105,64 @@ static int signal_all(struct drm_call *call, void *arguments)
     return set_all(call, arguments, true);
 }
 
-/* Mesa joins fences as the points of a timeline, of which only the last is kept here. */
+static int signal_points(struct drm_call *call, void *arguments)
+{
+    const struct drm_syncobj_timeline_array *array = arguments;
+    uint32_t *handles = NULL, count = array->count_handles;
+    uint64_t *points = NULL;
+    int error = read_handles(call, &handles, array->handles, count);
+    error = error ? error
+                  : drm_read_array(call, (void **)&points, array->points, count, sizeof *points);
+    if (!error && !sync_set_fences(call, handles, points, count, (struct fence){true}))
+        error = ENOMEM;
+    free(handles);
+    free(points);
+    return error;
+}
+
+static int tell_points(struct drm_call *call, void *arguments)
+{
+    const struct drm_syncobj_timeline_array *array = arguments;
+    uint32_t *handles = NULL;
+    int error = read_handles(call, &handles, array->handles, array->count_handles);
+    for (uint32_t i = 0; !error && i < array->count_handles; i++) {
+        uint64_t value = 0;
+        EACH (point, sync_object(call->client, handles[i])->points)
+            if (point->job <= call->device->queue.counts.finished ||
+                array->flags & DRM_SYNCOBJ_QUERY_FLAGS_LAST_SUBMITTED)
+                value = point->value;
+        if (!call->caller->write(call->caller, &value, array->points + i * sizeof value,
+                                 sizeof value))
+            error = EFAULT;
+    }
+    free(handles);
+    return error;
+}
+
 static int transfer(struct drm_call *call, void *arguments)
 {
     const struct drm_syncobj_transfer *transfer = arguments;
-    const struct sync_object *from = sync_object(call->client, transfer->src_handle),
-                             *to = sync_object(call->client, transfer->dst_handle);
-    if (!from || !to || !from->has_fence)
-        return from && to ? EINVAL : ENOENT;
-    sync_set_fences(call, &transfer->dst_handle, 1,
-                    (struct sync_object){true, MAX(from->job, transfer->dst_point ? to->job : 0)});
-    return 0;
+    const struct sync_object *from = sync_object(call->client, transfer->src_handle);
+    if (!from || !sync_object(call->client, transfer->dst_handle))
+        return ENOENT;
+    struct fence fence = fence_at(from, transfer->src_point);
+    if (!fence.exists)
+        return EINVAL;
+    return sync_set_fences(call, &transfer->dst_handle, &(uint64_t){transfer->dst_point}, 1, fence)
+               ? 0
+               : ENOMEM;
 }
 
 /* A wait keeps the first fence that it sees in each object. */
 struct sync_wait {
     const struct drm_device *device;
     uint64_t client;
-    bool needs_all;
+    bool needs_all, needs_only_fences;
     uint32_t count, first_signalled;
     struct awaited {
         uint32_t handle;
-        struct sync_object fence;
+        uint64_t point;
+        struct fence fence;
     } objects[];
 };
 
@@ -110,9 +174,10 @@ static bool are_signalled(void *context)
     for (uint32_t i = wait->count; i-- > 0;) {
         struct awaited *awaited = &wait->objects[i];
         const struct sync_object *object = sync_object(client, awaited->handle);
-        if (!awaited->fence.has_fence && object)
-            awaited->fence = *object;
-        if (awaited->fence.has_fence && awaited->fence.job <= wait->device->queue.counts.finished) {
+        if (!awaited->fence.exists && object)
+            awaited->fence = fence_at(object, awaited->point);
+        if (awaited->fence.exists && (wait->needs_only_fences ||
+                                      awaited->fence.job <= wait->device->queue.counts.finished)) {
             wait->first_signalled = i;
             signalled++;
         }
@@ -120,20 +185,22 @@ static bool are_signalled(void *context)
     return signalled >= (wait->needs_all ? wait->count : 1);
 }
 
-static int wait_for_handles(struct drm_call *call, struct drm_syncobj_wait *asked,
-                            const uint32_t *handles)
+static int wait_for_handles(struct drm_call *call, struct drm_syncobj_timeline_wait *asked,
+                            const uint32_t *handles, const uint64_t *points)
 {
     uint32_t count = asked->count_handles;
-    for (uint32_t i = 0; !(asked->flags & DRM_SYNCOBJ_WAIT_FLAGS_WAIT_FOR_SUBMIT) && i < count; i++)
-        if (!sync_object(call->client, handles[i])->has_fence)
+    bool awaits_fences = asked->flags & ~(uint32_t)DRM_SYNCOBJ_WAIT_FLAGS_WAIT_ALL;
+    for (uint32_t i = 0; !awaits_fences && i < count; i++)
+        if (!fence_at(sync_object(call->client, handles[i]), points ? points[i] : 0).exists)
             return EINVAL;
     struct sync_wait *wait = malloc(sizeof *wait + count * sizeof *wait->objects);
     if (!wait)
         return ENOMEM;
     *wait = (struct sync_wait){call->device, call->client_id,
-                               asked->flags & DRM_SYNCOBJ_WAIT_FLAGS_WAIT_ALL, count};
+                               asked->flags & DRM_SYNCOBJ_WAIT_FLAGS_WAIT_ALL,
+                               asked->flags & DRM_SYNCOBJ_WAIT_FLAGS_WAIT_AVAILABLE, count};
     for (uint32_t i = 0; i < count; i++)
-        wait->objects[i] = (struct awaited){handles[i]};
+        wait->objects[i] = (struct awaited){handles[i], points ? points[i] : 0};
     uint64_t left = (uint64_t)MAX(asked->timeout_nsec, 0), start = now();
     left -= MIN(left, start);
     int error = queue_wait(&call->device->queue, call->caller, are_signalled, wait, &left);
@@ -142,16 +209,33 @@ static int wait_for_handles(struct drm_call *call, struct drm_syncobj_wait *aske
     return error;
 }
 
+static int wait_for_points(struct drm_call *call, void *arguments)
+{
+    struct drm_syncobj_timeline_wait *asked = arguments;
+    uint32_t *handles = NULL, count = asked->count_handles;
+    uint64_t *points = NULL;
+    if (asked->flags >= 2 * DRM_SYNCOBJ_WAIT_FLAGS_WAIT_AVAILABLE)
+        return EINVAL;
+    int error = read_handles(call, &handles, asked->handles, count);
+    if (!error && asked->points)
+        error = drm_read_array(call, (void **)&points, asked->points, count, sizeof *points);
+    if (!error && count)
+        error = wait_for_handles(call, asked, handles, points);
+    free(handles);
+    free(points);
+    return error;
+}
+
 static int wait_for(struct drm_call *call, void *arguments)
 {
     struct drm_syncobj_wait *asked = arguments;
-    uint32_t *handles = NULL;
-    if (asked->flags > (DRM_SYNCOBJ_WAIT_FLAGS_WAIT_ALL | DRM_SYNCOBJ_WAIT_FLAGS_WAIT_FOR_SUBMIT))
-        return EINVAL;
-    int error = read_handles(call, &handles, asked->handles, asked->count_handles);
-    if (!error && asked->count_handles)
-        error = wait_for_handles(call, asked, handles);
-    free(handles);
+    struct drm_syncobj_timeline_wait same = {asked->handles,      0,
+                                             asked->timeout_nsec, asked->count_handles,
+                                             asked->flags,        asked->first_signaled};
+    int error = asked->flags >= DRM_SYNCOBJ_WAIT_FLAGS_WAIT_AVAILABLE
+                    ? EINVAL
+                    : wait_for_points(call, &same);
+    asked->first_signaled = same.first_signaled;
     return error;
 }
 
@@ -177,9 +261,9 @@ static int export(struct drm_call *call, void *arguments)
     const struct sync_object *object = sync_object(call->client, export->handle);
     if (export->flags != DRM_SYNCOBJ_HANDLE_TO_FD_FLAGS_EXPORT_SYNC_FILE)
         return drm_lacks(call, SHARING);
-    return !object              ? ENOENT
-           : !object->has_fence ? EINVAL
-                                : give_sync_file(call, object->job, &export->fd);
+    return !object                 ? ENOENT
+           : !object->fence.exists ? EINVAL
+                                   : give_sync_file(call, object->fence.job, &export->fd);
 }
 
 static int import(struct drm_call *call, void *arguments)
@@ -190,7 +274,7 @@ static int import(struct drm_call *call, void *arguments)
     struct label label = call->caller->identify(call->caller, import->fd);
     if (label.kind != LABEL_FENCE)
         return EINVAL;
-    sync_set_fences(call, &import->handle, 1, (struct sync_object){true, label.value});
+    sync_set_fences(call, &import->handle, NULL, 1, (struct fence){true, label.value});
     return sync_object(call->client, import->handle) ? 0 : ENOENT;
 }
 
@@ -212,6 +296,9 @@ const struct drm_ioctl sync_object_ioctls[] = {
     {DRM_IOCTL_SYNCOBJ_RESET, reset},
     {DRM_IOCTL_SYNCOBJ_SIGNAL, signal_all},
     {DRM_IOCTL_SYNCOBJ_TRANSFER, transfer},
+    {DRM_IOCTL_SYNCOBJ_TIMELINE_WAIT, wait_for_points},
+    {DRM_IOCTL_SYNCOBJ_TIMELINE_SIGNAL, signal_points},
+    {DRM_IOCTL_SYNCOBJ_QUERY, tell_points},
     {0},
 };
 

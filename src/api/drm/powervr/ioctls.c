@@ -41,6 +41,10 @@ static const struct drm_ioctl IOCTLS[] = {
     {0},
 };
 
-const struct drm_driver powervr_driver = {
-    "powervr",      "20230904", "Imagination PowerVR (Series 6 and later) & IMG Graphics",
-    "a Rogue core", IOCTLS,     rogue_least_time};
+const struct drm_driver powervr_driver = {"powervr",
+                                          "20230904",
+                                          "Imagination PowerVR (Series 6 and later) & IMG Graphics",
+                                          "a Rogue core",
+                                          IOCTLS,
+                                          rogue_least_time,
+                                          .has_timelines = true};

@@ -125,16 +125,20 @@ static int submit_job(struct drm_call *call, const struct drm_pvr_job *given)
     struct drm_pvr_sync_op *ops = NULL;
     int error = read_objects(call, given->sync_ops, (void **)&ops, sizeof *ops);
     uint32_t *signals = error ? NULL : calloc(given->sync_ops.count + 1, sizeof *signals);
-    struct job_handles handles = {.signals = signals};
-    for (uint32_t i = 0; signals && i < given->sync_ops.count; i++)
-        if (ops[i].flags & DRM_PVR_SYNC_OP_FLAG_SIGNAL)
+    uint64_t *points = signals ? calloc(given->sync_ops.count + 1, sizeof *points) : NULL;
+    struct job_handles handles = {.signals = signals, .points = points};
+    for (uint32_t i = 0; points && i < given->sync_ops.count; i++)
+        if (ops[i].flags & DRM_PVR_SYNC_OP_FLAG_SIGNAL) {
+            points[handles.signal_count] = ops[i].value;
             signals[handles.signal_count++] = ops[i].handle;
+        }
     if (!error)
-        error = signals ? drm_admit(call, handles) : ENOMEM;
+        error = points ? drm_admit(call, handles) : ENOMEM;
     if (!error)
         error = queue_job(call, given, handles);
     free(ops);
     free(signals);
+    free(points);
     return error;
 }
 

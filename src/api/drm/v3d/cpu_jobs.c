@@ -110,7 +110,7 @@ static bool add_stores(struct query_job *job, const struct drm_call *call,
         return ARRAY_PUSH(job->stores,
                           (struct query_store){base + q->reset.offset + i * STAMP, STAMP});
     const struct sync_object *object = handles_find(&call->client->sync_objects, q->syncs[i]);
-    bool is_available = object && object->has_fence;
+    bool is_available = object && object->fence.exists;
     uint32_t to = base + q->copy.offset + i * q->copy.stride, size = q->copy.do_64bit ? STAMP : 4;
     struct query_store value = {to, size, STORE_COPY,
                                 address_in(call, s->buffers[1], q->offsets[i])},
@@ -133,9 +133,9 @@ static int submit_queries(struct drm_call *call, const struct submission *s,
         }
     int error = drm_submit(call, &job->queued, s->handles);
     if (!error && s->task != DRM_V3D_EXT_ID_CPU_COPY_TIMESTAMP_QUERY)
-        sync_set_fences(call, q->syncs, q->count,
-                        (struct sync_object){s->task == DRM_V3D_EXT_ID_CPU_TIMESTAMP_QUERY,
-                                             call->device->queue.counts.submitted});
+        sync_set_fences(call, q->syncs, NULL, q->count,
+                        (struct fence){s->task == DRM_V3D_EXT_ID_CPU_TIMESTAMP_QUERY,
+                                       call->device->queue.counts.submitted});
     return error;
 }
 
