@@ -14,8 +14,8 @@ pytestmark = pytest.mark.long
 # A case of each kind of job, of access and of control flow.
 SAMPLE = ["addresses", "bitonic_sort", "buffer_atomics", "dispatch_*", "many_groups", "spill",
           "storage8", "subgroup_shuffle", "nested_loops", "last_group", "guarded_push_constants"]
-SAMPLE_STEP = 24
-RANDOM_SHADERS = {False: 3, True: 500}
+SAMPLE_STEP = 48
+RANDOM_SHADERS = {False: 2, True: 500}
 
 
 @pytest.fixture(scope="session")

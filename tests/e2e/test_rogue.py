@@ -12,12 +12,13 @@ pytestmark = pytest.mark.long
 CORE = "rogue-bxs-4-64"
 CORES = [CORE, "rogue-gx6250", "rogue-axe-1-16m", "rogue-bxe-4-32", "rogue-bxm-4-64",
          "rogue-gx6650"]
-# A case of each kind of job, of access and of control flow.
-SAMPLE = ["bitonic_sort", "compare_and_swap", "dispatch_indirect", "spill", "nested_loops",
-          "wide_arithmetic", "shared_atomics", "copy_7_9_70001", "load_store_rgba16f_*",
-          "fetch_rgba8_3d_*", "gather_rgba8_cube_*", "sample_*_repeat_nearest_linear_nearest"]
-SAMPLE_STEP = 60
-RANDOM_SHADERS = {False: 2, True: 500}
+# A case of each kind of job, of access and of control flow; and of what an older core does
+# otherwise.
+SAMPLES = {CORE: ["reduction", "compare_and_swap", "dispatch_indirect", "spill", "nested_loops",
+                  "wide_arithmetic", "shared_atomics", "copy_7_9_70001", "load_store_rgba16f_*",
+                  "fetch_rgba8_3d_*", "gather_rgba8_cube_*", "clear_image_rgb10_a2_*"],
+           "rogue-gx6250": ["copy_7_9_70001", "sample_*_repeat_nearest_linear_nearest"]}
+RANDOM_SHADERS = 500
 # The driver gets these wrong, as docs/rogue.md says.
 MISCOMPILED = {"large_array", "update_4_16388"}
 # Its buffers are aligned to less than the driver asks for.
@@ -65,14 +66,11 @@ def check_listings(tools, log):
 
 @pytest.mark.parametrize("machine", CORES)
 def test_results_are_lavapipes_and_listings_are_mesas(tools, sysroot, machine, full):
-    if not full and machine not in CORES[:2]:
+    if not full and machine not in SAMPLES:
         pytest.skip("only with --full")
-    named = mesa_cases.named_cases()
-    if not full:
-        sample = mesa_cases.named_cases(*SAMPLE) + named[CORES.index(machine)::SAMPLE_STEP]
-        named = list({case.name: case for case in sample}.values())
+    named = mesa_cases.named_cases(*[] if full else SAMPLES[machine])
     cases = [case for case in named if case.name not in MISCOMPILED | UNFIT]
-    cases += mesa_cases.random_cases(range(1, RANDOM_SHADERS[full] + 1))
+    cases += mesa_cases.random_cases(range(1, 1 + (RANDOM_SHADERS if full else machine == CORE)))
     prefix = ["env", "PCO_DEBUG_PRINT=cs,binary", "MESA_SHADER_CACHE_DISABLE=1",
               *under(tools, sysroot, machine, "--quiet")]
     outcome = mesa_cases.check(cases, ".", prefix, sysroot)
