@@ -73,6 +73,8 @@ find_path(HEDDLE_PVR_DRM pvr_drm.h HINTS ${unpacked} PATH_SUFFIXES drm libdrm RE
 pkg_check_modules(libdrm REQUIRED libdrm) # for drm.h alone
 find_path(HEDDLE_VULKAN vulkan/vk_layer.h REQUIRED DOC "The folder of the headers of Vulkan and OpenCL")
 pkg_check_modules(libdw REQUIRED IMPORTED_TARGET libdw libelf)
+pkg_check_modules(zstd REQUIRED IMPORTED_TARGET libzstd)
+pkg_check_modules(libedit REQUIRED IMPORTED_TARGET libedit)
 pkg_check_modules(OpenCL REQUIRED IMPORTED_TARGET OpenCL)
 
 add_subdirectory(src)
