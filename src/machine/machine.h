@@ -50,6 +50,7 @@
 /* For `heddle profile`. What a file leaves out is as in the built-in machine most like it. */
 #define TIMING_NUMBERS(X)                    \
     X(issue_lanes, 0, 64)                    \
+    X(issue_width, 0, MOST_SLICES) \
     X(chains_phases, 0, 1)                   \
     X(unroll, 0, 64)                         \
     X(launch_cycles, 0, MOST_LATENCY)        \
@@ -98,7 +99,7 @@
     X(memory_interleave, 4, 1 << 30)
 
 enum { MOST_GROUP_SIZE = 4096, MOST_IMAGE_SIZE = 16384 };
-enum { MOST_LATENCY = 1 << 16, MOST_BANKS = 64, MOST_CHANNELS = 32 };
+enum { MOST_LATENCY = 1 << 16, MOST_BANKS = 64, MOST_CHANNELS = 32, MOST_SLICES = 4 };
 enum { MACHINE_TEXT_SIZE = 128 };
 
 struct machine {

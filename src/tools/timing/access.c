@@ -117,7 +117,7 @@ static void count_access(struct core_counts *counts, const struct memory_request
     *(reads ? &counts->local_loads : &counts->local_stores) += request->local_lanes;
     counts->load_latency += reads ? lanes * latency : 0;
     counts->extra_passes += MAX(request->passes, 1U) - 1;
-    counts->extra_segments += MAX(request->segments.count, 1U) - 1;
+    counts->split_accesses += request->segments.count > 1;
 }
 
 struct completion access_memory(struct timed_core *core, const struct timed_op *op,

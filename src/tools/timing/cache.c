@@ -126,5 +126,7 @@ uint64_t cache_flush(struct cache *cache, uint64_t cycle)
             write_back(cache, entry, cycle + (uint64_t)cycles * set / cache->sets);
         }
     cache->since = end;
-    return cache->outer ? cache_flush(cache->outer, MAX(end, cache->outer->since)) : end;
+    if (!cache->outer)
+        return end;
+    return cache->outer->since > end ? cache->outer->since : cache_flush(cache->outer, end);
 }

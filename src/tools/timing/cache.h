@@ -15,8 +15,8 @@ struct cache_shape {
     uint32_t size, ways, line_bytes;
     uint32_t latency; /* that it adds to a miss of an inner cache */
     enum write_policy write_policy;
-    uint32_t banks,
-        flush_latency; /* a bank clears a set in a cycle, and a flush takes that longer */
+    uint32_t sets_at_once;  /* that it clears in a cycle */
+    uint32_t flush_latency; /* beyond that */
 };
 
 struct cache_entry {
@@ -60,10 +60,11 @@ static inline void cache_reset(struct cache *cache, uint64_t cycle)
 
 static inline uint32_t cache_clear_cycles(const struct cache *cache)
 {
-    return cache->sets / cache->shape.banks;
+    return cache->sets / cache->shape.sets_at_once;
 }
 
-/* Writes back what is dirty and empties it, and then those outside it. Returns when all is done. */
+/* Writes back what is dirty and empties it, and then those outside it. Returns when all is done.
+ * A flush that finds one under way in an outer cache ends with it. */
 uint64_t cache_flush(struct cache *cache, uint64_t cycle);
 
 struct lookup {

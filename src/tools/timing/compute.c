@@ -5,12 +5,13 @@ struct completion compute_slowly(struct timed_core *core, const struct timed_op 
 {
     const struct class_timing *class = &core->timing->pipeline.classes[op->class];
     struct completion completion = {cycle, .state = STATE_unit};
+    struct float_unit *floats = core->floats;
     uint64_t start = cycle;
     if (class->uses_float_queue) {
-        completion.accepted = queue_wait(&core->float_dispatch, cycle);
-        start = queue_wait(&core->floats, MAX(completion.accepted, core->float_free));
-        core->float_free = start + 1;
-        queue_hold(&core->float_dispatch, start + core->float_dispatch.depth);
+        completion.accepted = queue_wait(&floats->dispatch, cycle);
+        start = queue_wait(&floats->under_way, MAX(completion.accepted, floats->free_at));
+        floats->free_at = start + 1;
+        queue_hold(&floats->dispatch, start + floats->dispatch.depth);
     }
     if (class->special) {
         completion.accepted = queue_wait(&core->special_dispatch, completion.accepted);
@@ -22,6 +23,6 @@ struct completion compute_slowly(struct timed_core *core, const struct timed_op 
     }
     completion.done = start + class->latency;
     if (class->uses_float_queue)
-        queue_hold(&core->floats, completion.done - core->timing->pipeline.outside_floats);
+        queue_hold(&floats->under_way, completion.done - core->timing->pipeline.outside_floats);
     return completion;
 }

@@ -22,7 +22,7 @@ INLINE void enter_scoreboard(struct timed_core *core, struct timed_warp *warp, b
     if (rotates)
         core->front.offerable[warp->slot] = warp->since;
     else
-        ready_set_add(&core->front.to_issue, warp->slot, warp->since);
+        ready_set_add(&warp->slice->to_issue, warp->slot, warp->since);
 }
 
 /* Ops go through the operand stage in order. Once it is full behind one that its unit has yet to
@@ -33,7 +33,10 @@ INLINE void issue_through_operand_stage(struct timed_core *core, struct timed_wa
 {
     const struct pipeline *pipeline = &core->timing->pipeline;
     const struct timed_op *op = batch->op;
-    struct operand_stage *stage = &core->front.operands;
+    struct issue_slice *slice = warp->slice;
+    struct operand_stage *stage = &slice->operands;
+    if (pipeline->slices_have_floats)
+        core->floats = &core->float_units[slice - core->front.slices];
     if (stage->held.ready > warp->since)
         charge(core->timing, warp, stage->held.ready, stage->held.instruction, stage->held.state);
     take_issue_port(core, warp, op, core->now);
@@ -57,8 +60,9 @@ INLINE void issue_through_operand_stage(struct timed_core *core, struct timed_wa
     stage->free = completion.accepted + 1;
     stage->room_at[stage->next] = completion.accepted + pipeline->operand_round_trip;
     stage->next = stage->next + 1 < pipeline->operand_queue ? stage->next + 1 : 0;
-    if (stage->room_at[stage->next] > core->issue_free)
-        stage->held.ready = core->issue_free = stage->room_at[stage->next];
+    slice->issue_free = core->issue_free;
+    if (stage->room_at[stage->next] > slice->issue_free)
+        stage->held.ready = slice->issue_free = stage->room_at[stage->next];
 }
 
 INLINE void issue_directly(struct timed_core *core, struct timed_warp *warp,
@@ -85,7 +89,7 @@ INLINE void issue(struct timed_core *core, uint32_t slot, bool rotates)
     if (rotates)
         core->front.offerable[slot] = NEVER;
     else
-        core->front.to_issue.ready &= ~(1U << slot);
+        warp->slice->to_issue.ready &= ~(1U << slot);
     warp->oldest = batch->next;
     if (--warp->count)
         enter_scoreboard(core, warp, rotates);
@@ -101,16 +105,36 @@ INLINE void issue(struct timed_core *core, uint32_t slot, bool rotates)
 }
 
 /* Some warp must be ready. */
-static uint32_t grant(struct front_end *front, const struct timing *timing)
+static uint32_t grant(struct issue_slice *slice, const struct timing *timing)
 {
-    uint32_t ready = front->to_issue.ready, slots = timing->launch.slots;
+    uint32_t ready = slice->to_issue.ready, step = timing->pipeline.slices;
     if (timing->pipeline.is_greedy) {
-        uint32_t from_last = ready & UINT32_MAX << front->next;
-        return front->next = (uint32_t)__builtin_ctz(from_last ? from_last : ready);
+        uint32_t from_last = ready & UINT32_MAX << slice->next;
+        return slice->next = (uint32_t)__builtin_ctz(from_last ? from_last : ready);
     }
-    uint32_t slot = ready >> front->next & 1 ? front->next : (uint32_t)__builtin_ctz(ready);
-    front->next = slot + 1 < slots ? slot + 1 : 0;
+    uint32_t slot = ready >> slice->next & 1 ? slice->next : (uint32_t)__builtin_ctz(ready);
+    slice->next = slot + step < timing->launch.slots ? slot + step : 0;
     return slot;
+}
+
+INLINE uint64_t slice_due(const struct issue_slice *slice)
+{
+    return MAX(ready_set_due(&slice->to_issue), slice->issue_free);
+}
+
+INLINE uint64_t slices_due(const struct front_end *front, uint32_t slices)
+{
+    uint64_t due = NEVER;
+    for (uint32_t i = 0; i < slices; i++)
+        due = MIN(due, slice_due(&front->slices[i]));
+    return due;
+}
+
+INLINE void issue_in_slices(struct timed_core *core, uint32_t slices)
+{
+    for (struct issue_slice *slice = core->front.slices; slice < core->front.slices + slices; slice++)
+        if (slice_due(slice) <= core->now && ready_set_at(&slice->to_issue, core->now))
+            issue(core, grant(slice, core->timing), false);
 }
 
 /* This arbiter decides a cycle ahead, and is passed by while at most one buffer holds anything. */
@@ -205,7 +229,7 @@ INLINE uint64_t rotate_idly(struct front_end *front, uint64_t cycle, uint64_t un
     return cycle;
 }
 
-INLINE uint64_t run(struct timed_core *core, uint64_t horizon, bool rotates)
+INLINE uint64_t run(struct timed_core *core, uint64_t horizon, bool rotates, uint32_t slices)
 {
     struct front_end *front = &core->front;
     for (;; core->now++) {
@@ -213,7 +237,7 @@ INLINE uint64_t run(struct timed_core *core, uint64_t horizon, bool rotates)
         uint64_t decodes = front->decode_due, fetches = ready_set_due(&front->to_fetch);
         uint64_t others = MIN(MIN(decodes, fetches), horizon), issues = NEVER;
         if (!rotates)
-            issues = MAX(ready_set_due(&front->to_issue), core->issue_free);
+            issues = slices_due(front, slices);
         else if (decoded)
             issues = rotate_idly(front, core->now, others);
         uint64_t cycle = MAX(core->now, MIN(MIN(decodes, fetches), issues));
@@ -223,9 +247,10 @@ INLINE uint64_t run(struct timed_core *core, uint64_t horizon, bool rotates)
         }
         core->counts.decoded_cycles += decoded ? cycle + 1 - core->now : 0;
         core->now = cycle;
-        if (rotates ? decoded && MAX(front->offerable[front->offered], core->issue_free) <= cycle
-                    : issues <= cycle && ready_set_at(&front->to_issue, cycle))
-            issue(core, rotates ? front->offered : grant(front, core->timing), rotates);
+        if (!rotates)
+            issue_in_slices(core, slices);
+        else if (decoded && MAX(front->offerable[front->offered], core->issue_free) <= cycle)
+            issue(core, front->offered, true);
         if (fetches <= cycle && ready_set_at(&front->to_fetch, cycle))
             fetch(core);
         if (decodes <= cycle)
@@ -237,10 +262,18 @@ INLINE uint64_t run(struct timed_core *core, uint64_t horizon, bool rotates)
 
 OUTLINE uint64_t run_rotating(struct timed_core *core, uint64_t horizon)
 {
-    return run(core, horizon, true);
+    return run(core, horizon, true, 1);
+}
+
+OUTLINE uint64_t run_sliced(struct timed_core *core, uint64_t horizon)
+{
+    return run(core, horizon, false, core->timing->pipeline.slices);
 }
 
 uint64_t fetching_core_run(struct timed_core *core, uint64_t horizon)
 {
-    return core->timing->pipeline.rotates ? run_rotating(core, horizon) : run(core, horizon, false);
+    const struct pipeline *pipeline = &core->timing->pipeline;
+    return pipeline->rotates      ? run_rotating(core, horizon)
+           : pipeline->slices > 1 ? run_sliced(core, horizon)
+                                  : run(core, horizon, false, 1);
 }

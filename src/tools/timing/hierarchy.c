@@ -15,6 +15,17 @@ static struct cache_shape shape_of(const struct machine *m, enum cache_level lev
     }
 }
 
+/* An outer cache has a bank for each port of those that it serves. */
+static uint32_t banks_of(const struct machine *m, const struct pipeline *pipeline,
+                         enum cache_level level)
+{
+    uint64_t first_caches = divide_up(cores_in_cluster(m), m->cache_cores);
+    uint64_t ports = first_caches * MIN(pipeline->cache_banks, m->memory_channels);
+    if (level == LEVEL_3)
+        ports = divide_up(m->cores, cores_in_cluster(m)) * MIN(ports, m->memory_channels);
+    return level < LEVEL_2 ? pipeline->cache_banks : (uint32_t)MIN(ports, MOST_OUTER_BANKS);
+}
+
 struct cache *hierarchy_outer(const struct hierarchy *hierarchy, enum cache_level level,
                               uint32_t core)
 {
@@ -35,9 +46,8 @@ static bool open_level(struct hierarchy *hierarchy, enum cache_level level,
     /* Caches are not coherent, so only one that all cores see can keep what is written. */
     bool is_last = count == 1 && !hierarchy_outer(hierarchy, level, 0);
     shape.write_policy = is_last ? pipeline->last_write_policy : pipeline->write_policy;
-    /* An outer cache has a bank for each of those that it serves. */
-    shape.banks = level < LEVEL_2 ? pipeline->cache_banks
-                                  : MIN(MAX(cores / machine->cache_cores, 1U), MOST_OUTER_BANKS);
+    shape.sets_at_once = banks_of(machine, pipeline, level) *
+                         (level < LEVEL_2 ? 1 : MAX(pipeline->outer_sectors, 1U));
     shape.flush_latency = level < LEVEL_2 ? pipeline->flush_latency : shape.latency;
     struct level *at = &hierarchy->levels[level];
     *at = (struct level){calloc(count, sizeof *at->caches), 0, cores};

@@ -52,6 +52,7 @@ struct pipeline pipeline_of(const struct machine *machine,
     pipeline.shape = memory_shape_of(machine);
     if (machine->cache_banks || !pipeline.cache_banks)
         pipeline.cache_banks = machine->cache_banks ? machine->cache_banks : pipeline.shape.banks;
+    pipeline.slices = MAX(pipeline.slices, 1U);
     pipeline.bank_sharers = MAX(pipeline.bank_sharers, 1U);
     pipeline.texture_cores = MAX(machine->texture_cores, 1U);
     pipeline.texture_lanes = machine->texture_lanes ? machine->texture_lanes : machine->lanes;

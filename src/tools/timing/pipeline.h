@@ -66,6 +66,10 @@ struct pipeline {
     /* With a buffer of depth 0 there is no fetch stage, and a warp's next op is always at hand. */
     uint32_t buffer_depth, buffer_latency;
     uint32_t register_banks;
+    /* Warps are dealt to this many slices by their numbers. Each issues one op in a cycle, through
+     * an operand stage of its own, and may have its own unit for floating point. */
+    uint32_t slices;
+    bool slices_have_floats;
     /* One warp with a decoded instruction is offered each cycle, in turn, ready or not. Otherwise
      * one that is ready is chosen. */
     bool rotates;
@@ -89,6 +93,7 @@ struct pipeline {
     uint32_t arbiter_latency;
     enum write_policy write_policy,
         last_write_policy;  /* the second if all cores share that cache */
+    uint32_t outer_sectors; /* lines that share a tag in an outer cache */
     bool clears_outer_tags; /* as a launch starts */
     /* Cycles of an op's latency that it spends outside each of those queues. */
     uint32_t outside_floats, outside_loads, outside_bank;

@@ -17,10 +17,11 @@ static bool open_core(struct timing *timing, uint32_t number)
     core->data_cache = hierarchy_cache(&timing->memory, LEVEL_DATA, number);
     core->code_cache = hierarchy_cache(&timing->memory, LEVEL_CODE, number);
     core->texture = &timing->textures[number / timing->pipeline.texture_cores];
-    core->texture_dispatch.depth = core->special_dispatch.depth = core->float_dispatch.depth =
-        pipeline->dispatch_queue;
+    core->texture_dispatch.depth = core->special_dispatch.depth = pipeline->dispatch_queue;
     core->memory_dispatch.depth = pipeline->memory_dispatch_queue;
-    core->floats.depth = pipeline->float_queue;
+    core->floats = core->float_units;
+    for (struct float_unit *unit = core->floats; unit < core->floats + pipeline->slices; unit++)
+        *unit = (struct float_unit){0, {pipeline->dispatch_queue}, {pipeline->float_queue}};
     core->loads.depth = pipeline->load_queue;
     core->accesses.depth = pipeline->access_queue;
     if (number % pipeline->bank_sharers)
@@ -96,8 +97,9 @@ static void begin_core(struct timing *timing, struct timed_core *core, uint32_t 
         (struct event_queue){timing->event_queues.at + (size_t)2 * leaves * core->number, leaves};
     event_queue_clear(&core->event_queue);
     if (timing->pipeline.buffer_depth) {
-        core->front =
-            (struct front_end){{.first_cycle = NEVER}, {.first_cycle = NEVER}, .decode_due = NEVER};
+        core->front = (struct front_end){{.first_cycle = NEVER}, .decode_due = NEVER};
+        for (uint32_t i = 0; i < MOST_SLICES; i++)
+            core->front.slices[i].to_issue.first_cycle = NEVER;
         for (uint32_t i = 0; i < MOST_FETCHING_WARPS; i++)
             core->front.offerable[i] = core->front.on_the_way[i].arrives = NEVER;
     }
@@ -113,6 +115,7 @@ static void begin_core(struct timing *timing, struct timed_core *core, uint32_t 
             .vacant = batches,
             .slot = slot,
             .core = core,
+            .slice = &core->front.slices[slot % timing->pipeline.slices],
             .next_sample = !core->number && slot < timing->recorder.warps ? 0 : NEVER,
         };
         batches->op = batches->end;

@@ -63,6 +63,7 @@ struct timed_warp {
     uint32_t slot, last_instruction;
     bool is_woken; /* since it was last on the event queue */
     struct timed_core *core;
+    struct issue_slice *slice;
     const struct warp *warp; /* that the adapter runs in the slot */
     uint64_t next_sample;    /* NEVER if it is not on the timeline */
 };
@@ -75,10 +76,18 @@ struct operand_stage {
     struct result held; /* the last op to be held up, and until when that kept others from issue */
 };
 
+/* What issues for some warps of a core with a fetch stage. */
+struct issue_slice {
+    struct ready_set to_issue;
+    uint64_t issue_free;
+    uint32_t next; /* of its arbiter */
+    struct operand_stage operands;
+};
+
 /* Of a core with a fetch stage. */
 struct front_end {
-    struct ready_set to_fetch, to_issue;
-    uint64_t offerable[MOST_FETCHING_WARPS]; /* in place of the second, if the arbiter rotates */
+    struct ready_set to_fetch;
+    uint64_t offerable[MOST_FETCHING_WARPS]; /* in place of to_issue, if the arbiter rotates */
     struct fetched {
         uint64_t arrives; /* NEVER if the place is empty */
         struct timed_warp *warp;
@@ -87,10 +96,15 @@ struct front_end {
     uint64_t decode_due;      /* for the first of those; NEVER while its warp's buffer is full */
     uint32_t decoded, missed; /* slots whose buffers hold something, and that wait for a line */
     uint32_t full;            /* slots that wait for room in their buffers */
-    uint32_t offered, next;   /* by the arbiter for issue */
+    uint32_t offered, next;   /* by that arbiter */
     uint64_t decode_free;
     uint64_t port_free; /* of a shared cache, for this core */
-    struct operand_stage operands;
+    struct issue_slice slices[MOST_SLICES];
+};
+
+struct float_unit {
+    uint64_t free_at;
+    struct queue dispatch, under_way;
 };
 
 struct texture_unit {
@@ -106,7 +120,8 @@ struct core_counts {
     uint64_t operand_stalls;
     /* These count lanes. */
     uint64_t loads, stores, load_latency, local_loads, local_stores;
-    uint64_t extra_passes, extra_segments; /* beyond the first of an access */
+    uint64_t extra_passes;   /* beyond the first of an access */
+    uint64_t split_accesses; /* that need several segments */
 };
 
 struct timed_core {
@@ -118,8 +133,9 @@ struct timed_core {
     struct front_end front;
     struct core_counts counts;
 
-    uint64_t special_free, float_free, memory_free, local_free, cache_free, loads_done;
-    struct queue special_dispatch, float_dispatch, memory_dispatch, floats, loads, accesses;
+    uint64_t special_free, memory_free, local_free, cache_free, loads_done;
+    struct queue special_dispatch, memory_dispatch, loads, accesses;
+    struct float_unit float_units[MOST_SLICES], *floats; /* the second is that of the issuing op */
     struct cache_bank {
         uint64_t free_at;
         uint64_t access; /* the last that it has served, by how many ops had issued */

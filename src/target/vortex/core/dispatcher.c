@@ -1,7 +1,7 @@
 /* The dispatcher of 3.0, which starts the warps of a grid's blocks.
  *
  * A core holds several blocks, in slots that it takes in turn, and each warp of a block takes the
- * lowest free warp. Under a timing model a core that has room takes the next cluster of blocks, as
+ * lowest free warp. Under a timing model the clusters of blocks go to the cores that have room, as
  * on the chip. Otherwise the clusters are dealt out to the cores, so that a run does not depend on
  * the host's threads. */
 #include "target/vortex/core/state.h"
@@ -9,6 +9,8 @@
 /* Start-up code ends with five instructions that call the kernel and stop. A warp that has been
  * through it once goes back to those, and keeps its registers. */
 enum { REENTRY_BYTES = 20, LOCAL_GRANULE = 64 };
+/* What a core needs to take a block, beside a cycle for each warp. */
+enum { ACCEPT_CYCLES = 2 };
 
 static uint64_t volume(const uint32_t size[3])
 {
@@ -64,32 +66,22 @@ static uint32_t next_slot(const struct core *core, bool *is_free)
     return slot;
 }
 
-/* The cluster of the core's next warp. */
-static uint64_t cluster_of(const struct core *core)
-{
-    bool is_between = !core->intake.block && !core->intake.rank;
-    return core->vortex->is_timed && is_between ? core->vortex->dispatcher.next_cluster
-                                                : core->intake.cluster;
-}
-
 bool dispatcher_can_start(const struct core *core)
 {
     const struct vortex *vortex = core->vortex;
     bool has_room = core->active != low_bits(vortex->warp_count);
-    if (cluster_of(core) >= vortex->dispatcher.cluster_count || !has_room)
-        return false;
-    if (!core->intake.rank)
+    bool has_cluster = vortex->is_timed ? core->intake.has_cluster
+                                        : core->intake.cluster < vortex->dispatcher.cluster_count;
+    if (has_cluster && has_room && !core->intake.rank)
         next_slot(core, &has_room);
-    return has_room;
+    return has_cluster && has_room;
 }
 
 static void open_block(struct core *core)
 {
-    struct dispatcher *dispatcher = &core->vortex->dispatcher;
+    const struct dispatcher *dispatcher = &core->vortex->dispatcher;
     const uint32_t *size = core->vortex->start.grid.cluster_size;
     uint32_t cluster[3], within[3];
-    if (core->vortex->is_timed && !core->intake.block)
-        core->intake.cluster = dispatcher->next_cluster++;
     core->intake.slot = next_slot(core, &(bool){0});
     struct block_slot *slot = &core->slots[core->intake.slot];
     unravel(core->intake.cluster, dispatcher->clusters, cluster);
@@ -109,6 +101,7 @@ static void close_block(struct core *core)
     if (++intake->block < vortex->dispatcher.cluster_blocks)
         return;
     intake->block = 0;
+    intake->has_cluster = false;
     intake->cluster += vortex->core_count;
 }
 
@@ -131,14 +124,75 @@ struct vx_warp *dispatcher_start_warp(struct core *core)
     return warp;
 }
 
+/* A core takes a cluster once it has the slots, even if it has no free warp yet. */
+static bool is_ready(const struct core *core, uint64_t cycle)
+{
+    bool is_free = !core->intake.has_cluster && cycle >= core->intake.busy_until;
+    if (is_free)
+        next_slot(core, &is_free);
+    return is_free;
+}
+
+static void send_cluster(struct core *core)
+{
+    struct dispatcher *dispatcher = &core->vortex->dispatcher;
+    if (dispatcher->next_cluster < dispatcher->cluster_count)
+        core->intake.queue[core->intake.queued++] = dispatcher->next_cluster++;
+}
+
+static void take_cluster(struct intake *intake)
+{
+    intake->cluster = intake->queue[0];
+    intake->queue[0] = intake->queue[1];
+    intake->queued--;
+    intake->has_cluster = true;
+}
+
+/* A cluster is a cycle on its way, in which the core still looks ready. So it is sent a second, if
+ * no other core is ready then, and that waits for it whatever the others do. */
+void dispatcher_offer(struct core *core)
+{
+    if (!is_ready(core, UINT64_MAX))
+        return;
+    if (!core->intake.queued)
+        send_cluster(core);
+    send_cluster(core);
+    if (core->intake.queued)
+        take_cluster(&core->intake);
+}
+
+/* One cycle of the chip's arbiter, which goes round the cores that are ready. */
+static bool deal(struct vortex *vortex, uint64_t cycle)
+{
+    struct dispatcher *dispatcher = &vortex->dispatcher;
+    uint64_t sent = dispatcher->next_cluster;
+    uint32_t first = dispatcher->next_core;
+    bool is_busy = false;
+    for (uint32_t i = 0; i < vortex->core_count; i++) {
+        struct core *core = &vortex->cores[(first + i) % vortex->core_count];
+        bool has_arrived = core->intake.queued;
+        is_busy |= core->intake.busy_until > cycle;
+        if (!is_ready(core, cycle))
+            continue;
+        if (dispatcher->next_cluster == sent) {
+            send_cluster(core);
+            dispatcher->next_core = core->number + 1;
+        }
+        if (!has_arrived)
+            continue;
+        take_cluster(&core->intake);
+        core->intake.busy_until = cycle + dispatcher->warps + ACCEPT_CYCLES;
+        is_busy = true;
+        while (dispatcher_can_start(core))
+            dispatcher_start_warp(core);
+    }
+    return is_busy || dispatcher->next_cluster != sent;
+}
+
 void dispatcher_fill_cores(struct vortex *vortex)
 {
-    for (bool has_started = true; has_started;) {
-        has_started = false;
-        for (struct core *core = vortex->cores; core < vortex->cores + vortex->core_count; core++)
-            if (dispatcher_can_start(core))
-                has_started = dispatcher_start_warp(core);
-    }
+    for (uint64_t cycle = 0; vortex->dispatcher.cluster_count && deal(vortex, cycle);)
+        cycle++;
 }
 
 static uint32_t thread_id(const struct core *core, unsigned axis, uint32_t lane)

@@ -61,13 +61,19 @@ struct dispatcher {
     uint32_t threads, warps; /* of a block */
     uint32_t cluster_blocks, clusters[3];
     uint32_t stride, slots; /* the local memory of a block, and how many a core holds */
-    uint64_t cluster_count, next_cluster;
+    uint64_t cluster_count;
+    uint64_t next_cluster; /* this and the next are for a timing model */
+    uint32_t next_core;
 };
 
 /* The next warp that a core gets. */
 struct intake {
     uint64_t cluster;
     uint32_t block, rank, slot;
+    /* Under a timing model: whether it has taken that cluster, and those that wait before it. */
+    bool has_cluster;
+    uint32_t queued;
+    uint64_t queue[2], busy_until;
 };
 
 struct block_slot {
@@ -348,8 +354,10 @@ static inline struct core *core_of(const struct timeslice *timeslice)
 
 /* dispatcher.c. The last is false for a CSR that is not its own. */
 void dispatcher_start(struct vortex *vortex);
-/* At the start of a launch the cores take warps in turn, as long as they have room. */
+/* For a timing model. The first starts a launch. The second is for a core that may have room
+ * again, before each warp that it is to start. */
 void dispatcher_fill_cores(struct vortex *vortex);
+void dispatcher_offer(struct core *core);
 bool dispatcher_can_start(const struct core *core);
 struct vx_warp *dispatcher_start_warp(struct core *core);
 bool dispatcher_read(const struct core *core, uint32_t csr, uint32_t lane, uint64_t *value);

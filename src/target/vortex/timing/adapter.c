@@ -138,7 +138,7 @@ static void wake_core(struct timing_adapter *adapter, struct core *core, uint64_
     for (uint32_t i = 0; i < core->vortex->warp_count; i++)
         if (sync_can_spawn(core, &core->warps[i]))
             sync_finish_spawn(core, &core->warps[i]);
-    while (dispatcher_can_start(core))
+    for (dispatcher_offer(core); dispatcher_can_start(core); dispatcher_offer(core))
         slot_of(adapter, &warps[dispatcher_start_warp(core)->number])->divergence_stack.depth = 0;
     EACH_LANE (i, core->active) {
         struct slot *slot = slot_of(adapter, &warps[i]);

@@ -59,12 +59,16 @@ static struct pipeline vortex_1(const struct machine *machine)
 
 static struct pipeline vortex_2(const struct machine *machine)
 {
-    uint32_t collectors = MIN(MAX(machine->warps / 4, 1U), 4U); /* NUM_OPCS */
+    uint32_t slices = machine->issue_width ? MIN(machine->issue_width, machine->warps)
+                                           : MAX(machine->warps / 16, 1U); /* ISSUE_WIDTH */
+    uint32_t collectors = MIN(MAX(machine->warps / (4 * slices), 1U), 4U); /* NUM_OPCS */
     uint32_t has_arbiter = collectors > 1;
     return (struct pipeline){
         .buffer_depth = 5, /* IBUF_SIZE, and VX_scoreboard's staging buffer */
         .buffer_latency = 2,
         .register_banks = 4, /* NUM_GPR_BANKS */
+        .slices = slices,
+        .slices_have_floats = true, /* NUM_FPU_BLOCKS */
         /* VX_scoreboard's buffer, four in each VX_opc_unit, and the buffer of their arbiter. */
         .operand_queue = 2 + 4 * collectors + 2 * has_arbiter,
         .operand_round_trip = 6 + has_arbiter,
@@ -95,6 +99,8 @@ static struct pipeline vortex_3(const struct machine *machine)
     struct pipeline pipeline = vortex_2(machine);
     struct memory_shape shape = memory_shape_of(machine);
     uint32_t channels = MAX(shape.banks * 4 >> shape.segment_shift, 1U); /* DCACHE_CHANNELS */
+    pipeline.slices_have_floats = false;
+    pipeline.outer_sectors = 2; /* L2_LINE_SIZE over L2_SECTOR_SIZE */
     pipeline.is_greedy = true;       /* VX_scoreboard's arbiter */
     pipeline.reserves_buffer = true; /* VX_scheduler counts what each buffer is to get */
     pipeline.dispatch_queue = 4;     /* DISPATCH_QUEUE_SIZE */
