@@ -15,7 +15,8 @@ extern "C" {
 /* Later versions of heddle go on loading the plug-ins of earlier ones. */
 #define HEDDLE_PLUGIN_VERSION 1
 
-/* A warp, as it executes one of the plug-in's instructions. */
+/* A warp, as it executes one of the plug-in's instructions. These may write to `result`,
+ * `upper_result` and `counters`, and must leave the struct as it is. */
 struct heddle_warp {
     uint32_t word;     /* the instruction */
     int32_t immediate; /* its operand j or q */

@@ -19,7 +19,7 @@ struct diag *core_fault(struct core *core, enum finding_kind kind, uint32_t lane
     return &core->fault.reason;
 }
 
-static bool help(struct core *core)
+OUTLINE bool help(struct core *core)
 {
     switch (rv_kind_of(core->inst)) {
     case RV_ALU: return lanewise_grow_stack(core);
@@ -32,7 +32,6 @@ static bool help(struct core *core)
     case RV_PACK: return pack_execute(core);
     case RV_TENSOR: return tensor_execute(core);
     case RV_COPY: return copy_execute(core);
-    case RV_CUSTOM: return custom_execute(core);
     default: return real_execute(core);
     }
 }
@@ -45,7 +44,7 @@ bool core_help(void *context, const struct lir_call *call, struct timeslice *tim
     bool only_counts = call->helper & COUNTING_HELPER;
     if (only_counts)
         custom_count(core);
-    bool done = only_counts || help(core);
+    bool done = only_counts || (core->inst->custom ? custom_execute(core) : help(core));
     core->inst = NULL;
     return done;
 }

@@ -3,11 +3,6 @@
 
 #include <inttypes.h>
 
-struct plugin_call {
-    struct heddle_warp warp;
-    struct core *core;
-};
-
 static bool reach(struct heddle_warp *warp, unsigned lane, uint64_t address, void *data,
                   size_t size, enum access access)
 {
@@ -65,11 +60,20 @@ static void keep_results(const struct core *core, const struct heddle_warp *warp
     }
 }
 
-bool custom_execute(struct core *core)
+/* Whether the plug-in can write the register itself, with no result to leave out or to widen. */
+static bool may_write_directly(const struct core *core)
 {
     const struct rv_inst *inst = core->inst;
-    uint32_t *result = core->plugin_results[0], *upper = core->plugin_results[1];
-    struct plugin_call call = {
+    bool is_source = inst->rd == inst->rs[0] || inst->rd == inst->rs[1] || inst->rd == inst->rs[2];
+    return inst->rd && inst->rd < RV_F0 && !is_source && !core->vortex->dialect.is_64 &&
+           active_lanes(core) == low_bits(core->vortex->lanes);
+}
+
+OUTLINE void prepare(struct core *core, struct plugin_call *call)
+{
+    const struct rv_inst *inst = core->inst;
+    bool is_direct = may_write_directly(core);
+    *call = (struct plugin_call){
         {inst->word,
          (int32_t)inst->imm,
          core->number,
@@ -77,16 +81,27 @@ bool custom_execute(struct core *core)
          core->vortex->lanes,
          active_lanes(core),
          {operand(core, 0), operand(core, 1), operand(core, 2)},
-         result,
+         is_direct ? row(core, inst->rd) : core->plugin_results[0],
          {upper_source(core, 0), upper_source(core, 1), upper_source(core, 2)},
-         inst->custom->is_wide ? upper : NULL,
+         inst->custom->is_wide ? core->plugin_results[1] : NULL,
          load,
          store,
          counters_of(core)},
-        core};
-    inst->custom->execute(&call.warp);
-    if (!core->has_fault && inst->rd)
-        keep_results(core, &call.warp);
+        core,
+        inst->rd && !is_direct};
+}
+
+/* A loop finds each of its calls as it left it. */
+bool custom_execute(struct core *core)
+{
+    const struct rv_inst *inst = core->inst;
+    struct plugin_call *call = &core->plugin_calls[inst->pc / 4 % COUNT_OF(core->plugin_calls)];
+    if (UNLIKELY(call->warp.word != inst->word || call->warp.number != core->warp->number ||
+                 call->warp.mask != active_lanes(core)))
+        prepare(core, call);
+    inst->custom->execute(&call->warp);
+    if (call->copies_results && !core->has_fault)
+        keep_results(core, &call->warp);
     return !core->has_fault;
 }
 
