@@ -9,6 +9,14 @@ INLINE void update_decode(struct timed_core *core)
     core->front.decode_due = may_go ? next->arrives : NEVER;
 }
 
+OUTLINE void await_all_results(const struct timing *timing, struct timed_warp *warp)
+{
+    struct result latest = {0};
+    for (uint32_t reg = 0; reg < timing->launch.registers; reg++)
+        latest = later_of(latest, warp->results[reg]);
+    charge(timing, warp, latest.ready, latest.instruction, latest.state);
+}
+
 /* Has the first op in the warp's buffer wait for its operands. */
 INLINE void enter_scoreboard(struct timed_core *core, struct timed_warp *warp, bool rotates)
 {
@@ -18,6 +26,8 @@ INLINE void enter_scoreboard(struct timed_core *core, struct timed_warp *warp, b
         struct result status = warp->results[batch->op->status];
         charge(core->timing, warp, status.ready, status.instruction, status.state);
     }
+    if (UNLIKELY(batch->op->drains))
+        await_all_results(core->timing, warp);
     charge(core->timing, warp, batch->arrives, batch->op->instruction, STATE_fetch);
     if (rotates)
         core->front.offerable[warp->slot] = warp->since;

@@ -26,7 +26,8 @@ struct timed_op {
     bool continues;       /* an earlier op has issued for the same execution of its instruction */
     /* These count only where there is a fetch stage. */
     uint16_t extra_latency; /* beyond that of its class */
-    uint16_t status;        /* one more register, which it both reads and writes */
+    uint8_t status;         /* one more register, which it both reads and writes */
+    bool drains;            /* it waits for all results of its warp */
 };
 
 /* What a load, store or atomic asks of the banks and of the cache. A read of an image

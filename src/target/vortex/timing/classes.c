@@ -93,6 +93,7 @@ struct timed_op timed_op_of(const struct vortex *vortex, const struct pipeline *
         .extra_cycles = bank_conflicts(inst, pipeline->register_banks),
         .flops = class_flops(class, inst->rs[2] != 0),
         .extra_latency = inst->custom ? (uint16_t)(MAX(inst->custom->latency, 1U) - 1) : 0,
+        .drains = inst->op == RV_wsync,
     };
     if (vortex->version->has_dispatcher && raises_flags(inst))
         op.status = FLAGS_REGISTER;
