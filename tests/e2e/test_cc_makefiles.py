@@ -51,6 +51,7 @@ def test_own_start_and_script(tools, xlen):
     tools.heddle("cc", *TARGETS[xlen], "-nostartfiles", "-nostdlib", start, main,
                  f"-Wl,-Bstatic,--gc-sections,-T,{script},--defsym=BASE={base}", "-o", "a.elf")
     assert " 54" in tools.heddle("run", "a.elf", status=1).stderr
+    assert ".heddle" in run(f"llvm-readelf-{LLVM}", "-S", "a.elf").stdout, "the checker's notes"
 
 
 @pytest.mark.parametrize("option, message", [

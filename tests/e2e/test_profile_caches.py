@@ -92,3 +92,29 @@ def test_small_opencl_groups_fill_the_core(tools, machine):
         assert dumped(result.stdout) == [str(3 * i) for i in range(1022)] + ["1022", "1023"]
         return report["launches"][0]["cycles"]
     assert cycles(1) < 1.1 * cycles(14) and cycles(2) < 2.2 * cycles(14)
+
+
+def test_issue_width_gives_each_slice_its_own_units(tools):
+    """The FPU of 2.3 takes two operations at a time."""
+    elf = assemble(23, "wspawn 4, 2f; 2: li s2, 50; 1:" + "".join(
+        f"fadd.s f{i}, f30, f31;" for i in range(20)) + "addi s2, s2, -1; bnez s2, 1b; exit")
+    one, two = (profile(tools, f"--set=issue_width={width}", elf)[1]["launches"][0]["cycles"]
+                for width in (1, 2))
+    assert 1.6 < one / two <= 2
+
+
+def test_cores_that_fence_together_share_one_flush_of_the_l2(tools):
+    """The RTL takes 1,210 cycles for each, with one core at work or four."""
+    def cycles(fences):
+        elf = assemble_3(f"{WSYNC}; {SETUP}; {'fence; lw a1, 0(t0); addi a1, a1, 1;' * fences} {STOP}")
+        return profile(tools, *options_of("vortex-3.0 cores=4 l2_size=1M"), elf)[1]["launches"][0][
+            "cycles"]
+    assert (cycles(5) - cycles(1)) / 4 == pytest.approx(1210, rel=0.05)
+
+
+def test_wsync_waits_for_loads(tools):
+    def cycles(wait):
+        elf = assemble_3(f"{WSYNC}; {SETUP}; {f'lw a1, 0(t3); {wait}; addi t3, t3, 64;' * 16} {STOP}"
+                         .replace("lw a1", "lw a{}").format(*[1, 2, 3, 4] * 4))
+        return profile(tools, "--machine=vortex-3.0", elf)[1]["launches"][0]["cycles"]
+    assert cycles(WSYNC) > cycles("j 2f; 2:") + 16 * 20

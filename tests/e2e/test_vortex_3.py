@@ -38,6 +38,12 @@ __kernel void count(uint64_t *address)
     __atomic_fetch_add(DATA, 1, __ATOMIC_RELAXED);
 }
 
+__kernel void where(uint64_t *address)
+{
+    if (threadIdx.x == 0)
+        DATA[blockIdx.x] = vx_core_id();
+}
+
 __kernel void clash(uint64_t *address)
 {
     if (threadIdx.x == 0)
@@ -97,6 +103,13 @@ def test_copy_unit_fills_what_lies_outside_the_tensor(tools):
     registers = [f"{0x100 + word}={value}" for word, value in descriptor.items()]
     assert words(launch(tools, "check", "copy", 1, 4, *registers))[32:40] == [
         5, 6, 7, 8, 9, 10, 99, 99]
+
+
+@pytest.mark.parametrize("threads, cores", [(16, "012330123"), (4, "01230123012301233")])
+def test_a_profile_deals_the_first_blocks_as_the_rtl_does(tools, threads, cores):
+    compile_kernels(tools)
+    dealt = words(launch(tools, "profile", "where", 40, threads, sets=["cores=4"]))
+    assert "".join(map(str, dealt)).startswith(cores)
 
 
 def test_what_a_host_gets_wrong(tools):

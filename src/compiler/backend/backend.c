@@ -25,6 +25,7 @@ static void forget_features(LLVMModuleRef llvm)
         set_attribute(function, "target-features", NULL);
         set_attribute(function, "target-cpu", NULL);
         set_attribute(function, "frame-pointer", NULL);
+        set_attribute(function, "tune-cpu", RISCV_SCHEDULE);
     }
 }
 

@@ -47,7 +47,7 @@ struct notes notes_start(LLVMModuleRef llvm)
                 mark(inst, NOTE_VOLATILE);
         }
     struct notes notes = {llvm, .dumps = "", .listed_kind = -1};
-    bytes_append_text(&notes.text, ".section " NOTES_SECTION ", \"\", @progbits\n");
+    bytes_append_text(&notes.text, ".section " NOTES_SECTION ", \"R\", @progbits\n");
     return notes;
 }
 

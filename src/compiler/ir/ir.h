@@ -318,7 +318,10 @@ LLVMModuleRef parse_module(const char *data, size_t size);
 /* What code for Vortex is generated for. */
 #define RISCV_TRIPLE "riscv32-unknown-unknown-elf"
 #define RISCV_64_TRIPLE "riscv64-unknown-unknown-elf"
-#define RISCV_FEATURES "+m,+a,+f,+zicond" /* RV64 has doubles too */
+/* Of LLVM's processors this one fills the wait for a load best, as a warp needs. It would also turn
+ * selects into branches. RV64 has doubles too. */
+#define RISCV_SCHEDULE "sifive-7-series"
+#define RISCV_FEATURES "+m,+a,+f,+zicond,-short-forward-branch-opt"
 
 LLVMTargetMachineRef target_machine(LLVMModuleRef module, const char *riscv_features);
 

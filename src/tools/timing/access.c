@@ -109,15 +109,18 @@ static uint64_t fence(struct timed_core *core, uint64_t cycle)
     return cache_flush(core->data_cache, MAX(cycle, core->cache_free));
 }
 
-static void count_access(struct core_counts *counts, const struct memory_request *request,
-                         bool reads, uint64_t latency)
+static void count_access(struct timed_core *core, const struct memory_request *request, bool reads,
+                         uint64_t latency)
 {
+    const struct pipeline *pipeline = &core->timing->pipeline;
+    struct core_counts *counts = &core->counts;
+    uint32_t in_round = pipeline->deals_segments ? pipeline->cache_banks : 1;
     uint64_t lanes = request->lanes + request->local_lanes;
     *(reads ? &counts->loads : &counts->stores) += lanes;
     *(reads ? &counts->local_loads : &counts->local_stores) += request->local_lanes;
     counts->load_latency += reads ? lanes * latency : 0;
     counts->extra_passes += MAX(request->passes, 1U) - 1;
-    counts->split_accesses += request->segments.count > 1;
+    counts->extra_rounds += divide_up(MAX(request->segments.count, 1U), in_round) - 1;
 }
 
 struct completion access_memory(struct timed_core *core, const struct timed_op *op,
@@ -137,7 +140,7 @@ struct completion access_memory(struct timed_core *core, const struct timed_op *
         queue_hold(&core->accesses, outcome.leaves);
         uint64_t answered = outcome.done - core->timing->pipeline.outside_loads;
         if (core->timing->pipeline.buffer_depth)
-            count_access(&core->counts, request, reads, MAX(answered, enters) - enters);
+            count_access(core, request, reads, MAX(answered, enters) - enters);
         if (reads) {
             queue_hold(&core->loads, answered);
             core->loads_done = MAX(core->loads_done, answered);

@@ -121,8 +121,7 @@ struct core_counts {
     uint64_t operand_stalls;
     /* These count lanes. */
     uint64_t loads, stores, load_latency, local_loads, local_stores;
-    uint64_t extra_passes;   /* beyond the first of an access */
-    uint64_t split_accesses; /* that need several segments */
+    uint64_t extra_passes, extra_rounds; /* beyond the first of an access; of the coalescer */
 };
 
 struct timed_core {

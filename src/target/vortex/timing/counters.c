@@ -36,7 +36,8 @@ static void count_of_core(uint64_t *events, const struct core *core,
     events[EVENT_IDLE] = core->clock - MIN(counts->fetches, core->clock);
     events[EVENT_FETCH_STALLS] = counts->fetch_stalls;
     events[EVENT_BUFFER_STALLS] = counts->decode_stalls;
-    events[EVENT_SCOREBOARD_STALLS] = counts->decoded_cycles - MIN(counts->issues, counts->decoded_cycles);
+    events[EVENT_SCOREBOARD_STALLS] =
+        counts->decoded_cycles - MIN(counts->issues, counts->decoded_cycles);
     events[EVENT_OPERAND_STALLS] = counts->operand_stalls;
     events[EVENT_ISSUED_WARPS] = core->executed;
     events[EVENT_ISSUED_THREADS] = core->timeslice.lane_instructions;
@@ -48,7 +49,7 @@ static void count_of_core(uint64_t *events, const struct core *core,
     events[EVENT_LOCAL_READS] = counts->local_loads;
     events[EVENT_LOCAL_WRITES] = counts->local_stores;
     events[EVENT_LOCAL_BANK_STALLS] = counts->extra_passes;
-    events[EVENT_COALESCER_MISSES] = counts->split_accesses;
+    events[EVENT_COALESCER_MISSES] = counts->extra_rounds;
 }
 
 static void count_of_cache(uint64_t *events, const struct cache_counts *counts)
