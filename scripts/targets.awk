@@ -4,7 +4,7 @@ BEGIN {
     allowed["vortex"] = " api/vortex compiler/backend "
     allowed["v3d"] = " api/drm/v3d "
     allowed["rogue"] = " api/drm/powervr "
-    allowed["generic"] = " target/rogue/core target/rogue/image "
+    allowed["generic"] = " target/rogue/core target/rogue/image target/rogue/debug "
 }
 
 split($2, included, "/") > 1 && included[1] == "target" {

@@ -24,6 +24,7 @@ static const char USAGE[] =
     "  lower             clang's LLVM IR to a module of lane IR\n"
     "  lower-verified    the same, but testing the divergence analysis as it runs\n"
     "  lower-checked     the same, but calling the checker of `heddle check`\n"
+    "  lower-debugged    the same, and showing its statements and variables to the debugger\n"
     "  analyze           two blobs of clang's LLVM IR, as it is run and literal, to JSON\n"
     "  print-llvm        clang's LLVM IR to the LLVM IR that is lowered\n"
     "  print-lir         clang's LLVM IR to lane IR, as text\n"
@@ -129,7 +130,7 @@ static void optimize(LLVMModuleRef llvm, bool is_wanted)
 
 struct goal {
     const struct vortex_version *version;
-    bool keeps_atomics, checks;
+    bool keeps_atomics, checks, debugs;
 };
 
 /* NULL if the atomic optimizer is to run. */
@@ -155,14 +156,17 @@ static uint32_t size_of_variables(LLVMModuleRef llvm)
 }
 
 /* The pipeline up to the divergence analysis. Returns the kernels, still without code. */
-static struct module simplify(LLVMModuleRef llvm, bool for_vortex, bool checks)
+static struct module simplify(LLVMModuleRef llvm, struct goal goal)
 {
+    bool for_vortex = goal.version != NULL, checks = goal.checks;
     struct module module = {.pointer_bits = dialect.pointer_bits,
                             .variable_size = size_of_variables(llvm)};
     bool optimizes = wants_optimization(llvm);
     expand_atomics(llvm);
     if (checks)
         instrument_prepare(llvm);
+    struct source_variables variables =
+        goal.debugs ? instrument_mark_source(llvm) : (struct source_variables){0};
     hold_in_loops(llvm);
     if (checks)
         instrument_hide_builtins(llvm);
@@ -180,7 +184,7 @@ static struct module simplify(LLVMModuleRef llvm, bool for_vortex, bool checks)
                 vortex_prepare_kernel(function);
         }
     if (checks)
-        instrument_kernels(llvm, &module);
+        instrument_kernels(llvm, &module, goal.debugs ? &variables : NULL);
     branch_places places = note_branch_places(llvm);
     optimize(llvm, optimizes);
     if (checks)
@@ -214,7 +218,7 @@ static void finish(LLVMModuleRef llvm, struct goal goal, struct module *module)
 
 static struct module prepare(LLVMModuleRef llvm, struct goal goal)
 {
-    struct module module = simplify(llvm, goal.version != NULL, goal.checks);
+    struct module module = simplify(llvm, goal);
     finish(llvm, goal, &module);
     return module;
 }
@@ -253,7 +257,7 @@ static void analyze(const struct bytes *input, struct goal goal, struct bytes *o
 {
     struct reader reader = reader_of(input->data, input->size);
     LLVMModuleRef llvm = parse_blob(&reader);
-    struct module module = simplify(llvm, false, false);
+    struct module module = simplify(llvm, (struct goal){0});
     struct remarks remarks = remarks_start(parse_blob(&reader));
     remarks.why_atomics_stay = why_atomics_stay(llvm, goal);
     json_t *kernels = json_array();
@@ -328,7 +332,8 @@ static void print_divergence(LLVMModuleRef llvm, struct bytes *out)
 /* False for an unknown action. */
 static bool act(const char *action, LLVMModuleRef llvm, struct goal goal, struct bytes *out)
 {
-    goal.checks = same_text(action, "lower-checked");
+    goal.debugs = same_text(action, "lower-debugged");
+    goal.checks = goal.debugs || same_text(action, "lower-checked");
     if (same_text(action, "lower") || same_text(action, "lower-verified") || goal.checks) {
         struct module module = compile(llvm, goal, same_text(action, "lower-verified"));
         module_write(&module, out);

@@ -145,6 +145,7 @@ struct lir_call {
     uint32_t owner; /* who takes it: 0 for the front end; a tool may change that after lir_verify */
     struct lir_window_load load;
     struct lir_tally tally; /* for a tool to set, too */
+    uint32_t gate;          /* the same; if not 0, see engine/gates.h */
 };
 
 /* Execution starts at block 0. Registers that are not inputs start with unspecified values, but
@@ -164,6 +165,8 @@ struct lir_program {
     lir_reg machine_regs;
     /* The front end reads the host's floating-point flags, so every lane of every op counts. */
     bool keeps_flags;
+    /* For a tool to set, with its gates: the frame always shows which lanes wait at each join. */
+    bool shows_waiting_lanes;
 };
 
 static inline enum lir_kind lir_kind_of(const struct lir_inst *inst)

@@ -57,7 +57,7 @@ static bool has_type(const struct lir_program *program, lir_reg reg, enum lir_ty
 static bool verify_call(const struct lir_program *program, uint32_t index, struct diag *diag)
 {
     if (index >= program->calls.count || program->calls.at[index].owner ||
-        program->calls.at[index].tally.kind)
+        program->calls.at[index].tally.kind || program->calls.at[index].gate)
         return FAIL(diag, "no such call");
     const struct lir_call *call = &program->calls.at[index];
     if ((uint64_t)call->first + call->reads + call->writes > program->call_operands.count)

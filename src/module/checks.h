@@ -52,6 +52,7 @@ enum check_op {
     CHECK_ASYNC_COPY, /* TO, FROM, count, stride, event, round */
     CHECK_WAIT,       /* EVENTS, count, round */
     CHECK_EVENT,      /* -> that of the last copy */
+    CHECK_STATEMENT,  /* the mirror; for the debugger, with the statement's number as its detail */
     CHECK_OP_COUNT
 };
 
@@ -165,6 +166,7 @@ struct checks {
     ARRAY(struct check_variable) variables;
     ARRAY(char) strings;
     ARRAY(uint8_t) layouts;
+    ARRAY(char) source_map; /* see source_map.h; empty without the debugger */
     uint32_t private_size; /* of the private variables that the checker keeps */
 };
 

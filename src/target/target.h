@@ -58,6 +58,7 @@ struct target {
         *lister; /* of code that only a driver can run: it parses, lists and frees */
     const struct tool *checker, *profiler;
     const struct tool *counter; /* gives a profile without cycles; if NULL, the profiler does */
+    const struct inspector *inspector;
     /* These two may be NULL. The first amends the timing model's plain pipeline. The second gives
      * the host's address space that a GPU reserves. */
     void (*pipeline)(const struct machine *machine, struct pipeline *pipeline);

@@ -10,6 +10,7 @@ struct direct_variable {
     LLVMTypeRef real; /* if all its values have elements of this type; it then needs only tags */
     bool is_mixed;
     LLVMValueRef undefined, tags; /* there is a tag for each word, or each real */
+    struct mirror_room mirror;
 };
 
 static bool take_type(const struct instrumenter *in, struct direct_variable *variable,
@@ -47,7 +48,7 @@ static bool stays_here(const struct instrumenter *in, struct direct_variable *va
                                    LLVMGetAlignment(user))
               : is_gep(user) || is_same_pointer(user) ? stays_here(in, variable, user)
               : LLVMIsAMemSetInst(user)               ? fills_whole(variable, user)
-                                        : starts_with(callee_name(user), "llvm.lifetime.")))
+                                        : starts_with(callee_name(user), "llvm.lifetime.") || is_address_mark(user)))
             return false;
     }
     return true;
@@ -86,6 +87,7 @@ void find_direct_variables(struct instrumenter *in)
             continue;
         total += variable.size;
         add_shadow(in, &variable);
+        variable.mirror = mirror_room_of(in, *inst, variable.size);
         PUSH(in->directs, memcpy(NEW(struct direct_variable, 1), &variable, sizeof variable));
         map_set(&in->direct_index, key_of(*inst), in->directs.count);
     }
@@ -192,6 +194,15 @@ struct shadowed load_direct(struct instrumenter *in, LLVMValueRef pointer, LLVMT
     return loaded;
 }
 
+static void store_in_mirror(struct instrumenter *in, struct place place, struct shadowed value)
+{
+    value = as_bits(in, value);
+    for (int of_undefined = 0; of_undefined <= 1; of_undefined++)
+        store_at(in, mirror_address(in, place.variable->mirror, of_undefined), place.offset,
+                 of_undefined ? value.undefined : value.value, place.is_allowed,
+                 MIN(place.alignment, 4U));
+}
+
 /* A defined part of a word leaves the tag to the rest. */
 void store_direct(struct instrumenter *in, LLVMValueRef pointer, struct shadowed value)
 {
@@ -199,6 +210,8 @@ void store_direct(struct instrumenter *in, LLVMValueRef pointer, struct shadowed
     struct place place = place_of(in, pointer, type);
     const struct direct_variable *variable = place.variable;
     store_at(in, variable->data, place.offset, value.value, place.is_allowed, place.alignment);
+    if (variable->mirror.size)
+        store_in_mirror(in, place, value);
     if (variable->real) {
         store_at(in, variable->tags, offset_of_tags(in, place), value.undefined, place.is_allowed,
                  4);
@@ -227,6 +240,9 @@ void fill_direct(struct instrumenter *in, LLVMValueRef call)
                     LLVMGetAlignment(variable->data));
     if (variable->undefined)
         LLVMBuildMemSet(in->builder, variable->undefined, byte.undefined, size, 4);
+    for (int of_undefined = 0; variable->mirror.size && of_undefined <= 1; of_undefined++)
+        LLVMBuildMemSet(in->builder, mirror_address(in, variable->mirror, of_undefined),
+                        of_undefined ? byte.undefined : byte.value, size, 4);
     unsigned count = member_count(LLVMGetAllocatedType(variable->tags));
     LLVMValueRef *tags = NEW(LLVMValueRef, count);
     for (unsigned i = 0; i < count; i++)

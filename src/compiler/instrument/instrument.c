@@ -64,7 +64,7 @@ static void instrument(struct instrumenter *in, LLVMValueRef inst)
         give_birth(in, inst);
     else if (starts_with(callee_name(inst), ZERO_PREFIX))
         replace_with(in, defined(in, LLVMConstNull(LLVMTypeOf(inst))));
-    else if (!instrument_access(in, inst) && !instrument_collective(in, inst) &&
+    else if (!instrument_debug_mark(in, inst) && !instrument_access(in, inst) && !instrument_collective(in, inst) &&
              !instrument_exchange(in, inst) && !instrument_image(in, inst) &&
              !instrument_result(in, inst) && LLVMGetTypeKind(LLVMTypeOf(inst)) != LLVMVoidTypeKind)
         set_shadow(in, propagate(in, inst));
@@ -109,8 +109,10 @@ static struct instrumenter instrumenter_for(LLVMModuleRef llvm, struct kernel_in
                                  LLVMCreateBuilderInContext(llvm_context)};
 }
 
-static void instrument_kernel(struct instrumenter in)
+static void instrument_kernel(struct instrumenter in, const struct source_variables *variables)
 {
+    if (variables)
+        mirror_start(&in, variables);
     PUSH(in.checks->strings, '\0');
     PUSH(in.checks->sites, (struct check_site){CHECK_BEGIN});
     for (unsigned tag = TAG_UNKNOWN; tag <= TAG_NAMELESS; tag++)
@@ -128,6 +130,8 @@ static void instrument_kernel(struct instrumenter in)
     LLVMPositionBuilderBefore(in.builder, in.inst);
     call_checker(&in, in.checks->sites.at[0], NULL, in.statics.at, in.statics.count);
     remove_replaced(&in);
+    if (variables)
+        mirror_finish(&in);
 }
 
 static bool is_needless(const struct instrumenter *in, LLVMValueRef inst)
@@ -159,11 +163,12 @@ static void reveal_builtins(LLVMModuleRef llvm)
         }
 }
 
-void instrument_kernels(LLVMModuleRef llvm, struct module *module)
+void instrument_kernels(LLVMModuleRef llvm, struct module *module,
+ const struct source_variables *variables)
 {
     run_passes(llvm, "mem2reg");
     EACH (kernel, module->kernels)
-        instrument_kernel(instrumenter_for(llvm, kernel));
+        instrument_kernel(instrumenter_for(llvm, kernel), variables);
     run_passes(llvm, "function(instsimplify,sccp,instsimplify," NORMALIZE_LOOPS
                      "),strip-dead-prototypes");
     instrument_simplify(llvm, module);

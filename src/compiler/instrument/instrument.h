@@ -11,11 +11,24 @@
 /* Before the builtins are linked. Notes what the source said before that is lost. */
 void instrument_prepare(LLVMModuleRef llvm);
 
+struct source_variables {
+    struct source_variable {
+        LLVMMetadataRef node;
+        unsigned flags; /* enum variable_flag */
+    } *at;
+    uint32_t count, capacity;
+};
+
+/* Next, and only for the debugger. */
+struct source_variables instrument_mark_source(LLVMModuleRef llvm);
+
 /* Keeps those that only compute from being linked. No pass knows them by their names after this. */
 void instrument_hide_builtins(LLVMModuleRef llvm);
 
-/* For kernels whose arguments are bound. Leaves them as inline_calls does. */
-void instrument_kernels(LLVMModuleRef llvm, struct module *module);
+/* For kernels whose arguments are bound. Leaves them as inline_calls does. Without the debugger,
+ * there are no `variables`. */
+void instrument_kernels(LLVMModuleRef llvm, struct module *module,
+                        const struct source_variables *variables);
 
 /* Removes the tests that the optimizer has shown to pass. */
 void instrument_simplify(LLVMModuleRef llvm, struct module *module);

@@ -40,6 +40,7 @@ struct instrumenter {
     ARRAY(LLVMValueRef) statics, phis, replaced, exchanges;
     struct map direct_index; /* by alloca, plus one */
     ARRAY(struct direct_variable *) directs;
+    struct mirror *mirror; /* NULL without the debugger */
 };
 
 typedef ARRAY(uint32_t) index_list;
@@ -144,8 +145,20 @@ struct shadowed load_direct(struct instrumenter *in, LLVMValueRef pointer, LLVMT
 void store_direct(struct instrumenter *in, LLVMValueRef pointer, struct shadowed value);
 void fill_direct(struct instrumenter *in, LLVMValueRef call);
 
+/* mirror.c */
+struct mirror_room {
+    uint32_t offset, size; /* of a value, which its undefined bits follow; 0 for none */
+};
+
+void mirror_start(struct instrumenter *in, const struct source_variables *variables);
+void mirror_finish(struct instrumenter *in);
+bool is_address_mark(LLVMValueRef inst);
+struct mirror_room mirror_room_of(struct instrumenter *in, LLVMValueRef direct, uint64_t size);
+LLVMValueRef mirror_address(struct instrumenter *in, struct mirror_room room, bool of_undefined);
+
 /* Each of these is false for an instruction that is not of its kind. */
 bool instrument_access(struct instrumenter *in, LLVMValueRef inst);
+bool instrument_debug_mark(struct instrumenter *in, LLVMValueRef inst);
 bool instrument_image(struct instrumenter *in, LLVMValueRef call);
 bool instrument_collective(struct instrumenter *in, LLVMValueRef call);
 bool instrument_exchange(struct instrumenter *in, LLVMValueRef call);

@@ -56,13 +56,12 @@ struct position likely_position_of(LLVMValueRef inst)
 /* All positions in a file share its node, so that is changed in place. */
 static void rename_in_scope(LLVMMetadataRef scope, const char *old_name, const char *new_name)
 {
-    enum { NAME_OPERAND = 0 }; /* of a DIFile */
     LLVMMetadataRef file = scope ? LLVMDIScopeGetFile(scope) : NULL;
     unsigned length = 0;
     const char *name = file ? LLVMDIFileGetFilename(file, &length) : NULL;
     if (length && length == strlen(old_name) && memcmp(name, old_name, length) == 0)
         LLVMReplaceMDNodeOperandWith(
-            LLVMMetadataAsValue(llvm_context, file), NAME_OPERAND,
+            LLVMMetadataAsValue(llvm_context, file), DI_FILE_NAME,
             LLVMMDStringInContext2(llvm_context, new_name, strlen(new_name)));
 }
 
@@ -78,17 +77,46 @@ void rename_file(LLVMModuleRef module, const char *old_name, const char *new_nam
     }
 }
 
+unsigned metadata_count(LLVMMetadataRef node)
+{
+    return node ? operand_count(LLVMMetadataAsValue(llvm_context, node)) : 0;
+}
+
+static LLVMValueRef value_in(LLVMMetadataRef node, unsigned index)
+{
+    return index < metadata_count(node) ? operand_of(LLVMMetadataAsValue(llvm_context, node), index)
+                                        : NULL;
+}
+
+LLVMMetadataRef metadata_operand(LLVMMetadataRef node, unsigned index)
+{
+    return value_in(node, index) ? LLVMValueAsMetadata(value_in(node, index)) : NULL;
+}
+
+const char *metadata_text(LLVMMetadataRef node, unsigned index)
+{
+    unsigned length = 0;
+    const char *text = value_in(node, index) ? LLVMGetMDString(value_in(node, index), &length) : "";
+    return length ? copy_text(text, length) : "";
+}
+
+uint64_t metadata_number(LLVMMetadataRef node, unsigned index)
+{
+    LLVMValueRef number = LLVMIsAConstantInt(value_in(node, index));
+    return number ? (uint64_t)MAX(LLVMConstIntGetSExtValue(number), 0) : 0;
+}
+
+/* NULL if the record has lost it. */
+static LLVMValueRef value_of_record(LLVMValueRef record)
+{
+    LLVMValueRef held = LLVMIsAValueAsMetadata(operand_of(record, 0));
+    return held ? operand_of(held, 0) : NULL;
+}
+
 static struct binding binding_in(LLVMValueRef record)
 {
-    enum { NAME_OPERAND = 1 }; /* of a DILocalVariable */
-    LLVMValueRef held = LLVMIsAValueAsMetadata(operand_of(record, 0)),
-                 variable = operand_of(record, 1);
-    LLVMValueRef name =
-        operand_count(variable) > NAME_OPERAND ? operand_of(variable, NAME_OPERAND) : NULL;
-    unsigned length = 0;
-    const char *text = name ? LLVMGetMDString(name, &length) : NULL;
-    return (struct binding){held ? LLVMIsAInstruction(operand_of(held, 0)) : NULL,
-                            length ? copy_text(text, length) : NULL};
+    const char *name = metadata_text(LLVMValueAsMetadata(operand_of(record, 1)), DI_VARIABLE_NAME);
+    return (struct binding){LLVMIsAInstruction(value_of_record(record)), name[0] ? name : NULL};
 }
 
 /* The C API reaches debug records only in their old form, as calls. */
@@ -104,4 +132,34 @@ void each_binding(LLVMModuleRef module, const char *kind,
                 visit(context, binding);
         }
     LLVMSetIsNewDbgInfoFormat(module, true);
+}
+
+declaration_list declarations_in(LLVMModuleRef module)
+{
+    declaration_list list = {0};
+    LLVMSetIsNewDbgInfoFormat(module, false);
+    EACH_FUNCTION (function, module)
+        EACH_IN_FUNCTION (inst, function) {
+            LLVMValueRef address =
+                same_text(callee_name(inst), "llvm.dbg.declare") ? value_of_record(inst) : NULL;
+            if (LLVMIsAAllocaInst(address) || LLVMIsAArgument(address))
+                PUSH(list, (struct declaration){function, address,
+                                                LLVMValueAsMetadata(operand_of(inst, 1)),
+                                                LLVMInstructionGetDebugLoc(inst)});
+        }
+    LLVMSetIsNewDbgInfoFormat(module, true);
+    return list;
+}
+
+LLVMMetadataRef variable_of_global(LLVMValueRef global)
+{
+    size_t count;
+    LLVMMetadataRef variable = NULL;
+    LLVMValueMetadataEntry *entries = LLVMGlobalCopyAllMetadata(global, &count);
+    for (unsigned i = 0; i < count; i++)
+        if (LLVMValueMetadataEntriesGetKind(entries, i) == metadata_kind("dbg"))
+            variable = LLVMDIGlobalVariableExpressionGetVariable(
+                LLVMValueMetadataEntriesGetMetadata(entries, i));
+    LLVMDisposeValueMetadataEntries(entries);
+    return variable;
 }

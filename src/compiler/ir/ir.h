@@ -300,6 +300,27 @@ struct position likely_position_of(LLVMValueRef inst);
 /* Gives the positions in a file another name for it. */
 void rename_file(LLVMModuleRef module, const char *old_name, const char *new_name);
 
+/* Operands of nodes of debug information, for which the C API has no functions. */
+enum { DI_FILE_NAME = 0, DI_COUNT = 0, DI_VARIABLE_NAME = 1, DI_VARIABLE_TYPE = 3 };
+enum { DI_SCOPE = 1, DI_NAME, DI_BASE_TYPE, DI_ELEMENTS };
+
+/* The node may be NULL. What is not there reads as NULL, "" or 0. */
+unsigned metadata_count(LLVMMetadataRef node);
+LLVMMetadataRef metadata_operand(LLVMMetadataRef node, unsigned index);
+const char *metadata_text(LLVMMetadataRef node, unsigned index);
+uint64_t metadata_number(LLVMMetadataRef node, unsigned index);
+
+/* A variable of the source, and where clang keeps it. */
+struct declaration {
+    LLVMValueRef function, address;
+    LLVMMetadataRef variable, place;
+};
+
+typedef ARRAY(struct declaration) declaration_list;
+declaration_list declarations_in(LLVMModuleRef module);
+/* NULL if there is none. */
+LLVMMetadataRef variable_of_global(LLVMValueRef global);
+
 /* What full debug information says of a variable. */
 struct binding {
     LLVMValueRef value; /* an instruction: the variable's value, or its address */

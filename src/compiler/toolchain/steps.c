@@ -226,7 +226,7 @@ enum build_status toolchain_lower(const struct toolchain *toolchain, const struc
     struct step step = {verifies ? "lower-verified" : "lower", isa, bitcode,
                         toolchain->keeps_atomics};
     if (toolchain->instruments && !isa)
-        step.action = "lower-checked";
+        step.action = toolchain->debugs ? "lower-debugged" : "lower-checked";
     struct bytes encoded = {0};
     enum build_status status = take_cached(toolchain, step, source, &encoded, log);
 

@@ -16,6 +16,7 @@ struct toolchain {
     bool verify_divergence;
     bool keeps_atomics; /* leaves the atomic optimizer out */
     bool instruments;   /* kernels, as module/checks.h describes; only for lane IR */
+    bool debugs;        /* as well, as module/source_map.h describes */
 };
 
 /* Whether clang and heddle-compile can be run. */

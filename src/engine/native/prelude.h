@@ -2,6 +2,7 @@
  * compiler cuts into those of the host. Only clang at run time compiles this. */
 #pragma once
 
+#include "engine/gates.h"
 #include "engine/native/timeslice_function.h"
 
 #define OPS_ARE_FUSED
@@ -155,6 +156,15 @@ LEAF __attribute__((cold)) bool step_rarely(step_function *interpret, struct tim
 #define INTERPRET(inst) OR_FAULT((leave_vectors(), interpret(timeslice, inst, mask)))
 #define INTERPRET_RARELY(inst) OR_FAULT(step_rarely(interpret, timeslice, inst, mask))
 #define CALL(inst, call) OR_FAULT((leave_vectors(), timeslice_call(timeslice, inst, call, mask)))
+
+#define GATED_CALL(inst, owner, gate)                                         \
+    do {                                                                      \
+        struct gates *gates = fixed->helpers[owner].context;                  \
+        if (LIKELY(gate_is_shut(gates, gate)))                                \
+            gates->clock++;                                                   \
+        else                                                                  \
+            INTERPRET_RARELY(inst);                                           \
+    } while (0)
 
 /* A value that the compiler must produce just here, and then knows nothing of. */
 #define PINNED(value)                 \

@@ -87,7 +87,8 @@ static bool place_in_loop(struct walk *w, uint32_t header)
         if (lir_kind_of(inst) == LIR_KIND_STORE)
             steady_spaces &= (uint8_t)~(1 << inst->space);
         else if (lir_kind_of(inst) == LIR_KIND_ATOMIC || inst->op == LIR_fence ||
-                 (inst->op == LIR_call && !program->calls.at[inst->imm].tally.kind))
+                 (inst->op == LIR_call && !program->calls.at[inst->imm].tally.kind &&
+ !program->calls.at[inst->imm].gate))
             steady_spaces = 0;
     }
     *loop = (struct loop){places, steady_spaces};
@@ -231,6 +232,12 @@ static void print_fork(struct walk *w, uint32_t index, const char *condition)
     print_edge(w, index, 1);
 }
 
+static void show_waiting_lanes(struct printer *p, const struct lir_inst *inst)
+{
+    if (p->program->shows_waiting_lanes)
+        reg_expose_rarely(p, inst->result);
+}
+
 static void print_terminator(struct walk *w, uint32_t index)
 {
     struct printer *p = &w->printer;
@@ -251,16 +258,20 @@ static void print_terminator(struct walk *w, uint32_t index)
     case LIR_split:
         say(p, "chosen = %s;", chosen.at);
         set_base(p, inst->result, text_of(p, "%s | (mask ^ chosen)", waiting.at));
+        show_waiting_lanes(p, inst);
         print_fork(w, index, "(mask = chosen)");
         break;
     case LIR_park:
         set_base(p, inst->result, text_of(p, "%s | mask", waiting.at));
+        show_waiting_lanes(p, inst);
         say(p, "mask = 0;");
         print_edge(w, index, 0);
         break;
     case LIR_join:
+        say(p, "mask |= %s;", waiting.at);
         p->values[inst->result] = constant_value(0);
-        print_fork(w, index, text_of(p, "(mask |= %s)", waiting.at).at);
+        show_waiting_lanes(p, inst);
+        print_fork(w, index, "mask");
         break;
     case LIR_depth:
         set_base(p, inst->result, text_of(p, "splits->open.count"));

@@ -32,6 +32,17 @@ void print_step(struct printer *p, const struct lir_inst *inst)
     say(p, "INTERPRET_RARELY(%td);", inst - p->program->insts.at);
 }
 
+/* Such a call writes no register. */
+static bool print_gated_call(struct printer *p, const struct lir_inst *inst)
+{
+    const struct lir_call *call = &p->program->calls.at[inst->imm];
+    if (!call->gate)
+        return false;
+    expose_operands(p, inst, true);
+    say(p, "GATED_CALL(%td, %u, %u);", inst - p->program->insts.at, call->owner, call->gate);
+    return true;
+}
+
 static void print_slowly(struct printer *p, const struct lir_inst *inst)
 {
     expose_operands(p, inst, false);
@@ -389,7 +400,7 @@ unsigned print_op(struct printer *p, const struct lir_inst *inst)
     case LIR_KIND_CALL:
         if (inst->op != LIR_call)
             print_guard(p, inst);
-        else if (!print_window_load(p, inst) && !print_tally(p, inst))
+        else if (!print_gated_call(p, inst) && !print_window_load(p, inst) && !print_tally(p, inst))
             print_slowly(p, inst);
         break;
     case LIR_KIND_CONTROL: break;

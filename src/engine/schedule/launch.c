@@ -203,10 +203,15 @@ static struct group *next_live_group(struct worker *worker)
 static void end_worker(struct worker *worker)
 {
     tier_add_hotness(worker->run->launch->tier, &worker->timeslice);
+    worker->has_ended = true;
+}
+
+/* Not before the launch's end, so that a debugger can look at one that has faulted. */
+static void free_groups(struct worker *worker)
+{
     EACH (group, worker->groups)
         group_free(group);
     ARRAY_FREE(worker->groups);
-    worker->has_ended = true;
 }
 
 static void run_groups(struct worker *worker)
@@ -247,7 +252,7 @@ static void gather(struct outcome *outcome, struct worker *worker)
     worker->groups_done = worker->executed = 0;
     worker->timeslice.lane_instructions = worker->timeslice.atomic_operations = 0;
     EACH (group, worker->groups)
-        for (uint32_t i = 0; group->running && i < group->warp_count; i++)
+        for (uint32_t i = 0; !worker->has_ended && group->running && i < group->warp_count; i++)
             if (group->warps[i].stop != STOP_EXIT)
                 (void)ARRAY_PUSH(outcome->warps, position_of(group, &group->warps[i]));
 }
@@ -311,7 +316,7 @@ bool launch_run(struct launch *launch, struct pool *pool, uint64_t until)
 void launch_visit_groups(const struct launch *launch,
                          void (*visit)(void *context, const struct group *group), void *context)
 {
-    for (unsigned i = 0; i < launch->run->threads; i++)
+    for (unsigned i = 0; launch->run && i < launch->run->threads; i++)
         EACH (group, launch->run->workers[i].groups)
             if (group->running)
                 visit(context, group);
@@ -333,8 +338,9 @@ bool launch_admit_groups(struct launch *launch)
 void launch_end(struct launch *launch)
 {
     for (unsigned i = 0; launch->run && i < launch->run->threads; i++)
-        if (!launch->run->workers[i].has_ended)
+        {if (!launch->run->workers[i].has_ended)
             end_worker(&launch->run->workers[i]);
+        free_groups(&launch->run->workers[i]);}
     free(launch->run);
     launch->run = NULL;
     ARRAY_FREE(launch->outcome.warps);

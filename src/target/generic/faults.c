@@ -119,9 +119,11 @@ static struct accessor faulting_work_item(const struct launch *launch)
     return accessor;
 }
 
-void generic_report_fault(struct generic *generic)
+void generic_report_fault(struct gpu *gpu)
 {
-    const struct launch *launch = &generic->launch;
+    const struct launch *launch = &generic_of(gpu)->launch;
+    if (launch->outcome.ending != ENDED_BY_FAULT)
+        return;
     const struct lir_program *program = launch->code->layout.program;
     const struct lir_inst *inst = &program->insts.at[faulting_op(launch)];
     const struct fault *fault = &launch->outcome.fault;
@@ -130,15 +132,15 @@ void generic_report_fault(struct generic *generic)
                               .address = fault->pointer ? fault->pointer
                                          : fault->address < NULL_REACH
                                              ? fault->address
-                                             : pointer_in_kernel(&generic->gpu, fault->address)};
+                                             : pointer_in_kernel(gpu, fault->address)};
     struct bytes reason = {0};
     if (finding.kind == FINDING_ILLEGAL_INSTRUCTION)
         bytes_append_text(&reason, "reached a trap, or code whose behaviour is undefined");
     else if (finding.kind == FINDING_INTERNAL_ERROR)
         bytes_append_text(&reason, "a value that the divergence analysis called uniform is not");
     else
-        describe_access(&generic->gpu, inst, fault, &finding, &reason);
+        describe_access(gpu, inst, fault, &finding, &reason);
     finding.reason = bytes_text(&reason);
-    gpu_report(&generic->gpu, &finding);
+    gpu_report(gpu, &finding);
     bytes_free(&reason);
 }

@@ -79,6 +79,7 @@ void kernel_code_close(struct kernel_code *code)
     for (size_t row = 0; row < COUNT_OF(code->tiers); row++)
         tier_close(&code->tiers[row]);
     timed_kernel_close(code->timed);
+    source_map_close(code->source_map);
     interp_free(&code->code);
 }
 
@@ -246,8 +247,7 @@ void generic_finish(struct generic *generic, struct launch_record *record)
 static void finish(struct gpu *gpu, struct launch_record *record)
 {
     generic_finish(generic_of(gpu), record);
-    if (generic_of(gpu)->launch.outcome.ending == ENDED_BY_FAULT)
-        generic_report_fault(generic_of(gpu));
+    generic_report_fault(gpu);
 }
 
 static void list_warps(struct gpu *gpu, struct finding *finding)
@@ -287,6 +287,7 @@ const struct target generic_target = {
     .checker = &generic_checker,
     .profiler = &generic_profiler,
     .counter = &generic_counter,
+    .inspector = &generic_inspector,
     .size = sizeof(struct generic),
     .open = open_generic,
     .close = close_generic,

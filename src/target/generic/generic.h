@@ -10,6 +10,7 @@ struct kernel_code {
     struct code code;
     struct tier tiers[7];       /* by the row length's base-2 logarithm; 0 stands for 0 */
     struct timed_kernel *timed; /* once it has been profiled */
+    struct source_map *source_map; /* once the debugger has looked at it */
 };
 
 struct program_code {
@@ -59,8 +60,12 @@ void generic_pause(struct generic *generic);
 uint64_t generic_guarded_pointer(const struct lir_call *call, const struct timeslice *timeslice,
                                  uint64_t lane);
 
-/* faults.c: for a launch that has ended by one. */
-void generic_report_fault(struct generic *generic);
+/* faults.c: if the launch has ended by one. */
+void generic_report_fault(struct gpu *gpu);
+
+/* debug/ */
+extern const struct inspector generic_inspector;
+void source_map_close(struct source_map *map);
 
 /* check/ and timing/ */
 extern const struct tool generic_checker, generic_profiler, generic_counter;

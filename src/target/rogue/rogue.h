@@ -43,6 +43,10 @@ uint64_t rogue_least_time(struct gpu *gpu);
 /* The work-item in that lane of a warp, at an op of the launch's code. */
 struct accessor rogue_accessor(const struct rogue *rogue, struct warp_position at, uint64_t lane);
 
+/* If the launch has ended by one. */
+void rogue_report_fault(struct gpu *gpu);
+
+extern const struct inspector rogue_inspector;
 extern const struct loader rogue_lister;
 extern const struct tool rogue_checker;
 extern const struct target rogue_target;

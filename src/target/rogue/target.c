@@ -119,9 +119,12 @@ struct accessor rogue_accessor(const struct rogue *rogue, struct warp_position a
     return accessor;
 }
 
-static void report_fault(struct rogue *rogue)
+void rogue_report_fault(struct gpu *gpu)
 {
+    struct rogue *rogue = rogue_of(gpu);
     const struct outcome *outcome = &rogue->generic.launch.outcome;
+    if (outcome->ending != ENDED_BY_FAULT)
+        return;
     const struct lir_inst *inst = &rogue->kernel->info.program.insts.at[outcome->faulting.inst];
     struct finding finding = {.kind = FINDING_OUT_OF_BOUNDS,
                               .accessor =
@@ -151,8 +154,7 @@ static void report_fault(struct rogue *rogue)
 static void finish(struct gpu *gpu, struct launch_record *record)
 {
     generic_finish(generic_of(gpu), record);
-    if (generic_of(gpu)->launch.outcome.ending == ENDED_BY_FAULT)
-        report_fault(rogue_of(gpu));
+    rogue_report_fault(gpu);
 }
 
 uint64_t rogue_least_time(struct gpu *gpu)
@@ -197,6 +199,7 @@ const struct target rogue_target = {
     .checker = &rogue_checker,
     .profiler = &generic_profiler,
     .counter = &generic_counter,
+    .inspector = &rogue_inspector,
     .size = sizeof(struct rogue),
     .open = open_rogue,
     .close = close_rogue,

@@ -118,8 +118,11 @@ static void list_warps(struct gpu *gpu, struct finding *finding)
         }
 }
 
-static void report_fault(struct gpu *gpu, const struct vortex_fault *fault)
+void vortex_report_fault(struct gpu *gpu)
 {
+    const struct vortex_fault *fault = vortex_fault(vortex_of(gpu));
+    if (!fault)
+        return;
     struct finding finding = {.kind = fault->kind,
                               fault->reason.message,
                               .accessor.site = fault->site,
@@ -155,9 +158,9 @@ static void finish(struct gpu *gpu, struct launch_record *record)
         record->atomic_operations += counters.atomic_operations;
     }
     record->plugin_counts = custom_list_counts(vortex);
-    if (vortex_fault(vortex))
-        report_fault(gpu, vortex_fault(vortex));
-    else if (gpu->job.executable && record->completed)
+    debug_cache_close(vortex);
+    vortex_report_fault(gpu);
+    if (!vortex_fault(vortex) && gpu->job.executable && record->completed)
         report_exit_code(gpu, (int32_t)vortex_exit_code(vortex));
     if (gpu->job.dispatch)
         kernels_finish(vortex);
@@ -206,6 +209,7 @@ const struct target vortex_target = {
     .loader = &vortex_loader,
     .checker = &vortex_checker,
     .profiler = &vortex_profiler,
+    .inspector = &vortex_inspector,
     .pipeline = vortex_pipeline,
     .reservation = reservation,
     .size = sizeof(struct vortex),

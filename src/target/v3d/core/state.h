@@ -199,6 +199,8 @@ bool v3d_fetch(const struct v3d *v3d, uint32_t pc, uint64_t *word);
 extern const struct translator v3d_translator;
 struct qpu_code *v3d_find_code(struct v3d *v3d, const struct qpu_point *point);
 
+extern const struct inspector v3d_inspector;
+
 /* These are as the hooks of struct target. */
 bool v3d_open(struct gpu *gpu);
 void v3d_close(struct gpu *gpu);

@@ -192,6 +192,7 @@ struct vortex {
 
     uint32_t printf_buffer, kernel_room; /* guest addresses, for OpenCL kernels */
     const struct symbols *symbols;       /* of the job */
+    struct debug_cache *debug_cache;     /* of those, once the debugger has looked at them */
     struct vortex_start start;
     struct dispatcher dispatcher;
     bool is_timed;          /* a timing model runs the job */
@@ -314,6 +315,13 @@ uint32_t vortex_exit_code(struct vortex *vortex);
 
 /* Whether a host could yet write to memory while the job runs. */
 bool vortex_host_may_write(const struct vortex *vortex);
+
+/* target.c: if the launch has one. */
+void vortex_report_fault(struct gpu *gpu);
+
+/* debug/ */
+extern const struct inspector vortex_inspector;
+void debug_cache_close(struct vortex *vortex);
 
 /* schedule.c */
 enum run_state vortex_run(struct vortex *vortex, uint64_t until);

@@ -1,10 +1,10 @@
 #include "target/vortex/loader/symbols.h"
 
 #include "base/file.h"
+#include "target/vortex/loader/dwarf_walk.h"
 
 #include <ctype.h>
 #include <dwarf.h>
-#include <elfutils/libdw.h>
 #include <gelf.h>
 
 /* Takes the identifiers that a mangled name starts with, each of which follows its length. */
@@ -183,19 +183,6 @@ const struct symbol *symbols_at(const struct symbols *symbols, uint32_t address)
     return found;
 }
 
-static uint32_t number_of(Dwarf_Die *die, unsigned name)
-{
-    Dwarf_Attribute attribute;
-    Dwarf_Word value = 0;
-    dwarf_formudata(dwarf_attr(die, name, &attribute), &value);
-    return (uint32_t)value;
-}
-
-static bool is_runtime_header(const char *file)
-{
-    return file && starts_with(basename(file), "vx_") && ends_with(file, ".h");
-}
-
 /* Goes into the scope that holds the address, and on the way back out moves from inlined code of
  * the runtime's headers to its callers. The first other function names the place. */
 static void find_function(Dwarf_Die *scope, Dwarf_Files *files, uint64_t address, unsigned depth,
@@ -212,8 +199,8 @@ static void find_function(Dwarf_Die *scope, Dwarf_Files *files, uint64_t address
         return;
     if (is_runtime_header(place->file))
         *place = (struct source_place){
-            NULL, dwarf_filesrc(files, number_of(scope, DW_AT_call_file), NULL, NULL),
-            number_of(scope, DW_AT_call_line), number_of(scope, DW_AT_call_column)};
+            NULL, dwarf_filesrc(files, attribute_number(scope, DW_AT_call_file), NULL, NULL),
+            attribute_number(scope, DW_AT_call_line), attribute_number(scope, DW_AT_call_column)};
     else
         place->function = dwarf_diename(scope);
 }
@@ -229,8 +216,7 @@ static struct source_place locate_in(Dwarf_Die *unit, uint64_t address)
                                  (uint32_t)column};
     dwarf_getsrcfiles(unit, &files, NULL);
     find_function(unit, files, address, 0, &place);
-    while (place.file && starts_with(place.file, "./"))
-        place.file += 2;
+    place.file = plain_path(place.file);
     return place;
 }
 
@@ -238,10 +224,8 @@ struct source_place symbols_locate(const struct symbols *symbols, uint32_t addre
 {
     struct source_place place = {0};
     Dwarf_Die unit;
-    for (Dwarf_CU *next = NULL;
-         symbols->dwarf && !place.file &&
-         dwarf_get_units(symbols->dwarf, next, &next, NULL, NULL, &unit, NULL) == 0;)
-        if (dwarf_haspc(&unit, symbols->upper_word | address) > 0)
+    EACH_UNIT (unit, symbols->dwarf)
+        if (!place.file && dwarf_haspc(&unit, symbols->upper_word | address) > 0)
             place = locate_in(&unit, symbols->upper_word | address);
     const struct symbol *symbol = symbols_at(symbols, address);
     if (!place.function && symbol)

@@ -1,0 +1,93 @@
+/* Rogue's shaders as the debugger sees them. A point is the line of a group in the listing. */
+#include "target/generic/debug/warps.h"
+#include "target/rogue/rogue.h"
+
+static const struct layout *layout_of(struct gpu *gpu)
+{
+    return &generic_of(gpu)->launch.code->layout;
+}
+
+/* Of the first group whose code comes from that op on. */
+static uint32_t line_from(const struct lir_program *program, uint32_t op)
+{
+    while (op + 1 < program->insts.count && !program->insts.at[op].guest)
+        op++;
+    return lir_position(program, op)->line;
+}
+
+static uint32_t point_in(const struct timeslice *timeslice, const struct lir_call *call)
+{
+    (void)call;
+    return line_from(timeslice->layout->program, timeslice->warp->last_inst);
+}
+
+static bool view(struct gpu *gpu, uint64_t id, struct warp_view *view)
+{
+    if (!grid_view(gpu, id, view))
+        return false;
+    view->point = line_from(layout_of(gpu)->program, warp_of_view(view)->last_inst);
+    return true;
+}
+
+static struct location location_from(struct gpu *gpu, uint32_t op)
+{
+    return (struct location){gpu->job.name, line_from(layout_of(gpu)->program, op)};
+}
+
+static void list_waiting(struct gpu *gpu, const struct warp_view *warp, waiting_list *list)
+{
+    grid_list_waiting(gpu, warp, list, location_from);
+}
+
+static void list_frames(struct gpu *gpu, const struct warp_view *warp, uint32_t lane,
+                        frame_list *list)
+{
+    (void)lane;
+    (void)ARRAY_PUSH(*list, (struct call_frame){NULL, {gpu->job.name, warp->point}, warp->point});
+}
+
+/* Registers hold an address in two halves, so the lower will do. */
+static bool peek(struct gpu *gpu, const struct peek *peek)
+{
+    return (!(peek->address >> 32) || peek->address >> 32 == GENERAL_HEAP >> 32) &&
+           peek_pages(gpu->setup.memory->pages, (uint32_t)peek->address, peek);
+}
+
+static bool find_line(struct gpu *gpu, uint32_t line, uint32_t *point)
+{
+    *point = line;
+    return line - 1 < dispatch_of(gpu)->shader->groups.count;
+}
+
+static void read_registers(struct gpu *gpu, const struct value_query *query)
+{
+    EACH (named, rogue_of(gpu)->kernel->translation.names) {
+        char name[16];
+        usc_name_operand(named->operand, name);
+        query_offer_register(query, name, layout_of(gpu), warp_of_view(query->warp)->frame,
+                             named->reg);
+    }
+}
+
+static uint32_t disassemble(struct gpu *gpu, uint32_t point, struct bytes *text)
+{
+    if (!find_line(gpu, point, &point))
+        return point;
+    usc_print(&dispatch_of(gpu)->shader->groups.at[point - 1], text);
+    return point + 1;
+}
+
+const struct inspector rogue_inspector = {
+    .warp_in = grid_warp_in,
+    .point_in = point_in,
+    .list_warps = grid_list_warps,
+    .view = view,
+    .identify = grid_identify,
+    .list_waiting = list_waiting,
+    .list_frames = list_frames,
+    .peek = peek,
+    .report_fault = rogue_report_fault,
+    .find_line = find_line,
+    .read_registers = read_registers,
+    .disassemble = disassemble,
+};
