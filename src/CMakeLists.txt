@@ -40,7 +40,8 @@ layer(tools/profile machine)
 layer(report module tools_profile m PkgConfig::jansson)
 layer_parts(report report/gather report/profile report/html report/sarif)
 layer(tools engine report)
-layer(target tools texture compiler_toolchain)
+layer(capture engine machine PkgConfig::zstd)
+layer(target tools texture capture compiler_toolchain)
 layer(tools/check target)
 layer(tools/timing target)
 layer(tools/trace target)
@@ -92,7 +93,7 @@ endif()
 
 include(engine/native/native.cmake)
 
-sources_in(files cli api/sim api/executable)
+sources_in(files cli api/sim api/executable api/replay)
 add_executable(heddle ${files} api/drm/preload/qemu.c)
 target_link_libraries(heddle device sysroot)
 
@@ -119,7 +120,7 @@ file(GENERATE OUTPUT ${PROJECT_BINARY_DIR}/etc/OpenCL/vendors/heddle.icd
 # libvortex.so for one generation, from the files that all share and the ones named.
 function(vortex_library generation)
   set(target libvortex-${generation})
-  set(files device launch_thread heap counters perf_lines common ${ARGN})
+  set(files device launch_thread heap notes counters perf_lines common ${ARGN})
   list(TRANSFORM files REPLACE ".+" api/vortex/\\0.c)
   api_library(${target} SHARED vortex ${files})
   set_target_properties(${target} PROPERTIES OUTPUT_NAME vortex

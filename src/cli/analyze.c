@@ -1,10 +1,12 @@
 /* heddle analyze: what can be said of kernels without running them. */
+#include "api/replay/program.h"
 #include "base/text.h"
 #include "cli/arguments.h"
 #include "cli/cli.h"
 #include "cli/output.h"
 #include "cli/report_file.h"
 #include "compiler/toolchain/options.h"
+#include "device/kernel_capture.h"
 #include "device/settings.h"
 #include "report/analysis.h"
 #include "report/occupancy.h"
@@ -17,6 +19,9 @@ struct request {
     const char *path; /* NULL for the bare calculator */
     const char *kernel, *json_path;
     struct bytes build_options;
+    bool has_machine;
+    struct capture *capture; /* if the file is one, and then its */
+    struct recipe recipe;
     /* Each is 0 unless it is given. */
     uint64_t registers, local_bytes, group_size, global_size;
     bool has_barrier, quiet;
@@ -25,6 +30,7 @@ struct request {
 static const char HELP[] =
     "usage: heddle analyze [options] FILE.cl        divergence, registers and occupancy of "
     "kernels\n"
+    "       heddle analyze [options] FILE.launch    the same, for a captured launch\n"
     "       heddle analyze [options] --registers N  the occupancy alone\n"
     "\n"
     "options:\n"
@@ -89,7 +95,9 @@ static bool take(void *context, int id, const char *value, const struct argument
     struct request *request = context;
     switch (id) {
     case BUILD_OPTION: options_append_quoted(&request->build_options, value); return true;
-    case MACHINE: return machine_load(&request->settings.machine, value, arguments->diag);
+    case MACHINE:
+        request->has_machine = true;
+        return machine_load(&request->settings.machine, value, arguments->diag);
     case KERNEL: request->kernel = value; return true;
     case JSON: request->json_path = value; return true;
     case REGISTERS: return take_number(&request->registers, value, 1, 1, 1 << 16, arguments);
@@ -107,9 +115,59 @@ static bool take(void *context, int id, const char *value, const struct argument
     }
 }
 
+/* The launch fills in what the options have left open, for its own kernel. */
+static void take_launch(struct request *request, const struct captured_kernel *kernel)
+{
+    const uint32_t *group = kernel->dispatch.group_size, *global = kernel->dispatch.global_size;
+    if (request->kernel && !same_text(request->kernel, kernel->name))
+        return;
+    request->kernel = kernel->name;
+    if (!request->group_size && !kernel->dispatch.has_chosen_group)
+        request->group_size = MIN((uint64_t)group[0] * group[1], UINT32_MAX) * group[2];
+    if (!request->global_size)
+        request->global_size = (uint64_t)MIN((double)global[0] * global[1] * global[2], 0x1p48);
+    uint64_t local_bytes = 0;
+    EACH (argument, kernel->arguments)
+        if (argument->kind == ARGUMENT_LOCAL)
+            local_bytes += reader_u32(&(struct reader){argument->value.at, argument->value.left});
+    request->local_bytes = request->local_bytes ? request->local_bytes : local_bytes;
+}
+
+static bool read_capture(struct request *request, struct diag *diag)
+{
+    struct replay_request replay = {request->capture, .build_options = request->build_options.data};
+    if (!capture_is_of_kernel(request->capture))
+        return FAIL(diag, "it has machine code, and analyze takes OpenCL; try `heddle profile`");
+    if (!replay_read_program(&request->recipe, &replay, diag))
+        return false;
+    if (request->recipe.content.bitcode.size)
+        return FAIL(diag, "its program was linked or loaded as a binary; get its source with "
+                          "`heddle run --save-sources DIR`, and analyze that");
+    struct captured_kernel kernel;
+    bool is_read = kernel_read(&kernel, request->capture, diag);
+    if (is_read)
+        take_launch(request, &kernel);
+    captured_kernel_free(&kernel);
+    return is_read;
+}
+
+static bool load_capture(struct request *request, struct diag *diag)
+{
+    struct settings settings;
+    if (!(request->capture = capture_open(request->path, diag)) ||
+        !settings_load_for(&settings, &request->capture->machine, diag))
+        return false;
+    if (!request->has_machine)
+        request->settings.machine = settings.machine;
+    return read_capture(request, diag) || FAIL_AT(diag, "%s", request->path);
+}
+
 static bool check_request(struct request *request, struct arguments *arguments)
 {
     struct diag *diag = arguments->diag;
+    if (request->path && text_has_ending(request->path, CAPTURE_ENDING) &&
+        !load_capture(request, diag))
+        return false;
     if (!arguments_apply_keys(arguments, &request->settings.machine))
         return false;
 
@@ -127,7 +185,7 @@ static bool check_request(struct request *request, struct arguments *arguments)
     return machine_check(&request->settings.machine, diag);
 }
 
-/* The caller frees the build options, even after a failure. */
+/* The caller frees what the request has, even after a failure. */
 static bool parse(struct request *request, char **argv, struct diag *diag)
 {
     *request = (struct request){0};
@@ -203,8 +261,11 @@ static bool add_occupancy(const struct request *request, json_t *kernel, struct 
 static json_t *compile(const struct request *request, struct source source)
 {
     struct path folder = path_folder(source.name);
-    struct compilation compilation = {source, bytes_text(&request->build_options), folder.text,
-                                      .machine = &request->settings.machine};
+    struct compilation compilation =
+        request->capture
+            ? recipe_compilation(&request->recipe)
+            : (struct compilation){source, bytes_text(&request->build_options), folder.text};
+    compilation.machine = &request->settings.machine;
     struct bytes text = {0}, log = {0};
     json_t *kernels = NULL;
     if (toolchain_analyze(&request->settings.toolchain, &compilation, &text, &log) == BUILD_DONE &&
@@ -290,8 +351,9 @@ static int report(const struct request *request, json_t *kernels, struct source 
 static int fulfil(const struct request *request)
 {
     struct diag diag = {"out of host memory"};
-    struct sources *sources =
-        request->path ? sources_of_file(request->path, &diag) : sources_create(NULL, 0);
+    struct sources *sources = request->capture ? request->recipe.content.sources
+                              : request->path  ? sources_of_file(request->path, &diag)
+                                               : sources_create(NULL, 0);
     if (!sources)
         return complain("%s", diag.message);
     struct source source = sources_first(sources);
@@ -301,7 +363,8 @@ static int fulfil(const struct request *request)
                  : !choose_kernels(request, kernels, &diag) ? complain("%s", diag.message)
                                                             : report(request, kernels, source);
     json_decref(kernels);
-    sources_free(sources);
+    if (!request->capture)
+        sources_free(sources);
     return status;
 }
 
@@ -311,5 +374,7 @@ int command_analyze(char **argv)
     struct diag diag;
     int status = parse(&request, argv, &diag) ? fulfil(&request) : complain("%s", diag.message);
     bytes_free(&request.build_options);
+    recipe_free(&request.recipe);
+    capture_close(request.capture);
     return status;
 }

@@ -83,5 +83,5 @@ bool board_offer(const struct board *board, const struct settings *settings)
            setenv("GALLIUM_DRIVER", board->driver, true) == 0 &&
            setenv("RUSTICL_ENABLE", board->driver, true) == 0 &&
            unsetenv("LIBGL_ALWAYS_SOFTWARE") == 0 && unsetenv("MESA_LOADER_DRIVER_OVERRIDE") == 0 &&
-           (!settings->checks || offer_layers(tree.text));
+           (!settings_track(settings) || offer_layers(tree.text));
 }

@@ -21,6 +21,8 @@ enum {
     NO_SAMPLING,
     SYSROOT,
     PLUGIN,
+    CAPTURE,
+    SOURCE,
     FILES /* plus an option_file */
 };
 
@@ -47,6 +49,8 @@ static const struct option OPTIONS[] = {
     {"no-sampling", no_argument, NULL, NO_SAMPLING},
     {"sysroot", required_argument, NULL, SYSROOT},
     {"plugin", required_argument, NULL, PLUGIN},
+    {"capture", required_argument, NULL, CAPTURE},
+    {"source", required_argument, NULL, SOURCE},
     HELP_AND_END,
 };
 
@@ -127,6 +131,8 @@ static bool take(void *request, int id, const char *value, const struct argument
     case TRACE: return take_setting(options, TRACE_VARIABLE, value ? value : "all", arguments);
     case SOURCES: return take_setting(options, SOURCES_VARIABLE, value, arguments);
     case SYSROOT: return take_setting(options, SYSROOT_VARIABLE, value, arguments);
+    case CAPTURE: return take_setting(options, CAPTURE_VARIABLE, value, arguments);
+    case SOURCE: options->source = value; return true;
     case BUILD_OPTIONS: options->build_options = value; return true;
     case QUIET: return options->quiet = true;
     case NO_LAUNCH: return options->allows_no_launch = true;
@@ -223,6 +229,19 @@ static bool check_executable(struct options *options, struct diag *diag)
            machine_check(machine, diag);
 }
 
+/* The capture has the default machine, and chooses the xlen if another has left that open. */
+static bool load_capture(struct options *options, struct diag *diag)
+{
+    struct machine *machine = &options->settings.machine;
+    if (!(options->capture = capture_open(options->path, diag)) ||
+        !settings_load_for(&options->settings, &options->capture->machine, diag))
+        return false;
+    if (!machine->xlen && machine->isa->has_rv64 && !capture_is_of_kernel(options->capture))
+        machine->xlen = options->capture->machine.xlen;
+    return !settings_capture(&options->settings) ||
+           FAIL(diag, "%s is a capture already; leave --capture out", options->path);
+}
+
 /* No report may take the place of another, or of an input. */
 static bool check_report(const struct options *options, enum option_file report, struct diag *diag)
 {
@@ -233,6 +252,7 @@ static bool check_report(const struct options *options, enum option_file report,
         if (!output_spares(path, options->files[other], diag))
             return false;
     return (!machine || machine_find_builtin(machine) || output_spares(path, machine, diag)) &&
+           output_spares(path, options->source, diag) &&
            output_spares(path, program && strchr(program, '/') ? program : options->path, diag) &&
            report_file_check(path, (enum report_format)report, diag);
 }
@@ -249,13 +269,13 @@ static bool check_reports(const struct options *options, bool are_written, struc
 }
 
 /* The folder goes to COMMAND by its full name, which stays right if that changes its own. */
-static bool prepare_sources_folder(const struct settings *settings, struct diag *diag)
+static bool prepare_folder(const char *folder, const char *variable, const char *contents,
+                           struct diag *diag)
 {
-    const char *folder = settings->sources_folder.text;
     return !folder[0] ||
            (folder_create(folder) && access(path_format("%s/.", folder).text, W_OK) == 0 &&
-            setenv(SOURCES_VARIABLE, folder, true) == 0) ||
-           FAIL(diag, "cannot save sources in %s: %m", folder);
+            setenv(variable, folder, true) == 0) ||
+           FAIL(diag, "cannot save %s in %s: %m", contents, folder);
 }
 
 /* So does the sysroot, whose programs have a board's GPU unless the machine is named. */
@@ -277,7 +297,26 @@ static bool check_verb(const struct options *options, struct diag *diag)
     if (options->profiling_option && !options->settings.profiles)
         return FAIL(diag, "--%s is for `heddle profile`", options->profiling_option);
     return !options->choosing_option || settings_observe(&options->settings) ||
-           FAIL(diag, "--%s is for `heddle check` and `heddle profile`", options->choosing_option);
+           settings_capture(&options->settings) ||
+           FAIL(diag, "--%s is for `heddle check` and `heddle profile`, or goes with --capture",
+                options->choosing_option);
+}
+
+static bool load_input(struct options *options, bool only_lists, struct diag *diag)
+{
+    const char *path = options->path;
+    bool is_sim = path && !only_lists && text_has_ending(path, ".sim"),
+         is_capture = path && text_has_ending(path, CAPTURE_ENDING);
+    if (is_capture && !load_capture(options, diag))
+        return false;
+    bool has_kernel = is_capture && capture_is_of_kernel(options->capture);
+    if (options->source && !has_kernel)
+        return FAIL(diag, "--source is for the capture of an OpenCL kernel");
+    if (options->build_options && !is_sim && !has_kernel)
+        return FAIL(diag, "--build-options is for a .sim file or the capture of an OpenCL kernel; "
+                          "a program gives its own options");
+    return is_capture || (path && !is_sim ? load_executable(options, only_lists, diag)
+                                          : load_settings(options, diag));
 }
 
 static bool parse(struct options *options, struct arguments *arguments, bool only_lists)
@@ -287,16 +326,14 @@ static bool parse(struct options *options, struct arguments *arguments, bool onl
         return false;
     if (only_lists && !settings_load(&options->settings, DEFAULT_MACHINE, diag))
         return false;
-    bool has_executable = options->path && (only_lists || !text_has_ending(options->path, ".sim"));
-    if (options->build_options && (has_executable || !options->path))
-        return FAIL(diag, "--build-options is for a .sim file; a program gives its own options");
-    return (has_executable ? load_executable(options, only_lists, diag)
-                           : load_settings(options, diag)) &&
+    const struct settings *settings = &options->settings;
+    return load_input(options, only_lists, diag) &&
            arguments_apply_keys(arguments, &options->settings.machine) &&
-           settings_check(&options->settings, diag) && check_verb(options, diag) &&
-           (!has_executable || check_executable(options, diag)) &&
+           settings_check(settings, diag) && check_verb(options, diag) &&
+           (!options->executable || check_executable(options, diag)) &&
            (options->path || host_pass_keys(arguments)) &&
-           prepare_sources_folder(&options->settings, diag);
+           prepare_folder(settings->sources_folder.text, SOURCES_VARIABLE, "sources", diag) &&
+           prepare_folder(settings->capture_folder.text, CAPTURE_VARIABLE, "captures", diag);
 }
 
 bool options_parse(struct options *options, char **argv, struct diag *diag)
@@ -308,6 +345,12 @@ bool options_parse(struct options *options, char **argv, struct diag *diag)
         take_words(options, &arguments, argv, only_lists) && parse(options, &arguments, only_lists);
     ARRAY_FREE(arguments.keys);
     if (!parsed)
-        executable_free(options->executable);
+        options_free(options);
     return parsed;
+}
+
+void options_free(struct options *options)
+{
+    executable_free(options->executable);
+    capture_close(options->capture);
 }

@@ -25,6 +25,9 @@ struct child_run {
 
 static int run_file(const struct options *options)
 {
+    struct replay_request replay = options_replay(options);
+    if (options->capture)
+        return replay_capture(&replay, &options->settings);
     return options->executable
                ? run_executable(options->executable, options->path, &options->settings)
                : sim_run(options->path, options->build_options, &options->settings);
@@ -154,7 +157,7 @@ int command_run(char **argv)
     struct suppressions suppressions = {0};
     int child_status = 0, status = run_and_report(&options, &suppressions, &child_status);
     suppressions_free(&suppressions);
-    executable_free(options.executable);
+    options_free(&options);
     if (child_status <= 0)
         return status;
     return WIFSIGNALED(child_status) ? die_by(WTERMSIG(child_status)) : WEXITSTATUS(child_status);

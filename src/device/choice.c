@@ -42,9 +42,9 @@ static bool matches(const struct choice *choice, const char *name)
 }
 
 /* NULL if the disk fails. */
-static _Atomic uint64_t *map_counter(const char *folder)
+static _Atomic uint64_t *map_counter(const char *folder, const char *name)
 {
-    int file = open(path_format("%s/matches", folder).text, O_RDWR | O_CREAT | O_CLOEXEC, 0600);
+    int file = open(path_format("%s/%s", folder, name).text, O_RDWR | O_CREAT | O_CLOEXEC, 0600);
     if (file < 0)
         return NULL;
     void *counter = posix_fallocate(file, 0, sizeof(uint64_t))
@@ -54,24 +54,23 @@ static _Atomic uint64_t *map_counter(const char *folder)
     return counter == MAP_FAILED ? NULL : counter;
 }
 
-static uint64_t next_number(const char *folder)
+uint64_t run_counter_next(struct run_counter *counter, const char *folder)
 {
-    static _Atomic uint64_t own;
-    static _Atomic uint64_t *_Atomic counter;
-    if (!counter) {
-        _Atomic uint64_t *shared = folder[0] ? map_counter(folder) : &own;
+    if (!counter->count) {
+        _Atomic uint64_t *shared = folder[0] ? map_counter(folder, counter->name) : &counter->own;
         if (!shared)
             run_lock_note_loss(folder);
-        counter = shared ? shared : &own;
+        counter->count = shared ? shared : &counter->own;
     }
-    return ++*counter;
+    return ++*counter->count;
 }
 
 bool choice_takes(const struct choice *choice, const char *folder, const char *name,
                   const char *alias)
 {
+    static struct run_counter matching = {"matches"};
     if (choice->patterns[0] && !matches(choice, name) && !matches(choice, alias))
         return false;
-    uint64_t number = choice->first ? next_number(folder) : 0;
+    uint64_t number = choice->first ? run_counter_next(&matching, folder) : 0;
     return number >= choice->first && number <= choice->last;
 }

@@ -3,6 +3,8 @@
 
 #include "base/limit.h"
 #include "base/text.h"
+#include "compiler/toolchain/recipe.h"
+#include "device/kernel_capture.h"
 
 /* The checker needs lane IR, whatever the machine. */
 static const struct isa *kernel_isa(const struct settings *settings)
@@ -11,18 +13,26 @@ static const struct isa *kernel_isa(const struct settings *settings)
     return isa->compiles_kernels && !settings->checks ? isa : isa_at(0);
 }
 
+static bool open_written(struct written *written, const struct settings *settings)
+{
+    return !settings_track(settings) ||
+           (written_open(written) && (settings->checks || written_open_certain(written)));
+}
+
 bool device_open(struct device *device, const struct settings *settings, struct diag *diag)
 {
     *device = (struct device){.settings = *settings, .launching = PTHREAD_MUTEX_INITIALIZER};
     const struct isa *isa = kernel_isa(settings);
     uint64_t reservation =
-        launcher_reservation(settings, isa) + (settings->checks ? GUEST_SIZE / 8 : 0);
+        launcher_reservation(settings, isa) + (settings->checks             ? GUEST_SIZE / 8
+                                               : settings_capture(settings) ? GUEST_SIZE / 4
+                                                                            : 0);
     if (!limits_allow(reservation, diag) || !memory_open(&device->memory, diag))
         return false;
     device->parameters = memory_allocate(&device->memory, MAX_PARAMETER_BYTES, false);
     struct gpu_setup setup = {
         .isa = isa, .memory = &device->memory, device->parameters, &device->written};
-    bool has_memory = device->parameters && (!settings->checks || written_open(&device->written));
+    bool has_memory = device->parameters && open_written(&device->written, settings);
     if (has_memory ? launcher_open(&device->launcher, &device->settings, setup, diag)
                    : fail_for_memory(diag, 0))
         return true;
@@ -72,6 +82,7 @@ static void unload_from(struct gpu *gpu, struct program *program)
     if (program->code)
         gpu->target->unload(gpu, program);
     module_free(&program->module);
+    bytes_free(&program->recipe);
     *program = (struct program){0};
 }
 
@@ -117,7 +128,7 @@ static struct program *load_plain(struct device *device, const struct bytes *bit
 enum build_status program_load(struct program *program, struct device *device,
                                const struct bytes *bitcode, struct source source, struct bytes *log)
 {
-    *program = (struct program){.source = source};
+    program->source = source;
     enum build_status status =
         load_into(device->launcher.main.gpu, &device->settings.toolchain, program, bitcode, log);
     if (status == BUILD_DONE && device->launcher.plain.gpu && !program->module.writable_size)
@@ -125,14 +136,23 @@ enum build_status program_load(struct program *program, struct device *device,
     return status;
 }
 
+enum build_status program_compile(struct program *program, const struct device *device,
+                                  struct compilation compilation, struct bytes *bitcode,
+                                  struct bytes *log)
+{
+    const struct toolchain *toolchain = &device->settings.toolchain;
+    compilation.machine = &device->settings.machine;
+    return program && settings_capture(&device->settings)
+               ? recipe_record(toolchain, compilation, bitcode, log, &program->recipe)
+               : toolchain_compile(toolchain, &compilation, bitcode, log);
+}
+
 bool program_build(struct program *program, struct device *device, struct compilation compilation,
                    struct bytes *log)
 {
     struct bytes bitcode = {0};
-    compilation.machine = &device->settings.machine;
-    bool is_built =
-        toolchain_compile(&device->settings.toolchain, &compilation, &bitcode, log) == BUILD_DONE &&
-        program_load(program, device, &bitcode, compilation.source, log) == BUILD_DONE;
+    bool is_built = program_compile(program, device, compilation, &bitcode, log) == BUILD_DONE &&
+                    program_load(program, device, &bitcode, compilation.source, log) == BUILD_DONE;
     bytes_free(&bitcode);
     return is_built;
 }
@@ -184,6 +204,24 @@ static bool make_plain(const struct dispatch *dispatch, struct dispatch *plain)
     return plain->kernel != NULL;
 }
 
+/* Without a checker, nothing sees what a launch writes. */
+static void assume_written(const struct written *written, const struct dispatch *dispatch)
+{
+    const struct texture *const *texture = dispatch->textures.at;
+    EACH (argument, dispatch->kernel->arguments) {
+        const struct extent *extent = &dispatch->extents[argument - dispatch->kernel->arguments.at];
+        const struct texture *image = argument->kind == ARGUMENT_IMAGE ? *texture++ : NULL;
+        uint32_t address =
+            argument->kind == ARGUMENT_GLOBAL ? argument_word(dispatch->arguments, argument) : 0;
+        if (image && !same_text(argument->access, "read_only"))
+            written_assume(written, image->address, (uint32_t)texture_bytes(image));
+        else if (address && !extent->is_read_only && !strstr(argument->qualifiers, "const"))
+            written_assume(written, address - extent->before, extent->size);
+    }
+    EACH (block, dispatch->shared)
+        written_assume(written, block->start, block->extent.size);
+}
+
 bool device_launch(struct device *device, const struct dispatch *dispatch, struct diag *diag)
 {
     const struct kernel_info *kernel = dispatch->kernel;
@@ -197,6 +235,8 @@ bool device_launch(struct device *device, const struct dispatch *dispatch, struc
         manner = LAUNCH_MUTED;
     launcher_start_as(&device->launcher, &job, manner);
     bool completed = launcher_complete(&device->launcher);
+    if (device->written.certain)
+        assume_written(&device->written, dispatch);
     if (!completed)
         *diag = device->launcher.failure;
     pthread_mutex_unlock(&device->launching);

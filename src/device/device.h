@@ -10,7 +10,7 @@ struct device {
     struct settings settings;
     struct memory memory;
     atomic_uint_fast64_t allocated;
-    struct written written; /* under `check`; an API tells it what the host writes */
+    struct written written; /* for a check or a capture; an API tells it what the host writes */
 
     pthread_mutex_t launching; /* for all below */
     struct launcher launcher;
@@ -29,11 +29,17 @@ static inline uint8_t *device_pointer(const struct device *device, uint32_t addr
     return device->memory.base + address;
 }
 
-/* Lowers bitcode and loads it. What is wrong goes to `log`. */
+/* Lowers bitcode and loads it. What is wrong goes to `log`. The program starts zeroed, but may
+ * have a recipe, and an address that its data is to get if that is free. */
 enum build_status program_load(struct program *program, struct device *device,
                                const struct bytes *bitcode, struct source source,
                                struct bytes *log);
-/* Compiles for the device, and loads the result. */
+/* For the device's machine. If that takes captures, the program gets its recipe. It is NULL where
+ * the result is only to be linked. */
+enum build_status program_compile(struct program *program, const struct device *device,
+                                  struct compilation compilation, struct bytes *bitcode,
+                                  struct bytes *log);
+/* Both of those. */
 bool program_build(struct program *program, struct device *device, struct compilation compilation,
                    struct bytes *log);
 void program_unload(struct program *program, struct device *device);

@@ -7,6 +7,7 @@
 void dispatch_choose_group(struct dispatch *dispatch, const struct machine *machine)
 {
     uint32_t room = usual_group(machine);
+    dispatch->has_chosen_group = true;
     for (unsigned axis = 0; axis < 3; axis++) {
         uint32_t size = room;
         while (dispatch->global_size[axis] % size)

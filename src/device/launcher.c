@@ -109,6 +109,7 @@ void launcher_close(struct launcher *launcher)
 {
     close_runner(&launcher->main);
     close_runner(&launcher->plain);
+    capturing_abandon(&launcher->capturing);
     sources_free(launcher->files);
     launch_log_close(&launcher->log);
     launch_log_close(&launcher->queue_log);
@@ -151,12 +152,13 @@ static void join(const struct journal *journal)
     }
 }
 
-enum launch_manner launcher_choose(const struct launcher *launcher, const char *name,
-                                   const char *alias)
+enum launch_manner launcher_choose(struct launcher *launcher, const char *name, const char *alias)
 {
     const struct settings *settings = launcher->settings;
-    if (!settings_choose(settings) ||
-        choice_takes(&settings->choice, settings->journal.folder.text, name, alias))
+    launcher->is_chosen =
+        !(settings_observe(settings) || settings_capture(settings)) ||
+        choice_takes(&settings->choice, settings->journal.folder.text, name, alias);
+    if (launcher->is_chosen || !settings_observe(settings))
         return LAUNCH_OBSERVED;
     return launcher->plain.gpu ? LAUNCH_PLAIN : LAUNCH_MUTED;
 }
@@ -180,12 +182,18 @@ void launcher_start_as(struct launcher *launcher, const struct job *job, enum la
     launcher->files = job->source.all || job->source.text ? NULL : sources_create(NULL, 0);
     gpu->job.source.all = launcher->files ? launcher->files : job->source.all;
 
+    if (launcher->is_chosen && settings_capture(launcher->settings))
+        capturing_begin(&launcher->capturing, launcher->settings, gpu);
+
+    gpu->printed = 0;
     launcher->failure.message[0] = '\0';
     launcher->next_publish = launcher->provisional_since = 0;
     launcher->start = now();
     launcher->state = gpu->target->start(gpu) ? RUN_PAUSED : RUN_FAULTED;
-    if (launcher->state != RUN_PAUSED)
+    if (launcher->state != RUN_PAUSED) {
+        capturing_abandon(&launcher->capturing);
         return;
+    }
     note_stage(launcher->settings, &launcher->log, gpu->job.name,
                manner == LAUNCH_OBSERVED ? LAUNCH_BEGUN : LAUNCH_PASSED_OVER);
     if (uses_tools(launcher))
@@ -263,6 +271,7 @@ static void finish(struct launcher *launcher, const struct finding *stop)
         take_finding(launcher, stop);
     gpu->target->finish(gpu, &record);
     launcher->state = record.completed ? RUN_DONE : RUN_FAULTED;
+    capturing_end(&launcher->capturing, settings, gpu, record.completed);
     if (launcher->manner == LAUNCH_OBSERVED)
         journal_launch(&settings->journal, &launcher->log, &record);
     if (launcher->next_publish)

@@ -2,6 +2,7 @@
  * command wants it stopped, and into the journal. For one thread at a time. */
 #pragma once
 
+#include "device/capturing.h"
 #include "device/settings.h"
 #include "target/target.h"
 
@@ -24,6 +25,8 @@ struct launcher {
     struct launch_log log, queue_log;
 
     /* Of the last launch. */
+    bool is_chosen;
+    struct capturing capturing;
     enum launch_manner manner;
     enum run_state state;  /* RUN_FAULTED also after it was stopped or refused */
     struct diag failure;   /* what went wrong on the device; empty if nothing did */
@@ -42,8 +45,7 @@ void launcher_close(struct launcher *launcher);
 uint64_t launcher_reservation(const struct settings *settings, const struct isa *isa);
 
 /* Once for each launch, which must then be started in that manner or muted. `alias` may be NULL. */
-enum launch_manner launcher_choose(const struct launcher *launcher, const char *name,
-                                   const char *alias);
+enum launch_manner launcher_choose(struct launcher *launcher, const char *name, const char *alias);
 void launcher_start_as(struct launcher *launcher, const struct job *job, enum launch_manner manner);
 /* Both of those. */
 void launcher_start(struct launcher *launcher, const struct job *job);

@@ -154,6 +154,12 @@ static bool set_sources_folder(struct settings *settings, const char *value, str
     return value[0] || FAIL(diag, "expected the name of a folder");
 }
 
+static bool set_capture_folder(struct settings *settings, const char *value, struct diag *diag)
+{
+    settings->capture_folder = path_absolute(value);
+    return value[0] || FAIL(diag, "expected the name of a folder");
+}
+
 static bool set_sysroot(struct settings *settings, const char *value, struct diag *diag)
 {
     return realpath(value, settings->sysroot.text) ||
@@ -196,6 +202,7 @@ static const struct variable {
     {KERNEL_VARIABLE, set_kernels},
     {LAUNCHES_VARIABLE, set_launches},
     {SOURCES_VARIABLE, set_sources_folder},
+    {CAPTURE_VARIABLE, set_capture_folder},
     {SYSROOT_VARIABLE, set_sysroot},
     {PLUGINS_VARIABLE, set_plugins},
 };
@@ -235,16 +242,28 @@ bool settings_start(struct settings *settings, const char *machine, struct diag 
     return machine_load(&settings->machine, machine, diag);
 }
 
-bool settings_load(struct settings *settings, const char *default_machine, struct diag *diag)
+static bool read_environment(struct settings *settings, struct diag *diag)
 {
-    if (!settings_start(settings, default_machine, diag))
-        return false;
     for (size_t i = 0; i < COUNT_OF(VARIABLES); i++) {
         const char *value = getenv(VARIABLES[i].name);
         if (value && value[0] && !VARIABLES[i].set(settings, value, diag))
             return FAIL_AT(diag, "%s", VARIABLES[i].name);
     }
     return true;
+}
+
+bool settings_load(struct settings *settings, const char *default_machine, struct diag *diag)
+{
+    return settings_start(settings, default_machine, diag) && read_environment(settings, diag);
+}
+
+bool settings_load_for(struct settings *settings, const struct machine *default_machine,
+                       struct diag *diag)
+{
+    if (!settings_start(settings, DEFAULT_MACHINE, diag))
+        return false;
+    settings->machine = *default_machine;
+    return read_environment(settings, diag);
 }
 
 static struct native_tools native_tools(const struct settings *settings)

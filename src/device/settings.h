@@ -27,6 +27,7 @@
 #define COUNTERS_VARIABLE "HEDDLE_COUNTERS_ONLY"
 #define NO_SAMPLING_VARIABLE "HEDDLE_NO_SAMPLING"
 #define SOURCES_VARIABLE "HEDDLE_SAVE_SOURCES"
+#define CAPTURE_VARIABLE "HEDDLE_CAPTURE"
 #define SYSROOT_VARIABLE "HEDDLE_SYSROOT"
 
 struct settings {
@@ -43,6 +44,7 @@ struct settings {
     bool profiles, counts_only, times_all;
     struct choice choice;
     struct path sources_folder; /* absolute: where programs' sources are saved; empty for nowhere */
+    struct path capture_folder; /* the same for the chosen launches */
     struct path sysroot;        /* absolute: the libraries of ARM programs; empty for none */
 };
 
@@ -57,11 +59,27 @@ static inline bool settings_choose(const struct settings *settings)
     return settings_observe(settings) && choice_is_made(&settings->choice);
 }
 
+static inline bool settings_capture(const struct settings *settings)
+{
+    return settings->capture_folder.text[0];
+}
+
+/* Whether an API must tell what only a checker needs, such as the bounds of buffers. A capture may
+ * be checked later. */
+static inline bool settings_track(const struct settings *settings)
+{
+    return settings->checks || settings_capture(settings);
+}
+
 /* The defaults, with that machine. */
 bool settings_start(struct settings *settings, const char *machine, struct diag *diag);
 
 /* Those, and then the environment. An empty variable counts as unset. */
 bool settings_load(struct settings *settings, const char *default_machine, struct diag *diag);
+
+/* The same, with a default that is not built in. */
+bool settings_load_for(struct settings *settings, const struct machine *default_machine,
+                       struct diag *diag);
 
 /* Whether they fit together. To be called once all are set. */
 bool settings_check(const struct settings *settings, struct diag *diag);

@@ -99,7 +99,7 @@ static uint32_t find_room_from_top(const struct memory *memory, uint32_t pages, 
 }
 
 /* A GPU may be looking at any page meanwhile, as when it sees whether old code is still there. */
-static void set_pages(struct memory *memory, struct region region, struct page page)
+void memory_set_pages(struct memory *memory, struct region region, struct page page)
 {
     struct page *first = &memory->pages[region.start / GUEST_PAGE];
     for (struct page *entry = first; entry < first + pages_for(region.size); entry++) {
@@ -123,7 +123,7 @@ static void add_region(struct memory *memory, struct region region, bool writabl
     memory->search_from = MIN(memory->search_from, hole);
 
     uint32_t mapped = (end - first) * GUEST_PAGE;
-    set_pages(
+    memory_set_pages(
         memory, region,
         (struct page){memory->base + region.start, region.start, {mapped, writable ? mapped : 0}});
 }
@@ -131,7 +131,7 @@ static void add_region(struct memory *memory, struct region region, bool writabl
 /* Joins its pages with the holes on either side. */
 static void remove_region(struct memory *memory, struct region region)
 {
-    set_pages(memory, region, (struct page){0});
+    memory_set_pages(memory, region, (struct page){0});
     uint32_t first = region.start / GUEST_PAGE, end = first + pages_for(region.size);
     max_tree_set(memory->regions, first, 0);
     memory->region_count--;
@@ -170,19 +170,29 @@ void memory_make_writable(struct memory *memory, struct region part)
 {
     struct page page = *memory_page(memory, part.start);
     page.size[ACCESS_WRITE] = part.size;
-    set_pages(memory, part, page);
+    memory_set_pages(memory, part, page);
 }
 
-bool memory_allocate_at(struct memory *memory, uint32_t address, uint32_t size)
+static bool allocate_at(struct memory *memory, uint32_t address, uint32_t size, bool writable)
 {
     pthread_mutex_lock(&memory->lock);
     uint32_t first = address / GUEST_PAGE, hole = max_tree_previous(memory->holes, first, 1);
     bool is_free =
         hole != NO_INDEX && first + pages_for(size) <= hole + max_tree_at(memory->holes, hole);
     if (is_free)
-        add_region(memory, (struct region){address, size}, true);
+        add_region(memory, (struct region){address, size}, writable);
     pthread_mutex_unlock(&memory->lock);
     return is_free;
+}
+
+bool memory_allocate_at(struct memory *memory, uint32_t address, uint32_t size)
+{
+    return allocate_at(memory, address, size, true);
+}
+
+bool memory_allocate_constant_at(struct memory *memory, uint32_t address, uint32_t size)
+{
+    return allocate_at(memory, address, size, false);
 }
 
 static struct host_import *import_at(const struct memory *memory, uint32_t address)
@@ -230,7 +240,7 @@ static void import_part(struct memory *memory, struct region part, uint8_t *host
                         {rights >= MAY_READ ? part.size : 0, rights >= MAY_WRITE ? part.size : 0}};
     if (!is_set_to(memory_page(memory, part.start), page) ||
         !is_set_to(memory_page(memory, part.start + part.size - 1), page))
-        set_pages(memory, part, page);
+        memory_set_pages(memory, part, page);
 }
 
 static bool renew_import(struct memory *memory, struct region region)
@@ -267,7 +277,7 @@ void memory_drop_old_imports(struct memory *memory)
         if (import->is_renewed)
             memory->imports.at[kept++] = (struct host_import){import->region};
         else
-            set_pages(memory, import->region, (struct page){0});
+            memory_set_pages(memory, import->region, (struct page){0});
     memory->imports.count = kept;
     pthread_mutex_unlock(&memory->lock);
 }

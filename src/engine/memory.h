@@ -69,8 +69,13 @@ void memory_free(struct memory *memory, uint32_t address);
 /* Of whole pages at the start of a region that is not. */
 void memory_make_writable(struct memory *memory, struct region part);
 
-/* As memory_allocate, at a given page. False if some of it is taken. */
+/* Gives whole pages of one region that entry, which must not reach beyond the region. */
+void memory_set_pages(struct memory *memory, struct region region, struct page page);
+
+/* As memory_allocate, at a given page: the first writable, the second not. False if some of it is
+ * taken. */
 bool memory_allocate_at(struct memory *memory, uint32_t address, uint32_t size);
+bool memory_allocate_constant_at(struct memory *memory, uint32_t address, uint32_t size);
 
 /* Makes a region stand for the host's own memory, which must be as large. The guest may do there
  * what the host's protection allows at this time; a later call takes in changes to that, and renews

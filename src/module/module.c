@@ -34,6 +34,7 @@ void module_write(const struct module *module, struct bytes *out)
     bytes_put_u32(out, module->pointer_bits);
     bytes_put_u32(out, module->writable_size);
     bytes_put_u32(out, module->variable_size);
+    bytes_put_u32(out, module->variable_places);
     BYTES_PUT_ARRAY(out, module->data);
     BYTES_PUT_ARRAY(out, module->relocations);
     BYTES_PUT_ARRAY(out, module->executable);
@@ -89,6 +90,7 @@ static bool read_all(struct module *module, struct reader *in)
     module->pointer_bits = reader_u32(in);
     module->writable_size = reader_u32(in);
     module->variable_size = reader_u32(in);
+    module->variable_places = reader_u32(in);
     READER_ARRAY(in, module->data);
     READER_ARRAY(in, module->relocations);
     READER_ARRAY(in, module->executable);

@@ -88,6 +88,7 @@ struct module {
     ARRAY(uint8_t) data;
     uint32_t writable_size;      /* of that, in whole pages */
     uint32_t variable_size;      /* as the source declares them */
+    uint32_t variable_places;    /* a hash of their names and of where they lie */
     ARRAY(uint32_t) relocations; /* offsets of pointers in `data` to which its address is added */
     /* For Vortex: an ELF file, in place of the data and the kernels' code. */
     ARRAY(uint8_t) executable;

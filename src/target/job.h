@@ -7,6 +7,12 @@
 
 enum { JOB_REGISTERS = 7 };
 
+/* What a host lets kernels do with a range. */
+struct permit {
+    struct region range;
+    uint32_t permissions;
+};
+
 struct job {
     const char *name;     /* for reports; NULL has the target name it by its code */
     struct source source; /* to quote; files are found without it */
@@ -29,5 +35,9 @@ struct job {
     /* Where those are whole pages: the buffers that the program has asked its API for, if known. */
     struct allocations buffers;
     bool has_all_buffers;
+    /* Only for a capture, and only while it starts. A later one overrules an earlier one. */
+    const struct permit *permits;
+    uint32_t permit_count;
+    bool has_no_host; /* since it is a replay */
     bool is_compiled; /* by the host's driver, and not written by hand */
 };

@@ -13,6 +13,8 @@ struct program {
     struct module module;
     struct source source;  /* to quote in findings; not owned, and its text may be NULL */
     void *code;            /* what the target has made of it */
+    uint32_t data;         /* the guest address of the module's, if the target keeps that apart */
+    struct bytes recipe;   /* only for captures; see compiler/toolchain/recipe.h */
     struct program *plain; /* the same for a GPU without tools, if the device has one; or NULL */
 };
 
@@ -52,6 +54,7 @@ struct dispatch {
     /* If given, the checker adds what the launch touches in global memory, images included. That
      * slows it down. */
     struct access_set *touched;
+    bool has_chosen_group;     /* the host has left that size to the device */
     uint32_t largest_constant; /* bytes in the largest buffer that is a constant argument */
 };
 

@@ -1,5 +1,7 @@
 #include "target/printf.h"
 
+#include "base/disk_cache.h"
+
 #include <stdio.h>
 
 /* One lane's call. */
@@ -158,17 +160,25 @@ static bool print_format(struct formatter *f, const char *at)
     return true;
 }
 
+void note_printed(_Atomic uint64_t *sum, const void *text, size_t size)
+{
+    atomic_fetch_add_explicit(sum, digest_of(text, size).low, memory_order_relaxed);
+}
+
 /* The first argument is the format. */
-static bool print_call(struct formatter *f)
+static bool print_call(struct formatter *f, _Atomic uint64_t *sum)
 {
     struct bytes format = {0};
+    size_t start = f->out->size;
     bool printed = read_string(f, (uint32_t)next_argument(f), SIZE_MAX, &format) &&
                    print_format(f, bytes_text(&format));
+    note_printed(sum, bytes_text(f->out) + start, f->out->size - start);
     bytes_free(&format);
     return printed;
 }
 
-static bool print_lanes(const struct lir_call *call, struct timeslice *timeslice, struct bytes *out)
+static bool print_lanes(struct printer *printer, const struct lir_call *call,
+                        struct timeslice *timeslice)
 {
     const lir_reg *operands = timeslice->layout->program->call_operands.at + call->first;
     uint64_t *words = calloc(call->reads + 1, sizeof *words);
@@ -181,22 +191,23 @@ static bool print_lanes(const struct lir_call *call, struct timeslice *timeslice
             words,
             words + call->reads,
             false,
-            out,
+            &printer->text,
             lir_reg_size(timeslice->layout->program, call->reads ? *operands : 0) == 8};
-        printed = printed && (print_call(&f) || timeslice_fail(timeslice, FAULT_UNMAPPED,
-                                                               (unsigned)lane, f.bad_address));
+        printed =
+            printed && (print_call(&f, printer->sum) ||
+                        timeslice_fail(timeslice, FAULT_UNMAPPED, (unsigned)lane, f.bad_address));
     }
     free(words);
     return printed;
 }
 
-void print_records(const struct page *pages, void *buffer, size_t size)
+void print_records(const struct page *pages, void *buffer, size_t size, _Atomic uint64_t *sum)
 {
     struct bytes text = {0};
     const uint64_t *record = buffer, *end = record + size / sizeof *record;
     for (; record < end && *record > 1 && *record <= (uint64_t)(end - record); record += *record) {
         struct formatter f = {pages, record + 1, record + *record, true, &text};
-        if (!print_call(&f))
+        if (!print_call(&f, sum))
             fprintf(stderr, "heddle: printf was given a string at the invalid address 0x%08x\n",
                     f.bad_address);
     }
@@ -233,7 +244,7 @@ bool printer_call(struct printer *printer, const struct lir_call *call, struct t
 {
     pthread_mutex_lock(&printer->lock);
     size_t start = printer->text.size;
-    bool printed = print_lanes(call, timeslice, &printer->text);
+    bool printed = print_lanes(printer, call, timeslice);
     struct printed piece = {timeslice->group, start, printer->text.size - start};
     if ((piece.size && !ARRAY_PUSH(printer->pieces, piece)) ||
         printer->text.size >= PRINTF_BUFFER_SIZE)

@@ -7,6 +7,7 @@
 #include "machine/machine.h"
 #include "target/loader.h"
 
+struct capturer;
 struct pipeline;
 struct program;
 
@@ -20,9 +21,8 @@ struct gpu_setup {
     struct native *native;
     struct pool *pool;
     struct memory *memory;
-    /* For OpenCL kernels: the guest address of their parameters, and what the host has written. */
-    uint32_t parameters;
-    const struct written *written;
+    uint32_t parameters;           /* the guest address of those of OpenCL kernels */
+    const struct written *written; /* by the host: for those, and for a capture */
     const struct trace_filter *trace;
     const struct plugins *plugins;
     bool assumes_lockstep;       /* for the checker */
@@ -38,8 +38,9 @@ struct gpu {
     struct gpu_setup setup;
     struct tools tools; /* all there before it starts or loads anything */
     struct job job;
-    uint32_t code_address; /* where lines count from, if the job's source is its disassembly */
-    struct diag refusal;   /* set if the user's file or machine is at fault, and not a program */
+    uint32_t code_address;    /* where lines count from, if the job's source is its disassembly */
+    struct diag refusal;      /* set if the user's file or machine is at fault, and not a program */
+    _Atomic uint64_t printed; /* a digest of what its job has printed; see note_printed */
 };
 
 enum run_state { RUN_PAUSED, RUN_DONE, RUN_FAULTED };
@@ -58,6 +59,7 @@ struct target {
         *lister; /* of code that only a driver can run: it parses, lists and frees */
     const struct tool *checker, *profiler;
     const struct tool *counter; /* gives a profile without cycles; if NULL, the profiler does */
+    const struct capturer *capturer; /* NULL if it has no machine code */
     /* These two may be NULL. The first amends the timing model's plain pipeline. The second gives
      * the host's address space that a GPU reserves. */
     void (*pipeline)(const struct machine *machine, struct pipeline *pipeline);

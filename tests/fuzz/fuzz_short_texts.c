@@ -107,7 +107,8 @@ static void printf_records(const struct bytes *input)
     pages[0] = (struct page){(uint8_t *)input->data, 0, {(uint32_t)MIN(input->size, GUEST_PAGE)}};
     struct bytes records = {0};
     bytes_append(&records, input->data, input->size);
-    print_records(pages, records.data, records.size);
+    _Atomic uint64_t printed = 0;
+    print_records(pages, records.data, records.size, &printed);
     bytes_free(&records);
 }
 

@@ -1,6 +1,7 @@
 /* Building, compiling and linking programs. All three end before they return. */
 #include "api/opencl/program.h"
 #include "compiler/toolchain/options.h"
+#include "compiler/toolchain/recipe.h"
 #include "device/save_sources.h"
 
 typedef void CL_CALLBACK program_callback(cl_program program, void *user_data);
@@ -72,6 +73,8 @@ static cl_int finish(cl_program program, const struct request *request, struct b
 
 static enum build_status load(struct build *build)
 {
+    if (settings_capture(&gpu()->settings) && !build->loaded.recipe.size)
+        recipe_record_binary(&build->content, &build->loaded.recipe);
     enum build_status status = program_load(&build->loaded, gpu(), &build->content.bitcode,
                                             sources_first(build->content.sources), &build->log);
     build->is_loaded = status == BUILD_DONE;
@@ -90,9 +93,10 @@ static void append_own_text(cl_program program, struct bytes *out)
     bytes_append(out, text, is_last ? (size_t)(added - text) : program->source.size);
 }
 
-/* `texts` has room for the program's own, and then its headers. */
+/* `texts` has room for the program's own, and then its headers. `loaded` is as for
+ * program_compile. */
 static enum build_status compile(cl_program program, const char *options, struct source *texts,
-                                 size_t count, struct build *build)
+                                 size_t count, struct build *build, struct program *loaded)
 {
     struct bytes text = {0};
     append_own_text(program, &text);
@@ -108,9 +112,8 @@ static enum build_status compile(cl_program program, const char *options, struct
     build->content.is_wide = gpu_machine()->address_bits == 64;
     build->kind = BINARY_OBJECT;
     save_sources(&gpu()->settings, sources);
-    struct compilation compilation = {sources_first(sources), options, .machine = gpu_machine()};
-    return toolchain_compile(&gpu()->settings.toolchain, &compilation, &build->content.bitcode,
-                             &build->log);
+    return program_compile(loaded, gpu(), (struct compilation){sources_first(sources), options},
+                           &build->content.bitcode, &build->log);
 }
 
 static bool copy_content(struct linkable *copy, const struct linkable *content)
@@ -146,7 +149,7 @@ cl_int clBuildProgram(cl_program program, cl_uint device_count, const cl_device_
     struct build build = {0};
     enum build_status status =
         program->origin != FROM_BINARY
-            ? compile(program, options_of(&request), &(struct source){0}, 1, &build)
+            ? compile(program, options_of(&request), &(struct source){0}, 1, &build, &build.loaded)
             : reuse_binary(program, options_of(&request), &build);
     if (status == BUILD_DONE)
         status = load(&build);
@@ -191,7 +194,7 @@ cl_int clCompileProgram(cl_program program, cl_uint device_count, const cl_devic
     if (!error) {
         struct build build = {0};
         enum build_status status =
-            compile(program, options_of(&request), texts, header_count + 1ULL, &build);
+            compile(program, options_of(&request), texts, header_count + 1ULL, &build, NULL);
         error = finish(program, &request, build, status, COMPILING);
     }
     free(texts);

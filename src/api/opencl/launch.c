@@ -19,8 +19,8 @@ struct kernel_launch {
     cl_kernel kernel;
     ARRAY(struct bound_memory) buffers; /* and images */
     ARRAY(const struct texture *) textures;
-    struct extent *extents; /* only under `check` */
-    usage_list uses;        /* likewise */
+    struct extent *extents; /* only for a check or a capture */
+    usage_list uses;        /* only under `check` */
     char *failure;          /* for the context's callback */
     struct dispatch dispatch;
     uint8_t arguments[];
@@ -203,12 +203,13 @@ static cl_int run_launch(struct action *action)
     struct kernel_launch *launch = (struct kernel_launch *)action;
     EACH (bound, launch->buffers)
         prepare_checker(launch, bound);
-    if (launch->extents && !(find_shared_memory(launch) && list_uses(launch)))
+    bool checks = gpu()->settings.checks;
+    if ((launch->extents && !find_shared_memory(launch)) || (checks && !list_uses(launch)))
         return CL_OUT_OF_HOST_MEMORY;
     struct diag diag;
-    bool succeeded = import_all(launch, &diag) &&
-                     (launch->extents ? launch_among_others(launch, &diag)
-                                      : device_launch(gpu(), &launch->dispatch, &diag));
+    bool succeeded =
+        import_all(launch, &diag) && (checks ? launch_among_others(launch, &diag)
+                                             : device_launch(gpu(), &launch->dispatch, &diag));
     EACH (bound, launch->buffers)
         check_mappings(launch, bound);
     if (!succeeded)
@@ -292,7 +293,7 @@ static cl_int take_arguments(struct kernel_launch *launch)
 {
     cl_kernel kernel = launch->kernel;
     cl_int error = CL_SUCCESS;
-    if (gpu()->settings.checks) {
+    if (settings_track(&gpu()->settings)) {
         launch->extents = calloc(kernel->info->arguments.count + 1, sizeof *launch->extents);
         launch->dispatch.extents = launch->extents;
         if (!launch->extents)

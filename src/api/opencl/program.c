@@ -6,6 +6,7 @@ void build_free(struct build *build)
 {
     if (build->is_loaded)
         program_unload(&build->loaded, gpu());
+    bytes_free(&build->loaded.recipe);
     bytes_free(&build->options);
     bytes_free(&build->log);
     linkable_free(&build->content);

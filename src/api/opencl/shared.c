@@ -5,8 +5,8 @@
 #include <search.h>
 #include <stdlib.h>
 
-/* Under `check`, freed allocations keep their addresses for a while, so that a use of one is known
- * for what it is. */
+/* For a check or a capture, freed allocations keep their addresses for a while, so that a use of
+ * one is known for what it is. */
 enum { MOST_QUARANTINED = 1024, QUARANTINED_BYTES = 256 << 20 };
 
 struct node {
@@ -170,7 +170,7 @@ cl_int shared_free(cl_context context, const void *pointer)
                                 : "is not the start of an allocation of this context");
     hazards_free(&whole);
     mappings_forget_shared(whole.rows);
-    shrink_quarantine(gpu()->settings.checks ? MOST_QUARANTINED : 0);
+    shrink_quarantine(settings_track(&gpu()->settings) ? MOST_QUARANTINED : 0);
     return CL_SUCCESS;
 }
 

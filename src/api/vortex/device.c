@@ -17,7 +17,9 @@ static void open_heaps(struct vortex_device *device)
         version->heap_reaches_stacks
             ? (struct heap){MAX(version->heap_start, dump_end), version->stack_top - stacks}
             : (struct heap){version->heap_start, VORTEX_ARGUMENTS & ~0xffffU};
-    device->global.gap = device->settings.checks ? CHECKED_GAP : 0;
+    /* Gaps would change a profile's cycles. */
+    device->global.gap =
+        settings_track(&device->settings) && !device->settings.profiles ? CHECKED_GAP : 0;
     device->local =
         (struct heap){version->local_start, (uint64_t)version->local_start + machine->local_memory};
 }
@@ -33,8 +35,11 @@ static bool open_parts(struct vortex_device *device, const struct vortex_version
                     "this host library is that of %s, but the machine is %s; give `--machine %s`",
                     name, device->settings.machine.name, name);
     device->version = version;
-    struct gpu_setup setup = {.isa = &version->isa, .memory = &device->memory};
+    struct gpu_setup setup = {
+        .isa = &version->isa, .memory = &device->memory, .written = &device->written};
     return memory_open(&device->memory, diag) &&
+           (!settings_capture(&device->settings) || written_open(&device->written) ||
+            FAIL_NO_MEMORY(diag)) &&
            launcher_open(&device->launcher, &device->settings, setup, diag);
 }
 
@@ -46,6 +51,8 @@ static void destroy(struct vortex_device *device)
     EACH (kernel, device->kernels)
         symbols_close(&kernel->symbols);
     ARRAY_FREE(device->kernels);
+    ARRAY_FREE(device->permits);
+    written_close(&device->written);
     ARRAY_FREE(device->global.blocks);
     ARRAY_FREE(device->local.blocks);
     free(device);
@@ -104,7 +111,9 @@ int vortex_device_write(struct vortex_device *device, uint64_t address, const vo
     REQUIRE(device && data);
     if (!check_range(device, address, size))
         return -1;
-    gpu_write(lock_for_copy(device), (uint32_t)address, data, size);
+    struct gpu *gpu = lock_for_copy(device);
+    memcpy(gpu->target->memory(gpu, (uint32_t)address, size), data, size);
+    vortex_device_tell(device, (struct host_event){HOST_WROTE, (uint32_t)address, size});
     launch_thread_unlock(&device->thread);
     return 0;
 }
@@ -127,7 +136,7 @@ int vortex_device_move(struct vortex_device *device, uint64_t to, uint64_t from,
     struct gpu *gpu = lock_for_copy(device);
     memmove(gpu->target->memory(gpu, (uint32_t)to, size),
             gpu->target->memory(gpu, (uint32_t)from, size), size);
-    TOOLS_CALL(&gpu->tools, host, &(struct host_event){HOST_WROTE, (uint32_t)to, size});
+    vortex_device_tell(device, (struct host_event){HOST_WROTE, (uint32_t)to, size});
     launch_thread_unlock(&device->thread);
     return 0;
 }
@@ -187,6 +196,8 @@ int vortex_device_launch(struct vortex_device *device, struct job job)
     job.name = device->running.text;
     job.symbols = &kernel->symbols;
     job.allocations = heap_allocations(&device->global);
+    job.permits = device->permits.at;
+    job.permit_count = device->permits.count;
     launch_thread_start(&device->thread, &job);
     return 0;
 }

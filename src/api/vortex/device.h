@@ -8,6 +8,7 @@
 #include "target/vortex/core/events.h"
 #include "target/vortex/core/vortex.h"
 #include "target/vortex/loader/symbols.h"
+#include "tools/check/written.h"
 
 #include <stdio.h>
 
@@ -45,6 +46,10 @@ struct vortex_device {
 
     ARRAY(struct kernel) kernels;
     struct path running; /* the name of the last job */
+
+    /* For captures. */
+    struct written written;
+    ARRAY(struct permit) permits;
 };
 
 /* What an address of the host's is in the device's memory; see vortex_is_mapped. */
@@ -66,6 +71,9 @@ static inline uint64_t place_in(const struct vortex_device *device, uint64_t add
 int vortex_device_open(const struct vortex_version *version, struct vortex_device **device);
 /* Gives up one reference. */
 int vortex_device_close(struct vortex_device *device);
+
+/* notes.c: under the lock. */
+void vortex_device_tell(struct vortex_device *device, struct host_event event);
 
 int vortex_device_allocate(struct vortex_device *device, struct heap *heap, uint64_t size,
                            uint64_t *address);

@@ -24,21 +24,17 @@ static bool take(struct heap *heap, uint64_t *address, uint64_t size, bool may_m
     return true;
 }
 
-static void tell_tools(struct vortex_device *device, struct host_event event)
-{
-    TOOLS_CALL(&device->launcher.gpu->tools, host, &event);
-}
-
 static bool take_locked(struct vortex_device *device, struct heap *heap, uint64_t *address,
                         uint64_t size, bool may_move)
 {
     launch_thread_lock(&device->thread);
     bool taken = size < GUEST_SIZE && *address < GUEST_SIZE && take(heap, address, size, may_move);
     if (taken && may_move)
-        tell_tools(device, (struct host_event){HOST_DISCARDED, (uint32_t)*address, size});
+        vortex_device_tell(device, (struct host_event){HOST_DISCARDED, (uint32_t)*address, size});
     if (device->launcher.state == RUN_PAUSED) /* it may be handed a new buffer */
-        tell_tools(device, (struct host_event){HOST_ALLOCATED,
-                                               .allocations = heap_allocations(&device->global)});
+        vortex_device_tell(
+            device,
+            (struct host_event){HOST_ALLOCATED, .allocations = heap_allocations(&device->global)});
     launch_thread_unlock(&device->thread);
     return taken;
 }
@@ -66,8 +62,8 @@ static bool give_back(struct vortex_device *device, struct heap *heap, uint64_t 
     for (uint32_t i = 0; i < heap->blocks.count; i++)
         if (heap->blocks.at[i].start == address) {
             heap->used -= heap->blocks.at[i].size;
-            tell_tools(device, (struct host_event){HOST_PERMITTED, heap->blocks.at[i].start,
-                                                   heap->blocks.at[i].size});
+            vortex_device_tell(device, (struct host_event){HOST_PERMITTED, heap->blocks.at[i].start,
+                                                           heap->blocks.at[i].size});
             ARRAY_REMOVE(heap->blocks, i);
             return true;
         }
@@ -88,8 +84,8 @@ int vortex_device_free(struct vortex_device *device, uint64_t address)
 void vortex_device_permit(struct vortex_device *device, uint64_t address, uint64_t size, int flags)
 {
     launch_thread_lock(&device->thread);
-    tell_tools(device,
-               (struct host_event){HOST_PERMITTED, (uint32_t)address, size, (unsigned)flags});
+    vortex_device_tell(
+        device, (struct host_event){HOST_PERMITTED, (uint32_t)address, size, (unsigned)flags});
     launch_thread_unlock(&device->thread);
 }
 

@@ -1,3 +1,4 @@
+#include "base/disk_cache.h"
 #include "compiler/lower/lowering.h"
 
 /* A number that is known, at the latest, when the module is loaded. */
@@ -27,8 +28,11 @@ void place_global_variables(struct lowering *l, LLVMModuleRef llvm)
         return;
     uint32_t size = 0;
     EACH_GLOBAL (global, llvm)
-        if (is_variable(global))
+        if (is_variable(global)) {
             place_variable_once(&l->data->offsets, global, &size, NULL);
+            uint32_t name = (uint32_t)digest_of(name_of(global), strlen(name_of(global))).low;
+            module->variable_places += (name | 1) * size;
+        }
     module->writable_size = (uint32_t)round_up(size, MODULE_PAGE);
     grow_data(module, module->writable_size);
     EACH_GLOBAL (global, llvm)

@@ -137,6 +137,8 @@ enum build_status clang_run(struct clang_job *job, bool is_cached)
     else if (!take_from_cache(job, &key) &&
              (status = run_with_workarounds(job, &included)) == BUILD_DONE)
         add_to_cache(job, &key, bytes_text(&included));
+    if (job->included)
+        bytes_append_text(job->included, bytes_text(&included));
     bytes_free(&key);
     bytes_free(&included);
     return status;

@@ -13,7 +13,8 @@ struct clang_job {
     bool (*work_around)(struct clang_job *job);
 
     struct bytes bitcode, messages;
-    bool is_volatile; /* it may not give the same result again */
+    struct bytes *included; /* if given, gets the headers' paths from a run that is not cached */
+    bool is_volatile;       /* it may not give the same result again */
 };
 
 /* `option` is such as "-I". */

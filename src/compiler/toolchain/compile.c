@@ -3,6 +3,7 @@
 #include "compiler/toolchain/features.h"
 #include "compiler/toolchain/line_table.h"
 #include "compiler/toolchain/options.h"
+#include "compiler/toolchain/overlay.h"
 #include "compiler/toolchain/steps.h"
 #include "compiler/toolchain/workarounds.h"
 
@@ -140,7 +141,9 @@ static enum build_status compile_in(struct clang_job *job, const struct compilat
     for (uint32_t i = 1; i < sources->strings.count; i++)
         if (!provide_header(job, &strings[i], header_folder))
             return BUILD_FAILED;
-    return clang_run(job, !header_folder);
+    job->included = compilation->included;
+    return compilation->overlay ? overlay_run(job, compilation->overlay)
+                                : clang_run(job, !header_folder && !job->included);
 }
 
 static enum build_status compile(struct clang_job *job, const struct compilation *compilation,

@@ -163,8 +163,10 @@ static const struct string *disk_file(struct sources *sources, const char *name)
     if (sources->has_unknown_file || find_row(sources, name, 0))
         return NULL;
     EACH (file, sources->disk_files)
-        if (same_text(bytes_text(&file->name), name))
+        if (compare_files(bytes_text(&file->name), name) == 0)
             return file->starts.count ? file : NULL;
+    if (sources->is_sealed)
+        return NULL;
     struct string file = {0};
     struct bytes text = {0};
     bytes_append_text(&file.name, name);

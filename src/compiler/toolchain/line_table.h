@@ -38,6 +38,7 @@ struct sources {
     struct bytes spirv; /* in place of texts; it is not copied, joined or stored */
     bool are_anonymous; /* a host gave them as strings */
     bool has_unknown_file;
+    bool is_sealed; /* no more files are read from the disk */
 
     pthread_mutex_t lock; /* for these two, which are made when they are first needed */
     ARRAY(struct row) rows;

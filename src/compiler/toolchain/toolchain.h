@@ -27,6 +27,9 @@ struct compilation {
     const char *folder; /* the source's, for its includes; NULL stands for the working folder */
     const struct machine *machine;
     bool is_literal; /* names variables, and has no branch that the source does not */
+    /* For OpenCL C, as in recipe.h; both may be NULL. The second gets its headers' paths. */
+    const struct overlay *overlay;
+    struct bytes *included;
 };
 
 enum build_status { BUILD_DONE, BUILD_FAILED, BUILD_BAD_OPTIONS };

@@ -30,7 +30,7 @@ static const struct isa *version(size_t index)
 
 static bool open_generic(struct gpu *gpu)
 {
-    generic_of(gpu)->printer = (struct printer){PTHREAD_MUTEX_INITIALIZER};
+    generic_of(gpu)->printer = (struct printer){PTHREAD_MUTEX_INITIALIZER, &gpu->printed};
     return true;
 }
 
@@ -42,11 +42,18 @@ static void close_generic(struct gpu *gpu)
 
 static_assert(MODULE_PAGE % GUEST_PAGE == 0, "a module's constants start on a page of their own");
 
-static bool load_data(struct program_code *code, const struct module *module, struct memory *memory)
+/* At the program's address, if it has one and that is free. */
+static bool load_data(struct program *program, struct memory *memory)
 {
-    if (!module->data.count)
+    struct program_code *code = program->code;
+    const struct module *module = &program->module;
+    uint32_t wanted = program->data, size = module->data.count;
+    program->data = 0;
+    if (!size)
         return true;
-    code->data = memory_allocate(memory, module->data.count, false);
+    code->data = program->data = wanted && memory_allocate_constant_at(memory, wanted, size)
+                                     ? wanted
+                                     : memory_allocate(memory, size, false);
     if (!code->data)
         return false;
     uint8_t *data = memcpy(memory->base + code->data, module->data.at, module->data.count);
@@ -71,7 +78,7 @@ static bool load(struct gpu *gpu, struct program *program, struct diag *diag)
             !interp_decode(&code->kernels[i].code, &module->kernels.at[i].program,
                            gpu->setup.machine->lanes, gpu->setup.host_isa))
             return false;
-    return code && load_data(code, module, gpu->setup.memory);
+    return code && load_data(program, gpu->setup.memory);
 }
 
 void kernel_code_close(struct kernel_code *code)

@@ -44,5 +44,6 @@ uint64_t rogue_least_time(struct gpu *gpu);
 struct accessor rogue_accessor(const struct rogue *rogue, struct warp_position at, uint64_t lane);
 
 extern const struct loader rogue_lister;
+extern const struct capturer rogue_capturer;
 extern const struct tool rogue_checker;
 extern const struct target rogue_target;

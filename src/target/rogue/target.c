@@ -197,6 +197,7 @@ const struct target rogue_target = {
     .checker = &rogue_checker,
     .profiler = &generic_profiler,
     .counter = &generic_counter,
+    .capturer = &rogue_capturer,
     .size = sizeof(struct rogue),
     .open = open_rogue,
     .close = close_rogue,

@@ -4,6 +4,7 @@
 #include "target/v3d/core/state.h"
 
 extern const struct loader v3d_loader;
+extern const struct capturer v3d_capturer;
 
 /* For a job with an executable: puts its code and its arguments in memory, and fills in its launch
  * registers and its source. False if there is no room. */

@@ -116,6 +116,7 @@ const struct target v3d_target = {
     .loader = &v3d_loader,
     .checker = &v3d_checker,
     .profiler = &v3d_profiler,
+    .capturer = &v3d_capturer,
     .pipeline = amend_pipeline,
     .reservation = reservation,
     .size = sizeof(struct v3d),

@@ -103,6 +103,6 @@ void kernels_finish(struct vortex *vortex)
 {
     struct memory *memory = vortex->gpu.setup.memory;
     print_records(memory->pages, memory->base + vortex->printf_buffer,
-                  MIN(launch_block(vortex)->printf_used, PRINTF_BUFFER_SIZE));
+                  MIN(launch_block(vortex)->printf_used, PRINTF_BUFFER_SIZE), &vortex->gpu.printed);
     memory_free(memory, vortex->kernel_room);
 }

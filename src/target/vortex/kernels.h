@@ -13,3 +13,6 @@ void kernels_unload(struct gpu *gpu, struct program *program);
 /* Around a launch. The first leaves its block at VORTEX_ARGUMENTS. */
 bool kernels_start(struct vortex *vortex);
 void kernels_finish(struct vortex *vortex);
+
+/* capture.c */
+extern const struct capturer vortex_capturer;

@@ -206,6 +206,7 @@ const struct target vortex_target = {
     .loader = &vortex_loader,
     .checker = &vortex_checker,
     .profiler = &vortex_profiler,
+    .capturer = &vortex_capturer,
     .pipeline = vortex_pipeline,
     .reservation = reservation,
     .size = sizeof(struct vortex),

@@ -18,8 +18,17 @@ bool written_open(struct written *written)
     return true;
 }
 
+bool written_open_certain(struct written *written)
+{
+    written->certain = calloc(1, sizeof *written->certain);
+    return written->certain && written_open(written->certain);
+}
+
 void written_close(struct written *written)
 {
+    if (written->certain)
+        written_close(written->certain);
+    free(written->certain);
     if (written->bits)
         munmap(written->bits, MAP_SIZE);
 }
@@ -34,7 +43,7 @@ static void set_bit(const struct written *written, uint64_t address, bool is_set
         __atomic_fetch_and(byte, (uint8_t)~bit, __ATOMIC_RELAXED);
 }
 
-void written_mark(const struct written *written, uint32_t address, uint32_t size)
+void written_assume(const struct written *written, uint32_t address, uint32_t size)
 {
     uint64_t at = address, end = at + size;
     if (!written->bits)
@@ -44,6 +53,19 @@ void written_mark(const struct written *written, uint32_t address, uint32_t size
     memset(written->bits + at / 8, 0xff, (end - at) / 8);
     for (at += (end - at) / 8 * 8; at < end; at++)
         set_bit(written, at, true);
+}
+
+void written_mark(const struct written *written, uint32_t address, uint32_t size)
+{
+    written_assume(written, address, size);
+    if (written->certain)
+        written_assume(written->certain, address, size);
+}
+
+bool written_has_any_in_page(const struct written *written, uint32_t page_start)
+{
+    static const uint8_t NONE[GUEST_PAGE / 8];
+    return memcmp(written->bits + page_start / 8, NONE, sizeof NONE) != 0;
 }
 
 static bool has_all_bits(const struct written *written, uint32_t address, uint32_t size)
@@ -83,6 +105,8 @@ static void doubt_pages(const struct written *written, uint32_t address, uint32_
 
 void written_copy(const struct written *written, uint32_t to, uint32_t from, uint32_t size)
 {
+    if (written->certain)
+        written_copy(written->certain, to, from, size);
     doubt_pages(written, to, size);
     for (uint32_t done = 0; written->bits && done < size;)
         if ((to + done) % 8 || size - done < 8) {
@@ -101,6 +125,8 @@ void written_forget(const struct written *written, uint32_t address, uint32_t si
 {
     if (!written->bits)
         return;
+    if (written->certain)
+        written_forget(written->certain, address, size);
     doubt_pages(written, address, size);
     size_t page = (size_t)getpagesize(), start = address / 8, end = start + divide_up(size, 8);
     size_t first = MIN(round_up(start, page), end), last = MAX(end / page * page, first);

@@ -89,7 +89,7 @@ int submit_dispatch(struct drm_call *call, const uint32_t config[JOB_REGISTERS],
     if (!job)
         return ENOMEM;
     job->queued = (struct drm_job){run_dispatch, free_dispatch};
-    if (device->settings.checks && !parts_list(&device->buffers, &job->parts)) {
+    if (settings_track(&device->settings) && !parts_list(&device->buffers, &job->parts)) {
         free_dispatch(&job->queued);
         return ENOMEM;
     }
@@ -101,7 +101,7 @@ int submit_dispatch(struct drm_call *call, const uint32_t config[JOB_REGISTERS],
     job->job.has_all_buffers = job->parts.is_complete;
     if (job->job.is_compiled)
         drm_expect_parts(device, &job->parts);
-    if (settings_observe(&device->settings))
+    if (settings_observe(&device->settings) || settings_capture(&device->settings))
         note_queued(device, job);
     return drm_submit(call, &job->queued, handles);
 }

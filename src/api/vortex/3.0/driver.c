@@ -13,7 +13,7 @@ enum {
     COMMANDS_DONE = 0x128,
     LAST_ANSWER = 0x130,
     REGISTERS_END = 0x140,
-    LINE_SIZE = 64, /* which upstream's library gives each command */
+    HOST_LINE = 64, /* which upstream's library gives each command */
 };
 
 enum opcode { WRITE = 1, READ, COPY, SET_REGISTER, GET_REGISTER, LAUNCH, FLUSH = 10 };
@@ -119,7 +119,7 @@ static int run_ring(struct processor *processor)
     const uint8_t *ring = on_host(get_pair(processor, RING_BASE));
     uint64_t mask = low_bits(processor->registers[RING_SIZE_LOG2 / 4] % 32);
     int status = 0;
-    for (; processor->head < get_pair(processor, RING_TAIL); processor->head += LINE_SIZE) {
+    for (; processor->head < get_pair(processor, RING_TAIL); processor->head += HOST_LINE) {
         status = status ? status : execute(processor, ring + (processor->head & mask));
         processor->registers[COMMANDS_DONE / 4]++;
     }

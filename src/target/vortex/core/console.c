@@ -1,4 +1,5 @@
 /* The devices through which a program prints. */
+#include "target/printf.h"
 #include "target/vortex/core/state.h"
 
 #include <stdio.h>
@@ -7,8 +8,9 @@ enum { LONGEST_LINE = 1 << 16 };
 
 /* As upstream's simulators print it, and through stdio, to fall in line with a host's own output.
  */
-static void print_line(struct bytes *line, uint32_t slot)
+static void print_line(struct vortex *vortex, struct bytes *line, uint32_t slot)
 {
+    note_printed(&vortex->gpu.printed, line->data, line->size);
     flockfile(stdout);
     printf("#%u: ", slot);
     if (line->data)
@@ -31,7 +33,7 @@ void console_put(struct core *core, uint32_t offset, char c)
     if (c != '\n')
         bytes_append(line, &c, 1);
     if (c == '\n' || line->size == LONGEST_LINE)
-        print_line(line, slot);
+        print_line(core->vortex, line, slot);
 }
 
 void vortex_flush_console(struct vortex *vortex)
@@ -39,7 +41,7 @@ void vortex_flush_console(struct vortex *vortex)
     for (struct core *core = vortex->cores; core < vortex->cores + vortex->core_count; core++)
         for (uint32_t slot = 0; slot < VORTEX_CONSOLE_SLOTS; slot++)
             if (core->lines[slot].size)
-                print_line(&core->lines[slot], slot);
+                print_line(vortex, &core->lines[slot], slot);
 }
 
 /* The protocol of RISC-V's test suite. An odd value is an exit code, times two plus one. An even
@@ -56,6 +58,7 @@ void tohost_put(struct core *core, uint32_t value)
         memcpy(call, vortex_memory(vortex, value, sizeof call), sizeof call);
         uint32_t start = (uint32_t)call[2];
         size_t size = MIN(MIN((uint32_t)call[3], LONGEST_LINE), GUEST_SIZE - start);
+        note_printed(&vortex->gpu.printed, vortex_memory(vortex, start, size), size);
         call[0] = call[0] == SYSTEM_WRITE
                       ? fwrite(vortex_memory(vortex, start, size), 1, size, stdout)
                       : UINT64_MAX;
