@@ -2,6 +2,7 @@
 
 #include "cli/cli.h"
 #include "cli/supervise.h"
+#include "device/capturing.h"
 #include "report/gather/gaps.h"
 #include "report/profile/screen.h"
 #include "report/terminal.h"
@@ -60,6 +61,18 @@ static void print_unused_suppressions(const struct suppressions *suppressions)
             complain("%s:%u: this suppression has matched nothing", suppressions->path, rule->line);
 }
 
+static void print_captures(const struct options *options, const struct report *report)
+{
+    const struct settings *settings = &options->settings;
+    uint64_t count = run_counter_read(CAPTURE_COUNTER, report->folder.text);
+    if (!count)
+        complain("warning: no launch was captured%s",
+                 choice_is_made(&settings->choice) ? "; see --kernel and --launches" : "");
+    else if (!options->quiet && !json_object_size(report->failures))
+        complain("captured %" PRIu64 " launch%s in %s", count, count == 1 ? "" : "es",
+                 settings->capture_folder.text);
+}
+
 void outcome_print(const struct options *options, const struct report *report, int child_status)
 {
     const struct findings *findings = &report->findings;
@@ -78,6 +91,8 @@ void outcome_print(const struct options *options, const struct report *report, i
         terminal_print_totals(findings->reported, json_array_size(findings->suppressed));
         print_unused_suppressions(findings->suppressions);
     }
+    if (settings_capture(&options->settings))
+        print_captures(options, report);
     EACH_MEMBER (message, unused, report->failures)
         complain("%s", message);
     if (report->is_observed)

@@ -27,7 +27,7 @@ static struct path choose_path(const struct settings *settings, const char *name
 {
     static const char PLAIN[] =
         "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_.@+-";
-    static struct run_counter captures = {"captures"};
+    static struct run_counter captures = {CAPTURE_COUNTER};
     enum { LONGEST_NAME = 100 };
     struct path kernel = path_format("%.*s", LONGEST_NAME, basename(name));
     for (char *at = kernel.text; *(at += strspn(at, PLAIN));)

@@ -5,6 +5,9 @@
 #include "device/settings.h"
 #include "target/capturer.h"
 
+/* The run_counter that numbers the files. */
+#define CAPTURE_COUNTER "captures"
+
 /* A zeroed one is idle. */
 struct capturing {
     struct capture_writer writer;

@@ -65,6 +65,16 @@ uint64_t run_counter_next(struct run_counter *counter, const char *folder)
     return ++*counter->count;
 }
 
+uint64_t run_counter_read(const char *name, const char *folder)
+{
+    struct bytes file = {0};
+    uint64_t count = 0;
+    if (file_read(path_format("%s/%s", folder, name).text, &file) && file.size == sizeof count)
+        memcpy(&count, file.data, sizeof count);
+    bytes_free(&file);
+    return count;
+}
+
 bool choice_takes(const struct choice *choice, const char *folder, const char *name,
                   const char *alias)
 {

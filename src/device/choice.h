@@ -30,6 +30,8 @@ struct run_counter {
 
 /* From 1. */
 uint64_t run_counter_next(struct run_counter *counter, const char *folder);
+/* For the command, once they have ended. */
+uint64_t run_counter_read(const char *name, const char *folder);
 
 /* Once for each launch. A kernel may have two names. The processes of a run count together, in its
  * journal's folder, which may be empty. */

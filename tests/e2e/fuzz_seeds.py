@@ -6,6 +6,7 @@ import random
 import struct
 from pathlib import Path
 
+import capture_files
 import spirv_modules
 from assembly import CLANG
 from tools import TESTS, run, write
@@ -152,6 +153,14 @@ def short_texts(tools):
     yield b"\6\xef\xbb\xbfa\r\nb\rc\n"
     yield b'\7x\n#if A /*\n*/\n#line 1 "\\x61"\ny\n#else\n# 2 "a" 3\n#endif\n#line 1\nz\n#line N\n'
     yield b"\0-O3 -cl-nv-maxrregcount=32 -cl-nv-arch sm_35 -x clc -save-temps=a"
+
+
+def capture(tools):
+    """Unpacked, so that a mutation changes a field. The harness adds the checksum."""
+    for path in sorted(TESTS.glob("stored/*.launch")):
+        file = path.read_bytes()
+        unpacked = capture_files.file_of(capture_files.sections_of(file))
+        yield from (b"\0" + file[:-16], b"\1" + unpacked[:-16], b"\2" + unpacked[:-16])
 
 
 def diff(tools):

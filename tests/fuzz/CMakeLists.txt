@@ -21,6 +21,9 @@ file(GLOB sim_api CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/src/api/sim/*.c)
 list(FILTER sim_api EXCLUDE REGEX "/sim\\.c$")
 target_sources(fuzz_sim PRIVATE ${sim_api})
 
+file(GLOB replay_api CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/src/api/replay/*.c)
+target_sources(fuzz_capture PRIVATE ${replay_api} ${PROJECT_SOURCE_DIR}/src/api/sim/element.c)
+
 foreach(name spirv/prepare spirv/lines spirv/downgrade spirv/rewriter spirv/id_names ir/support)
   target_sources(fuzz_spirv PRIVATE ${PROJECT_SOURCE_DIR}/src/compiler/${name}.c)
 endforeach()

@@ -41,6 +41,10 @@ static bool write_overlay(const struct clang_job *job, const struct overlay *ove
                  "{\"version\": 0, \"use-external-names\": false, \"redirecting-with\": \"%s\", "
                  "\"roots\": [\n",
                  overlay->prefers_disk ? "fallback" : "redirect-only");
+    /* Without a working folder, clang crashes. */
+    bytes_append_text(&text, "{\"type\": \"directory\", \"contents\": [], \"name\": ");
+    print_quoted(path_absolute(".").text, &text);
+    bytes_append_text(&text, "},\n");
     print_entry("file", "/dev/fd/0", "/dev/fd/0", &text);
     print_own_headers(job->toolchain->clang.text, &text);
     print_own_headers(CLANG_PATH, &text); /* the other may be a script that runs this */

@@ -1,0 +1,76 @@
+"""Launches that depend on what a host has done before: opencl_state.py CASE"""
+import os
+import sys
+
+import numpy
+import pyopencl as cl
+
+SOURCE = """
+#ifdef VARIABLES
+global int total = 5;
+kernel void count(global int *out) { out[0] = ++total; }
+#endif
+kernel void fill(global int *out, int n) { if (get_global_id(0) < n) out[get_global_id(0)] = 7; }
+kernel void add(global const int *in, global int *out) {
+    size_t i = get_global_id(0);
+    out[i] = in[i] + 1;
+}
+kernel void spin(volatile global int *flag) { while (*flag == 0) {} }
+"""
+context = cl.create_some_context(interactive=False)
+queue = cl.CommandQueue(context)
+FLAGS = cl.mem_flags
+
+
+def built(options=""):
+    return cl.Program(context, SOURCE).build(options, cache_dir=False)
+
+
+def empty():
+    return cl.Buffer(context, FLAGS.READ_WRITE, 256)
+
+
+def half_set():
+    """A launch sets 32 of the 64 numbers that the next reads."""
+    program, middle = built(), empty()
+    program.fill(queue, (64,), (8,), middle, numpy.int32(32))
+    program.add(queue, (64,), (8,), middle, empty())
+
+
+def all_set():
+    program, middle = built(), empty()
+    program.fill(queue, (64,), (8,), middle, numpy.int32(64))
+    program.add(queue, (64,), (8,), middle, empty())
+
+
+def views():
+    """A part of the host's own memory, which is too short, and a size of group that is left open."""
+    numbers = numpy.arange(1000, dtype="i4")
+    whole = cl.Buffer(context, FLAGS.USE_HOST_PTR, hostbuf=numbers)
+    built().add(queue, (64,), None, whole.get_sub_region(128, 252), empty())
+    queue.finish()
+
+
+def variables():
+    kernel, out = built("-DVARIABLES -cl-std=CL2.0").count, empty()
+    for _ in range(3):
+        kernel(queue, (1,), (1,), out)
+
+
+def binary():
+    program = cl.Program(context, context.devices, built().binaries).build()
+    program.fill(queue, (64,), (8,), empty(), numpy.int32(64))
+
+
+def crash():
+    """The process dies while the launch runs."""
+    flag = cl.Buffer(context, FLAGS.COPY_HOST_PTR, hostbuf=numpy.zeros(1, "i4"))
+    built().spin(queue, (1,), (1,), flag)
+    queue.flush()
+    while not os.path.exists("c/1-spin.launch"):
+        os.sched_yield()
+    os.kill(os.getpid(), 9)
+
+
+globals()[sys.argv[1]]()
+queue.finish()
