@@ -63,7 +63,8 @@ def assert_replays(tools, verb, original, *options):
     findings = set()
     for path, launch in zip(captures(), original["launches"], strict=True):
         result, report = replay(tools, verb, path, *options)
-        assert report["launches"] == [launch], path.name
+        [own] = report["launches"]
+        assert own | {"profile": 0} == launch | {"profile": 0}, path.name  # an index in `kernels`
         assert (MATCH in result.stderr) == launch["completed"], result.stderr
         assert [f["message"] for f in report["findings"] if not f["kernel"]] == []
         findings |= of_kernels(report["findings"])
@@ -156,8 +157,8 @@ def test_a_grid_of_vortex_3(tools, xlen, verb):
 @pytest.mark.parametrize("ending", [".hex", ".bin"])
 def test_a_raw_executable_keeps_the_lines_from_beside_it(tools, ending):
     report = round_trip(tools, "run", "--machine=vortex-2.3",
-                        convert(assemble(23, "nop\n.word 0"), ending))
-    assert report["findings"][0]["locations"][0]["text"] == ".word 0"
+                        convert(assemble(23, "nop\nunimp"), ending))
+    assert report["findings"][0]["locations"][0]["text"] == "unimp"
 
 
 @pytest.mark.long
@@ -386,20 +387,24 @@ def test_a_capture_reads_and_writes_no_file_that_it_names(tools):
     secret = write("secret.h", "\n" * 4 + "the secret\n").resolve()
     file = (STORED / "opencl-1.launch").read_bytes()
 
-    def with_source(source, *headers):
+    def with_source(source, *headers, machine="warp32"):
+        shutil.rmtree("in", ignore_errors=True)
         recipe = struct.pack("<I", 0) + b"".join(map(text, ["", "k.cl", source, "", *headers]))
         Path("a.launch").write_bytes(edited(file, PROGRAM, lambda _: recipe))
-        return tools.heddle("check", "--save-sources=in/saved", "a.launch", status=None).stderr
+        return tools.heddle("run", "--machine", machine, "--save-sources=in/saved", "a.launch",
+                            status=None).stderr
 
     assert "file not found" in with_source(f'#include "{secret}"')
     quoting = with_source(f"""kernel void reverse(global int *a)
                               #line 5 "{secret}"
-                              {{ a[-1] = 0; }}""")
-    assert "the secret" not in quoting
+                              {{ a[1 << 20] = 0; }}""")
+    assert f"{secret}:5" in quoting and "the secret" not in quoting
+    including = f'__asm__(".incbin \\"{secret}\\""); kernel void reverse(global int *a) {{}}'
+    assert "assembly outside a function" in with_source(including, machine="vortex-2.3")
     with_source("", "../out.h", "text", str(secret), "text")
     assert not Path("in/out.h").exists() and "the secret" in secret.read_text()
 
-    elf = assemble(23, f'.file 9 "{secret}"\n.loc 9 5\n.word 0')
+    elf = assemble(23, f'#line 5 "{secret}"\nunimp')
     capture(tools, "run", "--machine=vortex-2.3", elf)
     sections = capture_files.sections_of(captures()[0].read_bytes())
     Path("b.launch").write_bytes(capture_files.file_of([s for s in sections if s[0] != FILES]))

@@ -38,8 +38,14 @@ def half_set():
 
 
 def all_set():
+    """A launch, a write, a copy and a map each set a quarter, and the host's are zeros."""
     program, middle = built(), empty()
-    program.fill(queue, (64,), (8,), middle, numpy.int32(64))
+    program.fill(queue, (64,), (8,), middle, numpy.int32(16))
+    cl.enqueue_copy(queue, middle, numpy.zeros(16, "i4"), dst_offset=64)
+    cl.enqueue_copy(queue, middle, middle, byte_count=64, src_offset=64, dst_offset=128)
+    mapped, _ = cl.enqueue_map_buffer(queue, middle, cl.map_flags.WRITE, 192, 16, "i4")
+    mapped[:] = 0
+    mapped.base.release()
     program.add(queue, (64,), (8,), middle, empty())
 
 

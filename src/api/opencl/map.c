@@ -77,7 +77,7 @@ static const struct action MAP = {run_map, release_change, .announce = announce_
 static cl_int enqueue_change(const struct enqueue *args, struct action action,
                              const struct mapping *mapping)
 {
-    if (!gpu()->settings.checks)
+    if (!settings_track(&gpu()->settings))
         return enqueue_submit(args, NULL);
     struct mapping_change *change = malloc(sizeof *change);
     if (!change)
@@ -121,10 +121,10 @@ cl_int enqueue_map(const struct enqueue *args, cl_mem buffer, cl_map_flags flags
     return open_mapping(args, buffer, flags, rows);
 }
 
-/* Only the checker needs to know, and only of coarse grain. */
+/* Only a check or a capture needs to know, and only of coarse grain. */
 cl_int enqueue_shared_map(const struct enqueue *args, cl_map_flags flags, struct rows rows)
 {
-    return gpu()->settings.checks && !host_may_reach(rows.start)
+    return settings_track(&gpu()->settings) && !host_may_reach(rows.start)
                ? open_mapping(args, NULL, flags, rows)
                : enqueue_submit(args, NULL);
 }

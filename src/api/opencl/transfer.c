@@ -63,10 +63,10 @@ static cl_int run_transfer(struct action *action)
     for (size_t row = 0; row < row_count(&t->to); row++)
         memmove(row_at(&t->to, row), row_at(&t->from, row), t->to.region[0]);
     hazards_after(action->order, uses, COUNT_OF(uses), NULL);
-    if (gpu()->settings.checks) {
+    if (gpu()->settings.checks)
         check_fetch(t, uses);
+    if (settings_track(&gpu()->settings))
         tell_checker(t);
-    }
     return CL_COMPLETE;
 }
 

@@ -153,6 +153,9 @@ static void note_frame(LLVMDiagnosticInfoRef info, void *module)
 void vortex_compile_kernels(LLVMModuleRef llvm, const struct vortex_version *version,
                             struct module *module, struct bytes *object)
 {
+    size_t assembly_size; /* it could read any file, and a captured kernel may be a stranger's */
+    if (LLVMGetModuleInlineAsm(llvm, &assembly_size) && assembly_size)
+        reject(NULL, "assembly outside a function is not supported in OpenCL");
     LLVMSetTarget(llvm, RISCV_TRIPLE);
     LLVMTargetMachineRef machine = target_machine(llvm, RISCV_FEATURES);
     LLVMSetModuleDataLayout(llvm, LLVMCreateTargetDataLayout(machine));
