@@ -17,6 +17,7 @@ from spirv_modules import compiled
 from test_mesa import vulkan_host  # noqa: F401
 from test_vortex_3 import compile_kernels
 from test_vortex_hosts import kernel as vortex_kernel
+from test_vortex_rules import with_symbols
 from tools import TESTS, run, write, write_sim
 
 MATCH, DIFFER = "the outputs match the capture", "the outputs differ from the capture"
@@ -89,7 +90,8 @@ def state(tools, case):
 # Each example, its options, and the verbs that a short run tries it with.
 EXAMPLES = [
     ("reverse.sim", "", VERBS), ("reverse.sim", "--machine=vortex-2.3 --set=warps=8", ["profile"]),
-    ("reverse.sim", "--machine=vortex-1.x --set=warps=8", []), ("reverse.sim", "--machine=videocore6", []),
+    ("reverse.sim", "--machine=vortex-1.x --set=warps=8", []),
+    ("reverse.sim", "--machine=videocore6", []),
     ("blur blur_image", "", ["run"]), ("blur blur_buffer", "", []), ("collatz", "", []),
     ("gram", "", []), ("gram", "--machine=vortex-2.3 --set=warps=8 --set=lanes=32", []),
     ("primes.elf", "", ["run"]), ("primes.elf", "--set=cores=4 --set=lanes=32", []),
@@ -141,6 +143,33 @@ def test_a_vortex_launch_that_just_ran_is_checked_alike(tools):
     assert of_kernels(report["findings"]) == of_kernels(checked["findings"])
     capture(tools, "profile", "--launches=2", *command)
     assert "buffers lie side by side" in replay(tools, "check", *captures())[0].stderr
+
+
+@pytest.mark.long
+def test_what_an_unchecked_vortex_launch_has_set(tools):
+    """The first launch sets one byte of the buffer after its own. The second writes a word that is
+    read-only, and branches on one that nothing has set."""
+    command = with_symbols(tools, """volatile char *next = (char *)words + 64 + 65536;
+        if (!words[0]++) next[0] = 1; else words[1] = next[0];
+        if (words[0] == 2 && next[4]) puts("set")""",
+                           "alloc=3 access=.1 give alloc=3" + 2 * " start wait=200000")
+    _, checked = capture(tools, "check", "--launches=2", *command)
+    assert kinds(checked["findings"]) == {"read-only", "uninitialized"}
+    assert_replays(tools, "check", checked)
+    capture(tools, "run", "--launches=2", *command)
+    result, report = replay(tools, "check", *captures())
+    assert of_kernels(report["findings"]) == of_kernels(checked["findings"])
+    assert "has set 3 bytes of the buffer at" in result.stderr
+
+
+@pytest.mark.long
+def test_a_replay_lacks_the_host_that_a_kernel_waits_for(tools):
+    polling = vortex_kernel(23, "a", "csrr s0, mscratch; 2: lw a1, 0(s0); beqz a1, 2b")
+    capture(tools, "run", "--machine=vortex-2.3", "--", tools.build / "tests/vortex_polled",
+            polling, "writes")
+    result, report = replay(tools, "check", *captures(), "--timeout=60")
+    assert "wrote to the device during this launch" in result.stderr
+    assert "deadlock" in kinds(report["findings"])
 
 
 @pytest.mark.long
@@ -259,7 +288,8 @@ def test_other_machines(tools):
 
 def test_spirv(tools):
     module = compiled("kernel void test(global int *a)\n{\n    a[get_global_id(0)] = 1;\n}\n", "-g")
-    _, original = capture(tools, "check", write("k.sim", f"{module}\ntest\n4 1 1 4 1 1 <size=12 noinit>"))
+    sim = write("k.sim", f"{module}\ntest\n4 1 1 4 1 1 <size=12 noinit>")
+    _, original = capture(tools, "check", sim)
     os.remove("k.cl")
     assert "a[get_global_id(0)]" in original["findings"][0]["locations"][0]["text"]
     assert_replays(tools, "check", original)
@@ -318,7 +348,8 @@ def test_shared_memory(tools, full, pattern):
 
 
 def test_a_fault_is_captured(tools):
-    sim = write_sim("kernel void test(global int *a) { a[1 << 20] = 1; }", "1 1 1 1 1 1 <size=4 noinit>")
+    sim = write_sim("kernel void test(global int *a) { a[1 << 20] = 1; }",
+                    "1 1 1 1 1 1 <size=4 noinit>")
     assert kinds(round_trip(tools, "run", sim)["findings"]) == {"out-of-bounds"}
 
 

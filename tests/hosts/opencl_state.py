@@ -50,7 +50,7 @@ def all_set():
 
 
 def views():
-    """A part of the host's own memory, which is too short, and a size of group that is left open."""
+    """A part of the host's own memory, which is too short, and no size for the groups."""
     numbers = numpy.arange(1000, dtype="i4")
     whole = cl.Buffer(context, FLAGS.USE_HOST_PTR, hostbuf=numbers)
     built().add(queue, (64,), None, whole.get_sub_region(128, 252), empty())
