@@ -48,5 +48,6 @@ void rogue_report_fault(struct gpu *gpu);
 
 extern const struct inspector rogue_inspector;
 extern const struct loader rogue_lister;
+extern const struct capturer rogue_capturer;
 extern const struct tool rogue_checker;
 extern const struct target rogue_target;

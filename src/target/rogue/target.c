@@ -200,6 +200,7 @@ const struct target rogue_target = {
     .profiler = &generic_profiler,
     .counter = &generic_counter,
     .inspector = &rogue_inspector,
+    .capturer = &rogue_capturer,
     .size = sizeof(struct rogue),
     .open = open_rogue,
     .close = close_rogue,

@@ -117,6 +117,7 @@ const struct target v3d_target = {
     .checker = &v3d_checker,
     .profiler = &v3d_profiler,
     .inspector = &v3d_inspector,
+    .capturer = &v3d_capturer,
     .pipeline = amend_pipeline,
     .reservation = reservation,
     .size = sizeof(struct v3d),

@@ -210,6 +210,7 @@ const struct target vortex_target = {
     .checker = &vortex_checker,
     .profiler = &vortex_profiler,
     .inspector = &vortex_inspector,
+    .capturer = &vortex_capturer,
     .pipeline = vortex_pipeline,
     .reservation = reservation,
     .size = sizeof(struct vortex),
