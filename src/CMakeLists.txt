@@ -92,7 +92,7 @@ endif()
 
 include(engine/native/native.cmake)
 
-sources_in(files cli api/sim api/executable)
+sources_in(files cli cli/sweep api/sim api/executable)
 add_executable(heddle ${files} api/drm/preload/qemu.c)
 target_link_libraries(heddle device sysroot)
 

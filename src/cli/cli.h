@@ -13,6 +13,7 @@ int command_dis(char **argv);
 int command_cc(char **argv);
 int command_analyze(char **argv);
 int command_diff(char **argv);
+int command_sweep(char **argv);
 int command_demo(char **argv);
 
 /* NULL stands for heddle's own. */

@@ -12,6 +12,7 @@ static const char HELP[] =
     "       heddle run [options] EXECUTABLE     run a Vortex ELF, .bin, .hex or .vxbin\n"
     "       heddle check [options] ...          as run, and report memory bugs and races\n"
     "       heddle profile [options] ...        as run, and report where time and lanes go\n"
+    "       heddle sweep --vary KEY=A,B... ...  profile on many machines; see sweep --help\n"
     "       heddle analyze [options] FILE.cl    divergence and occupancy; see analyze --help\n"
     "       heddle diff OLD.json NEW.json       compare two reports; also --fail-above PERCENT\n"
     "       heddle cc [options] FILE... -o F    compile C or OpenCL C for Vortex; see cc --help\n"
@@ -82,7 +83,7 @@ static const struct command {
     {"run", command_run},         {"check", command_run},       {"profile", command_run},
     {"analyze", command_analyze}, {"diff", command_diff},       {"cc", command_cc},
     {"as", command_as},           {"dis", command_dis},         {"machines", command_machines},
-    {"demo", command_demo},       {"sysroot", command_sysroot},
+    {"demo", command_demo},       {"sysroot", command_sysroot}, {"sweep", command_sweep},
 };
 
 static int run_command(char **argv)

@@ -4,6 +4,25 @@
 
 #include <stdio.h>
 
+#pragma clang diagnostic ignored "-Wc23-extensions"
+static const char STYLE[] = {
+#embed "style.css" suffix(, 0)
+};
+
+void put_head(struct bytes *out, const char *heading, bool has_estimates)
+{
+    PUT(out,
+        "<!doctype html>\n<html lang=en><meta charset=utf-8>\n"
+        "<meta http-equiv=Content-Security-Policy content=\"default-src 'none'; style-src "
+        "'unsafe-inline'\">\n"
+        "<meta name=viewport content=\"width=device-width\"><title>heddle report</title>\n"
+        "<style>\n%s</style>\n<h1>%s</h1>\n",
+        STYLE, heading);
+    if (has_estimates)
+        PUT(out, "<p class=note>Counters are exact. Cycles are an estimate, from a model of the "
+                 "architecture and not of a vendor's compiler.</p>\n");
+}
+
 void put_part(struct bytes *out, const char *text, size_t length)
 {
     for (const char *end = text + length; text < end; text++) {

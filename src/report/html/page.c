@@ -10,11 +10,6 @@
 /* The kernels with the most cycles get a section. */
 enum { MOST_SECTIONS = 24, MOST_KERNELS = 500, MOST_FINDINGS = 50 };
 
-#pragma clang diagnostic ignored "-Wc23-extensions"
-static const char STYLE[] = {
-#embed "style.css" suffix(, 0)
-};
-
 static const char *estimate_mark(const json_t *entry)
 {
     return json_is_set(entry, "estimated") ? " <small>(estimate)</small>" : "";
@@ -236,16 +231,7 @@ void page_write(const struct report *report, struct bytes *out)
     }
     qsort(sections, count, sizeof *sections, slowest_first);
 
-    PUT(out,
-        "<!doctype html>\n<html lang=en><meta charset=utf-8>\n"
-        "<meta http-equiv=Content-Security-Policy content=\"default-src 'none'; style-src "
-        "'unsafe-inline'\">\n"
-        "<meta name=viewport content=\"width=device-width\"><title>heddle report</title>\n"
-        "<style>\n%s</style>\n<h1>heddle report</h1>\n",
-        STYLE);
-    if (has_estimates)
-        PUT(out, "<p class=note>Counters are exact. Cycles are an estimate, from a model of the "
-                 "architecture and not of a vendor's compiler.</p>\n");
+    put_head(out, "heddle report", has_estimates);
     put_gaps(report->gaps, out);
     put_findings(report->findings.reported, out);
     if (count && is_timed(sections->kernel))

@@ -3,6 +3,7 @@
 
 #include "base/bytes.h"
 #include "report/json.h"
+#include "report/sweep.h"
 
 /* One entry of a report's `kernels`. */
 struct section {
@@ -11,9 +12,17 @@ struct section {
     size_t number; /* the start of its anchors */
 };
 
+struct sweep_view {
+    struct bytes *out;
+    const struct sweep *sweep;
+    struct sweep_summary summary;
+};
+
 #define PUT(out, ...) bytes_printf(out, __VA_ARGS__)
 
 /* markup.c */
+/* All up to the first heading. By its title, heddle knows a page that it may replace. */
+void put_head(struct bytes *out, const char *heading, bool has_estimates);
 void put_text(struct bytes *out, const char *text);
 void put_part(struct bytes *out, const char *text, size_t length);
 /* With commas between thousands. */
@@ -44,3 +53,8 @@ void put_access_maps(const struct section *s);
 void put_occupancy(const struct section *s);
 void put_roofline(const struct section *s);
 void put_timeline(const struct section *s);
+
+/* sweep_charts.c. Some point must have succeeded. */
+void put_key_plot(const struct sweep_view *v, const struct sweep_key *key);
+void put_heat_map(const struct sweep_view *v, const struct sweep_key *rows,
+                  const struct sweep_key *columns);
