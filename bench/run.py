@@ -13,12 +13,14 @@ from harness import Bench
 from opencl import compare_opencl
 from profiler import compare_profiler
 from rogue import compare_rogue
+from sweep import compare_sweep
 from videocore import compare_videocore
 from vortex import compare_vortex
 
 PARTS = {"opencl": compare_opencl, "applications": compare_applications, "vortex": compare_vortex,
          "videocore": compare_videocore, "check": compare_check, "cold": compare_cold,
-         "analyze": compare_analyze, "profile": compare_profiler, "rogue": compare_rogue}
+         "analyze": compare_analyze, "profile": compare_profiler, "rogue": compare_rogue,
+         "sweep": compare_sweep}
 
 
 def main() -> None:

@@ -104,24 +104,39 @@ static void add_files_in(struct search *search, const char *folder, const char *
     closedir(listing);
 }
 
+/* The working folder has too much else in it to count as an input. */
+static void add_named_folder(struct search *search, const char *name)
+{
+    struct path real;
+    add_folder(search, name);
+    if (realpath(name, real.text) &&
+        !same_text(path_format("%s/.", real.text).text, path_absolute(".").text))
+        add_files_in(search, name, NULL);
+}
+
+/* It may come to be a file, or be a program that another one starts. */
+static void add_absent(struct search *search, const char *name)
+{
+    struct path folder;
+    if (!name[0] || name[0] == '-' || !realpath(path_folder(name).text, folder.text))
+        return;
+    add_input(search, path_format("%s/%s", folder.text, basename(name)).text, (struct input){0});
+    if (search->request->command)
+        add_file(search, path_find_program(name).text, (struct input){0});
+}
+
 /* A word of the command line, or a part of one. */
 static void add_operand(struct search *search, const char *name)
 {
     struct stat status;
-    struct path real;
     if (starts_with(name, "-I"))
         add_folder(search, name + strlen("-I"));
+    else if (stat(name, &status) != 0)
+        add_absent(search, name);
+    else if (S_ISDIR(status.st_mode))
+        add_named_folder(search, name);
     else if (add_file(search, name, (struct input){0}))
         add_folder(search, path_folder(name).text);
-    else if (stat(name, &status) != 0) {
-        if (name[0] && name[0] != '-' && realpath(path_folder(name).text, real.text))
-            add_input(search, path_format("%s/%s", real.text, basename(name)).text,
-                      (struct input){0});
-    } else if (S_ISDIR(status.st_mode) && realpath(name, real.text) &&
-               !json_object_get(search->folders, real.text)) {
-        add_folder(search, name);
-        add_files_in(search, name, NULL);
-    }
 }
 
 static void for_each_part(struct search *search, const char *text, const char *separators,
@@ -184,9 +199,10 @@ static void follow_binary(struct search *search, const char *folder, const struc
 }
 
 /* Python's `a.b` is a/b.py or a/b/__init__.py. */
-static void follow_module(struct search *search, const char *folder, char *name)
+static void follow_module(struct search *search, const char *folder, const char *module)
 {
-    name += strspn(name, ".");
+    struct path copy = path_format("%s", module + strspn(module, "."));
+    char *name = copy.text;
     for (char *dot = name; (dot = strchr(dot, '.'));)
         *dot = '/';
     add_mention(search, folder, path_format("%s.py", name).text, (struct input){0});
@@ -245,8 +261,13 @@ static void add_command(struct search *search, char **command)
     struct path program = path_find_program(*command);
     if (add_file(search, program.text, (struct input){.is_code = true}) && strchr(*command, '/'))
         add_folder(search, path_folder(program.text).text);
-    while (*++command)
+    for (size_t i = 0; i < COUNT_OF(SEARCH_VARIABLES); i++)
+        for_each_part(search, getenv(SEARCH_VARIABLES[i]), ":", add_folder);
+    while (*++command) {
         add_word(search, *command);
+        if (same_text(command[-1], "-m"))
+            follow_module(search, ".", *command);
+    }
 }
 
 struct inputs inputs_find(const struct request *request)
@@ -262,8 +283,6 @@ struct inputs inputs_find(const struct request *request)
     for (size_t i = 0; i < COUNT_OF(FILE_VARIABLES); i++)
         for_each_part(&search, getenv(FILE_VARIABLES[i]), ":", add_operand);
     uint32_t followed = 0;
-    for (size_t i = 0; request->command && i < COUNT_OF(SEARCH_VARIABLES); i++)
-        for_each_part(&search, getenv(SEARCH_VARIABLES[i]), ":", add_folder);
     while (followed < search.inputs.files.count)
         follow(&search, search.inputs.files.at[followed++]);
     if (request->command)

@@ -28,8 +28,9 @@ static _Noreturn void become_profile(const struct request *request, uint32_t poi
 {
     char **words = request_point_words(request, point);
     int nothing = open("/dev/null", O_RDWR);
-    if (!words || dup2(nothing, STDIN_FILENO) < 0 || dup2(nothing, STDOUT_FILENO) < 0 ||
-        dup2(errors, STDERR_FILENO) < 0 || dup3(report, REPORT_DESCRIPTOR, O_CLOEXEC) < 0)
+    if (!words || nothing < 0 || dup2(nothing, STDIN_FILENO) < 0 ||
+        dup2(nothing, STDOUT_FILENO) < 0 || dup2(errors, STDERR_FILENO) < 0 ||
+        dup3(report, REPORT_DESCRIPTOR, O_CLOEXEC) < 0)
         _exit(complain("cannot start the point: %m"));
     closefrom(REPORT_DESCRIPTOR + 1);
     _exit(command_run(words));
@@ -40,7 +41,8 @@ static json_t *read_report(int descriptor)
 {
     static const char AFTER_LAUNCHES[] = ",\n \"findings\": [";
     size_t size = (size_t)MAX(lseek(descriptor, 0, SEEK_END), 0);
-    char *text = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE, descriptor, 0);
+    char *text =
+        size ? mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE, descriptor, 0) : MAP_FAILED;
     if (text == MAP_FAILED)
         return NULL;
     char *start = memmem(text, size, AFTER_LAUNCHES, strlen(AFTER_LAUNCHES));

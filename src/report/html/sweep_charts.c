@@ -6,7 +6,7 @@
 #include <stdio.h>
 
 /* A chart lies within its picture, with room for the labels of its axes. */
-enum { WIDTH = 360, HEIGHT = 230, LEFT = 56, RIGHT = WIDTH - 8, TOP = 10, BOTTOM = HEIGHT - 36 };
+enum { WIDTH = 360, HEIGHT = 230, LEFT = 56, RIGHT = WIDTH - 12, TOP = 10, BOTTOM = HEIGHT - 36 };
 enum { LONGEST_LABEL = 14, LONGEST_ROW_LABEL = 6, MOST_LARGE_DOTS = 50 };
 static const double LETTER_WIDTH = 6, LINE_HEIGHT = 12, WIDTH_OF_AMOUNT = 27;
 
