@@ -36,20 +36,40 @@ static _Noreturn void become_profile(const struct request *request, uint32_t poi
     _exit(command_run(words));
 }
 
-/* All but its launches, which come first and may be millions. NULL if there is none. */
+static const char *find_text(const char *start, const char *end, const char *wanted)
+{
+    const char *found = memmem(start, (size_t)(end - start), wanted, strlen(wanted));
+    return found ? found : end;
+}
+
+/* Leaves out the launches, which come first and may be millions, and all of each kernel from its
+ * `lines` on. Parsing those would add a tenth to a short point. An entry of a report has a line to
+ * itself, and none of these marks can stand in a string. */
+static void abridge(const char *text, const char *end, struct bytes *out)
+{
+    const char *at = find_text(text, end, "\n \"findings\": [");
+    bytes_append_text(out, "{");
+    while (at < end) {
+        const char *cut = find_text(find_text(at, end, "\n  {\"kernel\": "), end, ", \"lines\": [");
+        bytes_append(out, at, (size_t)(cut - at));
+        const char *brace = memrchr(cut, '}', (size_t)(find_text(cut, end, "\n") - cut));
+        at = brace ? brace : end;
+    }
+}
+
+/* NULL if there is none. */
 static json_t *read_report(int descriptor)
 {
-    static const char AFTER_LAUNCHES[] = ",\n \"findings\": [";
-    size_t size = (size_t)MAX(lseek(descriptor, 0, SEEK_END), 0);
+    off_t size = lseek(descriptor, 0, SEEK_END);
     char *text =
-        size ? mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE, descriptor, 0) : MAP_FAILED;
+        size > 0 ? mmap(NULL, (size_t)size, PROT_READ, MAP_SHARED, descriptor, 0) : MAP_FAILED;
     if (text == MAP_FAILED)
         return NULL;
-    char *start = memmem(text, size, AFTER_LAUNCHES, strlen(AFTER_LAUNCHES));
-    start = start ? start : text;
-    *start = '{';
-    json_t *report = json_loadb(start, size - (size_t)(start - text), JSON_ALLOW_NUL, NULL);
-    munmap(text, size);
+    struct bytes abridged = {0};
+    abridge(text, text + size, &abridged);
+    munmap(text, (size_t)size);
+    json_t *report = json_loadb(bytes_text(&abridged), abridged.size, JSON_ALLOW_NUL, NULL);
+    bytes_free(&abridged);
     return report;
 }
 
