@@ -93,7 +93,7 @@ endif()
 
 include(engine/native/native.cmake)
 
-sources_in(files cli api/sim api/executable api/replay)
+sources_in(files cli cli/sweep api/sim api/executable api/replay)
 add_executable(heddle ${files} api/drm/preload/qemu.c)
 target_link_libraries(heddle device sysroot)
 
