@@ -9,6 +9,7 @@ from analyze import compare_analyze
 from applications import compare_applications
 from check import compare_check
 from cold import compare_cold
+from debug import compare_debug
 from harness import Bench
 from opencl import compare_opencl
 from profiler import compare_profiler
@@ -20,7 +21,7 @@ from vortex import compare_vortex
 PARTS = {"opencl": compare_opencl, "applications": compare_applications, "vortex": compare_vortex,
          "videocore": compare_videocore, "check": compare_check, "cold": compare_cold,
          "analyze": compare_analyze, "profile": compare_profiler, "rogue": compare_rogue,
-         "sweep": compare_sweep}
+         "debug": compare_debug, "sweep": compare_sweep}
 
 
 def main() -> None:

@@ -10,8 +10,8 @@ SIZES = {"sgemm": {"heddle": 512, "simx": 64}, "collatz": {"heddle": 256, "simx"
 SIMX = [os.path.abspath(os.environ["SIMX"])] if "SIMX" in os.environ else []
 
 
-def compile_image(bench: Bench, name: str, size: int = 0) -> str:
-    image = str(bench.scratch / f"{name}-{size}.bin")
+def compile_image(bench: Bench, name: str, size: int = 0, ending: str = ".bin") -> str:
+    image = str(bench.scratch / f"{name}-{size}{ending}")
     bench.run([bench.command, "cc", f"-DSIZE={size}", str(HERE / f"vortex/{name}.c"), "-o", image])
     return image
 

@@ -18,7 +18,7 @@ _heddle_choices() {
         diff) echo --fail-above ;;
         dis) echo --machine ;;
         as) echo --machine -o ;;
-        run | check | profile | analyze | cc | sysroot)
+        run | check | profile | debug | sweep | analyze | cc | sysroot)
             "$heddle" "$command" --help | sed -nE 's/^  (--[a-z-]+).*/\1/p'
             ;;
         esac

@@ -45,6 +45,7 @@ layer(target tools texture capture compiler_toolchain)
 layer(tools/check target)
 layer(tools/timing target)
 layer(tools/trace target)
+layer(tools/debug target)
 
 # A target is one folder, with all below it. It also needs its row in target/targets.c.
 function(gpu_target name)
@@ -60,7 +61,7 @@ gpu_target(rogue target_generic)
 gpu_target(vortex PkgConfig::libdw)
 target_link_libraries(machine INTERFACE target) # for that table
 
-layer(device tools_check tools_trace)
+layer(device tools_check tools_trace tools_debug)
 target_compile_options(machine PRIVATE --embed-dir=${PROJECT_SOURCE_DIR}/machines)
 
 # The interpreter's handlers, for one host instruction set and each of some warp widths.
@@ -93,9 +94,9 @@ endif()
 
 include(engine/native/native.cmake)
 
-sources_in(files cli cli/sweep api/sim api/executable api/replay)
+sources_in(files cli cli/debug cli/sweep api/sim api/executable api/replay)
 add_executable(heddle ${files} api/drm/preload/qemu.c)
-target_link_libraries(heddle device sysroot)
+target_link_libraries(heddle device sysroot PkgConfig::libedit)
 
 # A library that exports only what the exports.map of its folder lists. None is ever unloaded,
 # because its threads may outlive the host's last call.

@@ -147,12 +147,12 @@ void spelling_offer(struct spelling *spelling, const char *name)
     snprintf(spelling->hint, sizeof spelling->hint, " (did you mean '%s'?)", name);
 }
 
-void text_name_lanes(uint32_t lanes, struct bytes *out)
+void text_name_lanes(uint64_t lanes, struct bytes *out)
 {
     const char *separator = lanes & (lanes - 1) ? "lanes " : "lane ";
     for (uint64_t left = lanes; left; separator = ", ") {
         unsigned first = (unsigned)__builtin_ctzll(left),
-                 count = (unsigned)__builtin_ctzll(~(left >> first));
+                 count = (unsigned)__builtin_ctzg(~(left >> first), 64);
         bytes_printf(out, "%s%u", separator, first);
         if (count > 1)
             bytes_printf(out, "-%u", first + count - 1);

@@ -40,7 +40,7 @@ void text_point_at(const char *line, uint32_t column, struct bytes *out);
 void text_quote(const char *line, uint32_t column, struct bytes *out);
 
 /* Appends the numbers in a mask, as "lane 2" or "lanes 0-3, 6". */
-void text_name_lanes(uint32_t lanes, struct bytes *out);
+void text_name_lanes(uint64_t lanes, struct bytes *out);
 
 /* Finds the name that a misspelt word most likely meant. Start with `{.word = ...}`, offer every
  * name, then read `hint`: " (did you mean 'x'?)", or empty if nothing came close. */

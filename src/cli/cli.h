@@ -6,6 +6,7 @@
 
 /* Each takes the arguments from its own name to a final NULL, and returns the exit status. */
 int command_run(char **argv);
+int command_debug(char **argv);
 int command_machines(char **argv);
 int command_sysroot(char **argv);
 int command_as(char **argv);
@@ -15,6 +16,8 @@ int command_analyze(char **argv);
 int command_diff(char **argv);
 int command_sweep(char **argv);
 int command_demo(char **argv);
+
+extern const char DEBUG_HELP[];
 
 /* NULL stands for heddle's own. */
 _Noreturn void exit_with_help(const char *text);

@@ -1,8 +1,10 @@
 #include "base/text.h"
 #include "cli/cli.h"
 
+#include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 static const char HELP[] =
     "heddle runs GPU programs for small GPUs on this computer, without the board.\n"
@@ -10,9 +12,11 @@ static const char HELP[] =
     "usage: heddle run [options] -- COMMAND...  run an unmodified OpenCL, Vortex or Pi program\n"
     "       heddle run [options] FILE.sim       run one kernel, from Oclgrind's launch format\n"
     "       heddle run [options] EXECUTABLE     run a Vortex ELF, .bin, .hex or .vxbin\n"
+    "       heddle run [options] FILE.launch    replay a launch that --capture has written\n"
     "       heddle check [options] ...          as run, and report memory bugs and races\n"
     "       heddle profile [options] ...        as run, and report where time and lanes go\n"
     "       heddle sweep --vary KEY=A,B... ...  profile on many machines; see sweep --help\n"
+    "       heddle debug [options] ...          as check, and stop to look; see debug --help\n"
     "       heddle analyze [options] FILE.cl    divergence and occupancy; see analyze --help\n"
     "       heddle diff OLD.json NEW.json       compare two reports; also --fail-above PERCENT\n"
     "       heddle cc [options] FILE... -o F    compile C or OpenCL C for Vortex; see cc --help\n"
@@ -44,7 +48,9 @@ static const char HELP[] =
     "  --counters-only        profile only: exact counters and no cycles, in far less time\n"
     "  --no-sampling          profile only: time all groups of a large launch, and not a sample\n"
     "  --save-sources DIR     write each program's source there, under its name in reports\n"
-    "  --build-options TEXT   OpenCL's build options, such as -DN=4, for a .sim file\n"
+    "  --build-options TEXT   OpenCL's build options, such as -DN=4, for a .sim file or a capture\n"
+    "  --capture DIR          write each chosen launch as DIR/N-KERNEL.launch\n"
+    "  --source FILE          replay the capture of an OpenCL kernel with this source\n"
     "  --quiet                print findings only: no summary and no progress\n"
     "  --engine ENGINE        auto (default) compiles hot code in the background, native compiles\n"
     "                         before it runs, and interpreter never does\n"
@@ -80,10 +86,11 @@ static const struct command {
     const char *name;
     int (*run)(char **argv);
 } COMMANDS[] = {
-    {"run", command_run},         {"check", command_run},       {"profile", command_run},
-    {"analyze", command_analyze}, {"diff", command_diff},       {"cc", command_cc},
-    {"as", command_as},           {"dis", command_dis},         {"machines", command_machines},
-    {"demo", command_demo},       {"sysroot", command_sysroot}, {"sweep", command_sweep},
+    {"run", command_run},         {"check", command_run},   {"profile", command_run},
+    {"analyze", command_analyze}, {"diff", command_diff},   {"cc", command_cc},
+    {"as", command_as},           {"dis", command_dis},     {"machines", command_machines},
+    {"demo", command_demo},       {"debug", command_debug}, {"sysroot", command_sysroot},
+    {"sweep", command_sweep},
 };
 
 static int run_command(char **argv)
@@ -104,11 +111,22 @@ static int run_command(char **argv)
     return EXIT_FINE;
 }
 
+/* Else our own files would get their numbers, and what is printed. To this process and to the
+ * command they are still as good as closed. */
+static void occupy_closed_streams(void)
+{
+    int descriptor;
+    while ((descriptor = open("/", O_PATH | O_CLOEXEC)) >= 0 && descriptor <= STDERR_FILENO)
+        continue;
+    close(descriptor);
+}
+
 int main(int argc, char **argv)
 {
     if (argc < 2) {
         fputs(HELP, stderr);
         return EXIT_USAGE;
     }
+    occupy_closed_streams();
     return flush_output(run_command(argv + 1));
 }

@@ -6,6 +6,7 @@
 #include "cli/cli.h"
 #include "cli/host.h"
 #include "cli/output.h"
+#include "target/inspector.h"
 
 #include <sys/stat.h>
 #include <unistd.h>
@@ -23,6 +24,8 @@ enum {
     PLUGIN,
     CAPTURE,
     SOURCE,
+    COMMANDS,
+    GDB,
     FILES /* plus an option_file */
 };
 
@@ -51,6 +54,8 @@ static const struct option OPTIONS[] = {
     {"plugin", required_argument, NULL, PLUGIN},
     {"capture", required_argument, NULL, CAPTURE},
     {"source", required_argument, NULL, SOURCE},
+    {"commands", required_argument, NULL, COMMANDS},
+    {"gdb", required_argument, NULL, GDB},
     HELP_AND_END,
 };
 
@@ -132,6 +137,8 @@ static bool take(void *request, int id, const char *value, const struct argument
     case SOURCES: return take_setting(options, SOURCES_VARIABLE, value, arguments);
     case SYSROOT: return take_setting(options, SYSROOT_VARIABLE, value, arguments);
     case CAPTURE: return take_setting(options, CAPTURE_VARIABLE, value, arguments);
+    case COMMANDS: options->commands = value; return true;
+    case GDB: options->gdb = value; return true;
     case SOURCE: options->source = value; return true;
     case BUILD_OPTIONS: options->build_options = value; return true;
     case QUIET: return options->quiet = true;
@@ -290,8 +297,24 @@ static bool load_settings(struct options *options, struct diag *diag)
            (options->path || settings_load(settings, DEFAULT_BOARD, diag));
 }
 
+static bool check_debugging(const struct options *options, struct diag *diag)
+{
+    if (!options->debugs)
+        return (!options->gdb && !options->commands) ||
+               FAIL(diag, "--%s is for `heddle debug`", options->gdb ? "gdb" : "commands");
+    if (options->gdb && options->commands)
+        return FAIL(diag, "with --gdb the commands are GDB's; leave --commands out");
+    if (options->gdb && !target_of(options->settings.machine.isa)->inspector->describe_for_gdb)
+        return FAIL(diag, "--gdb is for Vortex, and the machine is %s; use the prompt",
+                    options->settings.machine.name);
+    return !options->settings.timeout ||
+           FAIL(diag, "a launch that is debugged has no timeout; press Ctrl-C to stop it");
+}
+
 static bool check_verb(const struct options *options, struct diag *diag)
 {
+    if (!check_debugging(options, diag))
+        return false;
     if (options->checking_option && !options->settings.checks)
         return FAIL(diag, "--%s is for `heddle check`", options->checking_option);
     if (options->profiling_option && !options->settings.profiles)
@@ -338,9 +361,10 @@ static bool parse(struct options *options, struct arguments *arguments, bool onl
 
 bool options_parse(struct options *options, char **argv, struct diag *diag)
 {
-    *options = (struct options){0};
+    *options = (struct options){.debugs = same_text(argv[0], "debug")};
     bool only_lists = same_text(argv[0], "dis");
-    struct arguments arguments = {OPTIONS, "", take, "heddle --help", diag, NULL, !only_lists};
+    struct arguments arguments = {
+        OPTIONS, "", take, "heddle --help", diag, options->debugs ? DEBUG_HELP : NULL, !only_lists};
     bool parsed =
         take_words(options, &arguments, argv, only_lists) && parse(options, &arguments, only_lists);
     ARRAY_FREE(arguments.keys);

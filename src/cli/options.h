@@ -1,4 +1,4 @@
-/* The options of `heddle run`, `check`, `profile` and `dis`. */
+/* The options of `heddle run`, `check`, `profile`, `debug` and `dis`. */
 #pragma once
 
 #include "api/replay/replay.h"
@@ -20,6 +20,8 @@ struct options {
     const char *files[FILE_COUNT]; /* each may be NULL */
     const char *build_options;     /* for a .sim file or a capture; may be NULL */
     const char *source;            /* for a capture; likewise */
+    bool debugs;
+    const char *commands, *gdb; /* for that; each may be NULL */
     bool quiet, allows_no_launch;
     /* The names of options that were given: one that only `check` has, one that only `profile` has,
      * and one that chooses. */

@@ -1,16 +1,15 @@
 /* heddle run, check and profile. */
+#include "cli/run.h"
+
 #include "api/executable/run.h"
 #include "api/sim/sim.h"
 #include "cli/cli.h"
 #include "cli/host.h"
-#include "cli/options.h"
 #include "cli/outcome.h"
 #include "cli/sidecar.h"
-#include "cli/supervise.h"
 #include "report/html/page.h"
 #include "report/sarif/sarif.h"
 
-#include <fcntl.h>
 #include <signal.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
@@ -20,6 +19,7 @@
 /* In memory that the child shares, because its status alone could be the command's own. */
 struct child_run {
     const struct options *options;
+    struct attendant *attendant;
     bool was_refused;
 };
 
@@ -80,31 +80,25 @@ static int conclude(const struct child_run *child_run, struct report *report, in
     if (child_run->was_refused && !report->launch_count)
         return EXIT_USAGE;
     int status = outcome_status(options, report, child_status);
-    outcome_print(options, report, child_status);
+    if (child_run->attendant && child_run->attendant->has_cut_short)
+        status = diag_print(child_run->attendant->has_shown_error ? EXIT_FOUND : EXIT_FINE,
+                            "the run was cut short, so the rest of it is not checked");
+    else
+        outcome_print(options, report, child_status);
     return write_reports(options, report) ? status : EXIT_USAGE;
 }
 
-/* Else our own files would get their numbers, and what is printed. To this process and to the
- * command they are still as good as closed. */
-static void occupy_closed_streams(void)
-{
-    int descriptor;
-    while ((descriptor = open("/", O_PATH | O_CLOEXEC)) >= 0 && descriptor <= STDERR_FILENO)
-        continue;
-    close(descriptor);
-}
-
-/* Returns our own exit status, and leaves the child's as waitpid gives it. */
-static int run_child(const struct options *options, struct report *report,
-                     const sigset_t *signal_mask, int *child_status)
+static int run_child(const struct options *options, struct attendant *attendant,
+                     struct report *report, int *child_status)
 {
     struct child_run *child_run =
         mmap(NULL, sizeof *child_run, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
     if (child_run == MAP_FAILED)
         return complain("out of memory");
-    child_run->options = options;
-    *child_status = supervise(report, signal_mask, !options->quiet && isatty(STDERR_FILENO),
-                              run_in_child, child_run);
+    *child_run = (struct child_run){options, attendant};
+    *child_status = supervise(
+        &(struct supervision){report, !options->quiet && isatty(STDERR_FILENO), attendant},
+        run_in_child, child_run);
     int status = *child_status < 0 ? complain("cannot start a process: %m")
                                    : conclude(child_run, report, *child_status);
     if (report->has_refusal && !supervise_is_told_to_end())
@@ -113,9 +107,8 @@ static int run_child(const struct options *options, struct report *report,
     return status;
 }
 
-/* The same, with all that a run needs around it. */
-static int run_and_report(struct options *options, struct suppressions *suppressions,
-                          int *child_status)
+static int run_with_report(struct options *options, struct attendant *attendant,
+                           struct suppressions *suppressions, int *child_status)
 {
     bool writes_report = false;
     for (enum option_file file = 0; file < SUPPRESSIONS_FILE; file++)
@@ -125,7 +118,7 @@ static int run_and_report(struct options *options, struct suppressions *suppress
         !suppressions_read(suppressions, options->files[SUPPRESSIONS_FILE], &diag))
         return complain("%s", diag.message);
 
-    sigset_t signal_mask = supervise_hold_signals();
+    supervise_hold_signals();
     struct report report;
     if (!report_open(&report, options->files[JSON_FILE] != NULL))
         return complain("cannot create a temporary folder: %m; check TMPDIR");
@@ -134,11 +127,20 @@ static int run_and_report(struct options *options, struct suppressions *suppress
     report.takes_profiles = options->settings.profiles;
     report.is_observed = settings_observe(&options->settings);
     report.must_be_complete = writes_report || report.is_observed;
+    report.findings.shows_at_once = attendant != NULL;
     report.findings.suppressions = suppressions;
     report.findings.sources_folder = options->settings.sources_folder.text;
-    int status = run_child(options, &report, &signal_mask, child_status);
+    int status = run_child(options, attendant, &report, child_status);
     report_close(&report);
     sidecar_kill(reaper);
+    return status;
+}
+
+int run_and_report(struct options *options, struct attendant *attendant, int *child_status)
+{
+    struct suppressions suppressions = {0};
+    int status = run_with_report(options, attendant, &suppressions, child_status);
+    suppressions_free(&suppressions);
     return status;
 }
 
@@ -146,7 +148,6 @@ int command_run(char **argv)
 {
     struct options options;
     struct diag diag;
-    occupy_closed_streams();
     if (same_text(argv[0], "check") && setenv(CHECK_VARIABLE, "1", true) != 0)
         return complain("out of memory");
     if (same_text(argv[0], "profile") && setenv(PROFILE_VARIABLE, "1", true) != 0)
@@ -154,9 +155,7 @@ int command_run(char **argv)
     if (!options_parse(&options, argv, &diag))
         return complain("%s", diag.message);
 
-    struct suppressions suppressions = {0};
-    int child_status = 0, status = run_and_report(&options, &suppressions, &child_status);
-    suppressions_free(&suppressions);
+    int child_status = 0, status = run_and_report(&options, NULL, &child_status);
     options_free(&options);
     if (child_status <= 0)
         return status;

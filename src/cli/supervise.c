@@ -23,7 +23,13 @@ enum { TICK_SIGNAL = SIGURG };
 /* How long processes that have a device may outlive the command; longer if they are to stop. */
 static const uint64_t GRACE = SECOND, GRACE_AFTER_SIGNAL = 10 * SECOND;
 
-static volatile sig_atomic_t was_told_to_end;
+static volatile sig_atomic_t was_told_to_end, last_signal;
+
+/* As this process was started, which is how each child starts. */
+static struct {
+    bool is_known;
+    sigset_t mask, ignored;
+} inherited;
 
 static void show_findings(struct report *report, bool *has_progress_line)
 {
@@ -32,6 +38,16 @@ static void show_findings(struct report *report, bool *has_progress_line)
         terminal_print_finding(finding);
     }
     json_array_clear(report->findings.unshown);
+}
+
+bool supervise_show_news(struct report *report)
+{
+    bool has_error = false;
+    report_update(report);
+    EACH_ITEM (finding, report->findings.unshown)
+        has_error |= same_text(json_text_at(finding, "severity"), "error");
+    show_findings(report, &(bool){false});
+    return has_error;
 }
 
 static void show_progress(const struct report *report, bool *has_progress_line)
@@ -86,12 +102,35 @@ static void pass_on(const struct report *report, pid_t child, struct sidecar wit
         kill(child, number);
 }
 
+static void note_inheritance(void)
+{
+    struct sigaction action;
+    if (inherited.is_known)
+        return;
+    inherited.is_known = true;
+    sigprocmask(SIG_BLOCK, NULL, &inherited.mask);
+    for (int number = 1; number < SIGRTMIN; number++)
+        if (sigaction(number, NULL, &action) == 0 && action.sa_handler == SIG_IGN)
+            sigaddset(&inherited.ignored, number);
+}
+
+static void restore_inheritance(void)
+{
+    sigset_t changed = ending_signals();
+    sigaddset(&changed, SIGPIPE);
+    for (int number = 1; number < SIGRTMIN; number++)
+        if (sigismember(&changed, number) && !sigismember(&inherited.ignored, number))
+            signal(number, SIG_DFL);
+    sigprocmask(SIG_SETMASK, &inherited.mask, NULL);
+}
+
 sigset_t supervise_hold_signals(void)
 {
+    note_inheritance();
     signal(SIGCHLD, SIG_DFL);
-    sigset_t watched = watched_signals(), before;
-    sigprocmask(SIG_BLOCK, &watched, &before);
-    return before;
+    sigset_t watched = watched_signals();
+    sigprocmask(SIG_BLOCK, &watched, NULL);
+    return inherited.mask;
 }
 
 bool supervise_is_told_to_end(void)
@@ -140,7 +179,7 @@ static void distrust_streams(void)
 
 static void note_ending_signal(int number)
 {
-    (void)number;
+    last_signal = number;
     was_told_to_end = true;
 }
 
@@ -155,13 +194,35 @@ static void let_signals_interrupt(void)
     sigprocmask(SIG_UNBLOCK, &ending, NULL);
 }
 
-/* Waits a moment for a signal that is meant for the command, and returns it or 0. */
-static int await_signal(void)
+struct signal_window supervise_open_window(void)
+{
+    struct signal_window window;
+    note_inheritance();
+    sigprocmask(SIG_BLOCK, NULL, &window.mask);
+    last_signal = 0;
+    let_signals_interrupt();
+    return window;
+}
+
+/* SIGINT is the attendant's, and ends nothing. */
+int supervise_close_window(const struct signal_window *window)
+{
+    sigprocmask(SIG_SETMASK, &window->mask, NULL);
+    was_told_to_end = last_signal && last_signal != SIGINT;
+    return last_signal;
+}
+
+/* Waits for a signal that is meant for the command, and returns it or 0. */
+static int take_signal(const struct timespec *patience)
 {
     sigset_t watched = watched_signals();
-    int number = sigtimedwait(&watched, NULL, &POLL_PERIOD);
-    if (number < 0 || number == SIGCHLD)
-        return 0;
+    int number = sigtimedwait(&watched, NULL, patience);
+    return number < 0 || number == SIGCHLD ? 0 : number;
+}
+
+static int await_signal(void)
+{
+    int number = take_signal(&POLL_PERIOD);
     was_told_to_end |= is_ending(number);
     return number;
 }
@@ -180,30 +241,57 @@ static void await_writers(const struct report *report)
     }
 }
 
-static int follow(struct report *report, pid_t child, bool shows_progress)
+static void follow_alone(const struct supervision *how, pid_t child, struct sidecar witness,
+                         bool *has_progress_line)
+{
+    int number = await_signal();
+    if (number)
+        pass_on(how->report, child, witness, number);
+    report_update(how->report);
+    show_findings(how->report, has_progress_line);
+    if (how->shows_progress)
+        show_progress(how->report, has_progress_line);
+}
+
+static void follow_attended(const struct supervision *how, pid_t child)
+{
+    struct attendant *attendant = how->attendant;
+    if (!attendant->has_cut_short)
+        attendant->attend(attendant, how->report);
+    int number =
+        take_signal(&(struct timespec){.tv_nsec = attendant->has_cut_short ? MILLISECOND : 0});
+    if (number == SIGINT)
+        attendant->interrupt(attendant);
+    else if (is_ending(number))
+        attendant->has_cut_short = true;
+    else if (number)
+        kill(child, number);
+    if (attendant->has_cut_short) {
+        report_ask_to_stop_for_good(how->report);
+        kill(child, SIGKILL);
+    }
+}
+
+static int follow(const struct supervision *how, pid_t child)
 {
     bool has_progress_line = false;
     struct sidecar witness = signal_witness_start();
     int status = -1;
-    while (waitpid(child, &status, WNOHANG) == 0) {
-        int number = await_signal();
-        if (number)
-            pass_on(report, child, witness, number);
-        report_update(report);
-        show_findings(report, &has_progress_line);
-        if (shows_progress)
-            show_progress(report, &has_progress_line);
-    }
+    while (waitpid(child, &status, WNOHANG) == 0)
+        if (how->attendant)
+            follow_attended(how, child);
+        else
+            follow_alone(how, child, witness, &has_progress_line);
     sidecar_kill(witness);
-    await_writers(report);
-    report_finish(report);
+    await_writers(how->report);
+    report_finish(how->report);
     terminal_show_progress(NULL, &has_progress_line);
-    show_findings(report, &has_progress_line);
+    if (!how->attendant || !how->attendant->has_cut_short)
+        show_findings(how->report, &has_progress_line);
     return status;
 }
 
-int supervise(struct report *report, const sigset_t *child_mask, bool shows_progress,
-              child_main *main, void *context)
+int supervise(const struct supervision *how, child_main *main, void *context)
 {
     pid_t parent = getpid(), child = fork();
     if (child < 0)
@@ -212,15 +300,17 @@ int supervise(struct report *report, const sigset_t *child_mask, bool shows_prog
         prctl(PR_SET_PDEATHSIG, SIGKILL);
         if (getppid() != parent)
             raise(SIGKILL);
-        setenv(TEMPORARY_VARIABLE, report->folder.text, true);
-        sigprocmask(SIG_SETMASK, child_mask, NULL);
+        setenv(TEMPORARY_VARIABLE, how->report->folder.text, true);
+        restore_inheritance();
+        if (how->attendant)
+            how->attendant->prepare_child(how->attendant);
         int status = main(context);
         exit_wait();
         _exit(status);
     }
 
     distrust_streams();
-    int status = follow(report, child, shows_progress);
+    int status = follow(how, child);
     let_signals_interrupt();
     return status;
 }

@@ -299,6 +299,8 @@ static void compile_c(const struct bytes *input, const struct vortex_version *ve
     const char *runtime = reader_blob(&reader, &size), *used_names = reader_text(&reader);
     const void *members = reader_blob(&reader, &members_size);
     LLVMModuleRef llvm = link_c(reader, reader_of(members, members_size));
+    if (!wants_optimization(llvm))
+        vortex_keep_variables(llvm);
     vortex_mark_lane_switches(llvm, version);
     hold_in_loops(llvm);
     if (size)

@@ -3,6 +3,7 @@
 #include "base/limit.h"
 #include "report/run_lock.h"
 #include "target/kernel.h"
+#include "tools/debug/debug.h"
 
 #include <fenv.h>
 #include <inttypes.h>
@@ -13,7 +14,7 @@ static const uint64_t PAUSE_PERIOD = 20 * MILLISECOND, PUBLISH_PERIOD = 100 * MI
 static void take_finding(void *context, const struct finding *finding)
 {
     struct launcher *launcher = context;
-    if (finding->cause && launcher->manner != LAUNCH_OBSERVED)
+    if (launcher->gpu->is_replay || (finding->cause && launcher->manner != LAUNCH_OBSERVED))
         return;
     if (finding->is_provisional && !launcher->provisional_since)
         launcher->provisional_since = now();
@@ -24,6 +25,7 @@ static void take_finding(void *context, const struct finding *finding)
         bytes_free(&message);
     }
     journal_finding(&launcher->settings->journal, finding, launcher->provisional_since);
+    TOOLS_CALL(&launcher->gpu->tools, finding, finding);
 }
 
 static struct tools choose_tools(const struct settings *settings, const struct target *target)
@@ -33,7 +35,8 @@ static struct tools choose_tools(const struct settings *settings, const struct t
     const struct tool *wanted[] = {settings->checks     ? target->checker
                                    : settings->profiles ? profiler
                                                         : NULL,
-                                   settings->trace.is_on ? &tracer : NULL};
+                                   settings->trace.is_on ? &tracer : NULL,
+                                   settings->debug_folder.text[0] ? &debugger : NULL};
     struct tools tools = {0};
     for (size_t i = 0; i < COUNT_OF(wanted); i++)
         if (wanted[i]) {
@@ -79,6 +82,7 @@ bool launcher_open(struct launcher *launcher, const struct settings *settings,
     setup.machine = &settings->machine;
     setup.host_isa = settings->isa;
     setup.trace = &settings->trace;
+    setup.debug_folder = settings->debug_folder.text;
     setup.plugins = &settings->plugins;
     setup.assumes_lockstep = settings->assumes_lockstep;
     setup.counts_only = settings->counts_only;
@@ -175,6 +179,7 @@ void launcher_start_as(struct launcher *launcher, const struct job *job, enum la
     struct gpu *gpu = manner == LAUNCH_PLAIN ? launcher->plain.gpu : launcher->main.gpu;
     launcher->gpu = gpu;
     launcher->manner = manner;
+    gpu->is_muted = manner != LAUNCH_OBSERVED;
     if (journal_is_kept(journal) && !atomic_load_explicit(&has_joined, memory_order_relaxed))
         join(journal);
     gpu->job = *job;
@@ -244,7 +249,8 @@ static bool must_stop(struct launcher *launcher, enum finding_kind *why)
         settings->timeout && elapsed >= settings->timeout ? FINDING_TIMEOUT : FINDING_INTERRUPTED;
     if (*why == FINDING_TIMEOUT)
         return true;
-    if (!journal_is_kept(&settings->journal) || elapsed < launcher->next_publish)
+    if (launcher->gpu->is_replay || !journal_is_kept(&settings->journal) ||
+        elapsed < launcher->next_publish)
         return false;
     launcher->next_publish = elapsed + PUBLISH_PERIOD;
     publish(launcher);
@@ -307,6 +313,7 @@ enum run_state launcher_run(struct launcher *launcher, uint64_t until)
     enum finding_kind why;
     while (launcher->state == RUN_PAUSED) {
         launcher->state = advance(launcher, MIN(until, now() + PAUSE_PERIOD));
+        TOOLS_CALL(&launcher->gpu->tools, pause, launcher->state);
         if (launcher->state != RUN_PAUSED)
             finish(launcher, NULL);
         else if (must_stop(launcher, &why))

@@ -160,6 +160,13 @@ static bool set_capture_folder(struct settings *settings, const char *value, str
     return value[0] || FAIL(diag, "expected the name of a folder");
 }
 
+static bool set_debug_folder(struct settings *settings, const char *value, struct diag *diag)
+{
+    settings->debug_folder = path_absolute(value);
+    settings->toolchain.debugs = true;
+    return settings->checks || FAIL(diag, "only `heddle debug` sets this");
+}
+
 static bool set_sysroot(struct settings *settings, const char *value, struct diag *diag)
 {
     return realpath(value, settings->sysroot.text) ||
@@ -203,6 +210,7 @@ static const struct variable {
     {LAUNCHES_VARIABLE, set_launches},
     {SOURCES_VARIABLE, set_sources_folder},
     {CAPTURE_VARIABLE, set_capture_folder},
+    {DEBUG_VARIABLE, set_debug_folder},
     {SYSROOT_VARIABLE, set_sysroot},
     {PLUGINS_VARIABLE, set_plugins},
 };

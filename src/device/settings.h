@@ -27,6 +27,7 @@
 #define COUNTERS_VARIABLE "HEDDLE_COUNTERS_ONLY"
 #define NO_SAMPLING_VARIABLE "HEDDLE_NO_SAMPLING"
 #define SOURCES_VARIABLE "HEDDLE_SAVE_SOURCES"
+#define DEBUG_VARIABLE "HEDDLE_DEBUG_SESSION"
 #define CAPTURE_VARIABLE "HEDDLE_CAPTURE"
 #define SYSROOT_VARIABLE "HEDDLE_SYSROOT"
 
@@ -45,6 +46,7 @@ struct settings {
     struct choice choice;
     struct path sources_folder; /* absolute: where programs' sources are saved; empty for nowhere */
     struct path capture_folder; /* the same for the chosen launches */
+    struct path debug_folder;   /* that of the debugger's session; empty without one */
     struct path sysroot;        /* absolute: the libraries of ARM programs; empty for none */
 };
 

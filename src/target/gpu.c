@@ -19,6 +19,13 @@ struct quoter quoter_of(const struct source *source)
     return (struct quoter){quote, origin, source};
 }
 
+struct quoter gpu_quoter(const struct gpu *gpu)
+{
+    return gpu->target->quote && !gpu->job.source.text
+               ? (struct quoter){gpu->target->quote, .context = gpu}
+               : quoter_of(&gpu->job.source);
+}
+
 /* The finding's own accessor comes last, since it keeps the text of its instruction. */
 static void locate_sites(struct gpu *gpu, struct finding *finding)
 {
@@ -39,9 +46,7 @@ void gpu_complete(struct gpu *gpu, struct finding *finding)
     finding->kernel = gpu->job.name;
     finding->isa = gpu->setup.isa;
     finding->code_address = gpu->code_address;
-    finding->quoter = gpu->target->quote && !gpu->job.source.text
-                          ? (struct quoter){gpu->target->quote, .context = gpu}
-                          : quoter_of(&gpu->job.source);
+    finding->quoter = gpu_quoter(gpu);
     if (gpu->target->locate)
         locate_sites(gpu, finding);
 }

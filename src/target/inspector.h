@@ -25,7 +25,7 @@ struct work_item {
 /* Lanes that are not active, and where they will be again; the place may be unknown. */
 struct waiting_lanes {
     uint64_t lanes;
-    bool has_work; /* they have yet to run their side of a branch, from there */
+    bool has_work; /* they have yet to run their side of a branch */
     struct location location;
 };
 
@@ -71,7 +71,7 @@ static inline bool query_wants(const struct value_query *query, const char *name
     return name && (!query->name || same_text(query->name, name));
 }
 
-/* A range of a lane's memory. The second room gets a byte that is not 0 for each that is unset. */
+/* A range of a lane's memory. The second room starts as zeros, and gets the bits that are unset. */
 struct peek {
     const struct warp_view *warp; /* NULL for what all warps see alike */
     uint32_t lane;

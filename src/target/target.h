@@ -25,6 +25,7 @@ struct gpu_setup {
     const struct written *written; /* by the host: for those, and for a capture */
     const struct trace_filter *trace;
     const struct plugins *plugins;
+    const char *debug_folder;    /* for the debugger */
     bool assumes_lockstep;       /* for the checker */
     bool counts_only, times_all; /* for the profiler */
     /* Called by one thread at a time. */
@@ -38,12 +39,12 @@ struct gpu {
     struct gpu_setup setup;
     struct tools tools; /* all there before it starts or loads anything */
     struct job job;
-    uint32_t code_address;    /* where lines count from, if the job's source is its disassembly */
-    struct diag refusal;      /* set if the user's file or machine is at fault, and not a program */
+    bool is_muted;         /* the job is not among those that the user has chosen */
+    bool is_replay;        /* this process is a copy that the debugger runs, and must tell nobody */
+    uint32_t code_address; /* where lines count from, if the job's source is its disassembly */
+    struct diag refusal;   /* set if the user's file or machine is at fault, and not a program */
     _Atomic uint64_t printed; /* a digest of what its job has printed; see note_printed */
 };
-
-enum run_state { RUN_PAUSED, RUN_DONE, RUN_FAULTED };
 
 /* How to show a register of lane IR to a user. */
 struct register_view {
@@ -115,4 +116,6 @@ void gpu_report(struct gpu *gpu, struct finding *finding);
 /* Copies a host's data to memory that `memory` reaches. */
 void gpu_write(struct gpu *gpu, uint32_t address, const void *data, uint64_t size);
 
+/* For the lines of the GPU's job. */
+struct quoter gpu_quoter(const struct gpu *gpu);
 struct quoter quoter_of(const struct source *source);

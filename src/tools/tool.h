@@ -11,6 +11,8 @@
 
 struct gpu;
 
+enum run_state { RUN_PAUSED, RUN_DONE, RUN_FAULTED };
+
 enum tool_need {
     NEEDS_ONE_THREAD = 1,
     NEEDS_INTERPRETER = 2,
@@ -71,6 +73,11 @@ struct tool {
     /* Runs the job in place of the target's own scheduler, until about that time by now(). Once it
      * is false, that scheduler goes on, if only to say why no warp can. */
     bool (*schedule)(void *state, uint64_t until);
+
+    /* After each stretch of the job, and so also after its last. */
+    void (*pause)(void *state, enum run_state how);
+    /* The launcher has passed it on. */
+    void (*finding)(void *state, const struct finding *finding);
 
     /* Once for each translation or kernel. */
     void (*instrument)(void *state, struct probes *probes);

@@ -101,20 +101,10 @@ static int run_with_store(struct request *request)
     return status;
 }
 
-/* Else the store's files would get their numbers, and what is printed. */
-static void occupy_closed_streams(void)
-{
-    int descriptor;
-    while ((descriptor = open("/", O_PATH | O_CLOEXEC)) >= 0 && descriptor <= STDERR_FILENO)
-        continue;
-    close(descriptor);
-}
-
 int command_sweep(char **argv)
 {
     struct request request;
     struct diag diag;
-    occupy_closed_streams();
     signal(SIGCHLD, SIG_DFL); /* while it is ignored, no child has a status */
     bool is_accepted = request_parse(&request, argv, &diag) &&
                        (request.task || (results_check(&request, &diag) &&

@@ -25,8 +25,24 @@ static void forget_features(LLVMModuleRef llvm)
         set_attribute(function, "target-features", NULL);
         set_attribute(function, "target-cpu", NULL);
         set_attribute(function, "frame-pointer", NULL);
-        set_attribute(function, "tune-cpu", RISCV_SCHEDULE);
+        bool is_literal = LLVMGetStringAttributeAtIndex(function, FUNCTION_ATTRIBUTES, UNOPTIMIZED_ATTRIBUTE, strlen(UNOPTIMIZED_ATTRIBUTE));
+        set_attribute(function, "tune-cpu", is_literal ? NULL : RISCV_SCHEDULE);
     }
+}
+
+/* The instructions before and after one that changes the lanes must stay there. LLVM's schedulers
+ * move nothing across what they take to change the stack pointer. */
+static void bar_scheduling(LLVMValueRef call)
+{
+    LLVMValueRef code = LLVMGetCalledValue(call);
+    size_t size, length;
+    const char *text = LLVMGetInlineAsmAsmString(code, &size), *old = LLVMGetInlineAsmConstraintString(code, &length);
+    struct bytes constraints = {0};
+    bytes_printf(&constraints, "%.*s%s~{x2}", (int)length, old, length ? "," : "");
+    LLVMSetOperand(call, operand_count(call) - 1,
+                   LLVMGetInlineAsm(LLVMGetInlineAsmFunctionType(code), text, size, constraints.data, constraints.size,
+                                    true, false, LLVMGetInlineAsmDialect(code), false));
+    bytes_free(&constraints);
 }
 
 static void generate_code(LLVMModuleRef llvm, const struct vortex_version *version, bool is_c,
@@ -43,6 +59,10 @@ static void generate_code(LLVMModuleRef llvm, const struct vortex_version *versi
     EACH (function, parallel.functions)
         reconverge(function, version);
     run_passes(llvm, "function(mem2reg,instsimplify,dce)");
+    EACH_FUNCTION (function, llvm)
+        EACH_IN_FUNCTION (inst, function)
+            if (assembly_text(inst) && LLVMGetInlineAsmHasSideEffects(LLVMGetCalledValue(inst)))
+                bar_scheduling(inst);
 
     char *message;
     if (LLVMVerifyModule(llvm, LLVMReturnStatusAction, &message))

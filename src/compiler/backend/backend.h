@@ -27,6 +27,9 @@ void vortex_compile_c(LLVMModuleRef llvm, const struct vortex_version *version,
 void vortex_compile_kernels(LLVMModuleRef llvm, const struct vortex_version *version,
                             struct module *module, struct bytes *object);
 
+/* For a debugger, in code that is not to be optimized: before anything is inlined or promoted. */
+void vortex_keep_variables(LLVMModuleRef llvm);
+
 /* Gives LANE_SWITCH to the inline assembly that has a tmc or a pred, and UNKNOWN_CODE to that which
  * does not assemble by itself. */
 void vortex_mark_lane_switches(LLVMModuleRef llvm, const struct vortex_version *version);

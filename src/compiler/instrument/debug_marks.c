@@ -83,38 +83,12 @@ static void mark_statements(const struct marker *m, LLVMValueRef function)
     TABLE_FREE(entered_from.entries);
 }
 
-/* Whether mem2reg will take it. */
-static bool is_promotable(LLVMValueRef address)
-{
-    if (!LLVMIsAAllocaInst(address) || is_aggregate(LLVMGetAllocatedType(address)))
-        return false;
-    EACH_USE (use, address) {
-        LLVMValueRef user = LLVMGetUser(use);
-        LLVMValueRef moved = LLVMIsAStoreInst(user)  ? operand_of(user, 0)
-                             : LLVMIsALoadInst(user) ? user
-                                                     : NULL;
-        if (moved ? moved == address || LLVMGetVolatile(user) ||
-                        LLVMTypeOf(moved) != LLVMGetAllocatedType(address)
-                  : !starts_with(callee_name(user), "llvm.lifetime."))
-            return false;
-    }
-    return true;
-}
-
 static void mark_variable(const struct marker *m, const char *prefix, LLVMValueRef value,
                           LLVMValueRef before, LLVMMetadataRef place)
 {
     LLVMPositionBuilderBefore(m->builder, before);
     LLVMSetCurrentDebugLocation2(m->builder, place);
     call_mark(m, prefix, (LLVMValueRef[]){int_constant(32, m->variables->count - 1), value}, 2);
-}
-
-static LLVMValueRef start_of(LLVMValueRef function)
-{
-    LLVMValueRef inst = LLVMGetFirstInstruction(LLVMGetEntryBasicBlock(function));
-    while (LLVMIsAAllocaInst(inst))
-        inst = LLVMGetNextInstruction(inst);
-    return inst;
 }
 
 /* clang stores a parameter in its variable, or passes a struct by its address. */
@@ -133,7 +107,7 @@ static void mark_local(const struct marker *m, const struct declaration *declare
     PUSH(*m->variables,
          (struct source_variable){declared->variable, is_parameter_at(address) ? IS_PARAMETER : 0});
     if (!is_promotable(address)) {
-        mark_variable(m, ADDRESS_PREFIX, address, start_of(declared->function), declared->place);
+        mark_variable(m, ADDRESS_PREFIX, address, first_after_allocas(declared->function), declared->place);
         return;
     }
     EACH_USE (use, address) {
@@ -156,7 +130,7 @@ static void mark_static(const struct marker *m, LLVMValueRef global)
         LLVMMetadataRef scope = LLVMGetSubprogram(function);
         if (scope && !LLVMIsDeclaration(function) &&
             (is_wide ? is_kernel(function) : scope == home))
-            mark_variable(m, ADDRESS_PREFIX, global, start_of(function),
+            mark_variable(m, ADDRESS_PREFIX, global, first_after_allocas(function),
                           LLVMDIBuilderCreateDebugLocation(llvm_context, 0, 0, scope, NULL));
     }
 }

@@ -176,3 +176,28 @@ unsigned mark_number(LLVMValueRef inst, const char *mark)
     LLVMValueRef node = node_of(inst, mark);
     return node ? (unsigned)LLVMConstIntGetZExtValue(operand_of(node, 0)) : 0;
 }
+
+LLVMValueRef first_after_allocas(LLVMValueRef function)
+{
+    LLVMValueRef inst = LLVMGetFirstInstruction(LLVMGetEntryBasicBlock(function));
+    while (LLVMIsAAllocaInst(inst))
+        inst = LLVMGetNextInstruction(inst);
+    return inst;
+}
+
+bool is_promotable(LLVMValueRef address)
+{
+    if (!LLVMIsAAllocaInst(address) || is_aggregate(LLVMGetAllocatedType(address)))
+        return false;
+    EACH_USE (use, address) {
+        LLVMValueRef user = LLVMGetUser(use);
+        LLVMValueRef moved = LLVMIsAStoreInst(user)  ? operand_of(user, 0)
+                             : LLVMIsALoadInst(user) ? user
+                                                     : NULL;
+        if (moved ? moved == address || LLVMGetVolatile(user) ||
+                        LLVMTypeOf(moved) != LLVMGetAllocatedType(address)
+                  : !starts_with(callee_name(user), "llvm.lifetime."))
+            return false;
+    }
+    return true;
+}

@@ -20,6 +20,10 @@ void move_to_end(LLVMBuilderRef builder, LLVMValueRef inst, LLVMBasicBlockRef bl
 LLVMBasicBlockRef split_before(LLVMBuilderRef builder, LLVMValueRef inst);
 
 LLVMValueRef first_after_phis(LLVMBasicBlockRef block);
+LLVMValueRef first_after_allocas(LLVMValueRef function);
+
+/* Whether it is a stack slot that mem2reg will take. */
+bool is_promotable(LLVMValueRef address);
 
 /* A stack slot in the function's entry block. */
 LLVMValueRef add_slot(LLVMValueRef function, LLVMTypeRef type);

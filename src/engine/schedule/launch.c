@@ -200,18 +200,23 @@ static struct group *next_live_group(struct worker *worker)
     return NULL;
 }
 
-static void end_worker(struct worker *worker)
-{
-    tier_add_hotness(worker->run->launch->tier, &worker->timeslice);
-    worker->has_ended = true;
-}
-
-/* Not before the launch's end, so that a debugger can look at one that has faulted. */
 static void free_groups(struct worker *worker)
 {
     EACH (group, worker->groups)
         group_free(group);
     ARRAY_FREE(worker->groups);
+}
+
+/* A group that has faulted stays until the launch's end, for a debugger to look at. */
+static void end_worker(struct worker *worker)
+{
+    bool is_in_use = false;
+    tier_add_hotness(worker->run->launch->tier, &worker->timeslice);
+    EACH (group, worker->groups)
+        is_in_use |= group->running != 0;
+    if (!is_in_use)
+        free_groups(worker);
+    worker->has_ended = true;
 }
 
 static void run_groups(struct worker *worker)
@@ -337,10 +342,11 @@ bool launch_admit_groups(struct launch *launch)
 
 void launch_end(struct launch *launch)
 {
-    for (unsigned i = 0; launch->run && i < launch->run->threads; i++)
-        {if (!launch->run->workers[i].has_ended)
+    for (unsigned i = 0; launch->run && i < launch->run->threads; i++) {
+        if (!launch->run->workers[i].has_ended)
             end_worker(&launch->run->workers[i]);
-        free_groups(&launch->run->workers[i]);}
+        free_groups(&launch->run->workers[i]);
+    }
     free(launch->run);
     launch->run = NULL;
     ARRAY_FREE(launch->outcome.warps);

@@ -263,7 +263,8 @@ void findings_show_held(struct findings *findings)
 {
     json_t *finding;
     EACH_MEMBER (name, launch, findings->held) {
-        if (now() - (uint64_t)json_integer_at(launch, "since") < LONG_WAIT)
+        if (!findings->shows_at_once &&
+            now() - (uint64_t)json_integer_at(launch, "since") < LONG_WAIT)
             continue;
         size_t seen = (size_t)json_integer_at(launch, "seen");
         for (; (finding = held_finding(findings, launch, seen)); seen++)

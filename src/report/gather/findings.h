@@ -9,8 +9,9 @@
 struct findings {
     struct suppressions *suppressions; /* for its user to set; may be NULL */
     const char *sources_folder;        /* the same: where programs from strings are saved */
-    json_t *reported, *suppressed;     /* the first has what is surely wrong first */
-    json_t *unshown;                   /* for its user to print, and then to clear */
+    bool shows_at_once; /* the same: a provisional finding does not wait for its final one */
+    json_t *reported, *suppressed; /* the first has what is surely wrong first */
+    json_t *unshown;               /* for its user to print, and then to clear */
 
     json_t *counted;   /* the findings that have a count, by their place and their cause */
     json_t *held;      /* by launch: its provisional `findings`, and `since` when it has had any */

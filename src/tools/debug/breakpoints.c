@@ -2,6 +2,8 @@
  * a change whatever has made it. */
 #include "tools/debug/state.h"
 
+#include <stdio.h>
+
 struct watched_bytes {
     uint8_t data[MOST_WATCHED_BYTES], unset[MOST_WATCHED_BYTES];
 };
@@ -91,9 +93,10 @@ static uint64_t passing_lanes(struct debugger *d, struct breakpoint *breakpoint,
         return lanes;
     struct call_frame frame = d->frames.at[0];
     uint64_t passing;
-    if (evaluate_condition(&(struct scope_of_lanes){d->gpu, warp, &frame, lanes}, condition, &passing, &stop->message))
+    struct diag diag;
+    if (evaluate_condition(&(struct scope_of_lanes){d->gpu, warp, &frame, lanes}, condition, &passing, &diag))
         return passing;
-    diag_locate(&stop->message, "The condition of breakpoint %u cannot be tested", breakpoint->number);
+    snprintf(stop->message, sizeof stop->message, "The condition of breakpoint %u cannot be tested: %s", breakpoint->number, diag.message);
     return lanes;
 }
 
@@ -105,6 +108,18 @@ static bool has_point(const point_list *points, uint32_t wanted)
     return false;
 }
 
+/* Machine code can come back to a line several times within one straight run. */
+static bool is_reached(struct debugger *d, struct armed_breakpoint *armed)
+{
+    enum { LEAST_INSTRUCTION = 2 };
+    if (!has_point(&armed->points, d->tick.point))
+        return false;
+    struct tick last = armed->last_pass;
+    armed->last_pass = d->tick;
+    return !d->inspector->disassemble || !has_point(&armed->points, last.point) || last.warp != d->tick.warp || last.point >= d->tick.point ||
+           d->tick.clock - last.clock > (d->tick.point - last.point) / LEAST_INSTRUCTION;
+}
+
 /* While a lane is being stepped, only that one counts. */
 bool breakpoint_is_hit(struct debugger *d, const struct warp_view *warp, struct stop_event *stop)
 {
@@ -113,7 +128,7 @@ bool breakpoint_is_hit(struct debugger *d, const struct warp_view *warp, struct 
     const struct motion *motion = &d->session->motion;
     uint64_t lanes = motion->kind >= BY_LINE ? warp->mask & UINT64_C(1) << motion->focus.lane : warp->mask;
     EACH_BREAKPOINT (each, d->session) {
-        uint64_t passing = has_point(&armed_of(d, each)->points, warp->point)
+        uint64_t passing = is_reached(d, armed_of(d, each))
                                ? passing_lanes(d, each, warp, lanes, stop) : 0;
         if (!passing)
             continue;
@@ -139,7 +154,7 @@ static void format_watched(const struct breakpoint *watch, const uint8_t *data, 
 }
 
 static void describe_change(struct debugger *d, const struct breakpoint *watch,
-                            const struct watched_bytes *bytes, struct diag *message)
+                            const struct watched_bytes *bytes, struct stop_event *stop)
 {
     const struct armed_breakpoint *armed = armed_of(d, watch);
     struct bytes text = {0};
@@ -156,7 +171,7 @@ static void describe_change(struct debugger *d, const struct breakpoint *watch,
         if (find_frames(d, &writer, 0) && d->frames.at->location.line)
             bytes_printf(&text, "\nChanged at %s:%u", d->frames.at->location.file, d->frames.at->location.line);
     }
-    diag_set(message, "%s", bytes_text(&text));
+    snprintf(stop->message, sizeof stop->message, "%s", bytes_text(&text));
     bytes_free(&text);
 }
 
@@ -187,7 +202,7 @@ static bool has_changed(struct debugger *d, struct breakpoint *watch, const stru
                                       memcmp(armed->unset, bytes.unset, watch->size) != 0);
     if (is_hit) {
         struct warp_view writer = find_writer(d, watch, warp, &stop->focus);
-        describe_change(d, watch, &bytes, &stop->message);
+        describe_change(d, watch, &bytes, stop);
         is_hit = passing_lanes(d, watch, &writer, UINT64_C(1) << stop->focus.lane, stop);
     }
     remember(armed, watch->size, &bytes);
@@ -207,7 +222,7 @@ bool watchpoint_is_hit(struct debugger *d, const struct warp_view *warp, struct 
         stop->breakpoint = each;
         return true;
     }
-    stop->message.message[0] = '\0';
+    stop->message[0] = '\0';
     return false;
 }
 

@@ -15,15 +15,17 @@ bool take_number(const struct command_call *call, uint64_t usual, uint64_t *numb
            FAIL(call->diag, "'%s' is no number", call->argument);
 }
 
-/* Without a program, stepping starts one. */
+/* Before the first run, it starts that. */
 static bool move(struct command_call *call)
 {
-    enum motion_kind kind = call->detail % IN_REVERSE;
+    enum motion_kind kind = (unsigned)call->detail % IN_REVERSE;
     uint64_t count;
     if (!take_number(call, 1, &count))
         return false;
     if (!count || count > UINT32_MAX || (count > 1 && kind == TO_BREAKPOINT))
         return FAIL(call->diag, "it cannot be repeated %" PRIu64 " times", count);
+    if (!call->debugger && call->session->has_run)
+        return FAIL(call->diag, "the program has ended; `run` starts it again");
     if (!call->debugger) {
         call->session->motion = (struct motion){kind == TO_BREAKPOINT ? kind : TO_ANY_STATEMENT};
         call->outcome = COMMAND_RUNS;
@@ -65,7 +67,7 @@ static bool read_work_item(const struct command_call *call, uint32_t id[3])
     return !*at || FAIL(call->diag, "give a work-item as X, X Y or X Y Z");
 }
 
-/* Groups start in the order of their numbers, unless the code itself deals them out. */
+/* Groups start in the order of their numbers. */
 static bool may_yet_start(const struct command_call *call, const uint32_t id[3])
 {
     const struct debugger *d = call->debugger;
@@ -79,12 +81,14 @@ static bool may_yet_start(const struct command_call *call, const uint32_t id[3])
         if (id[axis] - grid->offset[axis] >= grid->global_size[axis])
             return FAIL(call->diag, "the launch has no such work-item; its size is (%u, %u, %u)",
                         grid->global_size[0], grid->global_size[1], grid->global_size[2]);
-        wanted = wanted * groups_along(grid, axis) + (id[axis] - grid->offset[axis]) / grid->group_size[axis];
+        wanted = wanted * groups_along(grid, axis) +
+                 (id[axis] - grid->offset[axis]) / grid->group_size[axis];
         running = running * groups_along(grid, axis) + current.group[axis];
     }
-    return wanted > running || !d->gpu->setup.isa->has_work_items ||
-           FAIL(call->diag, "that work-item has ended; set a breakpoint with a condition on get_global_id(0), "
-                            "and use `reverse-continue`");
+    return wanted > running ||
+           FAIL(call->diag,
+                "that work-item has ended; set a breakpoint with a condition on get_global_id(0), "
+                "and use `reverse-continue`");
 }
 
 static bool change_focus(struct command_call *call, struct focus focus)
@@ -123,7 +127,8 @@ static bool choose_lane(struct command_call *call)
 {
     uint64_t lane;
     return take_number(call, call->debugger->focus.lane, &lane) &&
-           (lane < call->warp.lanes || FAIL(call->diag, "the lanes go from 0 to %u", call->warp.lanes - 1)) &&
+           (lane < call->warp.lanes ||
+            FAIL(call->diag, "the lanes go from 0 to %u", call->warp.lanes - 1)) &&
            change_focus(call, (struct focus){call->warp.id, (uint32_t)lane});
 }
 
@@ -182,18 +187,14 @@ static const struct command {
 #define EACH_COMMAND(each) \
     for (const struct command *each = COMMANDS; (each) < COMMANDS + COUNT_OF(COMMANDS); (each)++)
 
-const char *command_name(size_t index)
-{
-    return index < COUNT_OF(COMMANDS) ? COMMANDS[index].name : NULL;
-}
-
 static bool help(struct command_call *call)
 {
     enum { USAGE_WIDTH = 28 };
     size_t before = call->out->size;
     EACH_COMMAND (each)
         if (starts_with(each->name, call->argument))
-            bytes_printf(call->out, "%s %-*s %s\n", each->name, USAGE_WIDTH - (int)strlen(each->name), each->usage, each->meaning);
+            bytes_printf(call->out, "%s %-*s %s\n", each->name,
+                         USAGE_WIDTH - (int)strlen(each->name), each->usage, each->meaning);
     return call->out->size > before || FAIL(call->diag, "there is no command '%s'", call->argument);
 }
 
@@ -202,7 +203,8 @@ static const char *match(const char *line, const char *name, bool may_be_short)
 {
     while (*name) {
         size_t typed = strcspn(line, " /"), whole = strcspn(name, " ");
-        if (!typed || typed > whole || (typed < whole && !may_be_short) || strncmp(line, name, typed) != 0)
+        if (!typed || typed > whole || (typed < whole && !may_be_short) ||
+            strncmp(line, name, typed) != 0)
             return NULL;
         line += typed + strspn(line + typed, " ");
         name += whole + (name[whole] == ' ');
@@ -223,7 +225,8 @@ static const struct command *find_command(const char *line, const char **rest)
 static const struct command *look_up(const char *line, const char **rest)
 {
     EACH_COMMAND (each)
-        if (each->alias && (*rest = match(line, each->alias, false)) && (!**rest || !strchr(each->name, ' ')))
+        if (each->alias && (*rest = match(line, each->alias, false)) &&
+            (!**rest || !strchr(each->name, ' ')))
             return each;
     return find_command(line, rest);
 }
@@ -237,7 +240,8 @@ bool command_repeats(const char *line)
 static bool refuse_unknown(const char *line, struct diag *diag)
 {
     char words[LONGEST_TEXT];
-    snprintf(words, sizeof words, "%.*s", (int)(match(line, "info", true) ? strlen(line) : strcspn(line, " /")), line);
+    snprintf(words, sizeof words, "%.*s",
+             (int)(match(line, "info", true) ? strlen(line) : strcspn(line, " /")), line);
     struct spelling spelling = {.word = words};
     EACH_COMMAND (each)
         spelling_offer(&spelling, each->name);
@@ -265,7 +269,8 @@ static bool try_command(struct command_call *call, const char *line)
     call->detail = command->detail;
     bool has_warp = d && view_warp(d, d->focus.warp, &call->warp);
     if (command->flags & NEEDS_STOP && !has_warp)
-        return FAIL(call->diag, "no kernel stands still; set a breakpoint and `run`, or use `start`");
+        return FAIL(call->diag,
+                    "no kernel stands still; set a breakpoint and `run`, or use `start`");
     if (!has_warp && command->execute != move)
         call->debugger = NULL;
     return (command->execute == add_breakpoint || take_format(call)) && command->execute(call);
@@ -281,14 +286,17 @@ static enum command_outcome execute(struct session *session, struct debugger *d,
     return call.outcome;
 }
 
-enum command_outcome command_without_program(struct session *session, const char *line, struct bytes *out)
+enum command_outcome command_without_program(struct session *session, const char *line,
+                                             struct bytes *out)
 {
     return execute(session, NULL, line, out);
 }
 
 static void announce(struct debugger *d, const struct stop_event *stop, struct bytes *out)
 {
-    static const char *const TITLES[] = {[HAS_ARRIVED] = "", [AT_WATCHPOINT] = "", [AT_FINDING] = "Stopped in ",
+    static const char *const TITLES[] = {[HAS_ARRIVED] = "",
+                                         [AT_WATCHPOINT] = "",
+                                         [AT_FINDING] = "Stopped in ",
                                          [WAS_INTERRUPTED] = "Interrupted in ",
                                          [AT_START_OF_HISTORY] = "The history starts in "};
     struct command_call call = {d->session, d, .out = out};
@@ -297,8 +305,8 @@ static void announce(struct debugger *d, const struct stop_event *stop, struct b
         diag_set(&title, "Breakpoint %u, ", stop->breakpoint->number);
     else
         diag_set(&title, "%s", TITLES[stop->reason]);
-    if (stop->message.message[0])
-        bytes_printf(out, "%s\n", stop->message.message);
+    if (stop->message[0])
+        bytes_printf(out, "%s\n", stop->message);
     if (view_warp(d, d->focus.warp, &call.warp))
         show_focus(&call, title.message);
     if (!stop->breakpoint)
@@ -307,16 +315,17 @@ static void announce(struct debugger *d, const struct stop_event *stop, struct b
     stop->breakpoint->number = stop->breakpoint->is_temporary ? 0 : stop->breakpoint->number;
 }
 
-enum command_outcome serve_prompt(struct debugger *d, int channel, const struct stop_event *stop)
+enum command_outcome serve_prompt(struct debugger *d, int connection, const struct stop_event *stop)
 {
     struct bytes out = {0}, line = {0};
     enum command_outcome outcome = COMMAND_STAYS;
     announce(d, stop, &out);
     while (outcome == COMMAND_STAYS) {
-        channel_send(channel, MESSAGE_TEXT, bytes_text(&out));
-        channel_send(channel, MESSAGE_ASK, "");
+        connection_send(connection, MESSAGE_TEXT, bytes_text(&out));
+        connection_send(connection, MESSAGE_ASK, "");
         bytes_clear(&out);
-        outcome = channel_receive(channel, &line) ? execute(d->session, d, bytes_text(&line), &out) : COMMAND_QUITS;
+        outcome = connection_receive(connection, &line) ? execute(d->session, d, bytes_text(&line), &out)
+                                                  : COMMAND_QUITS;
     }
     bytes_free(&out);
     bytes_free(&line);

@@ -48,19 +48,19 @@ static bool converse(struct debugger *d, const struct stop_event *stop, bool may
 {
     struct bytes answer = {0};
     fflush(stdout);
-    int channel = channel_connect(d->gpu->setup.debug_folder);
+    int connection = connection_connect(d->gpu->setup.debug_folder);
     if (may_be_known)
-        channel_send(channel, MESSAGE_FINDING, "");
-    bool stops = channel >= 0 && (!may_be_known || (channel_receive(channel, &answer) && answer.size));
+        connection_send(connection, MESSAGE_FINDING, "");
+    bool stops = connection >= 0 && (!may_be_known || (connection_receive(connection, &answer) && answer.size));
     bytes_free(&answer);
     if (stops) {
         d->session->is_interrupted = false;
-        enum command_outcome outcome = (d->session->remote.is_on ? serve_gdb : serve_prompt)(d, channel, stop);
+        enum command_outcome outcome = (d->session->remote.is_on ? serve_gdb : serve_prompt)(d, connection, stop);
         d->session->is_over = outcome != COMMAND_MOVES;
         if (d->session->is_over)
-            channel_send(channel, outcome == COMMAND_RUNS ? MESSAGE_RESTART : MESSAGE_QUIT, "");
+            connection_send(connection, outcome == COMMAND_RUNS ? MESSAGE_RESTART : MESSAGE_QUIT, "");
     }
-    close(channel);
+    close(connection);
     return stops;
 }
 
@@ -68,7 +68,7 @@ static bool converse(struct debugger *d, const struct stop_event *stop, bool may
 static bool repeats_motion(struct debugger *d, const struct stop_event *stop)
 {
     struct motion motion = d->session->motion;
-    if (!motion.repeats || stop->reason != HAS_ARRIVED || stop->message.message[0])
+    if (!motion.repeats || stop->reason != HAS_ARRIVED || stop->message[0])
         return false;
     motion_start(d, motion.kind, motion.is_reverse);
     d->session->motion.repeats = motion.repeats - 1;
@@ -94,7 +94,7 @@ static void stand(struct debugger *d, struct stop_event stop, bool may_be_known)
         if (has_returned && (!is_reverse || d->is_in_tick))
             break;
         stop.reason = has_returned ? stop.reason : AT_START_OF_HISTORY;
-        diag_set(&stop.message, has_returned ? "Back at the error." : "This launch cannot be replayed from before here.");
+        snprintf(stop.message, sizeof stop.message, "%s", has_returned ? "Back at the error." : "This launch cannot be replayed from before here.");
     }
     arm(d, d->focus.warp);
 }
@@ -106,7 +106,7 @@ static bool finds_stop(struct debugger *d, const struct warp_view *warp, struct 
     stop->reason = HAS_ARRIVED;
     stop->clock = d->gates.clock;
     stop->breakpoint = NULL;
-    stop->message.message[0] = '\0';
+    stop->message[0] = '\0';
     if (d->session->is_interrupted && !motion->is_reverse) {
         stop->reason = WAS_INTERRUPTED;
         stop->focus = first_lane_of(warp);
@@ -257,7 +257,7 @@ static void stand_at_fault(void *state, const struct finding *finding)
     struct stop_event stop = {AT_FINDING, .focus = focus_of_finding(d, finding)};
     struct bytes text = {0};
     finding_describe(finding, &text);
-    diag_set(&stop.message, "The launch has faulted: %s", bytes_text(&text));
+    snprintf(stop.message, sizeof stop.message, "The launch has faulted: %s", bytes_text(&text));
     bytes_free(&text);
     stand_within(d, stop, false);
 }
@@ -309,7 +309,7 @@ static void end_launch(void *state, struct launch_record *record)
     struct debugger *d = state;
     struct motion *motion = &d->session->motion;
     d->is_running = false;
-    history_forget(&d->history);
+    history_drop(&d->history);
     if (motion->kind >= BY_LINE)
         *motion = (struct motion){TO_ANY_STATEMENT};
     EACH_BREAKPOINT (each, d->session)
@@ -338,7 +338,7 @@ static void *open_debugger(struct gpu *gpu)
 static void close_debugger(void *state)
 {
     struct debugger *d = state;
-    history_forget(&d->history);
+    history_drop(&d->history);
     breakpoints_close(d);
     ARRAY_FREE(d->frames);
     session_leave(d->session);

@@ -5,7 +5,7 @@
  * by which a replay finds the same moment again. */
 #pragma once
 
-#include "tools/debug/channel.h"
+#include "tools/debug/connection.h"
 #include "tools/debug/session.h"
 
 /* It must follow the checker. */
@@ -18,5 +18,3 @@ enum command_outcome command_without_program(struct session *session, const char
                                              struct bytes *out);
 /* Whether an empty line is to repeat it. */
 bool command_repeats(const char *line);
-/* The names of the commands in turn, and then NULL. */
-const char *command_name(size_t index);

@@ -146,7 +146,7 @@ void history_plan(struct history *history, bool is_new_launch)
         time >= history->next_time && history->time_spent <= FREE_TIME + (time - history->start_time) / 10;
 }
 
-void history_forget(struct history *history)
+void history_drop(struct history *history)
 {
     while (history->count)
         close(history->at[--history->count].socket);

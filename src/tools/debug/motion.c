@@ -2,6 +2,8 @@
  * last. */
 #include "tools/debug/state.h"
 
+#include <stdio.h>
+
 static uint64_t hash_of_line(struct location location, uint32_t depth)
 {
     uint64_t hash = (uint64_t)depth << 32 | location.line;
@@ -89,7 +91,7 @@ bool motion_ends(struct debugger *d, const struct warp_view *warp, struct stop_e
                (motion->kind == TO_ANY_STATEMENT || has_work_item(d, warp, &stop->focus));
     if (!motion->is_reverse && warp->id != motion->focus.warp &&
         !view_warp(d, motion->focus.warp, &(struct warp_view){0})) {
-        diag_set(&stop->message, "The work-item has ended, and another goes on.");
+        snprintf(stop->message, sizeof stop->message, "The work-item has ended, and another goes on.");
         return true;
     }
     stop->focus = motion->focus;

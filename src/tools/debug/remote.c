@@ -379,29 +379,29 @@ static void answer(struct server *s, const char *packet)
         bytes_append_text(&s->reply, known->reply);
 }
 
-enum command_outcome serve_gdb(struct debugger *d, int channel, const struct stop_event *stop)
+enum command_outcome serve_gdb(struct debugger *d, int connection, const struct stop_event *stop)
 {
     struct server s = {d, &d->session->remote, d->gpu->setup.machine->lanes, .stopped_warp = stop->focus.warp,
                        UINT64_C(1) << stop->focus.lane};
     if (!d->inspector->describe_for_gdb)
-        return diag_print(COMMAND_QUITS, "GDB knows only Vortex's code, and %s is not that", d->gpu->job.name);
+        return (enum command_outcome)diag_print(COMMAND_QUITS, "GDB knows only Vortex's code, and %s is not that", d->gpu->job.name);
     struct warp_view warp;
     struct bytes packet = {0};
     s.is_on_breakpoint = view_warp(d, s.stopped_warp, &warp) && stop->reason <= AT_BREAKPOINT && has_breakpoint(d->session, warp.point);
     report_stop(&s, stop);
     for (bool has_reply = s.state->awaits_stop; s.outcome == COMMAND_STAYS; has_reply = true) {
         if (has_reply)
-            channel_send(channel, MESSAGE_TEXT, bytes_text(&s.reply));
+            connection_send(connection, MESSAGE_TEXT, bytes_text(&s.reply));
         s.state->awaits_stop = false;
         bytes_clear(&s.reply);
-        channel_send(channel, MESSAGE_ASK, "");
-        if (channel_receive(channel, &packet))
+        connection_send(connection, MESSAGE_ASK, "");
+        if (connection_receive(connection, &packet))
             answer(&s, bytes_text(&packet));
         else
             s.outcome = COMMAND_QUITS;
     }
     if (s.reply.size)
-        channel_send(channel, MESSAGE_TEXT, bytes_text(&s.reply));
+        connection_send(connection, MESSAGE_TEXT, bytes_text(&s.reply));
     bytes_free(&s.reply);
     bytes_free(&packet);
     return s.outcome;

@@ -64,7 +64,7 @@ struct stop_event {
     uint64_t clock;
     struct focus focus;
     struct breakpoint *breakpoint; /* only for the process that has stopped, and its replays */
-    struct diag message;           /* may be empty */
+    char message[1024]; /* may be empty, or several lines */
 };
 
 /* What history.c asks of a replay, and what it answers. */
@@ -96,6 +96,7 @@ struct session {
     struct replay_order replay;
     struct remote_state remote;
     atomic_bool is_interrupted;
+    bool has_run;
     bool is_over;     /* the user has ended this run */
     bool is_detached; /* nothing is to stop it any more */
 };

@@ -7,9 +7,15 @@
 
 #include <sys/types.h>
 
+struct tick {
+    uint64_t clock, warp;
+    uint32_t point;
+};
+
 /* A breakpoint, as this process has it for this launch. */
 struct armed_breakpoint {
     point_list points;
+    struct tick last_pass; /* of one of those */
     expression condition, watched;
     bool is_known; /* what it watches: as it was last seen */
     uint8_t data[MOST_WATCHED_BYTES], unset[MOST_WATCHED_BYTES];
@@ -26,11 +32,6 @@ struct history {
     uint64_t period, next_time; /* by now() */
     uint64_t start_time, time_spent;
     bool is_due;
-};
-
-struct tick {
-    uint64_t clock, warp;
-    uint32_t point;
 };
 
 struct debugger {
@@ -91,12 +92,12 @@ bool motion_ends(struct debugger *d, const struct warp_view *warp, struct stop_e
 void history_keep(struct debugger *d);
 /* Whether that is due now, for a launch that starts or that has paused. */
 void history_plan(struct history *history, bool is_new_launch);
-void history_forget(struct history *history);
+void history_drop(struct history *history);
 /* Carries out the reverse motion, and all that the user then does in the past. It returns once that
  * has come back to the present, and is false if it could not go there. A replay ends instead. */
 bool history_go_back(struct debugger *d);
 _Noreturn void history_end_replay(void);
 
 /* commands.c and remote.c: each says why it has stopped, and answers until it is to go on. */
-enum command_outcome serve_prompt(struct debugger *d, int channel, const struct stop_event *stop);
-enum command_outcome serve_gdb(struct debugger *d, int channel, const struct stop_event *stop);
+enum command_outcome serve_prompt(struct debugger *d, int connection, const struct stop_event *stop);
+enum command_outcome serve_gdb(struct debugger *d, int connection, const struct stop_event *stop);

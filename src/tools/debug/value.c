@@ -2,7 +2,8 @@
 
 #include <math.h>
 
-void value_load(const struct scope_of_lanes *scope, struct value *value)
+/* It is unset if any of those bits is. */
+static void load_bits(const struct scope_of_lanes *scope, struct value *value, uint64_t wanted)
 {
     struct lane_values *own = &value->lanes;
     if (!own->are_addresses || !type_is_scalar(own->type))
@@ -13,9 +14,14 @@ void value_load(const struct scope_of_lanes *scope, struct value *value)
         struct peek peek = {scope->warp,     (uint32_t)lane,   own->bits[lane],
                             own->type->size, (uint8_t *)&bits, (uint8_t *)&unset};
         value->invalid |= (uint64_t)!scope->gpu->target->inspector->peek(scope->gpu, &peek) << lane;
-        own->unset |= (uint64_t)(unset != 0) << lane;
+        own->unset |= (uint64_t)((unset & wanted) != 0) << lane;
         own->bits[lane] = bits;
     }
+}
+
+void value_load(const struct scope_of_lanes *scope, struct value *value)
+{
+    load_bits(scope, value, UINT64_MAX);
 }
 
 static void keep_bits(const struct scope_of_lanes *scope, struct lane_values *own, uint64_t first,
@@ -47,7 +53,7 @@ void value_narrow(const struct scope_of_lanes *scope, struct value *value, struc
         own->bits[lane] += (part.first_bit - within) / 8;
     if (!is_bit_field)
         return;
-    value_load(scope, value);
+    load_bits(scope, value, low_bits(part.bits) << within);
     keep_bits(scope, own, within, part.bits);
 }
 

@@ -169,7 +169,7 @@ static bool peek_global(const struct kernel_check *check, const struct peek *pee
         for (uint32_t i = 0; object->space == LIR_GLOBAL && !object->is_defined && i < peek->size;
              i++)
             if (address + i - object->start < object->size)
-                peek->unset[i] = !(written_at(setup->written, address + i) & 1);
+                peek->unset[i] = written_at(setup->written, address + i) & 1 ? 0 : UINT8_MAX;
     return true;
 }
 

@@ -63,20 +63,21 @@ bool grid_identify(struct gpu *gpu, const struct warp_view *warp, uint32_t lane,
     return item->local[2] < size[2];
 }
 
-/* The lanes are active again at the join whose register has them. */
+/* Lanes are active again at the next join whose register has them. */
 void grid_list_waiting(struct gpu *gpu, const struct warp_view *warp, waiting_list *list,
                        struct location (*locate)(struct gpu *gpu, uint32_t op))
 {
     const struct layout *layout = &generic_of(gpu)->launch.code->layout;
     const struct lir_program *program = layout->program;
-    EACH (block, program->blocks) {
-        const struct lir_inst *join = lir_terminator(program, block);
+    uint64_t known = warp->mask;
+    for (uint32_t i = 0; i < program->insts.count; i++) {
+        uint32_t op = (warp_of_view(warp)->last_inst + i) % program->insts.count;
+        const struct lir_inst *join = &program->insts.at[op];
         uint64_t lanes = 0;
         if (join->op == LIR_join)
             memcpy(&lanes, warp_of_view(warp)->frame + layout->offset[join->result], sizeof lanes);
-        if (lanes)
-            (void)ARRAY_PUSH(*list,
-                             (struct waiting_lanes){
-                                 lanes, .location = locate(gpu, program->blocks.at[block->next[0]].first)});
+        if (lanes & ~known)
+            (void)ARRAY_PUSH(*list, (struct waiting_lanes){lanes & ~known, .location = locate(gpu, op)});
+        known |= lanes;
     }
 }

@@ -59,13 +59,44 @@ static bool find_line(struct gpu *gpu, uint32_t line, uint32_t *point)
     return line - 1 < dispatch_of(gpu)->shader->groups.count;
 }
 
+static bool is_same_register(struct usc_operand a, struct usc_operand b)
+{
+    return a.bank == b.bank && a.number == b.number;
+}
+
+/* Within a block, a register's value may lie in its stand-in, which has the same name. */
+static lir_reg holder_of(struct gpu *gpu, const struct usc_named *own, uint32_t op)
+{
+    const struct lir_inst *insts = layout_of(gpu)->program->insts.at;
+    while (op-- && lir_kind_of(&insts[op]) != LIR_KIND_CONTROL) {
+        const lir_reg *operands;
+        uint32_t count = lir_operands(layout_of(gpu)->program, &insts[op], &operands);
+        uint32_t first = insts[op].op == LIR_call ? layout_of(gpu)->program->calls.at[insts[op].imm].reads : count;
+        EACH (named, rogue_of(gpu)->kernel->translation.names) {
+            bool is_written = insts[op].result == named->reg;
+            for (uint32_t i = first; i < count; i++)
+                is_written |= operands[i] == named->reg;
+            if (is_written && is_same_register(named->operand, own->operand))
+                return named->reg;
+        }
+    }
+    return own->reg;
+}
+
 static void read_registers(struct gpu *gpu, const struct value_query *query)
 {
-    EACH (named, rogue_of(gpu)->kernel->translation.names) {
+    const struct usc_translation *translation = &rogue_of(gpu)->kernel->translation;
+    const struct warp *warp = warp_of_view(query->warp);
+    EACH (named, translation->names) {
+        const struct usc_named *first = translation->names.at;
         char name[16];
         usc_name_operand(named->operand, name);
-        query_offer_register(query, name, layout_of(gpu), warp_of_view(query->warp)->frame,
-                             named->reg);
+        if (!query_wants(query, name))
+            continue;
+        while (!is_same_register(first->operand, named->operand))
+            first++;
+        if (first == named)
+            query_offer_register(query, name, layout_of(gpu), warp->frame, holder_of(gpu, named, warp->last_inst));
     }
 }
 

@@ -1,6 +1,5 @@
 /* Vortex's warps, registers and memory as the debugger sees them. A warp's id counts through all
- * cores. */
-#include "module/vortex_thread.h"
+ * cores. No OpenCL kernel comes here, since a check runs those as lane IR. */
 #include "target/vortex/debug/debug.h"
 
 const struct vortex_check *checker_of(const struct gpu *gpu)
@@ -47,9 +46,14 @@ static bool view(struct gpu *gpu, uint64_t id, struct warp_view *view)
         return false;
     struct core *core = &vortex->cores[id / vortex->warp_count];
     struct vx_warp *warp = &core->warps[id % vortex->warp_count];
-    *view = (struct warp_view){id, warp->pc, vortex->lanes, warp->engine.mask & low_bits(vortex->lanes),
+    *view = (struct warp_view){id,
+                               warp->pc,
+                               vortex->lanes,
+                               warp->engine.mask & low_bits(vortex->lanes),
                                warp->activity == RUNNING ? WARP_RUNNING : WARP_AT_BARRIER,
-                               core->number, warp->number, warp};
+                               core->number,
+                               warp->number,
+                               warp};
     return warp->activity != STOPPED;
 }
 
@@ -66,24 +70,19 @@ static uint64_t register_of(struct gpu *gpu, const struct warp_view *view, unsig
 
 static bool is_unset(struct gpu *gpu, const struct warp_view *warp, unsigned reg, uint64_t lane)
 {
-    return any_undefined(&checker_of(gpu)->cells[(warp->id * RV_REGISTERS + reg) * warp->lanes + lane]);
+    return any_undefined(
+        &checker_of(gpu)->cells[(warp->id * RV_REGISTERS + reg) * warp->lanes + lane]);
 }
 
 static bool peek_byte(struct gpu *gpu, const struct peek *peek, uint32_t index)
 {
     struct core *core = core_in(gpu, peek->warp);
-    const struct vortex *vortex = core->vortex;
     uint32_t address = (uint32_t)peek->address + index;
     uint64_t place = place_of(core, address);
-    if (place >= GUEST_SIZE ? !peek->warp
-                            : vortex->is_guarded && !memory_allows(gpu->setup.memory, address, 1, ACCESS_READ))
-        return false;
     const struct shadow_page *page = checker_of(gpu)->shadow.pages[place / GUEST_PAGE];
-    peek->data[index] = place >= GUEST_SIZE || !vortex->is_guarded
-                            ? (uint8_t)content_at(core, address, 1)
-                            : *page_host(memory_page(gpu->setup.memory, address), address);
-    peek->unset[index] = page ? page->undefined[place % GUEST_PAGE] : 1;
-    return true;
+    peek->data[index] = (uint8_t)content_at(core, address, 1);
+    peek->unset[index] = page ? page->undefined[place % GUEST_PAGE] : UINT8_MAX;
+    return place < GUEST_SIZE || peek->warp;
 }
 
 static bool peek(struct gpu *gpu, const struct peek *peek)
@@ -117,24 +116,6 @@ bool frame_read(const struct lane_frame *frame, uint64_t address, uint32_t size,
     return is_read;
 }
 
-/* From the record that runtime/launch.S keeps, once the thread is in the kernel. */
-static bool identify_in_kernel(struct gpu *gpu, const struct warp_view *warp, uint32_t lane,
-                               struct work_item *item)
-{
-    uint32_t origin[3], record = (uint32_t)register_of(gpu, warp, RV_TP, lane);
-    const struct {
-        int offset;
-        uint32_t *id;
-    } parts[] = {{THREAD_LOCAL_ID, item->local}, {THREAD_GROUP_ID, item->group}, {THREAD_GROUP_ORIGIN, origin}};
-    for (size_t i = 0; i < COUNT_OF(parts); i++)
-        if (!peek(gpu, &(struct peek){warp, lane, record + (uint32_t)parts[i].offset, sizeof origin,
-                                      (uint8_t *)parts[i].id, (uint8_t[sizeof origin]){0}}))
-            return false;
-    for (unsigned axis = 0; axis < 3; axis++)
-        item->global[axis] = origin[axis] + item->local[axis];
-    return thread_in(gpu, warp, lane)->calls.count;
-}
-
 static bool identify_in_block(struct gpu *gpu, const struct warp_view *view, uint32_t lane,
                               struct work_item *item)
 {
@@ -153,8 +134,6 @@ static bool identify_in_block(struct gpu *gpu, const struct warp_view *view, uin
 static bool identify(struct gpu *gpu, const struct warp_view *warp, uint32_t lane,
                      struct work_item *item)
 {
-    if (gpu->job.dispatch)
-        return identify_in_kernel(gpu, warp, lane, item);
     if (gpu->job.more_registers && ((struct vx_warp *)warp->own)->is_in_block)
         return identify_in_block(gpu, warp, lane, item);
     *item = (struct work_item){{(uint32_t)warp->id * warp->lanes + lane},
@@ -168,21 +147,32 @@ static struct rv_inst instruction_at(struct gpu *gpu, uint32_t pc)
     return rv_decode(bus_fetch(vortex_of(gpu), pc), pc, &vortex_of(gpu)->dialect);
 }
 
-/* Splits and joins nest, so any way on from a split that leaves each loop leads to its join. */
+struct reached {
+    uint32_t key, depth; /* an address, and the splits that are open there */
+};
+
+/* Splits and joins nest, so any way on from a split leads to its join. 0 if none is found. */
 static uint32_t join_after(struct gpu *gpu, uint32_t pc)
 {
-    enum { LONGEST_WAY = 1 << 14 };
-    for (unsigned depth = 0, steps = 0; steps < LONGEST_WAY; steps++) {
-        struct rv_inst inst = instruction_at(gpu, pc);
-        depth += inst.op == RV_split_1 || inst.op == RV_split || inst.op == RV_split_n;
-        if ((inst.op == RV_join_1 || inst.op == RV_join) && !depth--)
-            return pc;
-        if (inst.op == RV_jalr && !inst.rd)
-            break;
-        bool leaves_loop = rv_kind_of(&inst) == RV_BRANCH && __builtin_parity(steps * 0x9e3779b1U >> 20);
-        pc = (inst.op == RV_jal && !inst.rd) || leaves_loop ? inst.imm : rv_next_pc(&inst);
+    enum { LONGEST_SEARCH = 1 << 14 };
+    TABLE(struct reached) seen = {0};
+    uint32_t join = 0;
+    bool has_room = TABLE_ADD(seen, (struct reached){pc});
+    for (uint32_t i = 0; has_room && !join && i < MIN(seen.count, (uint32_t)LONGEST_SEARCH); i++) {
+        struct rv_inst inst = instruction_at(gpu, seen.at[i].key);
+        bool jumps = (inst.op == RV_jal || inst.op == RV_jalr) && !inst.rd;
+        uint32_t depth = seen.at[i].depth +
+                         (inst.op == RV_split_1 || inst.op == RV_split || inst.op == RV_split_n);
+        join = (inst.op == RV_join_1 || inst.op == RV_join) && !depth-- ? inst.pc : 0;
+        uint32_t ways[] = {
+            jumps ? inst.pc : rv_next_pc(&inst),
+            rv_kind_of(&inst) == RV_BRANCH || (jumps && inst.op == RV_jal) ? inst.imm : inst.pc};
+        for (size_t way = 0; way < COUNT_OF(ways); way++)
+            has_room &=
+                TABLE_FIND(seen, &ways[way]) || TABLE_ADD(seen, (struct reached){ways[way], depth});
     }
-    return 0;
+    TABLE_FREE(seen);
+    return join;
 }
 
 static struct location location_at(struct gpu *gpu, uint32_t pc)
@@ -194,7 +184,6 @@ static struct location location_at(struct gpu *gpu, uint32_t pc)
     return (struct location){place.file, place.line};
 }
 
-/* Pending lanes go on after their split. Those that have been through their side wait at its join. */
 static void list_waiting(struct gpu *gpu, const struct warp_view *view, waiting_list *list)
 {
     const struct split_stack *stack = &((struct vx_warp *)view->own)->engine.splits;
@@ -221,8 +210,9 @@ static void offer_register(struct gpu *gpu, const struct value_query *query, uns
         found.values.unset |= (uint64_t)is_unset(gpu, query->warp, reg, lane) << lane;
         has_double |= warp->has_doubles && found.values.bits[lane] >> 32 != UINT32_MAX;
     }
-    found.values.type = reg >= RV_F0 ? scalar_type(TYPE_REAL, has_double ? 8 : 4)
-                                     : scalar_type(TYPE_SIGNED, vortex_of(gpu)->dialect.is_64 ? 8 : 4);
+    found.values.type = reg >= RV_F0
+                            ? scalar_type(TYPE_REAL, has_double ? 8 : 4)
+                            : scalar_type(TYPE_SIGNED, vortex_of(gpu)->dialect.is_64 ? 8 : 4);
     query->take(query->context, &found);
 }
 
@@ -233,7 +223,8 @@ static void read_registers(struct gpu *gpu, const struct value_query *query)
     struct named_values pc = {
         "pc", .values.type = scalar_type(TYPE_UNSIGNED, vortex_of(gpu)->dialect.is_64 ? 8 : 4)};
     EACH_LANE (lane, query->lanes)
-        pc.values.bits[lane] = (uint64_t)((struct vx_warp *)query->warp->own)->is_high << 32 | query->warp->point;
+        pc.values.bits[lane] =
+            (uint64_t)((struct vx_warp *)query->warp->own)->is_high << 32 | query->warp->point;
     if (query_wants(query, pc.name))
         query->take(query->context, &pc);
     for (unsigned reg = RV_F0; reg < RV_REGISTERS; reg++)
@@ -251,12 +242,16 @@ static uint32_t disassemble(struct gpu *gpu, uint32_t point, struct bytes *text)
 static void describe_for_gdb(struct gpu *gpu, struct bytes *xml)
 {
     unsigned xlen = xlen_of(gpu->setup.machine);
-    bytes_printf(xml, "<target><architecture>riscv:rv%u</architecture><osabi>none</osabi>"
-                      "<feature name=\"org.gnu.gdb.riscv.cpu\">", xlen);
+    bytes_printf(xml,
+                 "<target><architecture>riscv:rv%u</architecture><osabi>none</osabi>"
+                 "<feature name=\"org.gnu.gdb.riscv.cpu\">",
+                 xlen);
     for (unsigned reg = 0; reg < RV_F0; reg++)
         bytes_printf(xml, "<reg name=\"x%u\" bitsize=\"%u\"/>", reg, xlen);
-    bytes_printf(xml, "<reg name=\"pc\" bitsize=\"%u\" type=\"code_ptr\"/></feature>"
-                      "<feature name=\"org.gnu.gdb.riscv.fpu\">", xlen);
+    bytes_printf(xml,
+                 "<reg name=\"pc\" bitsize=\"%u\" type=\"code_ptr\"/></feature>"
+                 "<feature name=\"org.gnu.gdb.riscv.fpu\">",
+                 xlen);
     for (unsigned reg = RV_F0; reg < RV_REGISTERS; reg++)
         bytes_printf(xml, "<reg name=\"f%u\" bitsize=\"64\" type=\"ieee_double\"/>", reg - RV_F0);
     bytes_append_text(xml, "</feature></target>");

@@ -73,6 +73,15 @@ static bool is_in_code(struct gpu *gpu, uint64_t address)
     return address >= NULL_REACH && address >> 32 == symbols_of(gpu)->upper_word >> 32;
 }
 
+/* A step into a function ends after that. */
+static bool starts_prologue(struct gpu *gpu, Dwarf_Line *row, uint32_t address)
+{
+    bool ends_it = false;
+    dwarf_lineprologueend(row, &ends_it);
+    const struct symbol *function = ends_it ? NULL : symbols_at(symbols_of(gpu), address);
+    return function && function->address == address && !ends_with(dwarf_linesrc(row, NULL, NULL), ".S");
+}
+
 static void add_statements(struct gpu *gpu, Dwarf_Die *unit, statement_list *list)
 {
     Dwarf_Lines *rows;
@@ -87,7 +96,7 @@ static void add_statements(struct gpu *gpu, Dwarf_Die *unit, statement_list *lis
         dwarf_lineendsequence(row, &is_end);
         dwarf_lineno(row, &line);
         struct location location = {plain_path(dwarf_linesrc(row, NULL, NULL)), (uint32_t)line};
-        if (!is_statement || is_end || !line || !location.file || !is_in_code(gpu, address))
+        if (!is_statement || is_end || !line || !location.file || !is_in_code(gpu, address) || starts_prologue(gpu, row, (uint32_t)address))
             continue;
         if (is_runtime_header(location.file))
             location = location_of(symbols_locate(symbols_of(gpu), (uint32_t)address));
@@ -164,6 +173,17 @@ static struct location place_of_call(Dwarf_Die *unit, Dwarf_Die *inlined)
         attribute_number(inlined, DW_AT_call_line)};
 }
 
+/* What the compiler has added has no line, and counts as the code just before it. */
+static struct location line_before(struct gpu *gpu, Dwarf_Die *unit, uint32_t address)
+{
+    enum { NEAR = 64 };
+    Dwarf_Line *row = NULL;
+    int line = 0;
+    for (uint32_t back = 0; !line && back < NEAR; back += 2)
+        dwarf_lineno(row = dwarf_getsrc_die(unit, symbols_of(gpu)->upper_word | (address - back)), &line);
+    return (struct location){plain_path(dwarf_linesrc(row, NULL, NULL)), (uint32_t)line};
+}
+
 /* Those of one call: the functions that are inlined at its address, and then its own. A frame's
  * scope is how many of those around the address it can see. */
 static void add_frames(struct gpu *gpu, struct call_frame frame, frame_list *list)
@@ -171,11 +191,8 @@ static void add_frames(struct gpu *gpu, struct call_frame frame, frame_list *lis
     uint32_t address = frame.point - (frame.level != 0);
     struct debug_cache *cache = find_scopes(gpu, address);
     frame.scope = cache ? cache->scopes.count : 0;
-    Dwarf_Line *row =
-        frame.scope ? dwarf_getsrc_die(cache->scopes.at, symbols_of(gpu)->upper_word | address) : NULL;
-    int line = 0;
-    dwarf_lineno(row, &line);
-    frame.location = (struct location){plain_path(dwarf_linesrc(row, NULL, NULL)), (uint32_t)line};
+    if (frame.scope)
+        frame.location = line_before(gpu, cache->scopes.at, address);
     for (uint64_t i = frame.scope; i-- > 0;) {
         Dwarf_Die *scope = &cache->scopes.at[i];
         if (dwarf_tag(scope) != DW_TAG_inlined_subroutine)

@@ -15,8 +15,8 @@ enum message {
 };
 
 /* These give a descriptor, or -1 with errno. */
-int channel_listen(const char *folder);
-int channel_connect(const char *folder);
+int connection_listen(const char *folder);
+int connection_connect(const char *folder);
 
-void channel_send(int channel, enum message kind, const char *text);
-enum message channel_receive(int channel, struct bytes *text);
+void connection_send(int connection, enum message kind, const char *text);
+enum message connection_receive(int connection, struct bytes *text);
