@@ -15,7 +15,7 @@ def debugger(bench: Bench, name: str, breakpoints: list[str]) -> list[str]:
 
 
 def print_ratios(title: str, check: Figures, plain: Figures, tested: Figures) -> None:
-    print_row(title, ["check", "debug / check", "with a condition"])
+    print_row(title, ["check", "debug / check", "conditional"])
     for name, time in check.items():
         print_row(name, [f"{time * 1e3:.1f}", f"{plain[name] / time:.2f}",
                          f"{tested[name] / time:.2f}"])
@@ -39,4 +39,4 @@ def compare_debug(bench: Bench) -> None:
               for name, size in (("sgemm", 128), ("collatz", 64))}
     print_ratios("ms on Vortex", *(
         {name: min(bench.run([*runner, image]).seconds for _ in range(ROUNDS))
-         for name, image in images.items()} for runner in runners(bench, ["main", "task"])))
+         for name, image in images.items()} for runner in runners(bench, ["multiply", "count_steps"])))

@@ -304,7 +304,8 @@ static enum run_state advance(const struct launcher *launcher, uint64_t until)
     return gpu->target->run(gpu, until);
 }
 
-/* Guest code runs in the default floating-point environment, whatever the host's is. */
+/* Guest code runs in the default floating-point environment, whatever the host's is. A replay never
+ * returns, since the locks of its caller may be held by threads that it lacks. */
 enum run_state launcher_run(struct launcher *launcher, uint64_t until)
 {
     fenv_t environment;
@@ -312,13 +313,13 @@ enum run_state launcher_run(struct launcher *launcher, uint64_t until)
     fesetenv(FE_DFL_ENV);
     enum finding_kind why;
     while (launcher->state == RUN_PAUSED) {
-        launcher->state = advance(launcher, MIN(until, now() + PAUSE_PERIOD));
+        launcher->state = advance(launcher, MIN(launcher->gpu->is_replay ? UINT64_MAX : until, now() + PAUSE_PERIOD));
         TOOLS_CALL(&launcher->gpu->tools, pause, launcher->state);
         if (launcher->state != RUN_PAUSED)
             finish(launcher, NULL);
         else if (must_stop(launcher, &why))
             stop(launcher, why);
-        else if (now() >= until)
+        else if (now() >= until && !launcher->gpu->is_replay)
             break;
     }
     fesetenv(&environment);

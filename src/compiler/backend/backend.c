@@ -25,7 +25,8 @@ static void forget_features(LLVMModuleRef llvm)
         set_attribute(function, "target-features", NULL);
         set_attribute(function, "target-cpu", NULL);
         set_attribute(function, "frame-pointer", NULL);
-        bool is_literal = LLVMGetStringAttributeAtIndex(function, FUNCTION_ATTRIBUTES, UNOPTIMIZED_ATTRIBUTE, strlen(UNOPTIMIZED_ATTRIBUTE));
+        bool is_literal = LLVMGetStringAttributeAtIndex(
+            function, FUNCTION_ATTRIBUTES, UNOPTIMIZED_ATTRIBUTE, strlen(UNOPTIMIZED_ATTRIBUTE));
         set_attribute(function, "tune-cpu", is_literal ? NULL : RISCV_SCHEDULE);
     }
 }
@@ -36,12 +37,14 @@ static void bar_scheduling(LLVMValueRef call)
 {
     LLVMValueRef code = LLVMGetCalledValue(call);
     size_t size, length;
-    const char *text = LLVMGetInlineAsmAsmString(code, &size), *old = LLVMGetInlineAsmConstraintString(code, &length);
+    const char *text = LLVMGetInlineAsmAsmString(code, &size),
+               *old = LLVMGetInlineAsmConstraintString(code, &length);
     struct bytes constraints = {0};
     bytes_printf(&constraints, "%.*s%s~{x2}", (int)length, old, length ? "," : "");
     LLVMSetOperand(call, operand_count(call) - 1,
-                   LLVMGetInlineAsm(LLVMGetInlineAsmFunctionType(code), text, size, constraints.data, constraints.size,
-                                    true, false, LLVMGetInlineAsmDialect(code), false));
+                   LLVMGetInlineAsm(LLVMGetInlineAsmFunctionType(code), text, size,
+                                    constraints.data, constraints.size, true, false,
+                                    LLVMGetInlineAsmDialect(code), false));
     bytes_free(&constraints);
 }
 

@@ -7,7 +7,8 @@
 
 static void keep_scalar(LLVMBuilderRef builder, const struct declaration *declared)
 {
-    LLVMValueRef own = declared->address, working = add_slot(declared->function, LLVMGetAllocatedType(own));
+    LLVMValueRef own = declared->address,
+                 working = add_slot(declared->function, LLVMGetAllocatedType(own));
     value_list users = {0};
     EACH_USE (use, own)
         PUSH(users, LLVMGetUser(use));

@@ -107,7 +107,8 @@ static void mark_local(const struct marker *m, const struct declaration *declare
     PUSH(*m->variables,
          (struct source_variable){declared->variable, is_parameter_at(address) ? IS_PARAMETER : 0});
     if (!is_promotable(address)) {
-        mark_variable(m, ADDRESS_PREFIX, address, first_after_allocas(declared->function), declared->place);
+        mark_variable(m, ADDRESS_PREFIX, address, first_after_allocas(declared->function),
+                      declared->place);
         return;
     }
     EACH_USE (use, address) {

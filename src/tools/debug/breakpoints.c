@@ -1,5 +1,5 @@
-/* Breakpoints and watchpoints in a running launch. A watchpoint is compared at each tick, so it sees
- * a change whatever has made it. */
+/* Breakpoints and watchpoints in a running launch. A watchpoint is compared at each tick, so it
+ * sees a change whatever has made it. */
 #include "tools/debug/state.h"
 
 #include <stdio.h>
@@ -8,8 +8,8 @@ struct watched_bytes {
     uint8_t data[MOST_WATCHED_BYTES], unset[MOST_WATCHED_BYTES];
 };
 
-static bool read_value(struct debugger *d, const struct breakpoint *watch, const struct warp_view *warp,
-                       struct watched_bytes *bytes)
+static bool read_value(struct debugger *d, const struct breakpoint *watch,
+                       const struct warp_view *warp, struct watched_bytes *bytes)
 {
     uint32_t depth = find_frames(d, warp, watch->lane);
     if (depth < watch->depth)
@@ -25,7 +25,8 @@ static bool read_value(struct debugger *d, const struct breakpoint *watch, const
     return !((value.lanes.absent | value.invalid) & scope.lanes);
 }
 
-static bool read_watched(struct debugger *d, const struct breakpoint *watch, struct watched_bytes *bytes)
+static bool read_watched(struct debugger *d, const struct breakpoint *watch,
+                         struct watched_bytes *bytes)
 {
     struct warp_view warp;
     memset(bytes->unset, 0, watch->size);
@@ -34,10 +35,12 @@ static bool read_watched(struct debugger *d, const struct breakpoint *watch, str
     if (watch->kind == ON_VALUE)
         return read_value(d, watch, &warp, bytes);
     return d->inspector->peek(d->gpu, &(struct peek){watch->is_of_warp ? &warp : NULL, watch->lane,
-                                                     watch->address, watch->size, bytes->data, bytes->unset});
+                                                     watch->address, watch->size, bytes->data,
+                                                     bytes->unset});
 }
 
-static void remember(struct armed_breakpoint *armed, uint32_t size, const struct watched_bytes *bytes)
+static void remember(struct armed_breakpoint *armed, uint32_t size,
+                     const struct watched_bytes *bytes)
 {
     memcpy(armed->data, bytes->data, size);
     memcpy(armed->unset, bytes->unset, size);
@@ -53,7 +56,8 @@ static void arm(struct debugger *d, const struct warp_view *warp, struct breakpo
         armed->condition.count = 0;
     if (breakpoint->kind == AT_PLACE)
         place_find(d, warp, breakpoint->text, &armed->points);
-    else if (breakpoint->kind == ON_MEMORY || expression_parse(&armed->watched, breakpoint->text, &(struct diag){0}))
+    else if (breakpoint->kind == ON_MEMORY ||
+             expression_parse(&armed->watched, breakpoint->text, &(struct diag){0}))
         d->is_watching = true;
     if (breakpoint->kind != AT_PLACE && read_watched(d, breakpoint, &bytes))
         remember(armed, breakpoint->size, &bytes);
@@ -85,8 +89,8 @@ void breakpoints_close(struct debugger *d)
 }
 
 /* For which of some lanes the condition holds. One that cannot be evaluated holds for all. */
-static uint64_t passing_lanes(struct debugger *d, struct breakpoint *breakpoint, const struct warp_view *warp,
-                              uint64_t lanes, struct stop_event *stop)
+static uint64_t passing_lanes(struct debugger *d, struct breakpoint *breakpoint,
+                              const struct warp_view *warp, uint64_t lanes, struct stop_event *stop)
 {
     expression *condition = &armed_of(d, breakpoint)->condition;
     if (!condition->count || !lanes || !find_frames(d, warp, (uint32_t)__builtin_ctzll(lanes)))
@@ -94,9 +98,12 @@ static uint64_t passing_lanes(struct debugger *d, struct breakpoint *breakpoint,
     struct call_frame frame = d->frames.at[0];
     uint64_t passing;
     struct diag diag;
-    if (evaluate_condition(&(struct scope_of_lanes){d->gpu, warp, &frame, lanes}, condition, &passing, &diag))
+    if (evaluate_condition(&(struct scope_of_lanes){d->gpu, warp, &frame, lanes}, condition,
+                           &passing, &diag))
         return passing;
-    snprintf(stop->message, sizeof stop->message, "The condition of breakpoint %u cannot be tested: %s", breakpoint->number, diag.message);
+    snprintf(stop->message, sizeof stop->message,
+             "The condition of breakpoint %u cannot be tested: %s", breakpoint->number,
+             diag.message);
     return lanes;
 }
 
@@ -116,7 +123,8 @@ static bool is_reached(struct debugger *d, struct armed_breakpoint *armed)
         return false;
     struct tick last = armed->last_pass;
     armed->last_pass = d->tick;
-    return !d->inspector->disassemble || !has_point(&armed->points, last.point) || last.warp != d->tick.warp || last.point >= d->tick.point ||
+    return !d->inspector->disassemble || !has_point(&armed->points, last.point) ||
+           last.warp != d->tick.warp || last.point >= d->tick.point ||
            d->tick.clock - last.clock > (d->tick.point - last.point) / LEAST_INSTRUCTION;
 }
 
@@ -126,10 +134,11 @@ bool breakpoint_is_hit(struct debugger *d, const struct warp_view *warp, struct 
     if (!d->gates.is_open[(warp->point + 1) % GATES])
         return false;
     const struct motion *motion = &d->session->motion;
-    uint64_t lanes = motion->kind >= BY_LINE ? warp->mask & UINT64_C(1) << motion->focus.lane : warp->mask;
+    uint64_t lanes =
+        motion->kind >= BY_LINE ? warp->mask & UINT64_C(1) << motion->focus.lane : warp->mask;
     EACH_BREAKPOINT (each, d->session) {
-        uint64_t passing = is_reached(d, armed_of(d, each))
-                               ? passing_lanes(d, each, warp, lanes, stop) : 0;
+        uint64_t passing =
+            is_reached(d, armed_of(d, each)) ? passing_lanes(d, each, warp, lanes, stop) : 0;
         if (!passing)
             continue;
         stop->reason = AT_BREAKPOINT;
@@ -140,8 +149,8 @@ bool breakpoint_is_hit(struct debugger *d, const struct warp_view *warp, struct 
     return false;
 }
 
-static void format_watched(const struct breakpoint *watch, const uint8_t *data, const uint8_t *unset,
-                           struct bytes *out)
+static void format_watched(const struct breakpoint *watch, const uint8_t *data,
+                           const uint8_t *unset, struct bytes *out)
 {
     const struct source_type type = {watch->type, "", watch->size};
     uint64_t bits = 0, unset_bits = 0;
@@ -169,7 +178,8 @@ static void describe_change(struct debugger *d, const struct breakpoint *watch,
     if (view_warp(d, d->previous.warp, &writer)) {
         writer.point = d->previous.point;
         if (find_frames(d, &writer, 0) && d->frames.at->location.line)
-            bytes_printf(&text, "\nChanged at %s:%u", d->frames.at->location.file, d->frames.at->location.line);
+            bytes_printf(&text, "\nChanged at %s:%u", d->frames.at->location.file,
+                         d->frames.at->location.line);
     }
     snprintf(stop->message, sizeof stop->message, "%s", bytes_text(&text));
     bytes_free(&text);
@@ -215,7 +225,8 @@ bool watchpoint_is_hit(struct debugger *d, const struct warp_view *warp, struct 
     if (!d->is_watching)
         return false;
     EACH_BREAKPOINT (each, d->session) {
-        bool may_change = each->kind == ON_MEMORY || (each->kind == ON_VALUE && each->warp == d->previous.warp);
+        bool may_change =
+            each->kind == ON_MEMORY || (each->kind == ON_VALUE && each->warp == d->previous.warp);
         if (!may_change || each->is_disabled || !has_changed(d, each, warp, stop))
             continue;
         stop->reason = AT_WATCHPOINT;

@@ -175,14 +175,23 @@ bool set_condition(struct command_call *call)
     return true;
 }
 
+/* NULL after the last. */
+static const struct breakpoint *breakpoint_after(struct session *session, uint32_t number)
+{
+    const struct breakpoint *next = NULL;
+    EACH_BREAKPOINT (each, session)
+        next = each->number > number && (!next || each->number < next->number) ? each : next;
+    return next;
+}
+
 bool list_breakpoints(struct command_call *call)
 {
-    size_t before = call->out->size;
-    EACH_BREAKPOINT (each, call->session)
+    const struct breakpoint *each = breakpoint_after(call->session, 0);
+    if (!each)
+        bytes_append_text(call->out, "No breakpoints or watchpoints.\n");
+    for (; each; each = breakpoint_after(call->session, each->number))
         bytes_printf(call->out, "%-3u %s %s%s%s, hit %" PRIu64 " time%s%s\n", each->number,
                      each->kind == AT_PLACE ? "break" : "watch", each->text, each->condition[0] ? " if " : "",
                      each->condition, each->hits, PLURAL(each->hits), each->is_disabled ? ", disabled" : "");
-    if (call->out->size == before)
-        bytes_append_text(call->out, "No breakpoints or watchpoints.\n");
     return true;
 }

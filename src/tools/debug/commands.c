@@ -324,8 +324,9 @@ enum command_outcome serve_prompt(struct debugger *d, int connection, const stru
         connection_send(connection, MESSAGE_TEXT, bytes_text(&out));
         connection_send(connection, MESSAGE_ASK, "");
         bytes_clear(&out);
-        outcome = connection_receive(connection, &line) ? execute(d->session, d, bytes_text(&line), &out)
-                                                  : COMMAND_QUITS;
+        outcome = connection_receive(connection, &line)
+                      ? execute(d->session, d, bytes_text(&line), &out)
+                      : COMMAND_QUITS;
     }
     bytes_free(&out);
     bytes_free(&line);

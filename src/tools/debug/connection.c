@@ -12,11 +12,13 @@
 /* The folder's own name may be too long for an address. */
 static int open_socket(const char *folder, bool listens)
 {
-    int place = open(folder, O_PATH | O_CLOEXEC), own = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0);
+    int place = open(folder, O_PATH | O_CLOEXEC),
+        own = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0);
     struct sockaddr_un address = {AF_UNIX};
     snprintf(address.sun_path, sizeof address.sun_path, "/proc/self/fd/%d/connection", place);
-    bool is_open = listens ? bind(own, (void *)&address, sizeof address) == 0 && listen(own, SOMAXCONN) == 0
-                           : TEMP_FAILURE_RETRY(connect(own, (void *)&address, sizeof address)) == 0;
+    bool is_open =
+        listens ? bind(own, (void *)&address, sizeof address) == 0 && listen(own, SOMAXCONN) == 0
+                : TEMP_FAILURE_RETRY(connect(own, (void *)&address, sizeof address)) == 0;
     file_close_quietly(place);
     if (!is_open)
         file_close_quietly(own);
@@ -41,7 +43,8 @@ void connection_send(int connection, enum message kind, const char *text)
     bytes_put_blob(&message, text, strlen(text));
     ssize_t sent = 0;
     for (size_t done = 0; done < message.size && sent >= 0; done += (size_t)sent)
-        sent = TEMP_FAILURE_RETRY(send(connection, message.data + done, message.size - done, MSG_NOSIGNAL));
+        sent = TEMP_FAILURE_RETRY(
+            send(connection, message.data + done, message.size - done, MSG_NOSIGNAL));
     bytes_free(&message);
 }
 

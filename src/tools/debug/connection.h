@@ -1,5 +1,5 @@
-/* How a process that has stopped talks with the heddle command, which has the terminal or GDB: through
- * a socket in the session's folder. Each stop is one connection, so stops take turns. */
+/* How a process that has stopped talks with the heddle command, which has the terminal or GDB:
+ * through a socket in the session's folder. Each stop is one connection, so stops take turns. */
 #pragma once
 
 #include "base/bytes.h"

@@ -18,8 +18,8 @@ static void set_alarm(struct debugger *d)
 {
     const struct session *session = d->session;
     const struct replay_order *order = &session->replay;
-    bool wants_all = !d->is_armed || d->is_watching || d->history.is_due || session->is_interrupted ||
-                     session->motion.kind != TO_BREAKPOINT;
+    bool wants_all = !d->is_armed || d->is_watching || d->history.is_due ||
+                     session->is_interrupted || session->motion.kind != TO_BREAKPOINT;
     d->gates.alarm = is_on_way_back(d)    ? order->found.clock
                      : wants_all          ? 0
                      : !d->gpu->is_replay ? UINT64_MAX
@@ -51,14 +51,17 @@ static bool converse(struct debugger *d, const struct stop_event *stop, bool may
     int connection = connection_connect(d->gpu->setup.debug_folder);
     if (may_be_known)
         connection_send(connection, MESSAGE_FINDING, "");
-    bool stops = connection >= 0 && (!may_be_known || (connection_receive(connection, &answer) && answer.size));
+    bool stops = connection >= 0 &&
+                 (!may_be_known || (connection_receive(connection, &answer) && answer.size));
     bytes_free(&answer);
     if (stops) {
         d->session->is_interrupted = false;
-        enum command_outcome outcome = (d->session->remote.is_on ? serve_gdb : serve_prompt)(d, connection, stop);
+        enum command_outcome outcome =
+            (d->session->remote.is_on ? serve_gdb : serve_prompt)(d, connection, stop);
         d->session->is_over = outcome != COMMAND_MOVES;
         if (d->session->is_over)
-            connection_send(connection, outcome == COMMAND_RUNS ? MESSAGE_RESTART : MESSAGE_QUIT, "");
+            connection_send(connection, outcome == COMMAND_RUNS ? MESSAGE_RESTART : MESSAGE_QUIT,
+                            "");
     }
     close(connection);
     return stops;
@@ -94,7 +97,9 @@ static void stand(struct debugger *d, struct stop_event stop, bool may_be_known)
         if (has_returned && (!is_reverse || d->is_in_tick))
             break;
         stop.reason = has_returned ? stop.reason : AT_START_OF_HISTORY;
-        snprintf(stop.message, sizeof stop.message, "%s", has_returned ? "Back at the error." : "This launch cannot be replayed from before here.");
+        snprintf(stop.message, sizeof stop.message, "%s",
+                 has_returned ? "Back at the error."
+                              : "This launch cannot be replayed from before here.");
     }
     arm(d, d->focus.warp);
 }
@@ -112,13 +117,15 @@ static bool finds_stop(struct debugger *d, const struct warp_view *warp, struct 
         stop->focus = first_lane_of(warp);
         return true;
     }
-    bool may_break = motion->kind < BY_LINE || (motion->kind != PAST_INSTRUCTION && motion->focus.warp == warp->id);
+    bool may_break = motion->kind < BY_LINE ||
+                     (motion->kind != PAST_INSTRUCTION && motion->focus.warp == warp->id);
     return watchpoint_is_hit(d, warp, stop) || (may_break && breakpoint_is_hit(d, warp, stop)) ||
            motion_ends(d, warp, stop);
 }
 
 /* True if it is to stand, and has the stop for that. */
-static bool tick_in_replay(struct debugger *d, const struct warp_view *warp, struct stop_event *stop)
+static bool tick_in_replay(struct debugger *d, const struct warp_view *warp,
+                           struct stop_event *stop)
 {
     struct replay_order *order = &d->session->replay;
     if (d->gates.clock >= (order->is_search ? order->until : order->present))
@@ -136,32 +143,41 @@ static bool tick_in_replay(struct debugger *d, const struct warp_view *warp, str
     return !order->is_search;
 }
 
+/* A replay finds the breakpoints as they are then. */
 static void keep_history(struct debugger *d)
 {
     history_keep(d);
     if (!d->gpu->is_replay)
         return;
     d->history.count = 0;
-    d->is_armed = false;
+    arm(d, d->tick.warp);
 }
 
-/* After a stop that was another warp's, this tick has yet to be looked at. */
+static void take_first_tick(struct debugger *d)
+{
+    arm(d, d->tick.warp);
+    history_begin(&d->history, d->is_watching || d->session->motion.kind != TO_BREAKPOINT ||
+                                   memchr(d->gates.is_open, true, sizeof d->gates.is_open));
+}
+
+/* A launch without a snapshot gets one at its first stop. After a stop that was another warp's,
+ * this tick has yet to be looked at. */
 OUTLINE void take_tick(struct debugger *d)
 {
     struct warp_view warp;
     struct stop_event stop;
+    if (!d->gates.clock)
+        take_first_tick(d);
+    else if (!d->is_armed)
+        arm(d, d->tick.warp);
     if (d->history.is_due)
         keep_history(d);
-    if (!d->is_armed)
-        arm(d, d->tick.warp);
     while (view_warp(d, d->tick.warp, &warp) &&
            (d->gpu->is_replay ? tick_in_replay(d, &warp, &stop) : finds_stop(d, &warp, &stop))) {
         if (!d->history.count && !d->gpu->is_replay) {
             keep_history(d);
-            if (d->gpu->is_replay) {
-                arm(d, d->tick.warp);
+            if (d->gpu->is_replay)
                 continue;
-            }
         }
         stand(d, stop, false);
         if (stop.focus.warp == warp.id)
@@ -179,12 +195,14 @@ static void on_access(void *state, const struct access_event *event)
 
 static void note_write(struct debugger *d, const struct timeslice *timeslice)
 {
-    const struct lir_inst *inst = lir_skip_probes(timeslice->layout->program, timeslice->warp->last_inst);
+    const struct lir_inst *inst =
+        lir_skip_probes(timeslice->layout->program, timeslice->warp->last_inst);
     uint32_t addresses[LIR_MAX_LANES], offset = lir_kind_of(inst) == LIR_KIND_STORE ? inst->imm : 0;
     uint64_t lanes = timeslice->warp->mask & low_bits(d->gpu->setup.machine->lanes);
     EACH_LANE (lane, lanes)
         addresses[lane] = (uint32_t)timeslice_read(timeslice, inst->operand[0], lane) + offset;
-    watchpoints_note_write(d, &(struct access_event){timeslice, ACCESS_KIND_WRITE, lanes, addresses, lir_access_size(inst->op)});
+    watchpoints_note_write(d, &(struct access_event){timeslice, ACCESS_KIND_WRITE, lanes, addresses,
+                                                     lir_access_size(inst->op)});
 }
 
 /* The host's floating-point flags may be the guest's. */
@@ -197,7 +215,8 @@ static bool probe(void *state, const struct lir_call *call, struct timeslice *ti
         return true;
     }
     d->previous = d->tick;
-    d->tick = (struct tick){d->gates.clock, d->inspector->warp_in(timeslice), d->inspector->point_in(timeslice, call)};
+    d->tick = (struct tick){d->gates.clock, d->inspector->warp_in(timeslice),
+                            d->inspector->point_in(timeslice, call)};
     if (UNLIKELY(!gate_is_shut(&d->gates, d->tick.point + 1)) && d->is_running) {
         fexcept_t flags;
         fegetexceptflag(&flags, FE_ALL_EXCEPT);
@@ -221,7 +240,8 @@ static void instrument(void *state, struct probes *probes)
         return;
     }
     EACH (block, program->blocks)
-        for (uint32_t op = block->first, start = op, last_guest = 0; op < block->first + block->count; op++) {
+        for (uint32_t op = block->first, start = op, last_guest = 0;
+             op < block->first + block->count; op++) {
             const struct lir_inst *inst = &program->insts.at[op];
             if (lir_starts_guest(inst, &last_guest))
                 probe_add(probes, start, AT_INSTRUCTION);
@@ -248,7 +268,8 @@ static void on_finding(void *state, const struct finding *finding)
 {
     struct debugger *d = state;
     if (d->is_running && !d->session->is_detached)
-        stand_within(d, (struct stop_event){AT_FINDING, .focus = focus_of_finding(d, finding)}, true);
+        stand_within(d, (struct stop_event){AT_FINDING, .focus = focus_of_finding(d, finding)},
+                     true);
 }
 
 static void stand_at_fault(void *state, const struct finding *finding)
@@ -284,10 +305,13 @@ static void on_pause(void *state, enum run_state how)
         look_at_fault(d);
     bool has_no_ticks = d->clock_at_pause == d->gates.clock && !d->gates.alarm;
     if (d->is_running && d->session->is_interrupted && has_no_ticks)
-        stand_within(d, (struct stop_event){WAS_INTERRUPTED, .focus = focus_of_finding(d, &(struct finding){0})}, false);
+        stand_within(d,
+                     (struct stop_event){WAS_INTERRUPTED,
+                                         .focus = focus_of_finding(d, &(struct finding){0})},
+                     false);
     d->clock_at_pause = d->gates.clock;
     if (!d->gpu->is_replay)
-        history_plan(&d->history, false);
+        history_plan(&d->history);
     set_alarm(d);
 }
 
@@ -299,7 +323,6 @@ static void begin_launch(void *state)
     d->gates.clock = 0;
     d->gates.alarm = d->is_running ? 0 : UINT64_MAX;
     d->tick = (struct tick){UINT64_MAX - 1, UINT64_MAX};
-    history_plan(&d->history, true);
 }
 
 /* A step out of a launch leads into the next. */

@@ -16,8 +16,9 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-/* Snapshots may take a tenth of the time, and this much more. */
-static const uint64_t FREE_TIME = SECOND / 4, FIRST_PERIOD = SECOND / 2;
+/* Snapshots may take a twentieth of the time, and this much more. Launches that are likely to stop
+ * have as much again, so that thousands of others cannot use it up. */
+static const uint64_t FREE_TIME = 20 * MILLISECOND, FIRST_PERIOD = SECOND / 2;
 
 static bool send_byte(int socket)
 {
@@ -34,7 +35,8 @@ static bool make_private(char *start, size_t size)
 {
     size_t page = (size_t)getpagesize();
     unsigned char *is_there = malloc(size / page);
-    char *copy = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    char *copy = mmap(NULL, size, PROT_READ | PROT_WRITE,
+                      MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
     bool is_copied = is_there && copy != MAP_FAILED && mincore(start, size, is_there) == 0;
     for (size_t i = 0; is_copied && i < size / page; i++)
         if (is_there[i] & 1)
@@ -78,7 +80,8 @@ static int withdraw(int socket)
 static void serve_replays(struct debugger *d, int socket)
 {
     socket = withdraw(socket);
-    for (bool is_ready = stop_sharing(d->session); is_ready && send_byte(socket) && await_byte(socket);) {
+    for (bool is_ready = stop_sharing(d->session);
+         is_ready && send_byte(socket) && await_byte(socket);) {
         pid_t replay = _Fork();
         if (!replay) {
             close(socket);
@@ -115,7 +118,9 @@ void history_keep(struct debugger *d)
         thin_out(history);
     if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, sockets) != 0)
         return;
+    pthread_mutex_lock(&d->gpu->setup.memory->lock);
     pid_t child = _Fork();
+    pthread_mutex_unlock(&d->gpu->setup.memory->lock);
     if (!child) {
         if (_Fork())
             _exit(0);
@@ -130,20 +135,23 @@ void history_keep(struct debugger *d)
         history->at[history->count++] = (struct snapshot_process){d->gates.clock, sockets[0]};
     else
         close(sockets[0]);
-    history->time_spent += now() - start;
+    history->time_spent[history->is_stop_likely] += now() - start;
     history->next_time = now() + history->period;
 }
 
-void history_plan(struct history *history, bool is_new_launch)
+void history_plan(struct history *history)
 {
-    uint64_t time = now();
-    history->start_time = history->start_time ? history->start_time : time;
-    if (is_new_launch) {
-        history->period = FIRST_PERIOD;
-        history->next_time = time;
-    }
-    history->is_due =
-        time >= history->next_time && history->time_spent <= FREE_TIME + (time - history->start_time) / 10;
+    uint64_t time = now(), allowed = FREE_TIME + (time - history->start_time) / 20;
+    history->is_due = time >= history->next_time && history->time_spent[history->is_stop_likely] <= allowed;
+}
+
+void history_begin(struct history *history, bool is_stop_likely)
+{
+    history->start_time = history->start_time ? history->start_time : now();
+    history->is_stop_likely = is_stop_likely;
+    history->period = FIRST_PERIOD;
+    history->next_time = 0;
+    history_plan(history);
 }
 
 void history_drop(struct history *history)

@@ -28,7 +28,7 @@ static bool is_work_item(struct debugger *d, const struct warp_view *warp, uint3
                          const struct accessor *who)
 {
     struct work_item item;
-    if (who->site.pc && !who->has_local_index)
+    if (who->site.pc && !d->gpu->setup.isa->has_work_items)
         return warp->core == who->site.core && warp->number == who->site.warp &&
                (who->site.lanes ? who->site.lanes : warp->mask) >> lane & 1;
     if (!d->inspector->identify(d->gpu, warp, lane, &item))

@@ -21,7 +21,8 @@ void motion_start(struct debugger *d, enum motion_kind kind, bool is_reverse)
 {
     struct motion *motion = &d->session->motion;
     bool is_by_line = kind == BY_LINE || kind == BY_LINE_OVER_CALLS;
-    *motion = (struct motion){is_by_line && !has_lines(d) ? BY_INSTRUCTION : kind, is_reverse, .focus = d->focus};
+    *motion = (struct motion){is_by_line && !has_lines(d) ? BY_INSTRUCTION : kind, is_reverse,
+                              .focus = d->focus};
     struct warp_view warp;
     if (!view_warp(d, d->focus.warp, &warp) || !find_frames(d, &warp, d->focus.lane))
         return;
@@ -59,7 +60,8 @@ static bool suits(struct debugger *d, const struct warp_view *warp)
     uint32_t depth = find_frames(d, warp, motion->focus.lane);
     if (motion->kind == OUT_OF_CALL)
         return depth < motion->depth;
-    return depth && (motion->kind == BY_LINE || depth <= motion->depth) && starts_line(d, warp, depth);
+    return depth && (motion->kind == BY_LINE || depth <= motion->depth) &&
+           starts_line(d, warp, depth);
 }
 
 static bool has_work_item(struct debugger *d, const struct warp_view *warp, struct focus *focus)
@@ -87,11 +89,13 @@ bool motion_ends(struct debugger *d, const struct warp_view *warp, struct stop_e
     struct motion *motion = &d->session->motion;
     stop->focus = first_lane_of(warp);
     if (motion->kind < BY_LINE)
-        return motion->kind != TO_BREAKPOINT && (d->session->remote.is_on || is_in_source(d, warp->point)) &&
+        return motion->kind != TO_BREAKPOINT &&
+               (d->session->remote.is_on || is_in_source(d, warp->point)) &&
                (motion->kind == TO_ANY_STATEMENT || has_work_item(d, warp, &stop->focus));
     if (!motion->is_reverse && warp->id != motion->focus.warp &&
         !view_warp(d, motion->focus.warp, &(struct warp_view){0})) {
-        snprintf(stop->message, sizeof stop->message, "The work-item has ended, and another goes on.");
+        snprintf(stop->message, sizeof stop->message,
+                 "The work-item has ended, and another goes on.");
         return true;
     }
     stop->focus = motion->focus;

@@ -52,8 +52,10 @@ static void report(struct server *s, struct focus focus, int signal)
 
 static void report_stop(struct server *s, const struct stop_event *stop)
 {
-    report(s, stop->focus, stop->reason == AT_FINDING ? SIGNAL_SEGMENTATION
-                           : stop->reason == WAS_INTERRUPTED ? SIGNAL_INTERRUPT : SIGNAL_TRAP);
+    report(s, stop->focus,
+           stop->reason == AT_FINDING        ? SIGNAL_SEGMENTATION
+           : stop->reason == WAS_INTERRUPTED ? SIGNAL_INTERRUPT
+                                             : SIGNAL_TRAP);
     if (stop->reason == AT_WATCHPOINT)
         bytes_printf(&s->reply, "watch:%" PRIx64 ";", stop->breakpoint->address);
     if (stop->reason == AT_START_OF_HISTORY)
@@ -72,14 +74,16 @@ static void take_register(void *context, const struct named_values *found)
     struct register_file *file = context;
     for (uint32_t lane = 0; lane < file->lanes; lane++)
         file->rows[lane][file->count] = found->values.bits[lane];
-    file->sizes[file->count++] = found->values.type->kind == TYPE_REAL ? 8 : (uint8_t)found->values.type->size;
+    file->sizes[file->count++] =
+        found->values.type->kind == TYPE_REAL ? 8 : (uint8_t)found->values.type->size;
 }
 
 static struct register_file read_registers(const struct server *s, const struct warp_view *warp,
                                            uint64_t rows[][MOST_GDB_REGISTERS])
 {
     struct register_file file = {rows, .lanes = s->lanes};
-    s->d->inspector->read_registers(s->d->gpu, &(struct value_query){warp, low_bits(s->lanes), NULL, take_register, &file});
+    s->d->inspector->read_registers(
+        s->d->gpu, &(struct value_query){warp, low_bits(s->lanes), NULL, take_register, &file});
     return file;
 }
 
@@ -105,7 +109,8 @@ static void send_registers(struct server *s, const char *argument)
     struct register_file file = read_registers(s, &warp, rows);
     const struct held_hit *hit = hit_holding(s, focus);
     for (uint32_t i = 0; i < file.count; i++)
-        add_hex(&s->reply, hit ? &hit->registers[focus.lane][i] : &rows[focus.lane][i], file.sizes[i]);
+        add_hex(&s->reply, hit ? &hit->registers[focus.lane][i] : &rows[focus.lane][i],
+                file.sizes[i]);
 }
 
 static void send_memory(struct server *s, const char *argument)
@@ -132,7 +137,8 @@ static void send_description(struct server *s, const char *argument)
     size_t first = strtoul(argument, &end, 16), size = *end ? strtoul(end + 1, NULL, 16) : 0;
     first = MIN(first, xml.size);
     size = MIN(size, xml.size - first);
-    bytes_printf(&s->reply, "%c%.*s", first + size < xml.size ? 'm' : 'l', (int)size, bytes_text(&xml) + first);
+    bytes_printf(&s->reply, "%c%.*s", first + size < xml.size ? 'm' : 'l', (int)size,
+                 bytes_text(&xml) + first);
     bytes_free(&xml);
 }
 
@@ -143,7 +149,8 @@ static void send_threads(struct server *s, const char *argument)
     s->d->inspector->list_warps(s->d->gpu, &warps);
     EACH (id, warps)
         for (uint32_t lane = 0; lane < s->lanes; lane++)
-            bytes_printf(&s->reply, "%c%" PRIx64, s->reply.size ? ',' : 'm', thread_of(s, (struct focus){*id, lane}));
+            bytes_printf(&s->reply, "%c%" PRIx64, s->reply.size ? ',' : 'm',
+                         thread_of(s, (struct focus){*id, lane}));
     bytes_append_text(&s->reply, warps.count ? "" : "l");
     ARRAY_FREE(warps);
 }
@@ -163,7 +170,8 @@ static void describe_thread(struct server *s, const char *argument)
 
 static void test_thread(struct server *s, const char *argument)
 {
-    bool is_alive = view_warp(s->d, lane_of(s, read_thread(s, argument)).warp, &(struct warp_view){0});
+    bool is_alive =
+        view_warp(s->d, lane_of(s, read_thread(s, argument)).warp, &(struct warp_view){0});
     bytes_append_text(&s->reply, is_alive ? "OK" : "E01");
 }
 
@@ -192,13 +200,15 @@ static bool read_breakpoint(const struct server *s, const char *text, struct bre
     char *end;
     if (text[0] < '0' || text[0] > '2' || text[1] != ',')
         return false;
-    *read = (struct breakpoint){.kind = text[0] == '2' ? ON_MEMORY : AT_PLACE, .address = strtoull(text + 2, &end, 16)};
+    *read = (struct breakpoint){.kind = text[0] == '2' ? ON_MEMORY : AT_PLACE,
+                                .address = strtoull(text + 2, &end, 16)};
     uint64_t size = *end ? strtoull(end + 1, NULL, 16) : 0;
     uint8_t room[2];
     read->size = (uint32_t)MIN(size, MOST_WATCHED_BYTES + UINT64_C(1));
     read->warp = lane_of(s, s->state->thread).warp;
     read->is_of_warp = read->kind == ON_MEMORY &&
-                       !s->d->inspector->peek(s->d->gpu, &(struct peek){NULL, 0, read->address, 1, room, room + 1});
+                       !s->d->inspector->peek(
+                           s->d->gpu, &(struct peek){NULL, 0, read->address, 1, room, room + 1});
     snprintf(read->text, sizeof read->text, "*0x%" PRIx64, read->address);
     return true;
 }
@@ -208,8 +218,9 @@ static void insert_breakpoint(struct server *s, const char *argument)
     struct breakpoint wanted;
     if (!read_breakpoint(s, argument, &wanted))
         return;
-    struct breakpoint *added =
-        wanted.size <= MOST_WATCHED_BYTES ? session_add_breakpoint(s->d->session, &(struct diag){0}) : NULL;
+    struct breakpoint *added = wanted.size <= MOST_WATCHED_BYTES
+                                   ? session_add_breakpoint(s->d->session, &(struct diag){0})
+                                   : NULL;
     if (added) {
         wanted.number = added->number;
         *added = wanted;
@@ -242,7 +253,8 @@ static bool has_breakpoint(struct session *session, uint32_t point)
 static void hold_other_lanes(struct server *s, struct focus stepped)
 {
     struct warp_view warp;
-    if (!s->is_on_breakpoint || !view_warp(s->d, s->stopped_warp, &warp) || s->state->held_count == MOST_HELD) {
+    if (!s->is_on_breakpoint || !view_warp(s->d, s->stopped_warp, &warp) ||
+        s->state->held_count == MOST_HELD) {
         s->state->held_count = 0;
         return;
     }
@@ -250,7 +262,8 @@ static void hold_other_lanes(struct server *s, struct focus stepped)
     hit->warp = warp.id;
     hit->point = warp.point;
     hit->shown = 0;
-    hit->unreported = warp.mask & ~s->reported & ~(stepped.warp == warp.id ? UINT64_C(1) << stepped.lane : 0);
+    hit->unreported =
+        warp.mask & ~s->reported & ~(stepped.warp == warp.id ? UINT64_C(1) << stepped.lane : 0);
     read_registers(s, &warp, hit->registers);
 }
 
@@ -280,17 +293,20 @@ static void step(struct server *s, uint64_t thread, bool is_reverse)
 static void go_on(struct server *s, bool is_reverse)
 {
     struct warp_view warp;
-    for (struct held_hit *hit = s->state->held; hit < s->state->held + s->state->held_count; hit++) {
+    for (struct held_hit *hit = s->state->held; hit < s->state->held + s->state->held_count;
+         hit++) {
         hit->unreported = has_breakpoint(s->d->session, hit->point) ? hit->unreported : 0;
         hit->shown = hit->unreported & -hit->unreported;
         hit->unreported ^= hit->shown;
         if (hit->shown) {
-            report(s, (struct focus){hit->warp, (uint32_t)__builtin_ctzll(hit->shown)}, SIGNAL_TRAP);
+            report(s, (struct focus){hit->warp, (uint32_t)__builtin_ctzll(hit->shown)},
+                   SIGNAL_TRAP);
             return;
         }
     }
     s->state->held_count = 0;
-    bool may_hit = s->is_on_breakpoint && view_warp(s->d, s->stopped_warp, &warp) && has_breakpoint(s->d->session, warp.point);
+    bool may_hit = s->is_on_breakpoint && view_warp(s->d, s->stopped_warp, &warp) &&
+                   has_breakpoint(s->d->session, warp.point);
     uint64_t left = may_hit ? warp.mask & ~s->reported : 0;
     s->reported |= left & -left;
     if (left)
@@ -341,7 +357,8 @@ static const struct packet {
     void (*answer)(struct server *s, const char *argument);
     const char *reply;
 } PACKETS[] = {
-    {"qSupported", .reply = "PacketSize=1000;qXfer:features:read+;ReverseStep+;ReverseContinue+;vContSupported+;QStartNoAckMode+"},
+    {"qSupported", .reply = "PacketSize=1000;qXfer:features:read+;ReverseStep+;ReverseContinue+;"
+                            "vContSupported+;QStartNoAckMode+"},
     {"qXfer:features:read:target.xml:", send_description},
     {"qfThreadInfo", send_threads},
     {"qsThreadInfo", .reply = "l"},
@@ -381,13 +398,15 @@ static void answer(struct server *s, const char *packet)
 
 enum command_outcome serve_gdb(struct debugger *d, int connection, const struct stop_event *stop)
 {
-    struct server s = {d, &d->session->remote, d->gpu->setup.machine->lanes, .stopped_warp = stop->focus.warp,
-                       UINT64_C(1) << stop->focus.lane};
+    struct server s = {d, &d->session->remote, d->gpu->setup.machine->lanes,
+                       .stopped_warp = stop->focus.warp, UINT64_C(1) << stop->focus.lane};
     if (!d->inspector->describe_for_gdb)
-        return (enum command_outcome)diag_print(COMMAND_QUITS, "GDB knows only Vortex's code, and %s is not that", d->gpu->job.name);
+        return (enum command_outcome)diag_print(
+            COMMAND_QUITS, "GDB knows only Vortex's code, and %s is not that", d->gpu->job.name);
     struct warp_view warp;
     struct bytes packet = {0};
-    s.is_on_breakpoint = view_warp(d, s.stopped_warp, &warp) && stop->reason <= AT_BREAKPOINT && has_breakpoint(d->session, warp.point);
+    s.is_on_breakpoint = view_warp(d, s.stopped_warp, &warp) && stop->reason <= AT_BREAKPOINT &&
+                         has_breakpoint(d->session, warp.point);
     report_stop(&s, stop);
     for (bool has_reply = s.state->awaits_stop; s.outcome == COMMAND_STAYS; has_reply = true) {
         if (has_reply)

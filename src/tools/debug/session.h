@@ -13,7 +13,8 @@ struct breakpoint {
     enum { AT_PLACE, ON_MEMORY, ON_VALUE } kind;
     bool is_disabled, is_temporary, was_found;
     uint64_t hits;
-    char text[LONGEST_TEXT], condition[LONGEST_TEXT]; /* the first is the place, or what it watches */
+    char text[LONGEST_TEXT],
+        condition[LONGEST_TEXT]; /* the first is the place, or what it watches */
 
     /* What it watches: memory, or else the value of its text in one call. */
     uint64_t address;
@@ -64,7 +65,7 @@ struct stop_event {
     uint64_t clock;
     struct focus focus;
     struct breakpoint *breakpoint; /* only for the process that has stopped, and its replays */
-    char message[1024]; /* may be empty, or several lines */
+    char message[1024];            /* may be empty, or several lines */
 };
 
 /* What history.c asks of a replay, and what it answers. */
@@ -101,8 +102,8 @@ struct session {
     bool is_detached; /* nothing is to stop it any more */
 };
 
-#define EACH_BREAKPOINT(each, session) \
-    for (struct breakpoint *each = (session)->breakpoints; \
+#define EACH_BREAKPOINT(each, session)                                 \
+    for (struct breakpoint *each = (session)->breakpoints;             \
          (each) < (session)->breakpoints + MOST_BREAKPOINTS; (each)++) \
         if ((each)->number)
 

@@ -30,7 +30,8 @@ struct history {
     } at[8];
     uint32_t count;
     uint64_t period, next_time; /* by now() */
-    uint64_t start_time, time_spent;
+    uint64_t start_time, time_spent[2]; /* by whether the launch was likely to stop */
+    bool is_stop_likely;
     bool is_due;
 };
 
@@ -52,7 +53,8 @@ struct debugger {
     frame_list frames;           /* of the lane that was last asked for */
 };
 
-static inline struct armed_breakpoint *armed_of(struct debugger *d, const struct breakpoint *breakpoint)
+static inline struct armed_breakpoint *armed_of(struct debugger *d,
+                                                const struct breakpoint *breakpoint)
 {
     return &d->armed[breakpoint - d->session->breakpoints];
 }
@@ -67,11 +69,13 @@ bool find_work_item(struct debugger *d, const struct accessor *who, struct focus
 /* The lane that is at fault, as far as a finding tells. */
 struct focus focus_of_finding(struct debugger *d, const struct finding *finding);
 struct focus first_lane_of(const struct warp_view *warp);
-void describe_lane(struct debugger *d, const struct warp_view *warp, uint32_t lane, struct bytes *out);
+void describe_lane(struct debugger *d, const struct warp_view *warp, uint32_t lane,
+                   struct bytes *out);
 
 /* places.c */
 bool place_is_valid(const char *place, struct diag *diag);
-void place_find(struct debugger *d, const struct warp_view *warp, const char *place, point_list *points);
+void place_find(struct debugger *d, const struct warp_view *warp, const char *place,
+                point_list *points);
 /* NULL if no statement starts there. */
 const struct statement *statement_at(struct debugger *d, uint32_t point);
 
@@ -90,8 +94,9 @@ bool motion_ends(struct debugger *d, const struct warp_view *warp, struct stop_e
 
 /* history.c. The first is for a tick, and also returns in each replay that starts from there. */
 void history_keep(struct debugger *d);
-/* Whether that is due now, for a launch that starts or that has paused. */
-void history_plan(struct history *history, bool is_new_launch);
+/* These say whether that is due now: for a launch that starts, and for one that has paused. */
+void history_begin(struct history *history, bool is_stop_likely);
+void history_plan(struct history *history);
 void history_drop(struct history *history);
 /* Carries out the reverse motion, and all that the user then does in the past. It returns once that
  * has come back to the present, and is false if it could not go there. A replay ends instead. */
@@ -99,5 +104,6 @@ bool history_go_back(struct debugger *d);
 _Noreturn void history_end_replay(void);
 
 /* commands.c and remote.c: each says why it has stopped, and answers until it is to go on. */
-enum command_outcome serve_prompt(struct debugger *d, int connection, const struct stop_event *stop);
+enum command_outcome serve_prompt(struct debugger *d, int connection,
+                                  const struct stop_event *stop);
 enum command_outcome serve_gdb(struct debugger *d, int connection, const struct stop_event *stop);

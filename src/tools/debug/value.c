@@ -31,9 +31,10 @@ static void keep_bits(const struct scope_of_lanes *scope, struct lane_values *ow
         own->absent = UINT64_MAX;
     EACH_LANE (lane, scope->lanes & ~own->absent) {
         uint64_t bits = own->bits[lane] >> first & low_bits((unsigned)count);
-        own->bits[lane] = own->type->kind == TYPE_SIGNED
-                              ? (uint64_t)sign_extend(bits, (unsigned)count) & low_bits(own->type->size * 8)
-                              : bits;
+        own->bits[lane] =
+            own->type->kind == TYPE_SIGNED
+                ? (uint64_t)sign_extend(bits, (unsigned)count) & low_bits(own->type->size * 8)
+                : bits;
     }
 }
 

@@ -28,9 +28,9 @@ static void claim(struct probes *probes)
         (const void *)((const char *)probes->program - offsetof(struct kernel_info, program));
     probes->program->shows_waiting_lanes = true;
     EACH (call, probes->program->calls) {
-        const struct check_site *site =
-            call->helper >= HELPER_CHECK ? &kernel->checks.sites.at[call->helper - HELPER_CHECK]
-                                         : NULL;
+        const struct check_site *site = call->helper >= HELPER_CHECK
+                                            ? &kernel->checks.sites.at[call->helper - HELPER_CHECK]
+                                            : NULL;
         if (site && site->op == CHECK_STATEMENT) {
             call->owner = probes->owner;
             call->gate = site->detail + 1;
@@ -66,7 +66,8 @@ static bool view(struct gpu *gpu, uint64_t id, struct warp_view *view)
 {
     if (!grid_view(gpu, id, view))
         return false;
-    const struct lir_call *call = statement_from(program_of(gpu), warp_of_view(view)->last_inst, -1);
+    const struct lir_call *call =
+        statement_from(program_of(gpu), warp_of_view(view)->last_inst, -1);
     view->point = call ? point_in(NULL, call) : 0;
     return true;
 }
@@ -99,8 +100,8 @@ static void list_frames(struct gpu *gpu, const struct warp_view *warp, uint32_t 
     int scope = warp->point < map->homes.count ? map->homes.at[warp->point].scope : NO_SCOPE;
     do {
         const struct scope *function = function_around(map, scope);
-        (void)ARRAY_PUSH(*list, (struct call_frame){function->function, location, warp->point,
-                                                    (uint64_t)scope});
+        (void)ARRAY_PUSH(
+            *list, (struct call_frame){function->function, location, warp->point, (uint64_t)scope});
         location = function->call;
         scope = function->caller;
     } while (scope != NO_SCOPE);
@@ -135,7 +136,8 @@ static bool peek_own(struct gpu *gpu, const struct peek *peek, uint32_t offset, 
 
 static bool peek_mirror(struct gpu *gpu, const struct peek *peek)
 {
-    uint32_t offset = (uint32_t)peek->address, distance = (uint32_t)((peek->address - IN_MIRROR) >> 32);
+    uint32_t offset = (uint32_t)peek->address,
+             distance = (uint32_t)((peek->address - IN_MIRROR) >> 32);
     return peek_own(gpu, peek, offset, peek->data) &&
            peek_own(gpu, peek, offset + distance, peek->unset);
 }
@@ -150,8 +152,8 @@ static bool peek_group(const struct kernel_check *check, const struct peek *peek
                                       : LIR_PRIVATE_BASE + check->tables->private_size;
     if (!resident || (uint64_t)address + peek->size > end)
         return false;
-    struct shadow_block block =
-        group_block_at(resident, space, peek->warp->number << check->lane_bits | peek->lane, address);
+    struct shadow_block block = group_block_at(
+        resident, space, peek->warp->number << check->lane_bits | peek->lane, address);
     memcpy(peek->data, block.data, peek->size);
     memcpy(peek->unset, block.undefined, peek->size);
     return true;
@@ -200,12 +202,16 @@ static void read_variable(struct gpu *gpu, const struct mirrored_variable *varia
 {
     bool is_by_address = variable->flags & IS_BY_ADDRESS;
     bool is_read = is_by_address || type_is_scalar(variable->type);
-    struct named_values found = {variable->name, variable->flags, {variable->type, !is_read || is_by_address}};
-    uint64_t address = mirror_of(gpu, query->warp) + variable->offset + ((uint64_t)variable->size << 32);
-    uint32_t size = is_by_address ? gpu->job.dispatch->program->module.pointer_bits / 8 : variable->type->size;
+    struct named_values found = {
+        variable->name, variable->flags, {variable->type, !is_read || is_by_address}};
+    uint64_t address =
+        mirror_of(gpu, query->warp) + variable->offset + ((uint64_t)variable->size << 32);
+    uint32_t size =
+        is_by_address ? gpu->job.dispatch->program->module.pointer_bits / 8 : variable->type->size;
     EACH_LANE (lane, query->lanes) {
         uint64_t bits = is_read ? 0 : address, unset = 0;
-        struct peek peek = {query->warp, (uint32_t)lane, address, size, (uint8_t *)&bits, (uint8_t *)&unset};
+        struct peek peek = {query->warp, (uint32_t)lane,   address,
+                            size,        (uint8_t *)&bits, (uint8_t *)&unset};
         found.values.absent |= (uint64_t)(is_read && !peek_mirror(gpu, &peek)) << lane;
         found.values.unset |= (uint64_t)(unset != 0) << lane;
         found.values.bits[lane] = bits;

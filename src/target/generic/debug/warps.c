@@ -32,8 +32,8 @@ static void take_group(void *context, const struct group *group)
 
 bool grid_view(struct gpu *gpu, uint64_t id, struct warp_view *view)
 {
-    *view = (struct warp_view){id, .lanes = gpu->setup.machine->lanes,
-                               .number = id % MOST_GROUP_SIZE};
+    *view =
+        (struct warp_view){id, .lanes = gpu->setup.machine->lanes, .number = id % MOST_GROUP_SIZE};
     launch_visit_groups(&generic_of(gpu)->launch, take_group, view);
     if (!view->own)
         return false;
@@ -53,8 +53,8 @@ bool grid_identify(struct gpu *gpu, const struct warp_view *warp, uint32_t lane,
     const struct grid *grid = &generic_of(gpu)->launch.grid;
     uint32_t index = warp->number * warp->lanes + lane;
     const uint32_t *size = group->size;
-    *item = (struct work_item){.local = {index % size[0], index / size[0] % size[1],
-                                         index / size[0] / size[1]}};
+    *item = (struct work_item){
+        .local = {index % size[0], index / size[0] % size[1], index / size[0] / size[1]}};
     for (unsigned axis = 0; axis < 3; axis++) {
         item->group[axis] = group->id[axis];
         item->global[axis] =
@@ -77,7 +77,8 @@ void grid_list_waiting(struct gpu *gpu, const struct warp_view *warp, waiting_li
         if (join->op == LIR_join)
             memcpy(&lanes, warp_of_view(warp)->frame + layout->offset[join->result], sizeof lanes);
         if (lanes & ~known)
-            (void)ARRAY_PUSH(*list, (struct waiting_lanes){lanes & ~known, .location = locate(gpu, op)});
+            (void)ARRAY_PUSH(*list,
+                             (struct waiting_lanes){lanes & ~known, .location = locate(gpu, op)});
         known |= lanes;
     }
 }

@@ -71,7 +71,9 @@ static lir_reg holder_of(struct gpu *gpu, const struct usc_named *own, uint32_t 
     while (op-- && lir_kind_of(&insts[op]) != LIR_KIND_CONTROL) {
         const lir_reg *operands;
         uint32_t count = lir_operands(layout_of(gpu)->program, &insts[op], &operands);
-        uint32_t first = insts[op].op == LIR_call ? layout_of(gpu)->program->calls.at[insts[op].imm].reads : count;
+        uint32_t first = insts[op].op == LIR_call
+                             ? layout_of(gpu)->program->calls.at[insts[op].imm].reads
+                             : count;
         EACH (named, rogue_of(gpu)->kernel->translation.names) {
             bool is_written = insts[op].result == named->reg;
             for (uint32_t i = first; i < count; i++)
@@ -96,7 +98,8 @@ static void read_registers(struct gpu *gpu, const struct value_query *query)
         while (!is_same_register(first->operand, named->operand))
             first++;
         if (first == named)
-            query_offer_register(query, name, layout_of(gpu), warp->frame, holder_of(gpu, named, warp->last_inst));
+            query_offer_register(query, name, layout_of(gpu), warp->frame,
+                                 holder_of(gpu, named, warp->last_inst));
     }
 }
 

@@ -79,7 +79,8 @@ static bool starts_prologue(struct gpu *gpu, Dwarf_Line *row, uint32_t address)
     bool ends_it = false;
     dwarf_lineprologueend(row, &ends_it);
     const struct symbol *function = ends_it ? NULL : symbols_at(symbols_of(gpu), address);
-    return function && function->address == address && !ends_with(dwarf_linesrc(row, NULL, NULL), ".S");
+    return function && function->address == address &&
+           !ends_with(dwarf_linesrc(row, NULL, NULL), ".S");
 }
 
 static void add_statements(struct gpu *gpu, Dwarf_Die *unit, statement_list *list)
@@ -96,7 +97,8 @@ static void add_statements(struct gpu *gpu, Dwarf_Die *unit, statement_list *lis
         dwarf_lineendsequence(row, &is_end);
         dwarf_lineno(row, &line);
         struct location location = {plain_path(dwarf_linesrc(row, NULL, NULL)), (uint32_t)line};
-        if (!is_statement || is_end || !line || !location.file || !is_in_code(gpu, address) || starts_prologue(gpu, row, (uint32_t)address))
+        if (!is_statement || is_end || !line || !location.file || !is_in_code(gpu, address) ||
+            starts_prologue(gpu, row, (uint32_t)address))
             continue;
         if (is_runtime_header(location.file))
             location = location_of(symbols_locate(symbols_of(gpu), (uint32_t)address));
@@ -107,7 +109,8 @@ static void add_statements(struct gpu *gpu, Dwarf_Die *unit, statement_list *lis
 
 static int by_point(const void *a, const void *b)
 {
-    uint32_t left = ((const struct statement *)a)->point, right = ((const struct statement *)b)->point;
+    uint32_t left = ((const struct statement *)a)->point,
+             right = ((const struct statement *)b)->point;
     return (left > right) - (left < right);
 }
 
@@ -121,7 +124,8 @@ const statement_list *list_statements(struct gpu *gpu)
     EACH_UNIT (unit, symbols_of(gpu)->dwarf)
         add_statements(gpu, &unit, &cache->statements);
     if (cache->statements.count)
-        qsort(cache->statements.at, cache->statements.count, sizeof *cache->statements.at, by_point);
+        qsort(cache->statements.at, cache->statements.count, sizeof *cache->statements.at,
+              by_point);
     cache->has_statements = true;
     return &cache->statements;
 }
@@ -132,8 +136,8 @@ static uint32_t skip_prologue(struct gpu *gpu, const struct symbol *function)
     struct debug_cache *cache = find_scopes(gpu, function->address);
     for (uint32_t at = 0; cache && cache->scopes.count && at < function->size; at += 2) {
         bool is_end = false;
-        dwarf_lineprologueend(dwarf_getsrc_die(cache->scopes.at,
-                                               symbols_of(gpu)->upper_word | (function->address + at)),
+        dwarf_lineprologueend(dwarf_getsrc_die(cache->scopes.at, symbols_of(gpu)->upper_word |
+                                                                     (function->address + at)),
                               &is_end);
         if (is_end)
             return function->address + at;
@@ -180,7 +184,8 @@ static struct location line_before(struct gpu *gpu, Dwarf_Die *unit, uint32_t ad
     Dwarf_Line *row = NULL;
     int line = 0;
     for (uint32_t back = 0; !line && back < NEAR; back += 2)
-        dwarf_lineno(row = dwarf_getsrc_die(unit, symbols_of(gpu)->upper_word | (address - back)), &line);
+        dwarf_lineno(row = dwarf_getsrc_die(unit, symbols_of(gpu)->upper_word | (address - back)),
+                     &line);
     return (struct location){plain_path(dwarf_linesrc(row, NULL, NULL)), (uint32_t)line};
 }
 
@@ -214,8 +219,9 @@ void list_frames(struct gpu *gpu, const struct warp_view *warp, uint32_t lane, f
     const struct thread_shadow *thread = thread_in(gpu, warp, lane);
     add_frames(gpu, (struct call_frame){.point = warp->point}, list);
     for (uint32_t level = 1; level <= thread->calls.count && list->count < MOST_FRAMES; level++)
-        add_frames(gpu,
-                   (struct call_frame){.point = thread->calls.at[thread->calls.count - level].return_pc,
-                                       .level = level},
-                   list);
+        add_frames(
+            gpu,
+            (struct call_frame){.point = thread->calls.at[thread->calls.count - level].return_pc,
+                                .level = level},
+            list);
 }
