@@ -10,9 +10,11 @@ SIZES = {"sgemm": {"heddle": 512, "simx": 64}, "collatz": {"heddle": 256, "simx"
 SIMX = [os.path.abspath(os.environ["SIMX"])] if "SIMX" in os.environ else []
 
 
-def compile_image(bench: Bench, name: str, size: int = 0, ending: str = ".bin") -> str:
-    image = str(bench.scratch / f"{name}-{size}{ending}")
-    bench.run([bench.command, "cc", f"-DSIZE={size}", str(HERE / f"vortex/{name}.c"), "-o", image])
+def compile_image(bench: Bench, name: str, size: int = 0, ending: str = ".bin",
+                  *options: str) -> str:
+    image = str(bench.scratch / f"{name}-{size}{''.join(options)}{ending}")
+    bench.run([bench.command, "cc", f"-DSIZE={size}", *options, str(HERE / f"vortex/{name}.c"),
+               "-o", image])
     return image
 
 
@@ -54,6 +56,28 @@ def compare_threads(bench: Bench) -> None:
     print_row("two threads, one = 1", cells)
 
 
+def compare_variant(bench: Bench, label: str, options: list[str], images: list[str]) -> None:
+    """The time of the second image over that of the first."""
+    cells = []
+    for engine in ENGINES:
+        runner = bench.heddle(*options, engine=engine)
+        first, second = (min(seconds(bench, runner, image) for _ in range(ROUNDS + 1))
+                         for image in images)
+        cells.append(f"{second / first:.2f}")
+    print_row(label, cells)
+
+
+def compare_variants(bench: Bench) -> None:
+    compare_variant(bench, "time on 3.0, 2.3 = 1", [], [
+        compile_image(bench, "sgemm", 512, ".elf", f"--machine=vortex-{version}")
+        for version in ("2.3", "3.0")])
+    plugin = str(bench.scratch / "product.so")
+    bench.run(["cc", "-O2", "-shared", "-fPIC", f"-I{HERE.parent}/include",
+               str(HERE / "vortex/product_plugin.c"), "-o", plugin])
+    compare_variant(bench, "plug-in, built-in = 1", ["--plugin", plugin], [
+        compile_image(bench, "chain", 23, ".elf", option) for option in ("-DBUILT_IN", "-DPLUGIN")])
+
+
 def compare_start(bench: Bench) -> None:
     image = compile_image(bench, "hello")
     runners = [[bench.command, "run", "--quiet"], *([SIMX] if SIMX else [])]
@@ -69,5 +93,6 @@ def compare_start(bench: Bench) -> None:
 def compare_vortex(bench: Bench) -> None:
     compare_speed(bench)
     compare_threads(bench)
+    compare_variants(bench)
     compare_start(bench)
     print()

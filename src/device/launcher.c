@@ -313,7 +313,8 @@ enum run_state launcher_run(struct launcher *launcher, uint64_t until)
     fesetenv(FE_DFL_ENV);
     enum finding_kind why;
     while (launcher->state == RUN_PAUSED) {
-        launcher->state = advance(launcher, MIN(launcher->gpu->is_replay ? UINT64_MAX : until, now() + PAUSE_PERIOD));
+        launcher->state = advance(
+            launcher, MIN(launcher->gpu->is_replay ? UINT64_MAX : until, now() + PAUSE_PERIOD));
         TOOLS_CALL(&launcher->gpu->tools, pause, launcher->state);
         if (launcher->state != RUN_PAUSED)
             finish(launcher, NULL);

@@ -100,6 +100,19 @@ def executable(tools):
     yield struct.pack("<QQ", 3 << 31, (3 << 31) + 4096) + code + table + b"VXSYMTAB"
 
 
+def debugger(tools):
+    source = write("v.c", """struct s { short a : 3; float b[2]; } g = {1, {2, 3}};
+        void _start(void) { struct s *p = &g; for (int i = 0; i < 2; i++) p->b[i] += i; }""")
+    tools.heddle("cc", "-g", "-O0", source, "-o", "v.elf")
+    prompt = [b"break v.c:2 if p->a > (char)i\nwatch g.b[1]\ninfo b\nc\nlanes/x *p\ninfo locals",
+              b"p g.b[0]@2\np $a0 ? -1.5 : ~i << 2\nbt\nlist _start\ndisassemble\ninfo registers",
+              b"tbreak *0x80000000\ncondition 1 get_global_id(0)\nwi 1 2\ninfo warps\nnext 2"]
+    packets = [b"qSupported\nqXfer:features:read:target.xml:0,100\n?\nqfThreadInfo\nHg1\ng\np20",
+               b"m80000000,10\nZ0,80000000,4\nZ2,80001000,4\nvCont;s:1;c\nbc\nz0,80000000,4"]
+    for choice, script in [*zip((2, 4, 6), prompt), *zip((1, 3), packets)]:
+        yield bytes([choice]) + script + b"\0" + Path("v.elf").read_bytes()
+
+
 def machine(tools):
     yield (TESTS / "stored/machine-1.ini").read_bytes()
     for path in sorted(ROOT.glob("machines/*.ini")):

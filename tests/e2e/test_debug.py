@@ -92,7 +92,7 @@ def test_watchpoints(tools, engine):
 
 @engines
 def test_going_back_and_on_again(tools, engine):
-    said = debug(tools, "break 23 if i == 13; run; c; c; p sum; rc; p sum; rn 3; p i; delete; rc;"
+    said = debug(tools, "break 23 if i == 13; run; c; c; p sum; rc; p sum; delete; rn 3; p i; rc;"
                         "break 6 if x == 27; c; reverse-finish; rs; rs; delete; c",
                  engine, *kernel())
     assert said.values() == ["30", "10", "13"]

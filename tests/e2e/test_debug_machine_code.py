@@ -17,7 +17,7 @@ TARGETS = ["--machine=vortex-1.x", "--machine=vortex-2.3", "--machine=vortex-3.0
 @pytest.mark.parametrize("target", TARGETS)
 def test_source_on_vortex(tools, target):
     said = debug(tools, "break 15 if id == 7; run; p p; lanes id; step; next; p y; bt 2; up; p id;"
-                        "p odd; finish; tbreak 18; c; lanes odd; watch out[5]; c; rn; p out[5]",
+                        "p odd; finish; tbreak 18; c; lanes odd; watch out[5]; c; rn; p out[5]; q",
                  program(tools, *target.split()))
     assert said.stops()[:3] == [(15, 7), (7, 7), (8, 7)]
     assert "mask 0101" in said[1] and ("1.x" in target or "all rejoin at v.c:18" in said[1])

@@ -13,6 +13,7 @@ FUZZ = TESTS / "fuzz"
 HARNESSES = sorted(path.stem.removeprefix("fuzz_") for path in FUZZ.glob("fuzz_*.c"))
 # Where the words that a harness's parsers know are spelt.
 VOCABULARIES = {
+    "debugger": ["tools/debug/commands.c", "tools/debug/e*.c", "tools/debug/remote.c"],
     "machine": ["machine/machine.[ch]", "target/vortex/isa/version.c"],
     "qpu_text": ["target/v3d/isa/[aips]*.[ch]", "target/v3d/isa/fields.h"],
     "sim": ["api/sim/[ae]*.c"],

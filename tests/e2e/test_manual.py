@@ -105,7 +105,8 @@ def test_man_page_and_manual_have_what_help_has(tools):
 
 
 @pytest.mark.parametrize("line, offers", [
-    ("d", "demo diff dis"), ("run --s", "--sarif --save-sources --set --suppressions --sysroot"),
+    ("d", "debug demo diff dis"),
+    ("run --s", "--sarif --save-sources --set --source --suppressions --sysroot"),
     ("analyze --g", "--global-size --group-size"), ("diff -", "--fail-above"),
     ("check --machine vortex-2", "vortex-2.0 vortex-2.1 vortex-2.3"),
     ("run --engine = n", "native"), ("run --set lan", "lanes="), ("run --set stack", "stack_size="),

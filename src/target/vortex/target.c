@@ -24,6 +24,7 @@ static bool open_gpu(struct gpu *gpu)
 
 static void close_gpu(struct gpu *gpu)
 {
+    debug_cache_close(vortex_of(gpu));
     vortex_close(vortex_of(gpu));
 }
 

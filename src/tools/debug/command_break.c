@@ -10,7 +10,8 @@ static bool take_text(char to[LONGEST_TEXT], const char *text, size_t length, st
     while (length && text[length - 1] == ' ')
         length--;
     snprintf(to, LONGEST_TEXT, "%.*s", (int)MIN(length, (size_t)LONGEST_TEXT), text);
-    return length < LONGEST_TEXT || FAIL(diag, "that may have %d characters at most", LONGEST_TEXT - 1);
+    return length < LONGEST_TEXT ||
+           FAIL(diag, "that may have %d characters at most", LONGEST_TEXT - 1);
 }
 
 static bool take_condition(struct breakpoint *breakpoint, const char *text, struct diag *diag)
@@ -18,18 +19,21 @@ static bool take_condition(struct breakpoint *breakpoint, const char *text, stru
     expression nodes = {0};
     bool is_valid = !text[0] || expression_parse(&nodes, text, diag);
     ARRAY_FREE(nodes);
-    return is_valid && take_text(breakpoint->condition, text + strspn(text, " "), strlen(text + strspn(text, " ")), diag);
+    return is_valid && take_text(breakpoint->condition, text + strspn(text, " "),
+                                 strlen(text + strspn(text, " ")), diag);
 }
 
 /* WHAT [if CONDITION] */
 static bool take_texts(const struct command_call *call, struct breakpoint *breakpoint)
 {
     const char *text = call->argument, *word = text;
-    while ((word = strstr(word, "if")) && !((word == text || word[-1] == ' ') && strchr(" (", word[2])))
+    while ((word = strstr(word, "if")) &&
+           !((word == text || word[-1] == ' ') && strchr(" (", word[2])))
         word++;
     if (word && !word[2])
         return FAIL(call->diag, "a condition must follow `if`");
-    return take_text(breakpoint->text, text, word ? (size_t)(word - text) : strlen(text), call->diag) &&
+    return take_text(breakpoint->text, text, word ? (size_t)(word - text) : strlen(text),
+                     call->diag) &&
            take_condition(breakpoint, word ? word + 2 : "", call->diag);
 }
 
@@ -99,15 +103,18 @@ static bool aim_watchpoint(struct command_call *call, expression *nodes, struct 
     struct scope_of_lanes scope = scope_of_focus(call, &frame);
     struct value value;
     scope.lanes = low_bits(call->warp.lanes);
-    if (!expression_parse(nodes, watch->text, call->diag) || !evaluate(&scope, nodes, &value, call->diag))
+    if (!expression_parse(nodes, watch->text, call->diag) ||
+        !evaluate(&scope, nodes, &value, call->diag))
         return false;
     const struct source_type *type = value.lanes.type;
-    bool is_own = !value.lanes.are_addresses ||
-                  (nodes->count == 1 && type_is_scalar(type) && differs_by_lane(call, &value.lanes));
+    bool is_own = !value.lanes.are_addresses || (nodes->count == 1 && type_is_scalar(type) &&
+                                                 differs_by_lane(call, &value.lanes));
     if (is_own ? !type_is_scalar(type) : type->size - 1 >= MOST_WATCHED_BYTES)
-        return FAIL(call->diag, "only a number, or up to %d bytes of memory, can be watched", MOST_WATCHED_BYTES);
+        return FAIL(call->diag, "only a number, or up to %d bytes of memory, can be watched",
+                    MOST_WATCHED_BYTES);
     uint8_t room[2][MOST_WATCHED_BYTES];
-    struct peek peek = {NULL, d->focus.lane, value.lanes.bits[d->focus.lane], type->size, room[0], room[1]};
+    struct peek peek = {NULL,       d->focus.lane, value.lanes.bits[d->focus.lane],
+                        type->size, room[0],       room[1]};
     watch->kind = is_own ? ON_VALUE : ON_MEMORY;
     watch->address = peek.address;
     watch->size = type->size;
@@ -117,7 +124,8 @@ static bool aim_watchpoint(struct command_call *call, expression *nodes, struct 
     watch->lane = d->focus.lane;
     watch->depth = d->frames.count - d->frame;
     peek.warp = &call->warp;
-    return is_own || d->inspector->peek(d->gpu, &peek) || FAIL(call->diag, "there is no memory at 0x%" PRIx64, peek.address);
+    return is_own || d->inspector->peek(d->gpu, &peek) ||
+           FAIL(call->diag, "there is no memory at 0x%" PRIx64, peek.address);
 }
 
 bool add_watchpoint(struct command_call *call)
@@ -125,7 +133,8 @@ bool add_watchpoint(struct command_call *call)
     struct breakpoint wanted = {0};
     expression nodes = {0};
     const struct breakpoint *added =
-        take_texts(call, &wanted) && aim_watchpoint(call, &nodes, &wanted) ? add(call, wanted) : NULL;
+        take_texts(call, &wanted) && aim_watchpoint(call, &nodes, &wanted) ? add(call, wanted)
+                                                                           : NULL;
     ARRAY_FREE(nodes);
     if (added)
         bytes_printf(call->out, "Watchpoint %u: %s\n", added->number, added->text);
@@ -142,7 +151,8 @@ static struct breakpoint *take_breakpoint(struct command_call *call)
             call->argument = end + strspn(end, " ");
             return each;
         }
-    diag_set(call->diag, "there is no breakpoint '%.*s'", (int)strcspn(call->argument, " "), call->argument);
+    diag_set(call->diag, "there is no breakpoint '%.*s'", (int)strcspn(call->argument, " "),
+             call->argument);
     return NULL;
 }
 
@@ -191,7 +201,8 @@ bool list_breakpoints(struct command_call *call)
         bytes_append_text(call->out, "No breakpoints or watchpoints.\n");
     for (; each; each = breakpoint_after(call->session, each->number))
         bytes_printf(call->out, "%-3u %s %s%s%s, hit %" PRIu64 " time%s%s\n", each->number,
-                     each->kind == AT_PLACE ? "break" : "watch", each->text, each->condition[0] ? " if " : "",
-                     each->condition, each->hits, PLURAL(each->hits), each->is_disabled ? ", disabled" : "");
+                     each->kind == AT_PLACE ? "break" : "watch", each->text,
+                     each->condition[0] ? " if " : "", each->condition, each->hits,
+                     PLURAL(each->hits), each->is_disabled ? ", disabled" : "");
     return true;
 }

@@ -142,7 +142,8 @@ void history_keep(struct debugger *d)
 void history_plan(struct history *history)
 {
     uint64_t time = now(), allowed = FREE_TIME + (time - history->start_time) / 20;
-    history->is_due = time >= history->next_time && history->time_spent[history->is_stop_likely] <= allowed;
+    history->is_due =
+        time >= history->next_time && history->time_spent[history->is_stop_likely] <= allowed;
 }
 
 void history_begin(struct history *history, bool is_stop_likely)

@@ -61,16 +61,19 @@ struct focus focus_of_finding(struct debugger *d, const struct finding *finding)
     return focus;
 }
 
-void describe_lane(struct debugger *d, const struct warp_view *warp, uint32_t lane, struct bytes *out)
+void describe_lane(struct debugger *d, const struct warp_view *warp, uint32_t lane,
+                   struct bytes *out)
 {
     const struct isa *isa = d->gpu->setup.isa;
     struct work_item item;
     bool is_known = d->inspector->identify(d->gpu, warp, lane, &item);
     if (is_known)
-        bytes_printf(out, "work-item (%u, %u, %u), ", item.global[0], item.global[1], item.global[2]);
+        bytes_printf(out, "work-item (%u, %u, %u), ", item.global[0], item.global[1],
+                     item.global[2]);
     if (!isa->has_work_items)
         bytes_printf(out, "%s %u, ", isa->core_word, warp->core);
     else if (is_known)
-        bytes_printf(out, "%s (%u, %u, %u), ", isa->group_word, item.group[0], item.group[1], item.group[2]);
+        bytes_printf(out, "%s (%u, %u, %u), ", isa->group_word, item.group[0], item.group[1],
+                     item.group[2]);
     bytes_printf(out, "%s %u, lane %u", isa->warp_word, warp->number, lane);
 }

@@ -29,7 +29,7 @@ struct history {
         int socket;
     } at[8];
     uint32_t count;
-    uint64_t period, next_time; /* by now() */
+    uint64_t period, next_time;         /* by now() */
     uint64_t start_time, time_spent[2]; /* by whether the launch was likely to stop */
     bool is_stop_likely;
     bool is_due;
