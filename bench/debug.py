@@ -39,4 +39,5 @@ def compare_debug(bench: Bench) -> None:
               for name, size in (("sgemm", 128), ("collatz", 64))}
     print_ratios("ms on Vortex", *(
         {name: min(bench.run([*runner, image]).seconds for _ in range(ROUNDS))
-         for name, image in images.items()} for runner in runners(bench, ["multiply", "count_steps"])))
+         for name, image in images.items()}
+        for runner in runners(bench, ["multiply", "count_steps"])))

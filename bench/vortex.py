@@ -71,9 +71,7 @@ def compare_variants(bench: Bench) -> None:
     compare_variant(bench, "time on 3.0, 2.3 = 1", [], [
         compile_image(bench, "sgemm", 512, ".elf", f"--machine=vortex-{version}")
         for version in ("2.3", "3.0")])
-    plugin = str(bench.scratch / "product.so")
-    bench.run(["cc", "-O2", "-shared", "-fPIC", f"-I{HERE.parent}/include",
-               str(HERE / "vortex/product_plugin.c"), "-o", plugin])
+    plugin = str(bench.build / "bench/product_plugin.so")
     compare_variant(bench, "plug-in, built-in = 1", ["--plugin", plugin], [
         compile_image(bench, "chain", 23, ".elf", option) for option in ("-DBUILT_IN", "-DPLUGIN")])
 

@@ -2,6 +2,10 @@
 #include <stdio.h>
 #include <vx_spawn.h>
 
+#ifndef SIZE
+#define SIZE 10
+#endif
+
 enum { TASKS = 16 };
 
 static unsigned results[TASKS];

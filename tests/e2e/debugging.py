@@ -70,6 +70,10 @@ def program(tools, *options):
     return "v.elf"
 
 
+def script_file(script):
+    return write("commands", script.replace("; ", "\n") + "\n")
+
+
 def debug(tools, script, *arguments, status=0, **how):
     """What each command prints. `script` has semicolons between them."""
     commands = [command.strip() for command in script.split(";")]

@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pytest
 
-from debugging import debug, kernel, lanes
+from debugging import debug, kernel, lanes, script_file
 from tools import TESTS, dumped, run, write, write_sim
 
 engines = pytest.mark.parametrize("engine", ["--engine=interpreter", "--engine=native"])
@@ -19,8 +19,8 @@ engines = pytest.mark.parametrize("engine", ["--engine=interpreter", "--engine=n
 @engines
 def test_variables_masks_and_calls(tools, engine):
     said = debug(tools, "break 16 if i == 11; run; info locals; info args; lanes odd; step; bt;"
-                        "next; print y; up; print i * scale; down; finish; next; lanes p; lanes odd",
-                 engine, *kernel())
+                        "next; print y; up; print i * scale; down; finish; next; lanes p;"
+                        "lanes odd", engine, *kernel())
     assert said[1] == ("Breakpoint 1, test at k.cl:16, work-item (11, 0, 0), group (1, 0, 0), "
                        "warp 0, lane 3; mask 0101\n  lanes 0, 2: waiting to rejoin at k.cl:19\n"
                        "16\t        odd = twice(i);\n")
@@ -96,7 +96,8 @@ def test_going_back_and_on_again(tools, engine):
                         "break 6 if x == 27; c; reverse-finish; rs; rs; delete; c",
                  engine, *kernel())
     assert said.values() == ["30", "10", "13"]
-    assert said.stops() == [(23, 13)] * 4 + [(22, 13), (11, 0), (6, 27), (16, 27), (15, 27), (14, 27)]
+    assert said.stops() == [(23, 13)] * 4 + [(22, 13), (11, 0), (6, 27), (16, 27), (15, 27),
+                                              (14, 27)]
     assert "The history starts" in said[10]
     assert "".join(said).count("out[0] =") == 1 and dumped(said[-1])[31] == "91"
 
@@ -157,8 +158,8 @@ def test_expressions_are_those_of_c(tools):
         char c = i; struct {{ short a; uchar b[2]; }} s = {{-300, {{1, 200}}}};
         {stores} }}""", f"1 1 1\n1 1 1\n<size={8 * len(expressions)} fill=0 dump>\n"
                         "<size=4> -77\n<size=4> 4000000001\n<size=8> -12345678901")
-    said = debug(tools, "break 3; run;" + "".join(f"p (long)({text});" for text in expressions) + "c",
-                 sim)
+    prints = "".join(f"p (long)({text});" for text in expressions)
+    said = debug(tools, f"break 3; run; {prints} c", sim)
     assert said.values()[:len(expressions)] == dumped(said[-1])
 
 
@@ -213,10 +214,10 @@ def host(tools):
 
 
 def test_a_host_keeps_its_input_and_never_notices(tools):
-    commands = write("commands", "break fill if n % 3 == 1\nrun\np n\nnext\nrn\np a[0]\nc\np n\nc\n")
+    commands = script_file("break fill if n % 3 == 1; run; p n; next; rn; p a[0]; c; p n; c")
     result = tools.heddle("debug", "--commands", commands, *host(tools), stdin=b"fill 6\n")
-    assert [line for line in result.stdout.splitlines() if line[:4] in ("n = ", "a[0]", "got ")] == [
-        "n = 1", "a[0] = 0", "n = 4", "got 20"]
+    shown = [line for line in result.stdout.splitlines() if line[:4] in ("n = ", "a[0]", "got ")]
+    assert shown == ["n = 1", "a[0] = 0", "n = 4", "got 20"]
 
 
 class Terminal:

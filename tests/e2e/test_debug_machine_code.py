@@ -6,7 +6,7 @@ import pytest
 
 import mesa_cases
 from assembly import assemble
-from debugging import debug, lanes, program
+from debugging import debug, lanes, program, script_file
 from test_mesa import vulkan_host  # noqa: F401
 from test_vortex_3 import compile_kernels
 from tools import TESTS, run, write
@@ -17,11 +17,12 @@ TARGETS = ["--machine=vortex-1.x", "--machine=vortex-2.3", "--machine=vortex-3.0
 @pytest.mark.parametrize("target", TARGETS)
 def test_source_on_vortex(tools, target):
     said = debug(tools, "break 15 if id == 7; run; p p; lanes id; step; next; p y; bt 2; up; p id;"
-                        "p odd; finish; tbreak 18; c; lanes odd; watch out[5]; c; rn; p out[5]; q",
+                        "p odd; down; tbreak 18; c; lanes odd; watch out[5]; c; rn; p out[5]",
                  program(tools, *target.split()))
     assert said.stops()[:3] == [(15, 7), (7, 7), (8, 7)]
     assert "mask 0101" in said[1] and ("1.x" in target or "all rejoin at v.c:18" in said[1])
-    assert said.values() == ["{x = 7, small = 5, y = {{0.5, 2}, {3, 4}}}", "14", "7", "<unset>", "0"]
+    assert said.values() == ["{x = 7, small = 5, y = {{0.5, 2}, {3, 4}}}", "14", "7", "<unset>",
+                             "0"]
     assert lanes(said[3]) == ["4  (inactive)", "5", "6  (inactive)", "7"]
     assert said[7] == "#0  twice at v.c:8\n#1  task at v.c:15\n"
     assert lanes(said[14]) == ["<unset>", "10", "<unset>", "14"]
@@ -49,15 +50,15 @@ def test_a_fault_on_vortex(tools):
 def test_a_grid_under_a_vortex_host(tools):
     compile_kernels(tools, 32, "-g", "-O0")
     tools.heddle("cc", "--machine=vortex-3.0", "-g", "-O0", "k.c", "-o", "k.elf")
-    commands = write("commands", "break k.c:20 if get_global_id(0) == 21\nrun\np own\np part[0]@8\nc")
+    commands = script_file("break k.c:20 if get_global_id(0) == 21; run; p own; p part[0]@8; c")
     result = tools.heddle("debug", "--commands", commands, "--machine=vortex-3.0", "--set=cores=2",
                           "--", tools.build / "tests/vortex_grid", "k.vxbin", "reverse", 8, 8)
     assert "own = 21" in result.stdout and "{16, 17, 18, 19, 20, 21, 22, 23}" in result.stdout
 
 
 def test_qpu_code(tools):
-    commands = write("commands", "start\nstepi 3\nlanes $r2\nlist\nbreak 12\nc\nrsi 9\nlanes $r2\n"
-                                 "info registers\ndelete\nc\n")
+    commands = script_file("start; stepi 3; lanes $r2; list; break 12; c; rsi 9; lanes $r2; "
+                           "info registers; delete; c")
     said = tools.heddle("debug", "--commands", commands, "--", tools.build / "examples/qpu_sgemm",
                         64).stdout.split("(heddle) ")[1:]
     assert lanes(said[2])[1:] == list(map(str, range(16))) != lanes(said[7])[1:]
@@ -79,9 +80,9 @@ def test_rogue_code_from_a_capture(tools):
 def test_an_arm_program_stops_at_its_error(tools, sysroot, vulkan_host, machine):  # noqa: F811
     """Its buffers are shared with the host, so a replay must not write to them."""
     folders = mesa_cases.write_cases([mesa_cases.named_case("near_overrun")], "cases")
-    commands = write("commands", "run\nrsi 3\nrc\nc\nc\nc\nc\n")
-    result = tools.heddle("debug", "--commands", commands, "--machine", machine, "--sysroot", sysroot,
-                          "--", vulkan_host, "results", *folders, status=1)
+    commands = script_file("run; rsi 3; rc; c; c; c; c")
+    result = tools.heddle("debug", "--commands", commands, "--machine", machine,
+                          "--sysroot", sysroot, "--", vulkan_host, "results", *folders, status=1)
     assert result.stdout.count("Stopped in") >= 2 and "The history starts" in result.stdout
     assert "Back at the error" in result.stdout and "[out-of-bounds]" in result.stderr
 
@@ -98,9 +99,10 @@ def piped(tools, *options):
 @pytest.mark.parametrize("target", TARGETS)
 def test_gdb_has_variables_backtraces_watchpoints_and_the_way_back(tools, target):
     program(tools, *target.split())
-    said = gdb(piped(tools), "break v.c:15 if id == 7; continue; print p; info threads; step; bt 2; up;"
-                             "print id; delete; watch out[5]; continue; print id; delete; break twice;"
-                             "reverse-continue; print out[5]; reverse-finish; delete; continue")
+    said = gdb(piped(tools), "break v.c:15 if id == 7; continue; print p; info threads; step; bt 2;"
+                             "up; print id; delete; watch out[5]; continue; print id; delete;"
+                             "break twice; reverse-continue; print out[5]; reverse-finish; delete;"
+                             "continue")
     assert re.findall(r"\$\d = (.*)", said) == [
         "{x = 7, small = 5, y = {{0.5, 2}, {3, 4}}}", "7", "5", "0"]
     assert re.search(r"#0 +twice \(x=7\).*\n#1 .* in task \(id=7", said)
@@ -113,7 +115,8 @@ def test_gdb_sees_every_lane_at_each_breakpoint(tools, keys):
     """The second breakpoint is the instruction after the first."""
     program(tools)
     said = gdb(piped(tools, keys), 'break v.c:18; continue; delete; set $first = $pc;'
-                                   'dprintf *$first,"first %d\\n", id; dprintf *$first + 4,"second %d\\n", id;'
+                                   'dprintf *$first,"first %d\\n", id;'
+                                   'dprintf *$first + 4,"second %d\\n", id;'
                                    'printf "first %d\\n", id; continue')
     for name in "first", "second":
         assert sorted(map(int, re.findall(name + r" (\d+)", said))) == list(range(64))

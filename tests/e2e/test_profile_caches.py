@@ -106,7 +106,8 @@ def test_issue_width_gives_each_slice_its_own_units(tools):
 def test_cores_that_fence_together_share_one_flush_of_the_l2(tools):
     """The RTL takes 1,210 cycles for each, with one core at work or four."""
     def cycles(fences):
-        elf = assemble_3(f"{WSYNC}; {SETUP}; {'fence; lw a1, 0(t0); addi a1, a1, 1;' * fences} {STOP}")
+        body = "fence; lw a1, 0(t0); addi a1, a1, 1;" * fences
+        elf = assemble_3(f"{WSYNC}; {SETUP}; {body} {STOP}")
         return profile(tools, *options_of("vortex-3.0 cores=4 l2_size=1M"), elf)[1]["launches"][0][
             "cycles"]
     assert (cycles(5) - cycles(1)) / 4 == pytest.approx(1210, rel=0.05)
@@ -114,7 +115,7 @@ def test_cores_that_fence_together_share_one_flush_of_the_l2(tools):
 
 def test_wsync_waits_for_loads(tools):
     def cycles(wait):
-        elf = assemble_3(f"{WSYNC}; {SETUP}; {f'lw a1, 0(t3); {wait}; addi t3, t3, 64;' * 16} {STOP}"
-                         .replace("lw a1", "lw a{}").format(*[1, 2, 3, 4] * 4))
+        body = "".join(f"lw a{i % 4 + 1}, 0(t3); {wait}; addi t3, t3, 64;" for i in range(16))
+        elf = assemble_3(f"{WSYNC}; {SETUP}; {body} {STOP}")
         return profile(tools, "--machine=vortex-3.0", elf)[1]["launches"][0]["cycles"]
     assert cycles(WSYNC) > cycles("j 2f; 2:") + 16 * 20

@@ -52,7 +52,9 @@ static void prepare_child(struct attendant *attendant)
     sigprocmask(SIG_BLOCK, &interrupt, NULL);
     signal(SIGINT, SIG_IGN);
     if (front->gdb && front->gdb->port < 0) {
-        dup2(open("/dev/null", O_RDONLY | O_CLOEXEC), STDIN_FILENO);
+        int null = open("/dev/null", O_RDONLY | O_CLOEXEC);
+        if (null >= 0)
+            dup2(null, STDIN_FILENO);
         dup2(STDERR_FILENO, STDOUT_FILENO);
     }
 }

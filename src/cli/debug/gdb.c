@@ -22,8 +22,9 @@ bool gdb_open(struct gdb *gdb, const char *where, struct diag *diag)
         return FAIL(diag, "--gdb: expected - or the number of a port, not '%s'", where);
     struct sockaddr_in address = {AF_INET, htons((uint16_t)number), {htonl(INADDR_LOOPBACK)}};
     gdb->port = socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0);
-    setsockopt(gdb->port, SOL_SOCKET, SO_REUSEADDR, &(int){1}, sizeof(int));
-    return bind(gdb->port, (void *)&address, sizeof address) == 0 ||
+    return (gdb->port >= 0 &&
+            setsockopt(gdb->port, SOL_SOCKET, SO_REUSEADDR, &(int){1}, sizeof(int)) == 0 &&
+            bind(gdb->port, (void *)&address, sizeof address) == 0) ||
            FAIL(diag, "--gdb: cannot listen on port %s: %m", where);
 }
 
@@ -39,7 +40,7 @@ void gdb_close(struct gdb *gdb)
 /* Only once there is a kernel to look at, since GDB waits for no answer for long. */
 static void await_connection(struct gdb *gdb)
 {
-    struct sockaddr_in address;
+    struct sockaddr_in address = {0};
     if (listen(gdb->port, 1) != 0 ||
         getsockname(gdb->port, (void *)&address, &(socklen_t){sizeof address}) != 0) {
         diag_print(0, "--gdb: cannot listen: %m");

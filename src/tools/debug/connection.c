@@ -17,8 +17,9 @@ static int open_socket(const char *folder, bool listens)
     struct sockaddr_un address = {AF_UNIX};
     snprintf(address.sun_path, sizeof address.sun_path, "/proc/self/fd/%d/connection", place);
     bool is_open =
-        listens ? bind(own, (void *)&address, sizeof address) == 0 && listen(own, SOMAXCONN) == 0
-                : TEMP_FAILURE_RETRY(connect(own, (void *)&address, sizeof address)) == 0;
+        own >= 0 &&
+        (listens ? bind(own, (void *)&address, sizeof address) == 0 && listen(own, SOMAXCONN) == 0
+                 : TEMP_FAILURE_RETRY(connect(own, (void *)&address, sizeof address)) == 0);
     file_close_quietly(place);
     if (!is_open)
         file_close_quietly(own);

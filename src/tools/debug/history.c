@@ -71,7 +71,7 @@ static int withdraw(int socket)
     dup2(socket, OWN);
     close_range(OWN + 1, UINT_MAX, 0);
     int null = open("/dev/null", O_RDWR);
-    for (int stream = 0; stream < OWN; stream++)
+    for (int stream = 0; null >= 0 && stream < OWN; stream++)
         dup2(null, stream);
     return OWN;
 }

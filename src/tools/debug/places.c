@@ -28,7 +28,8 @@ bool place_is_valid(const char *place, struct diag *diag)
 {
     bool is_name = place[0] && !isdigit((unsigned char)place[0]) && !strpbrk(place, " *") &&
                    (!strchr(place, ':') || strstr(place, "::"));
-    return is_name || read_line(place, &(struct line_place){0}) || read_address(place, &(uint64_t){0}) ||
+    return is_name || read_line(place, &(struct line_place){0}) ||
+           read_address(place, &(uint64_t){0}) ||
            FAIL(diag, "'%s' is no place; give LINE, FILE:LINE, FUNCTION or *ADDRESS", place);
 }
 
@@ -55,7 +56,7 @@ static const char *main_file(struct debugger *d, const struct warp_view *warp)
 {
     const char *const names[] = {d->gpu->job.name, "main", "kernel_main"};
     point_list starts = {0};
-    for (size_t i = 0; i < COUNT_OF(names) && !starts.count; i++)
+    for (size_t i = 0; d->inspector->find_function && i < COUNT_OF(names) && !starts.count; i++)
         d->inspector->find_function(d->gpu, names[i], &starts);
     const char *file = starts.count ? frame_at(d, *warp, starts.at[0]).location.file : NULL;
     ARRAY_FREE(starts);
@@ -87,16 +88,19 @@ static uint64_t line_with_code(struct debugger *d, const struct warp_view *warp,
                *second = frame_at(d, *warp, after->point).function;
     bool is_within = first && second && same_text(first, second);
     bool may_end_another = !before || before->location.line + 1 < line;
-    return is_within || after->location.line - line <= (may_end_another ? 1 : 2) ? after->location.line : line;
+    return is_within || after->location.line - line <= (may_end_another ? 1 : 2)
+               ? after->location.line
+               : line;
 }
 
-static void find_line(struct debugger *d, const struct warp_view *warp, const struct line_place *place,
-                      point_list *points)
+static void find_line(struct debugger *d, const struct warp_view *warp,
+                      const struct line_place *place, point_list *points)
 {
     uint32_t point;
     if (!d->inspector->statements) {
         struct statement own = {.location.file = d->gpu->job.name};
-        if (is_in_file(&own, place->file) && d->inspector->find_line(d->gpu, (uint32_t)place->line, &point))
+        if (is_in_file(&own, place->file) &&
+            d->inspector->find_line(d->gpu, (uint32_t)place->line, &point))
             (void)ARRAY_PUSH(*points, point);
         return;
     }
@@ -107,7 +111,8 @@ static void find_line(struct debugger *d, const struct warp_view *warp, const st
             (void)ARRAY_PUSH(*points, each->point);
 }
 
-void place_find(struct debugger *d, const struct warp_view *warp, const char *place, point_list *points)
+void place_find(struct debugger *d, const struct warp_view *warp, const char *place,
+                point_list *points)
 {
     struct line_place line;
     uint64_t address;

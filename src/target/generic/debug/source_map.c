@@ -38,8 +38,8 @@ static bool read_types(struct source_map *map, const json_t *rows)
     for (size_t i = 0; i < json_array_size(rows); i++)
         if (!ARRAY_PUSH(map->types, (struct source_type){0}))
             return false;
-    struct source_type *type = map->types.at;
-    EACH_ITEM (row, rows) {
+    EACH (type, map->types) {
+        const json_t *row = json_array_get(rows, (size_t)(type - map->types.at));
         *type = (struct source_type){MIN(number_in(row, 0), (uint32_t)TYPE_STRUCT), text_in(row, 1),
                                      number_in(row, 2), type_in(map, row, 3), number_in(row, 4)};
         EACH_ITEM (member, json_array_get(row, 5))
@@ -47,7 +47,6 @@ static bool read_types(struct source_map *map, const json_t *rows)
                             (struct member){text_in(member, 0), type_in(map, member, 1),
                                             number_in(member, 2), number_in(member, 3)}))
                 return false;
-        type++;
     }
     return true;
 }
@@ -56,16 +55,16 @@ static bool read_scope(struct source_map *map, const json_t *row)
 {
     struct scope scope = {scope_in(map, row, 0), NO_SCOPE};
     if (scope.parent == NO_SCOPE)
-        scope = (struct scope){NO_SCOPE, scope_in(map, row, 2), text_in(row, 1), location_in(row, 3)};
+        scope =
+            (struct scope){NO_SCOPE, scope_in(map, row, 2), text_in(row, 1), location_in(row, 3)};
     return ARRAY_PUSH(map->scopes, scope);
 }
 
 static bool read_variable(struct source_map *map, const json_t *row)
 {
-    struct mirrored_variable variable = {text_in(row, 0),      scope_in(map, row, 1),
-                                         number_in(row, 2),    type_in(map, row, 3),
-                                         number_in(row, 4),    number_in(row, 5),
-                                         number_in(row, 6)};
+    struct mirrored_variable variable = {
+        text_in(row, 0),   scope_in(map, row, 1), number_in(row, 2), type_in(map, row, 3),
+        number_in(row, 4), number_in(row, 5),     number_in(row, 6)};
     return ARRAY_PUSH(map->variables, variable);
 }
 
@@ -73,7 +72,8 @@ static bool read_statement(struct source_map *map, const json_t *row)
 {
     struct statement statement = {map->statements.count, location_in(row, 1)};
     return ARRAY_PUSH(map->statements, statement) &&
-           ARRAY_PUSH(map->homes, (struct statement_scope){scope_in(map, row, 0), number_in(row, 3)});
+           ARRAY_PUSH(map->homes,
+                      (struct statement_scope){scope_in(map, row, 0), number_in(row, 3)});
 }
 
 struct source_map *source_map_read(const char *text, size_t size)
