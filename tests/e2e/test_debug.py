@@ -97,7 +97,7 @@ def test_going_back_and_on_again(tools, engine):
                  engine, *kernel())
     assert said.values() == ["30", "10", "13"]
     assert said.stops() == [(23, 13)] * 4 + [(22, 13), (11, 0), (6, 27), (16, 27), (15, 27),
-                                              (14, 27)]
+                                             (14, 27)]
     assert "The history starts" in said[10]
     assert "".join(said).count("out[0] =") == 1 and dumped(said[-1])[31] == "91"
 
