@@ -3,6 +3,7 @@
 BEGIN {
     allowed["vortex"] = " api/vortex compiler/backend "
     allowed["v3d"] = " api/drm/v3d "
+    allowed["vc4"] = " api/mailbox "
     allowed["rogue"] = " api/drm/powervr "
     allowed["generic"] = " target/rogue/core target/rogue/image target/rogue/debug "
 }

@@ -57,6 +57,7 @@ endfunction()
 
 gpu_target(generic)
 gpu_target(v3d)
+gpu_target(vc4)
 gpu_target(rogue target_generic)
 gpu_target(vortex PkgConfig::libdw)
 target_link_libraries(machine INTERFACE target) # for that table

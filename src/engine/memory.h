@@ -112,6 +112,19 @@ static inline uint8_t *page_reach(const struct page *page, uint32_t address, uin
     return offset + size <= page->size[access] ? page->host + offset : NULL;
 }
 
+/* Where an access lies in the host's memory, or NULL outside every region; not for imports. The
+ * host program may be changing the page table meanwhile, so only a page's bounds are used, and not
+ * its pointer. */
+static inline uint8_t *memory_reach_own(const struct memory *memory, uint32_t address,
+                                        uint32_t size)
+{
+    const struct page *page = memory_page(memory, address);
+    uint64_t offset = address - __atomic_load_n(&page->start, __ATOMIC_RELAXED);
+    return offset + size <= __atomic_load_n(&page->size[ACCESS_READ], __ATOMIC_RELAXED)
+               ? memory->base + address
+               : NULL;
+}
+
 /* Where a byte of a region is, for the host. */
 static inline uint8_t *page_host(const struct page *page, uint32_t address)
 {

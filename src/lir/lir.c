@@ -28,6 +28,19 @@ unsigned lir_access_size(enum lir_op op)
     return 1U << (op - (lir_ops[op].kind == LIR_KIND_LOAD ? LIR_load_8 : LIR_store_8));
 }
 
+uint32_t lir_block_of(const struct lir_program *program, uint32_t inst)
+{
+    uint32_t low = 0, high = program->blocks.count - 1;
+    while (low < high) {
+        uint32_t middle = (low + high + 1) / 2;
+        if (program->blocks.at[middle].first <= inst)
+            low = middle;
+        else
+            high = middle - 1;
+    }
+    return low;
+}
+
 uint32_t lir_block_cost(const struct lir_program *program, const struct lir_block *block)
 {
     uint32_t cost = 0, last = 0;

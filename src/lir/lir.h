@@ -236,6 +236,9 @@ uint32_t lir_operands(const struct lir_program *program, const struct lir_inst *
 /* Bytes that one lane of a memory op touches. */
 unsigned lir_access_size(enum lir_op op);
 
+/* The number of the block that holds an op. */
+uint32_t lir_block_of(const struct lir_program *program, uint32_t inst);
+
 /* How many guest instructions a warp executes by going through the block. */
 uint32_t lir_block_cost(const struct lir_program *program, const struct lir_block *block);
 

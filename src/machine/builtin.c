@@ -56,6 +56,9 @@ const struct builtin_machine builtin_machines[] = {
     {"vortex-3.0", (const char[]){
 #embed "vortex-3.0.ini" suffix(, 0)
     }},
+    {"videocore4", (const char[]){
+#embed "videocore4.ini" suffix(, 0)
+    }},
     {"videocore6", (const char[]){
 #embed "videocore6.ini" suffix(, 0)
     }},

@@ -116,6 +116,15 @@ void gpu_report(struct gpu *gpu, struct finding *finding);
 /* Copies a host's data to memory that `memory` reaches. */
 void gpu_write(struct gpu *gpu, uint32_t address, const void *data, uint64_t size);
 
+/* Where an instruction stands in a listing from the code's address on, with a line for each of that
+ * size. The line is 0 if it is far from there. */
+static inline struct location gpu_listing_line(const struct gpu *gpu, uint32_t pc, uint32_t size)
+{
+    enum { LONGEST_PROGRAM = 16 << 20 };
+    uint32_t offset = pc - gpu->code_address;
+    return (struct location){gpu->job.name, offset < LONGEST_PROGRAM ? offset / size + 1 : 0};
+}
+
 /* For the lines of the GPU's job. */
 struct quoter gpu_quoter(const struct gpu *gpu);
 struct quoter quoter_of(const struct source *source);

@@ -1,7 +1,7 @@
 /* The table of all targets. */
 #include "target/target.h"
 
-#define TARGETS(X) X(generic_target) X(v3d_target) X(rogue_target) X(vortex_target)
+#define TARGETS(X) X(generic_target) X(v3d_target) X(vc4_target) X(rogue_target) X(vortex_target)
 
 #define AS_DECLARATION(name) extern const struct target name;
 #define AS_ROW(name) &(name),

@@ -51,13 +51,11 @@ static void finish(struct gpu *gpu, struct launch_record *record)
 /* Without its assembly, a program's lines are those of its disassembly. */
 static struct location location_of(const struct gpu *gpu, uint32_t pc)
 {
-    enum { LONGEST_PROGRAM = 16 << 20 };
     uint32_t offset = pc - gpu->code_address;
     if (gpu->job.source.text)
         return (struct location){gpu->job.name, qpu_line_at(v3d_version_of(gpu->setup.isa),
                                                             gpu->job.source.text, offset)};
-    return (struct location){gpu->job.name,
-                             offset < LONGEST_PROGRAM ? offset / QPU_INST_SIZE + 1 : 0};
+    return gpu_listing_line(gpu, pc, QPU_INST_SIZE);
 }
 
 static void disassemble_at(const struct v3d *v3d, uint32_t pc, struct bytes *out)

@@ -48,8 +48,8 @@ static bool run_queries(struct queue *queue, struct drm_job *queued)
     const struct query_job *job = (struct query_job *)queued;
     EACH (store, job->stores) {
         uint64_t value = store->kind == STORE_TIME ? now() : store->operand;
-        const uint8_t *from = buffer_reach(job->memory, store->operand, sizeof value);
-        uint8_t *to = buffer_reach(job->memory, store->address, store->size);
+        const uint8_t *from = memory_reach_own(job->memory, store->operand, sizeof value);
+        uint8_t *to = memory_reach_own(job->memory, store->address, store->size);
         if (store->kind == STORE_COPY && from)
             memcpy(&value, from, sizeof value);
         if (to)

@@ -31,11 +31,11 @@ static void read_size(const struct gpu *gpu, struct dispatch_job *job)
 {
     const struct memory *memory = gpu->setup.memory;
     uint32_t counts[3] = {0};
-    const uint8_t *given = buffer_reach(memory, job->indirect.address, sizeof counts);
+    const uint8_t *given = memory_reach_own(memory, job->indirect.address, sizeof counts);
     if (given)
         memcpy(counts, given, sizeof counts);
     for (unsigned axis = 0; axis < 3; axis++) {
-        uint8_t *uniform = buffer_reach(memory, job->indirect.uniforms[axis], sizeof *counts);
+        uint8_t *uniform = memory_reach_own(memory, job->indirect.uniforms[axis], sizeof *counts);
         if (uniform)
             memcpy(uniform, &counts[axis], sizeof *counts);
     }

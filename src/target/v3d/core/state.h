@@ -189,7 +189,7 @@ static inline uint32_t inst_address(const struct qpu *qpu)
 
 static inline uint8_t *v3d_reach(const struct v3d *v3d, uint32_t address, uint32_t size)
 {
-    return buffer_reach(v3d->gpu.setup.memory, address, size);
+    return memory_reach_own(v3d->gpu.setup.memory, address, size);
 }
 
 /* False where there is no buffer, or the address is misaligned. */

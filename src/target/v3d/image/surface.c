@@ -47,7 +47,7 @@ void surface_move(const struct memory *memory, const struct surface *surface, co
     for (uint32_t x = at[0], end = x + count, run; x < end; x += run) {
         run = surface->tiling == TILING_RASTER ? count : MIN(width - x % width, end - x);
         uint32_t address = surface_address(surface, x, at[1]), size = run * surface->pixel_size;
-        uint8_t *host = buffer_reach(memory, address, size);
+        uint8_t *host = memory_reach_own(memory, address, size);
         if (host)
             memcpy(access == ACCESS_READ ? pixels : host, access == ACCESS_READ ? host : pixels,
                    size);

@@ -28,17 +28,6 @@ struct surface {
 uint32_t surface_address(const struct surface *surface, uint32_t x, uint32_t y);
 uint32_t block_height(uint32_t pixel_size);
 
-/* Where an access lies in the host's memory, or NULL outside every buffer. The host program may be
- * changing the page table meanwhile, so only a page's bounds are used, and not its pointer. */
-static inline uint8_t *buffer_reach(const struct memory *memory, uint32_t address, uint32_t size)
-{
-    const struct page *page = memory_page(memory, address);
-    uint64_t offset = address - __atomic_load_n(&page->start, __ATOMIC_RELAXED);
-    return offset + size <= __atomic_load_n(&page->size[ACCESS_READ], __ATOMIC_RELAXED)
-               ? memory->base + address
-               : NULL;
-}
-
 /* The first access of a job that was outside every buffer. Such a read gives zeros. */
 struct stray_access {
     bool has_happened;

@@ -137,15 +137,7 @@ void qpu_translation_free(struct qpu_translation *translation)
 
 const struct qpu_point *qpu_point_at(const struct qpu_translation *translation, uint32_t inst)
 {
-    uint32_t low = 0, high = translation->points.count - 1;
-    while (low < high) {
-        uint32_t middle = (low + high + 1) / 2;
-        if (translation->program.blocks.at[middle].first <= inst)
-            low = middle;
-        else
-            high = middle - 1;
-    }
-    return &translation->points.at[low];
+    return &translation->points.at[lir_block_of(&translation->program, inst)];
 }
 
 bool qpu_name_register(lir_reg reg, char name[16])

@@ -18,7 +18,7 @@ static unsigned packet_size(const struct v3d_version *version, unsigned code)
 /* Moves the list's start past it. */
 static bool read_packet(struct transfer *transfer, struct control_list *list, struct packet *packet)
 {
-    const uint8_t *host = buffer_reach(transfer->memory, list->start, 1);
+    const uint8_t *host = memory_reach_own(transfer->memory, list->start, 1);
     unsigned code = host ? *host : PACKET_NOP, size = packet_size(transfer->version, code);
     if (!size)
         return FAIL(&transfer->refusal,
@@ -27,7 +27,7 @@ static bool read_packet(struct transfer *transfer, struct control_list *list, st
                     "(vkCmdCopyBufferToImage, vkCmdCopyImageToBuffer, vkCmdCopyImage, "
                     "vkCmdBlitImage, glBlitFramebuffer, glReadPixels), which Mesa does by drawing. "
                     "Copy whole mip levels, or use a compute shader");
-    if (!buffer_reach(transfer->memory, list->start, size))
+    if (!memory_reach_own(transfer->memory, list->start, size))
         return FAIL(&transfer->refusal, "a control list goes on at 0x%08x, outside every buffer",
                     list->start);
     *packet = (struct packet){code};
