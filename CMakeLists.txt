@@ -16,7 +16,8 @@ option(HEDDLE_WERROR "Treat warnings as errors" OFF)
 set(HEDDLE_SANITIZE "" CACHE STRING "Sanitizers to build with, as for -fsanitize=")
 set(HEDDLE_LLVM /usr/lib/llvm-${LLVM_MAJOR} CACHE PATH "Where LLVM ${LLVM_MAJOR} is")
 set(HEDDLE_ARM_LIBC /usr/aarch64-linux-gnu CACHE PATH
-  "The C library for arm64; without it, no ARM program can run")
+  "The C library for arm64; without it, no such program can run")
+set(HEDDLE_ARM32_LIBC /usr/arm-linux-gnueabihf CACHE PATH "The same for armhf")
 set(HEDDLE_LIBCLC ${PROJECT_BINARY_DIR}/libclc/usr/lib/clc/nvptx--.bc CACHE FILEPATH
   "libclc ${LLVM_MAJOR} for the nvptx target, with that for nvptx64 beside it")
 cmake_path(REPLACE_FILENAME HEDDLE_LIBCLC nvptx64--.bc OUTPUT_VARIABLE HEDDLE_LIBCLC64)

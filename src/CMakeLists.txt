@@ -96,7 +96,7 @@ endif()
 include(engine/native/native.cmake)
 
 sources_in(files cli cli/debug cli/sweep api/sim api/executable api/replay)
-add_executable(heddle ${files} api/drm/preload/qemu.c)
+add_executable(heddle ${files} api/node/preload/qemu.c)
 target_link_libraries(heddle device sysroot PkgConfig::libedit)
 
 # A library that exports only what the exports.map of its folder lists. None is ever unloaded,
@@ -141,5 +141,5 @@ endforeach()
 add_custom_command(TARGET libvortex-2.3 POST_BUILD
   COMMAND ln -sf vortex-2.3/libvortex.so ${PROJECT_BINARY_DIR}/lib/libvortex-heddle.so)
 
-include(api/drm/drm.cmake)
+include(api/node/node.cmake)
 include(compiler/compiler.cmake)

@@ -40,7 +40,7 @@ file(GLOB mesa_hosts CONFIGURE_DEPENDS mesa/*.c)
 target_sources(plain_c PRIVATE ${mesa_hosts} hosts/upload_then_overrun.c)
 
 # What `make test-threads` needs. ThreadSanitizer cannot follow a fork of several threads.
-add_custom_target(threaded DEPENDS heddle heddle-compile heddle-opencl heddle-drm heddle-preload
+add_custom_target(threaded DEPENDS heddle heddle-compile heddle-opencl heddle-node heddle-preload
   runtime-vortex-2.3 device_code qpu_sgemm blur vortex_threads v3d_threads
   api_buffers api_callbacks api_events api_host_memory api_images api_launches api_opencl_3
   api_programs api_shared_memory api_threads api_tiers library_kernels library_machine_code)

@@ -1,8 +1,10 @@
 #include "cli/board.h"
 
-#include "api/drm/request.h"
+#include "api/node/peripherals.h"
+#include "api/node/request.h"
 #include "cli/environment.h"
 
+#include <arpa/inet.h>
 #include <unistd.h>
 
 #define LAYER_NAME "VK_LAYER_HEDDLE_buffers"
@@ -41,7 +43,7 @@ static bool put_node(const char *tree, const struct board *board, const char *na
            put_link(tree, path_format("sys/class/drm/%s", name).text, in_sys.text);
 }
 
-static bool put_tree(const char *tree, const struct board *board)
+static bool put_gpu(const char *tree, const struct board *board)
 {
     struct path event = path_format("DRIVER=%s\nOF_FULLNAME=/soc/%s\nOF_COMPATIBLE_0=%s\n"
                                     "OF_COMPATIBLE_N=1\n",
@@ -49,9 +51,17 @@ static bool put_tree(const char *tree, const struct board *board)
     return put_node(tree, board, "card0", "card", 0) &&
            put_node(tree, board, "renderD128", "render", RENDER_MINOR) &&
            put_text(tree, "sys/devices/gpu/uevent", event.text) &&
-           put_link(tree, "sys/devices/gpu/subsystem", "../../bus/platform") &&
-           put_file(tree, "sys/firmware/devicetree/base/model", board->model,
+           put_link(tree, "sys/devices/gpu/subsystem", "../../bus/platform");
+}
+
+/* Programs for VideoCore IV find the peripherals by the ranges of the bus. */
+static bool put_model(const char *tree, const struct board *board)
+{
+    const uint32_t ranges[] = {htonl(0x7e000000), htonl(PI_3_PERIPHERALS), htonl(PERIPHERALS_SIZE)};
+    return put_file(tree, "sys/firmware/devicetree/base/model", board->model,
                     strlen(board->model) + 1) &&
+           (board->driver || put_file(tree, "sys/firmware/devicetree/base/soc/ranges",
+                                      (const char *)ranges, sizeof ranges)) &&
            put_link(tree, "proc/device-tree", "../sys/firmware/devicetree/base");
 }
 
@@ -74,14 +84,22 @@ static bool offer_layers(const char *tree)
 }
 
 /* To Mesa's software renderers, GALLIUM_DRIVER names one that does not exist. */
-bool board_offer(const struct board *board, const struct settings *settings)
+static bool offer_driver(const char *tree, const struct board *board,
+                         const struct settings *settings)
 {
-    struct path tree = path_format("%s/board", settings->journal.folder.text);
-    return put_tree(tree.text, board) && setenv(DEVICE_TREE_VARIABLE, tree.text, true) == 0 &&
+    return put_gpu(tree, board) &&
            setenv("VK_LOADER_DRIVERS_SELECT", path_format("*%s*", board->vulkan_driver).text,
                   true) == 0 &&
            setenv("GALLIUM_DRIVER", board->driver, true) == 0 &&
            setenv("RUSTICL_ENABLE", board->driver, true) == 0 &&
            unsetenv("LIBGL_ALWAYS_SOFTWARE") == 0 && unsetenv("MESA_LOADER_DRIVER_OVERRIDE") == 0 &&
-           (!settings_track(settings) || offer_layers(tree.text));
+           (!settings_track(settings) || offer_layers(tree));
+}
+
+bool board_offer(const struct board *board, const struct board *named,
+                 const struct settings *settings)
+{
+    struct path tree = path_format("%s/board", settings->journal.folder.text);
+    return put_model(tree.text, named) && setenv(DEVICE_TREE_VARIABLE, tree.text, true) == 0 &&
+           (!board->driver || offer_driver(tree.text, board, settings));
 }

@@ -4,5 +4,7 @@
 
 #include "device/settings.h"
 
-/* In the journal's folder and the environment. False with errno. */
-bool board_offer(const struct board *board, const struct settings *settings);
+/* In the journal's folder and the environment. `named` is the one whose model it is said to be.
+ * False with errno. */
+bool board_offer(const struct board *board, const struct board *named,
+                 const struct settings *settings);

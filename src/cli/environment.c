@@ -13,9 +13,9 @@ bool environment_prepend(const char *variable, const char *entry)
 }
 
 /* The loader splits a path at a space, and qemu at a comma. Then it goes by name. */
-bool environment_name_preload(const char *folder, struct path *name)
+bool environment_name_preload(const char *folder, bool offers_rest, struct path *name)
 {
     bool is_plain = !strpbrk(folder, " ,");
     *name = is_plain ? path_format("%s/" PRELOAD_NAME, folder) : (struct path){PRELOAD_NAME};
-    return is_plain || environment_prepend("LD_LIBRARY_PATH", folder);
+    return (is_plain && !offers_rest) || environment_prepend("LD_LIBRARY_PATH", folder);
 }

@@ -1,10 +1,10 @@
 #include "cli/host.h"
 
-#include "api/drm/preload/qemu.h"
 #include "cli/board.h"
 #include "cli/cli.h"
 #include "cli/emulator.h"
 #include "cli/environment.h"
+#include "cli/guard.h"
 
 #include <unistd.h>
 
@@ -85,13 +85,25 @@ static bool offer_own_api(const char *libraries, const struct isa *isa)
 }
 
 /* A program with AddressSanitizer would insist that its runtime comes first. */
-static bool offer_drm_nodes(const char *libraries)
+static bool offer_nodes(const char *libraries, bool has_mailbox)
 {
-    struct path preload;
-    return environment_name_preload(path_format("%s/drm", libraries).text, &preload) &&
+    struct path preload, folder = path_format("%s/node", libraries);
+    return environment_name_preload(folder.text, has_mailbox, &preload) &&
            environment_prepend("LD_PRELOAD", preload.text) &&
            setenv(NATIVE_PRELOAD_VARIABLE, preload.text, true) == 0 &&
            environment_prepend("ASAN_OPTIONS", "verify_asan_link_order=0");
+}
+
+/* Programs read the model before they open a node. Those of 32 bits are mostly for the older Pis.
+ */
+static bool offer_board(const struct settings *settings)
+{
+    const struct board *board = settings->machine.isa->board;
+    bool is_older = !is_machine_named() && emulator_kind(settings->sysroot.text) == PROGRAM_ARM32;
+    const struct isa *older;
+    for (size_t i = 0; !isa_has_mailbox(older = isa_at(i)); i++)
+        continue;
+    return !board || board_offer(board, is_older ? older->board : board, settings);
 }
 
 int become_host(char **command, const struct settings *settings)
@@ -99,16 +111,19 @@ int become_host(char **command, const struct settings *settings)
     struct path library = path_installed("lib/libheddle-opencl.so");
     if (access(library.text, R_OK) != 0)
         return complain("cannot read %s: %m; build or install heddle again", library.text);
-    const struct board *board = settings->machine.isa->board;
-    if (!prepare_environment(settings, library.text) || (board && !board_offer(board, settings)))
+    bool has_mailbox = !is_machine_named() || isa_has_mailbox(settings->machine.isa);
+    if (!offer_board(settings) || !prepare_environment(settings, library.text))
         return complain("cannot write to %s: %m", settings->journal.folder.text);
     if (settings->machine.isa->host_refusal)
         return complain("%s", settings->machine.isa->host_refusal);
     struct path libraries = find_libraries(settings);
-    if (!offer_drm_nodes(libraries.text) || !offer_own_api(libraries.text, settings->machine.isa))
+    if (!offer_nodes(libraries.text, has_mailbox) ||
+        !offer_own_api(libraries.text, settings->machine.isa))
         return complain("out of memory");
     struct diag diag;
-    if (!settings->sysroot.text[0] || emulator_offer(settings, libraries.text, &diag))
+    if (guard_real_nodes(settings->journal.folder.text, &diag) &&
+        (!settings->sysroot.text[0] ||
+         emulator_offer(settings, libraries.text, has_mailbox, &diag)))
         emulator_exec(command, settings, &diag);
     return complain("%s", diag.message);
 }

@@ -14,3 +14,11 @@ void save_sources(const struct settings *settings, struct sources *sources)
     if (!is_saved)
         journal_failure(&settings->journal, diag.message);
 }
+
+void save_source(const struct settings *settings, const struct source *source)
+{
+    struct sources *sources = sources_create(source, 1);
+    if (sources)
+        save_sources(settings, sources);
+    sources_free(sources);
+}

@@ -17,8 +17,9 @@ enum sharing {
 
 /* The computer that has such a GPU, as Linux and Mesa see it. */
 struct board {
-    const char *model;                  /* in the device tree */
-    const char *cpu;                    /* as qemu names it */
+    const char *model; /* in the device tree */
+    const char *cpu;   /* as qemu names it */
+    /* The rest is NULL if programs reach it through the mailbox, and not through a DRM node. */
     const char *driver, *vulkan_driver; /* the names of Linux's and Gallium's; and of Vulkan's */
     const char *device, *compatible;    /* the GPU on the platform's bus, and in the device tree */
 };
@@ -61,7 +62,7 @@ struct isa {
     uint32_t most_warps; /* with which a core can be built; 0 where that is not the user's choice */
 
     /* Host programs. */
-    const struct board *board;              /* if they reach it through a DRM node */
+    const struct board *board;              /* if they reach it through device nodes */
     const char *host_library;               /* the folder below lib that offers its API, or NULL */
     const char *host_variable, *host_value; /* to set for that; may be NULL */
     const char *host_refusal;               /* why there can be none, or NULL */
@@ -70,6 +71,11 @@ struct isa {
     /* If not 0, an executable has an address space to itself, and takes all of it from here on. */
     uint32_t executable_base;
 };
+
+static inline bool isa_has_mailbox(const struct isa *isa)
+{
+    return isa->board && !isa->board->driver;
+}
 
 /* These come from the table in target/targets.c. The first is "none", whose code is lane IR. Each
  * gives NULL if there is no such one. */

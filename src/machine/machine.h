@@ -50,7 +50,7 @@
 /* For `heddle profile`. What a file leaves out is as in the built-in machine most like it. */
 #define TIMING_NUMBERS(X)                    \
     X(issue_lanes, 0, 64)                    \
-    X(issue_width, 0, MOST_SLICES) \
+    X(issue_width, 0, MOST_SLICES)           \
     X(chains_phases, 0, 1)                   \
     X(unroll, 0, 64)                         \
     X(launch_cycles, 0, MOST_LATENCY)        \
@@ -93,6 +93,8 @@
     X(texture_cache_size, 0, 64 << 20)       \
     X(texture_latency, 0, MOST_LATENCY)      \
     X(store_bytes, 1, 8192)                  \
+    X(dma_cycles, 0, 1024)                   \
+    X(dma_latency, 0, MOST_LATENCY)          \
     X(memory_latency, 0, MOST_LATENCY)       \
     X(memory_bytes_per_cycle, 1, 4096)       \
     X(memory_channels, 1, MOST_CHANNELS)     \

@@ -150,6 +150,7 @@ enum race_kind {
     RACE_IN_WARP,
     RACE_BESIDE_ATOMICS, /* of a plain read */
     RACE_WITHOUT_ACQUIRE,
+    RACE_WITH_DMA, /* in machine code */
     RACE_KIND_COUNT
 };
 

@@ -161,6 +161,7 @@ static void describe_race(const struct finding *finding, struct bytes *out)
     static const char *const REMARKS[RACE_KIND_COUNT] = {
         [RACE_IN_WARP] = "; if it counts on lanes going in step, see --assume-lockstep",
         [RACE_BESIDE_ATOMICS] = "; a plain read beside atomics may get a stale value",
+        [RACE_WITH_DMA] = "; that is DMA, which goes on until its QPU has waited for it",
         [RACE_WITHOUT_ACQUIRE] =
             (", except by a fence and an atomic counter or flag; without a "
              "second fence after that atomic, a cache may hold a stale value")};

@@ -152,12 +152,19 @@ static bool run_tool(const char **words, struct bytes *output, const char *task,
     return !status || FAIL(diag, "%s could not %s; the same command goes on from here", name, task);
 }
 
+/* PowerVR's driver needs the Mesa of the backports, and its boards have 64 bits. */
+static const char *target_release(const struct maker *maker)
+{
+    return same_text(maker->architecture, "arm64") ? "--target-release=" SUITE "-backports"
+                                                   : "--target-release=" SUITE;
+}
+
 /* With `listing`, it only names the files that the request still needs, even those that it has. */
 static bool ask_for_packages(const struct maker *maker, struct bytes *listing)
 {
     struct path no_files = path_format("-oDir::Cache::archives=%s/nothing", maker->state.text);
-    const char *fetch[] = {"apt-get", "install", ("--target-release=" SUITE "-backports"),
-                           "--assume-yes", "--download-only"},
+    const char *fetch[] = {"apt-get", "install", target_release(maker), "--assume-yes",
+                           "--download-only"},
                *list[] = {"-qq", "--print-uris", no_files.text};
     const struct sysroot_request *request = maker->request;
     size_t count =

@@ -1,5 +1,7 @@
 #include "target/inspector.h"
 
+#include "target/target.h"
+
 void query_offer_register(const struct value_query *query, const char *name,
                           const struct layout *layout, uint8_t *frame, lir_reg reg)
 {
@@ -19,4 +21,21 @@ bool peek_pages(const struct page *pages, uint32_t address, const struct peek *p
 {
     return (uint64_t)address + peek->size <= GUEST_SIZE &&
            pages_move(pages, address, peek->data, peek->size, ACCESS_READ);
+}
+
+bool identify_by_warp(struct gpu *gpu, const struct warp_view *warp, uint32_t lane,
+                      struct work_item *item)
+{
+    (void)gpu;
+    *item =
+        (struct work_item){{(uint32_t)warp->id * warp->lanes + lane}, {lane}, {(uint32_t)warp->id}};
+    return true;
+}
+
+void list_one_frame(struct gpu *gpu, const struct warp_view *warp, uint32_t lane, frame_list *list)
+{
+    (void)lane;
+    struct accessor accessor = {.site.pc = warp->point};
+    gpu->target->locate(gpu, &accessor);
+    (void)ARRAY_PUSH(*list, (struct call_frame){NULL, accessor.location, warp->point});
 }

@@ -131,3 +131,7 @@ void query_offer_register(const struct value_query *query, const char *name,
                           const struct layout *layout, uint8_t *frame, lir_reg reg);
 /* Helps to implement peek: all but `unset`, through a table of pages. */
 bool peek_pages(const struct page *pages, uint32_t address, const struct peek *peek);
+/* These serve as `identify` and `list_frames`, where a warp's id says all and code has no calls. */
+bool identify_by_warp(struct gpu *gpu, const struct warp_view *warp, uint32_t lane,
+                      struct work_item *item);
+void list_one_frame(struct gpu *gpu, const struct warp_view *warp, uint32_t lane, frame_list *list);

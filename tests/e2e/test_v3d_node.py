@@ -132,7 +132,7 @@ def test_the_usual_names_of_a_pis_node(tools):
 
 def test_ordinary_programs_load_nothing_more(tools):
     maps = run(*tools.under(), "cat", "/proc/self/maps").stdout
-    assert "libheddle-preload.so" in maps and "libheddle-drm.so" not in maps
+    assert "libheddle-preload.so" in maps and "libheddle-node.so" not in maps
 
 
 def test_a_mapping_outlives_its_handle_and_its_file(tools):

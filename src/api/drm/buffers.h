@@ -4,7 +4,7 @@
  * maps it. So no mapping ever shows another buffer, not even one that a forked child has kept. */
 #pragma once
 
-#include "api/drm/caller.h"
+#include "api/node/caller.h"
 #include "base/table.h"
 #include "engine/memory.h"
 

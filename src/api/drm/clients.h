@@ -2,7 +2,7 @@
 #pragma once
 
 #include "api/drm/buffers.h"
-#include "api/drm/label.h"
+#include "api/node/label.h"
 
 /* Handles count from 1, and the lowest that is free is the next. A zeroed one is empty. */
 struct handles {

@@ -1,6 +1,7 @@
 #include "api/drm/device.h"
 
 #include "api/drm/parts.h"
+#include "api/drm/serve.h"
 #include "base/limit.h"
 #include "report/run_lock.h"
 
@@ -20,12 +21,17 @@ static const struct drm_driver *driver_of(const struct board *board)
     return DRIVERS[i];
 }
 
+static bool has_drm_node(const struct isa *isa)
+{
+    return isa->board && isa->board->driver;
+}
+
 /* The first whose board has a device of that name, or any device if the name is empty. */
 static const struct isa *isa_with(const char *name)
 {
     const struct isa *isa;
     for (size_t i = 0; (isa = isa_at(i)); i++)
-        if (isa->board && (!name[0] || same_text(isa->board->device, name)))
+        if (has_drm_node(isa) && (!name[0] || same_text(isa->board->device, name)))
             break;
     return isa;
 }
@@ -34,7 +40,7 @@ static bool check_machine(const struct settings *settings, const struct isa *wan
                           struct diag *diag)
 {
     const char *job_for = driver_of(wanted->board)->job_for;
-    if (!settings->machine.isa->board)
+    if (!has_drm_node(settings->machine.isa))
         return FAIL(diag,
                     "the program has a job for %s, and %s has none; give `--machine %s`, or no "
                     "machine",
@@ -107,7 +113,7 @@ __attribute__((constructor)) static void handle_forks(void)
 }
 
 /* Without a machine by name, the first node to be opened decides which it is. */
-static int open_client(const struct drm_request *request, const struct caller *caller)
+static int open_client(const struct node_request *request, const struct caller *caller)
 {
     const struct isa *wanted = isa_with(request->device);
     struct diag diag;
@@ -125,7 +131,7 @@ static int open_client(const struct drm_request *request, const struct caller *c
 
 /* The checks of mmap itself, and then of drm_gem_mmap and drm_gem_shmem_mmap. */
 static int check_mapping(const struct client *client, const struct buffer *buffer,
-                         const struct drm_request *request)
+                         const struct node_request *request)
 {
     int type = request->flags & MAP_TYPE;
     bool is_shared = type == MAP_SHARED || type == MAP_SHARED_VALIDATE;
@@ -140,7 +146,7 @@ static int check_mapping(const struct client *client, const struct buffer *buffe
 }
 
 /* If there is no memory to note the mapping, its buffer stays for good. */
-static int map(const struct drm_call *call, const struct drm_request *request, uint64_t *mapping)
+static int map(const struct drm_call *call, const struct node_request *request, uint64_t *mapping)
 {
     struct buffer *buffer = buffer_at_offset(&device.buffers, request->offset);
     int error = call->client ? check_mapping(call->client, buffer, request) : EBADF;
@@ -152,40 +158,40 @@ static int map(const struct drm_call *call, const struct drm_request *request, u
     return error;
 }
 
-static void describe(const struct drm_request *request)
+static void describe(const struct node_request *request)
 {
     struct buffer *buffer = buffer_at(&device.buffers, (uint32_t)request->address);
-    if (buffer && request->verb == DRM_REMOVE_PART)
+    if (buffer && request->verb == NODE_REMOVE_PART)
         parts_remove(buffer, request->key);
-    else if (buffer && request->verb == DRM_ADD_PART)
+    else if (buffer && request->verb == NODE_ADD_PART)
         parts_add(buffer, request->key, request->offset, request->size);
     else if (buffer)
         parts_set_only(buffer, request->size);
 }
 
-static int serve(struct drm_call *call, const struct drm_request *request, uint64_t *mapping)
+static int serve(struct drm_call *call, const struct node_request *request, uint64_t *mapping)
 {
-    if (request->verb == DRM_OPEN)
+    if (request->verb == NODE_OPEN)
         return open_client(request, call->caller);
     if (!device.driver)
         return EBADF;
     switch (request->verb) {
-    case DRM_CONTROL: return drm_control(call, request->command, request->address);
-    case DRM_MAP: return map(call, request, mapping);
-    case DRM_UNMAP: mappings_remove(&device.mappings, request->address, request->size); break;
-    case DRM_FLUSH: queue_flush(&device.queue); break;
+    case NODE_CONTROL: return drm_control(call, request->command, request->address);
+    case NODE_MAP: return map(call, request, mapping);
+    case NODE_UNMAP: mappings_remove(&device.mappings, request->address, request->size); break;
+    case NODE_FLUSH: queue_flush(&device.queue); break;
     default: describe(request);
     }
     return 0;
 }
 
-struct drm_reply drm_serve(const struct drm_request *request, struct caller *caller)
+struct node_reply drm_serve(const struct node_request *request, struct caller *caller)
 {
-    struct drm_reply reply = {0};
+    struct node_reply reply = {0};
     pthread_mutex_lock(&device.lock);
     struct drm_call call = {&device, caller, request->client,
                             client_by_id(&device.clients, request->client), request->key};
-    reply.error = serve(&call, request, &reply.mapping);
+    reply.error = serve(&call, request, &reply.value);
     reply.subject = call.subject;
     pthread_mutex_unlock(&device.lock);
     return reply;

@@ -2,11 +2,11 @@
  * that takes a call or a device runs under the device's lock, and int is 0 or an errno. */
 #pragma once
 
-#include "api/drm/caller.h"
 #include "api/drm/clients.h"
 #include "api/drm/mappings.h"
 #include "api/drm/parts.h"
 #include "api/drm/queue.h"
+#include "api/node/caller.h"
 
 struct drm_device {
     /* Recursive, since our own calls of mmap and munmap come back through the preloaded part. */
@@ -29,6 +29,7 @@ struct drm_call {
     uint64_t client_id;
     struct client *client; /* not to be used after a wait */
     uint64_t fence;        /* for the ioctl of a sync file, its job */
+    size_t argument_size;  /* as the caller has it */
     uint32_t subject;      /* for the reply */
 };
 

@@ -85,9 +85,8 @@ static bool tell_text(struct caller *caller, const char *text, char *theirs, __k
     return !theirs || caller->write(caller, text, (uintptr_t)theirs, fitting);
 }
 
-static int tell_version(struct drm_call *call, void *arguments)
+static int fill_version(struct drm_call *call, struct drm_version *version)
 {
-    struct drm_version *version = arguments;
     const struct drm_driver *driver = call->device->driver;
     version->version_major = 1;
     version->version_minor = version->version_patchlevel = 0;
@@ -96,6 +95,25 @@ static int tell_version(struct drm_call *call, void *arguments)
                    tell_text(call->caller, driver->description, version->desc, &version->desc_len)
                ? 0
                : EFAULT;
+}
+
+/* This is the only ioctl whose struct differs in a 32-bit program. */
+static int tell_version(struct drm_call *call, void *arguments)
+{
+    struct narrow_version {
+        int32_t numbers[3];
+        uint32_t name_len, name, date_len, date, desc_len, desc;
+    } *narrow = arguments;
+    if (call->argument_size != sizeof *narrow)
+        return fill_version(call, arguments);
+#define WIDE(field) narrow->field##_len, __builtin_bit_cast(char *, (uint64_t)narrow->field)
+    struct drm_version wide = {0, 0, 0, WIDE(name), WIDE(date), WIDE(desc)};
+    int error = fill_version(call, &wide);
+    memcpy(narrow->numbers, &wide, sizeof narrow->numbers);
+    narrow->name_len = (uint32_t)wide.name_len;
+    narrow->date_len = (uint32_t)wide.date_len;
+    narrow->desc_len = (uint32_t)wide.desc_len;
+    return error;
 }
 
 /* There are no buffers to share with other devices. */
@@ -154,6 +172,7 @@ int drm_control(struct drm_call *call, uint32_t command, uint64_t address)
     size_t size = MIN(_IOC_SIZE(command), sizeof arguments);
     if (_IOC_DIR(command) & _IOC_WRITE && !caller->read(caller, arguments, address, size))
         return EFAULT;
+    call->argument_size = size;
     int error = ioctl->run(call, arguments);
     return _IOC_DIR(command) & _IOC_READ && !caller->write(caller, arguments, address, size)
                ? EFAULT

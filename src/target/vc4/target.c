@@ -81,6 +81,9 @@ static bool view_register(const struct timeslice *timeslice, lir_reg reg,
 
 const struct target vc4_target = {
     .version = version,
+    .checker = &vc4_checker,
+    .profiler = &vc4_profiler,
+    .inspector = &vc4_inspector,
     .capturer = &vc4_capturer,
     .pipeline = amend_pipeline,
     .size = sizeof(struct vc4),

@@ -218,13 +218,13 @@ static bool probe(void *state, const struct lir_call *call, struct timeslice *ti
     d->tick = (struct tick){d->gates.clock, d->inspector->warp_in(timeslice),
                             d->inspector->point_in(timeslice, call)};
     if (UNLIKELY(!gate_is_shut(&d->gates, d->tick.point + 1)) && d->is_running) {
-        fexcept_t flags;
-        fegetexceptflag(&flags, FE_ALL_EXCEPT);
+        fenv_t guests; /* with its flags and its rounding */
+        fegetenv(&guests);
+        fesetenv(FE_DFL_ENV);
         d->is_in_tick = true;
         take_tick(d);
         d->is_in_tick = false;
-        if (timeslice->layout->program->keeps_flags)
-            fesetexceptflag(&flags, FE_ALL_EXCEPT);
+        fesetenv(&guests);
     }
     d->gates.clock++;
     return true;

@@ -27,7 +27,7 @@
 
 #define WARP_STATES(X)                                                                         \
     X(issue) X(fetch) X(branch) X(dependency) X(unit) X(local_memory) X(global_memory)         \
-    X(barrier) X(other_warps)
+    X(barrier) X(other_warps) X(dma)
 #define UNITS(X)                                                                               \
     X(issue) X(integer) X(float) X(special) X(local_memory) X(cache) X(texture) X(memory)      \
     X(group_start)

@@ -20,10 +20,7 @@ static void save_listing(const struct launcher *launcher, const struct job *job)
     struct bytes text = {0};
     if (v3d_identify(v3d, job->registers, &program))
         v3d_list(v3d, program.address, program.identity.length, &text);
-    struct sources *sources = sources_create(&(struct source){program.name, bytes_text(&text)}, 1);
-    if (sources)
-        save_sources(launcher->settings, sources);
-    sources_free(sources);
+    save_source(launcher->settings, &(struct source){program.name, bytes_text(&text)});
     bytes_free(&text);
 }
 

@@ -16,8 +16,8 @@ static uint32_t point_in(const struct timeslice *timeslice, const struct lir_cal
     return translation->guests.at[guest - 1].pc;
 }
 
-#define EACH_THREAD(thread, qpu, v3d)                                                   \
-    for (struct qpu *qpu = (v3d)->qpus; qpu < (v3d)->qpus + (v3d)->qpu_count; qpu++)    \
+#define EACH_THREAD(thread, qpu, v3d)                                                           \
+    for (struct qpu *qpu = (v3d)->qpus; qpu < (v3d)->qpus + (v3d)->qpu_count; qpu++)            \
         for (struct thread *thread = qpu->threads; thread < qpu->threads + V3D_SLOTS; thread++) \
             if (thread->state != SLOT_FREE)
 
@@ -45,26 +45,11 @@ static bool view(struct gpu *gpu, uint64_t id, struct warp_view *view)
     return view->own;
 }
 
-static bool identify(struct gpu *gpu, const struct warp_view *warp, uint32_t lane,
-                     struct work_item *item)
-{
-    (void)gpu;
-    *item = (struct work_item){{(uint32_t)warp->id * QPU_LANES + lane}, {lane}, {(uint32_t)warp->id}};
-    return true;
-}
-
 static struct location location_of(struct gpu *gpu, uint32_t pc)
 {
     struct accessor accessor = {.site.pc = pc};
     gpu->target->locate(gpu, &accessor);
     return accessor.location;
-}
-
-static void list_frames(struct gpu *gpu, const struct warp_view *warp, uint32_t lane,
-                        frame_list *list)
-{
-    (void)lane;
-    (void)ARRAY_PUSH(*list, (struct call_frame){NULL, location_of(gpu, warp->point), warp->point});
 }
 
 static bool peek(struct gpu *gpu, const struct peek *peek)
@@ -116,8 +101,8 @@ const struct inspector v3d_inspector = {
     .point_in = point_in,
     .list_warps = list_warps,
     .view = view,
-    .identify = identify,
-    .list_frames = list_frames,
+    .identify = identify_by_warp,
+    .list_frames = list_one_frame,
     .peek = peek,
     .find_line = find_line,
     .read_registers = read_registers,

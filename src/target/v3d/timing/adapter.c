@@ -3,15 +3,12 @@
  * One thread has the QPU until it switches, even while it waits for the TMU. It runs ahead of the
  * model by one timeslice: to that switch, or to its next backward branch. The only dependences are
  * those of ldtmu on a place in the TMU's queue, and of tmuwt on the last store. */
-#include "tools/timing/adapter.h"
 #include "target/v3d/core/state.h"
-#include "target/v3d/isa/syntax.h"
+#include "tools/timing/listed_code.h"
 
 #include <inttypes.h>
 
 enum { FIRST_RESULT = 1, LAST_STORE = FIRST_RESULT + TMU_DEPTH, REGISTERS };
-
-enum { LONGEST_LISTING = 1 << 20 }; /* in bytes of code */
 
 /* Linux looks at a job this often, and resets the GPU if no batch has started since it last did. */
 enum { WATCHDOG_MILLISECONDS = 500 };
@@ -34,36 +31,14 @@ struct run_ahead {
     bool is_idle;
 };
 
-/* A profile has the addresses at which its program was first seen. */
-struct first_load {
-    uint64_t key; /* the program's digest */
-    uint32_t address;
-};
-
 struct timing_adapter {
     struct profiler profiler;
     struct v3d *v3d;
-    struct machine_code *code;
-    TABLE(struct first_load) first_loads;
-    uint32_t first_address; /* of the job's program */
+    struct listed_code listed;
     uint64_t batches, last_dispatch, reset_cycle;
     uint32_t qpu_count;
     struct run_ahead qpus[];
 };
-
-static uint64_t key_of(const struct timing_adapter *adapter, uint32_t pc, uint64_t word)
-{
-    uint64_t offset = pc - adapter->v3d->program.address;
-    return offset << 32 | (word * UINT64_C(0x9e3779b97f4a7c15) + (word << 32)) >> 32;
-}
-
-static uint64_t key_at(void *context, uint32_t address)
-{
-    const struct timing_adapter *adapter = context;
-    uint32_t pc = address - adapter->first_address + adapter->v3d->program.address;
-    uint64_t word;
-    return v3d_fetch(adapter->v3d, pc, &word) ? key_of(adapter, pc, word) : 0;
-}
 
 static struct timed_op op_for(const struct qpu_inst *inst)
 {
@@ -83,41 +58,14 @@ static struct timed_op op_for(const struct qpu_inst *inst)
     return op;
 }
 
-/* A job's source is its disassembly, from its first instruction to the last that can run. */
-static void list_job(struct timing_adapter *adapter)
-{
-    struct profile *profile = &adapter->code->profile;
-    uint32_t lines = MIN(adapter->v3d->program.identity.length, LONGEST_LISTING / QPU_INST_SIZE);
-    EACH (instruction, profile->instructions)
-        lines = MAX(lines, instruction->line);
-    bool has_news = lines > adapter->code->listed_lines;
-    adapter->code->listed_lines = lines;
-    struct bytes text = {0};
-    if (has_news)
-        v3d_list(adapter->v3d, adapter->v3d->program.address, lines, &text);
-    if (text.size)
-        profile_set_text(profile, profile->files.at, text.data);
-    bytes_free(&text);
-}
-
 OUTLINE const struct timed_op *describe(struct timing_adapter *adapter,
                                         const struct qpu_guest *guest)
 {
     struct timed_op op = op_for(&guest->inst);
-    uint32_t offset = guest->pc - adapter->v3d->program.address;
     bool uses_tmu =
         guest->inst.signals & SIG_ldtmu || op.operands[1] || qpu_writes_tmu(&guest->inst);
-    struct bytes text = {0};
-    qpu_describe(adapter->v3d->version, guest->word, &text);
-    struct description description = {key_of(adapter, guest->pc, guest->word),
-                                      adapter->first_address + offset,
-                                      offset < LONGEST_LISTING ? offset / QPU_INST_SIZE + 1 : 0,
-                                      uses_tmu ? MIX_memory : class_mixes[op.class],
-                                      adapter->code->profile.name,
-                                      bytes_text(&text)};
-    const struct timed_op *added = machine_code_add(adapter->code, &description, op);
-    bytes_free(&text);
-    return added;
+    return listed_code_add(&adapter->listed, guest->pc, guest->word,
+                           uses_tmu ? MIX_memory : class_mixes[op.class], op);
 }
 
 /* Returns the copy, or NULL if memory runs out. */
@@ -125,7 +73,7 @@ static struct timed_op *add_op(struct run_ahead *ahead, const struct timed_op *o
 {
     if (ahead->ops.count == ahead->ops.capacity &&
         !ARRAY_RESERVE(ahead->ops, ahead->ops.count + 1ULL)) {
-        ahead->adapter->code->profile.has_failed = true;
+        ahead->adapter->listed.code->profile.has_failed = true;
         return NULL;
     }
     return memcpy(&ahead->ops.at[ahead->ops.count++], op, sizeof *op);
@@ -133,9 +81,9 @@ static struct timed_op *add_op(struct run_ahead *ahead, const struct timed_op *o
 
 static void add_guest(struct run_ahead *ahead, const struct qpu_guest *guest)
 {
-    struct machine_code *code = ahead->adapter->code;
+    struct machine_code *code = ahead->adapter->listed.code;
     const struct timed_op *known =
-        machine_code_find(code, key_of(ahead->adapter, guest->pc, guest->word));
+        machine_code_find(code, listed_code_key(&ahead->adapter->listed, guest->pc, guest->word));
     known = known ? known : describe(ahead->adapter, guest);
     struct timed_op *op = known ? add_op(ahead, known) : NULL;
     if (!op)
@@ -199,9 +147,10 @@ static struct timed_op *op_for_access(struct run_ahead *ahead)
     if (count && ahead->ops.count == count)
         add_op(ahead, &(struct timed_op){ahead->ops.at[count - 1].instruction, .continues = true});
     if (ahead->access_count == ahead->accesses.count)
-        ahead->adapter->code->profile.has_failed |=
+        ahead->adapter->listed.code->profile.has_failed |=
             !ARRAY_PUSH(ahead->accesses, (struct access_in_timeslice){0});
-    return ahead->adapter->code->profile.has_failed ? NULL : &ahead->ops.at[ahead->ops.count - 1];
+    return ahead->adapter->listed.code->profile.has_failed ? NULL
+                                                           : &ahead->ops.at[ahead->ops.count - 1];
 }
 
 static void on_access(void *state, const struct access_event *event)
@@ -261,7 +210,7 @@ static bool run_timeslice(struct timing_adapter *adapter, struct run_ahead *ahea
         if (code_cache_is_full(&v3d->cache))
             make_room_for_code(v3d);
         qpu_run(ahead->qpu, 1, true);
-        *is_stopped = v3d->has_hung || adapter->code->profile.has_failed;
+        *is_stopped = v3d->has_hung || adapter->listed.code->profile.has_failed;
     }
     uint64_t batches = v3d->next_batch;
     if (batches != adapter->batches)
@@ -341,8 +290,18 @@ static void close_adapter(void *context)
         ARRAY_FREE(ahead->accesses);
         ARRAY_FREE(ahead->ops);
     }
-    TABLE_FREE(adapter->first_loads);
+    TABLE_FREE(adapter->listed.first_loads);
     profiler_close(adapter);
+}
+
+static bool fetch(const struct gpu *gpu, uint32_t pc, uint64_t *word)
+{
+    return v3d_fetch((const struct v3d *)gpu, pc, word);
+}
+
+static void list(const struct gpu *gpu, uint32_t address, uint32_t length, struct bytes *out)
+{
+    v3d_list((const struct v3d *)gpu, address, length, out);
 }
 
 static void *open_adapter(struct gpu *gpu)
@@ -352,6 +311,7 @@ static void *open_adapter(struct gpu *gpu)
         profiler_open(gpu, sizeof *adapter + v3d->qpu_count * sizeof *adapter->qpus);
     if (adapter) {
         adapter->v3d = v3d;
+        adapter->listed = (struct listed_code){fetch, list};
         adapter->qpu_count = v3d->qpu_count;
     }
     return adapter;
@@ -368,22 +328,6 @@ static void reset_qpus(struct timing_adapter *adapter)
     }
 }
 
-/* NULL if memory runs out. */
-static struct machine_code *find_program(struct timing_adapter *adapter, const char *name)
-{
-    const struct v3d_program *program = &adapter->v3d->program;
-    struct first_load load = {program->identity.digest, program->address};
-    const struct first_load *first = TABLE_FIND(adapter->first_loads, &load.key);
-    if (!first && !TABLE_ADD(adapter->first_loads, load))
-        return NULL;
-    adapter->first_address = first ? first->address : load.address;
-    struct machine_code *code =
-        profiler_program(&adapter->profiler, name, load.key, key_at, adapter);
-    if (code)
-        code->profile.content = load.key;
-    return code;
-}
-
 /* A profile's lines are always those of the disassembly. */
 static void begin_launch(void *state)
 {
@@ -391,8 +335,10 @@ static void begin_launch(void *state)
     struct profiler *profiler = &adapter->profiler;
     const struct v3d *v3d = adapter->v3d;
     const struct job *job = &v3d->gpu.job;
-    struct machine_code *code = adapter->code = find_program(
-        adapter, path_format("%s%s", job->name, job->source.text ? ", disassembled" : "").text);
+    listed_code_begin(&adapter->listed, profiler,
+                      path_format("%s%s", job->name, job->source.text ? ", disassembled" : "").text,
+                      v3d->program.identity.digest);
+    struct machine_code *code = adapter->listed.code;
     uint32_t busy = (uint32_t)MIN(v3d->qpu_count, v3d->job.batches);
     adapter->batches = adapter->last_dispatch = adapter->reset_cycle = 0;
     if (!code || !profiler_begin(profiler, &(struct timed_launch){&code->profile, busy, V3D_SLOTS,
@@ -411,7 +357,7 @@ static bool schedule(void *state, uint64_t until)
     if (!adapter->profiler.is_running)
         return false;
     bool goes_on = profiler_advance(adapter, until);
-    list_job(adapter);
+    listed_code_list(&adapter->listed, adapter->v3d->program.identity.length);
     for (uint32_t i = 0; !goes_on && i < timing->launch.cores; i++)
         advance_watchdog(adapter, timing->cores[i].issue_free);
     return goes_on;

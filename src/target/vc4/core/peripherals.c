@@ -94,7 +94,7 @@ static bool write_peripheral(struct vc4_qpu *qpu, unsigned address, enum vc4_fil
     else if (address == WRITE_DMA_ADDRESS && lanes & 1)
         return transfer(qpu, vpm_dma_of(&qpu->setups, file, value[0]));
     else if (address == WRITE_INTERRUPT && lanes & 1 && value[0])
-        qpu->vc4->has_interrupted = true;
+        qpu->vc4->interrupts |= 1U << qpu->number;
     return true;
 }
 
@@ -126,7 +126,7 @@ bool vc4_help(void *context, const struct lir_call *call, struct timeslice *time
     case HELP_AWAIT_DMA: break;
     case HELP_LOAD_TMU: return load_lookup(qpu, &qpu->tmus[argument], ROW(0));
     case HELP_WRITE:
-        return write_peripheral(qpu, argument % 64, argument / 64, ROW(0),
+        return write_peripheral(qpu, argument % FILE_B_WRITES, argument / FILE_B_WRITES, ROW(0),
                                 vc4_lanes(timeslice, vc4_operands(timeslice, call)[1]));
     case HELP_REQUEST: note_wish(qpu, argument); break;
     case HELP_REFUSE: return refuse(qpu);

@@ -53,7 +53,8 @@ struct vc4 {
     struct vc4_request requests[VC4_MOST_REQUESTS];
     uint32_t request_count, next_request;
     struct vc4_program program; /* of the first */
-    bool has_hung, has_interrupted;
+    uint32_t interrupts;        /* a bit for each QPU that has raised one */
+    bool has_hung;
 
     uint8_t semaphores[SEMAPHORES];
     const struct vc4_qpu *mutex_owner;

@@ -79,7 +79,8 @@ void vc4_start(struct vc4 *vc4, const struct vc4_request *requests, uint32_t cou
     memcpy(vc4->requests, requests, count * sizeof *requests);
     vc4->request_count = count;
     vc4->next_request = 0;
-    vc4->has_hung = vc4->has_interrupted = false;
+    vc4->has_hung = false;
+    vc4->interrupts = 0;
     vc4->mutex_owner = NULL;
     memset(vc4->semaphores, 0, sizeof vc4->semaphores);
     memset(vc4->vpm, 0, sizeof vc4->vpm);
@@ -145,7 +146,7 @@ static void end_job(struct vc4 *vc4)
 {
     const struct vc4_qpu *first = vc4->qpus;
     vc4_report_deadlock(vc4);
-    if (!vc4->has_hung && !vc4->has_interrupted &&
+    if (!vc4->has_hung && !vc4->interrupts &&
         vc4->gpu.job.registers[VC4_FLAGS] & VC4_NEEDS_INTERRUPT)
         vc4_hang(
             vc4->qpus, (struct vc4_hang){FINDING_DEADLOCK, first->end_pc},
@@ -164,6 +165,11 @@ enum run_state vc4_run(struct gpu *gpu, uint64_t until)
     if (!is_busy && !vc4->has_hung)
         end_job(vc4);
     return vc4->has_hung ? RUN_FAULTED : is_busy ? RUN_PAUSED : RUN_DONE;
+}
+
+uint32_t vc4_interrupts(const struct gpu *gpu)
+{
+    return vc4_of(gpu)->interrupts;
 }
 
 void vc4_list_warps(struct gpu *gpu, struct finding *finding)

@@ -33,5 +33,8 @@ struct vc4_program {
 /* The one at that address, as memory is now. False if memory runs out. */
 bool vc4_identify(const struct gpu *gpu, uint32_t address, struct vc4_program *program);
 
+/* A bit for each QPU that has interrupted the host in the last job. */
+uint32_t vc4_interrupts(const struct gpu *gpu);
+
 /* Appends the disassembly of so many instructions, whose lines reports count. */
 void vc4_list(const struct gpu *gpu, uint32_t address, uint32_t length, struct bytes *out);

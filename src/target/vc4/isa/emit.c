@@ -196,7 +196,7 @@ static void write_result(struct vc4_emitter *e, union vc4_inst inst, enum vc4_un
     else if (address >= WRITE_RECIP && address <= WRITE_LOG)
         set_register(e, REG_R4, lanes, vc4_call(e, HELP_FUNCTION, address, value, value), false);
     else
-        vc4_call(e, HELP_WRITE, address + 64 * w->alu.file, value, lanes);
+        vc4_call(e, HELP_WRITE, address + FILE_B_WRITES * (unsigned)w->alu.file, value, lanes);
 }
 
 /* The mul unit writes first, so nothing that it changes may still stand for the add unit's work. */

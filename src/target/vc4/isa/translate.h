@@ -44,13 +44,13 @@ enum vc4_helper {
     HELP_READ_VPM,  /* -> result */
     HELP_AWAIT_DMA, /* of a file */
     HELP_LOAD_TMU,  /* -> result; of a TMU */
-    HELP_WRITE,     /* value, lanes; to a peripheral's address, plus 64 in file B */
+    HELP_WRITE,     /* value, lanes; to a peripheral's address, plus FILE_B_WRITES there */
     HELP_REQUEST,   /* a semaphore's number or MUTEX, plus ACQUIRE */
     HELP_REFUSE,
     HELPER_ARGUMENT = 16,
 };
 
-enum { MUTEX = SEMAPHORES, ACQUIRE = 32 };
+enum { MUTEX = SEMAPHORES, ACQUIRE = 32, FILE_B_WRITES = 64 };
 
 struct vc4_guest {
     uint32_t pc;
