@@ -32,6 +32,9 @@ SECTIONS {
     } :data
     .data : { *(.data .data.* .sdata .sdata.* .got .got.*) } :data
 
+    /* GNU ld would align an empty .tdata, and then put .tbss before it. */
+    __thread_alignment = MAX(64, MAX(ALIGNOF(.tdata), ALIGNOF(.tbss)));
+    . = ALIGN(__thread_alignment);
     .tdata : ALIGN(64) {
         __tdata_start = .;
         *(.tdata .tdata.*)
@@ -49,7 +52,6 @@ SECTIONS {
     } :data
 
     /* A thread's record takes 64 bytes below its variables. */
-    __thread_alignment = MAX(64, MAX(ALIGNOF(.tdata), ALIGNOF(.tbss)));
     __thread_stride = ALIGN(__tls_size + 64, __thread_alignment);
     __first_thread = ALIGN(_end + 64, __thread_alignment);
 

@@ -73,6 +73,32 @@ def test_on_simx(tools, machine, name):
     assert printed(run(os.environ[variable], *options, "a.bin")) == expected_of(name, machine)
 
 
+@pytest.mark.parametrize("xlen", [32, 64])
+def test_register_variables(tools, xlen):
+    source = write("a.c", """#include <vx_spawn.h>
+        #define TP register char *self __asm__("tp");
+        __thread int own;
+        int wrong;
+        OUTSIDE
+        static void task(int id, void *unused) {
+            INSIDE
+            if ((unsigned long)((char *)&own - self) > 128)
+                wrong = 1;
+        }
+        int main(void) { vx_spawn_tasks(16, task, 0); return wrong; }""")
+    options = "vortex-2.3", f"--set=xlen={xlen}", source
+    assert "error: a local register" in build(tools, *options, "-DOUTSIDE=", "-DINSIDE=TP",
+                                              status=2).stderr
+    assert not build(tools, *options, "-DOUTSIDE=TP", "-DINSIDE=").stderr
+    execute(tools)
+
+
+def test_an_undefined_function_on_rv64(tools):
+    source = write("a.c", "int f(void);\nint main(void) { return f(); }")
+    assert re.match(r"a.c:2:\d+: error: 'f' is declared but never defined",
+                    build(tools, "vortex-3.0", "--set=xlen=64", source, status=2).stderr)
+
+
 def simt_instructions(tools, machine, body):
     """Those in a task with that body."""
     build(tools, machine, write("a.c", f"""#include <vx_spawn.h>

@@ -348,14 +348,28 @@ def test_bug_and_correction(tools, name, full):
     expect(tools, *case)
     if full:
         expect(tools, *case, options=["-O0"])
+    if full:
+        expect(tools, *case, options=["--set=xlen=64"])
     if full and name != "stack_large":
         expect(tools, *case, options=["--machine", "vortex-1.x"])
 
 
 @pytest.mark.parametrize("settings", ["warps=8", "cores=2"])
 @pytest.mark.parametrize("name", ORDER)
-def test_order(tools, name, settings):
+def test_order(tools, name, settings, full):
     expect(tools, *ORDER[name], "--set", settings)
+    if full:
+        expect(tools, *ORDER[name], "--set", settings, options=["--set=xlen=64"])
+
+
+def test_rv64_has_the_notes_and_the_heap(tools):
+    options = ["--set=xlen=64"]
+    expect(tools, "'a'", """int a[4], b[4]; atomic_int turn; __thread int own;
+        SPAWNED(own += atomic_load(&turn); atomic_store(&turn, id); free(malloc(id + 1)))
+        int main(void) {
+            vx_spawn_tasks(16, task, 0);
+            a[BUG(four, three)] = b[one] + own; // expect: out-of-bounds
+        }""", options=options)
 
 
 def test_a_flag_between_the_cores_first_threads(tools):

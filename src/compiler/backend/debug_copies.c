@@ -23,11 +23,19 @@ static void keep_scalar(LLVMBuilderRef builder, const struct declaration *declar
     ARRAY_FREE(users);
 }
 
+/* Such an array is made where it is declared, and nothing moves it from memory. */
+static bool has_variable_length(LLVMValueRef address)
+{
+    return LLVMIsAAllocaInst(address) && !LLVMIsAConstant(operand_of(address, 0));
+}
+
 void vortex_keep_variables(LLVMModuleRef llvm)
 {
     LLVMBuilderRef builder = LLVMCreateBuilderInContext(llvm_context);
     declaration_list declarations = declarations_in(llvm);
     EACH (declared, declarations) {
+        if (has_variable_length(declared->address))
+            continue;
         if (is_promotable(declared->address))
             keep_scalar(builder, declared);
         LLVMPositionBuilderBefore(builder, first_after_allocas(declared->function));

@@ -136,6 +136,8 @@ void emit_object(LLVMModuleRef llvm, const struct parallel *parallel,
     if (has_dumps)
         notes.dumps = frames_collect();
     char *rest = copy_text(LLVMGetBufferStart(assembly), LLVMGetBufferSize(assembly));
+    if (has_notes)
+        notes_survey(&notes, copy_text(rest, strlen(rest)));
     while (rest)
         edit_line(&editor, strsep(&rest, "\n"));
     bytes_append_text(&editor.text, bytes_text(&notes.text));

@@ -78,16 +78,17 @@ static void note_next_instruction(struct notes *notes, struct note_words words, 
     notes_add(notes, words, label.text, NULL, name);
 }
 
-/* A list is a section with a label and a line `.word INSTRUCTION-LABEL` for each entry. */
+/* A list is a section with a label and a line `.word INSTRUCTION-LABEL` for each entry, or on
+ * RV64 `.quad`. */
 static bool take_list_line(struct notes *notes, const char *line)
 {
-    static const char SECTION[] = "\t.section\t", WORD[] = "\t.word\t";
+    static const char SECTION[] = "\t.section\t", WORD[] = "\t.word\t", QUAD[] = "\t.quad\t";
     if (starts_with(line, SECTION) || same_text(line, "\t.text")) {
         notes->listed_kind = -1;
         for (int kind = 0; kind < (int)COUNT_OF(LISTS) && starts_with(line, SECTION); kind++)
             if (starts_with(line + strlen(SECTION), LISTS[kind]))
                 notes->listed_kind = kind;
-    } else if (notes->listed_kind >= 0 && starts_with(line, WORD)) {
+    } else if (notes->listed_kind >= 0 && (starts_with(line, WORD) || starts_with(line, QUAD))) {
         const char *label = line + strlen(WORD);
         notes_add(notes, (struct note_words){(uint32_t)notes->listed_kind},
                   copy_text(label, strcspn(label, "-")), NULL, "");
@@ -130,6 +131,33 @@ static const char *after(const char *line, const char *part)
     return found ? found + strlen(part) : NULL;
 }
 
+#define RELATIVE_LABEL ".Lpcrel_hi"
+
+/* RV64 names a variable only in an auipc. What uses that names its label, and may come before it.
+ */
+void notes_survey(struct notes *notes, const char *assembly)
+{
+    while ((assembly = after(assembly, "\n" RELATIVE_LABEL))) {
+        unsigned long number = strtoul(assembly, NULL, 10);
+        while (notes->relative.count <= number)
+            PUSH(notes->relative, NULL);
+        const char *modifier = after(assembly, "\tauipc\t");
+        modifier = modifier ? strchr(modifier, '%') : NULL;
+        if (modifier && starts_with(modifier, "%pcrel_hi("))
+            notes->relative.at[number] = after(modifier, "(");
+    }
+}
+
+/* The symbol and offset whose low part the instruction adds, or NULL. */
+static const char *low_operand(const struct notes *notes, const char *line)
+{
+    const char *label = after(line, "%pcrel_lo(" RELATIVE_LABEL);
+    if (!label)
+        return after(line, "%lo(") ? after(line, "%lo(") : after(line, "%tprel_lo(");
+    unsigned long number = strtoul(label, NULL, 10);
+    return number < notes->relative.count ? notes->relative.at[number] : NULL;
+}
+
 static bool switches_lanes(LLVMValueRef function)
 {
     EACH_IN_FUNCTION (inst, function)
@@ -162,7 +190,7 @@ bool notes_take_line(struct notes *notes, const char *line, bool is_inline, stru
         note_function(notes, after(line, "\t.size\t"));
     if (line[0] != '\t' || !isalpha((unsigned char)line[1]))
         return false;
-    const char *low = after(line, "%lo(") ? after(line, "%lo(") : after(line, "%tprel_lo(");
+    const char *low = low_operand(notes, line);
     if (is_inline && is_access(line))
         note_next_instruction(notes, (struct note_words){NOTE_VOLATILE}, "", code);
     else if (low && !is_inline)

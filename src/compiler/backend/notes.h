@@ -8,7 +8,8 @@
 struct notes {
     LLVMModuleRef llvm;
     struct bytes text;
-    const char *dumps; /* what frames.c has yet to read */
+    const char *dumps;            /* what frames.c has yet to read */
+    ARRAY(const char *) relative; /* the operand of each auipc, by the number of its label */
     unsigned labels;
     int listed_kind; /* in one of LLVM's lists of marked instructions, their kind; otherwise -1 */
 };
@@ -16,6 +17,9 @@ struct notes {
 /* Before code generation: has LLVM list the atomic and volatile accesses, and gives each access a
  * line. */
 struct notes notes_start(LLVMModuleRef llvm);
+
+/* Before the first line. The assembly must stay. */
+void notes_survey(struct notes *notes, const char *assembly);
 
 /* Takes a line of LLVM's assembly, and may append a label for it to `code`. True if the line was
  * only meant for the notes. */

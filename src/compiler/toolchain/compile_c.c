@@ -16,9 +16,7 @@ static const char *const C_ARGUMENTS[] = {
     FEATURE("m"), FEATURE("a"), FEATURE("f"), "-mrelocation-model", "static",
     "-ftls-model=local-exec", "-fgnuc-version=4.2.1", "-fno-signed-char", "-nostdsysteminc",
     /* Any function may hold a barrier or a vote, which must not be copied into branches. */
-    "-fconvergent-functions",
-    /* GCC reads a register through a local `register ... asm("tp")`, and clang does not. */
-    "-Wuninitialized"};
+    "-fconvergent-functions", "-Wuninitialized" /* for reads_named_register */};
 static const char *const CXX_ARGUMENTS[] = {"-fno-rtti", "-fno-threadsafe-statics"};
 
 static bool is_assembly(const char *name)
@@ -140,6 +138,20 @@ static enum build_status assemble(const struct toolchain *toolchain,
     return status;
 }
 
+/* GCC reads a register through a local `register ... asm("tp")`. Clang takes that for a variable
+ * without a value, and so warns of it with a note that quotes the declaration. */
+static bool reads_named_register(const char *messages)
+{
+    for (const char *at = messages; (at = strstr(at, "uninitialized]\n")); at++) {
+        const char *next = strstr(at, ": warning: "), *note = strstr(at, ": note: ");
+        for (const char *word = note;
+             word && (word = strstr(word, "register ")) && (!next || word < next); word++)
+            if (memmem(word, strcspn(word, ";\n"), "asm", strlen("asm")))
+                return true;
+    }
+    return false;
+}
+
 enum build_status toolchain_compile_c(const struct toolchain *toolchain,
                                       const struct compilation *compilation, struct bytes *object,
                                       bool *is_volatile, struct bytes *log)
@@ -154,6 +166,13 @@ enum build_status toolchain_compile_c(const struct toolchain *toolchain,
     if (describe(&job, compilation, true)) {
         add_named_input(&job, compilation->source);
         status = clang_run(&job, true);
+    }
+    if (status == BUILD_DONE && reads_named_register(bytes_text(&job.messages))) {
+        bytes_printf(&job.messages,
+                     "%s: error: a local register variable does not read its register, as it does "
+                     "with GCC; declare it outside the function, or read the register with `asm`\n",
+                     job.name);
+        status = BUILD_FAILED;
     }
     bytes_append(object, job.bitcode.data, job.bitcode.size);
     *is_volatile |= job.is_volatile;

@@ -73,11 +73,38 @@ bool linker_has_its_files(struct runtime runtime, struct bytes *key, struct byte
     return found;
 }
 
-/* Restates lld's first complaint about an undefined symbol in the form of a compiler's error:
+/* In the form of a compiler's error. False unless the place ends in a line. */
+static bool say_undefined(const char *place, size_t length, const char *name, size_t name_length,
+                          struct bytes *log)
+{
+    if (!length || place[length - 1] < '0' || place[length - 1] > '9')
+        return false;
+    bytes_printf(log, "%.*s:1: error: '%.*s' is declared but never defined\n", (int)length, place,
+                 (int)name_length, name);
+    return true;
+}
+
+/* GNU ld's first complaint of this form:
+ *
+ *     FILE:LINE: undefined reference to `NAME' */
+static bool restate_gnu_ld(const char *errors, struct bytes *log)
+{
+    static const char UNDEFINED[] = ": undefined reference to `";
+    const char *end = strstr(errors, UNDEFINED),
+               *place = end ? memrchr(errors, '\n', (size_t)(end - errors)) : NULL;
+    if (!place)
+        return false;
+    for (place++; starts_with(place, "./");)
+        place += strlen("./");
+    const char *name = end + strlen(UNDEFINED);
+    return say_undefined(place, (size_t)(end - place), name, strcspn(name, "'\n"), log);
+}
+
+/* lld's:
  *
  *     ld.lld: error: undefined symbol: NAME
  *     >>> referenced by FILE:LINE, or by BASENAME:LINE (PATH:LINE) */
-static bool restate(const char *errors, struct bytes *log)
+static bool restate_lld(const char *errors, struct bytes *log)
 {
     static const char UNDEFINED[] = "undefined symbol: ", REFERENCED[] = "\n>>> referenced by ";
     const char *name = strstr(errors, UNDEFINED), *place = name ? strstr(name, REFERENCED) : NULL;
@@ -92,11 +119,7 @@ static bool restate(const char *errors, struct bytes *log)
         length -= (size_t)(path - place) + 2;
         place = path + 1;
     }
-    if (!length || place[length - 1] < '0' || place[length - 1] > '9')
-        return false;
-    bytes_printf(log, "%.*s:1: error: '%.*s' is declared but never defined\n", (int)length, place,
-                 (int)(after_name - name), name);
-    return true;
+    return say_undefined(place, length, name, (size_t)(after_name - name), log);
 }
 
 /* Writes each blob as a file in the folder, and lists those. */
@@ -121,7 +144,7 @@ static bool run(const char *tool, const char *package, const struct strlist *arg
     enum child_status status = strlist_run(tool, arguments, input, output, &errors);
     if (status == CHILD_NOT_STARTED)
         child_explain(tool, path_format("install the package %s", package).text, log);
-    else if (!restate(bytes_text(&errors), log))
+    else if (!restate_lld(bytes_text(&errors), log) && !restate_gnu_ld(bytes_text(&errors), log))
         bytes_append_text(log, bytes_text(&errors));
     bytes_free(&errors);
     return status == CHILD_SUCCEEDED;
@@ -221,6 +244,9 @@ static bool link_by_gnu_ld(struct link *link)
         return cannot_write(link);
     if (link->object->size)
         strlist_add(&link->arguments, object.text);
+    /* What picolibc needs, it would look for in picolibc first, which has no heap and no lock. */
+    if (link->start)
+        strlist_add(&link->arguments, "--undefined=__retarget_lock_acquire");
     strlist_add(&link->arguments, "--start-group");
     if (!add_archive(link))
         return false;
