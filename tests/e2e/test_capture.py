@@ -210,6 +210,29 @@ def test_vulkan_replays_without_qemu(tools, sysroot, vulkan_host, full, machine,
     assert tools.heddle("dis", captures()[0]).stdout.count("\n") > 5
 
 
+@pytest.mark.long
+@pytest.mark.parametrize("verb", VERBS)
+@pytest.mark.parametrize("api", ["gles", "rusticl"])
+def test_mesas_other_interfaces(tools, sysroot, full, api, verb):
+    """Each writes beyond a buffer."""
+    if not full:
+        pytest.skip("only with --full")
+    if api == "gles":
+        command = mesa_cases.build_gles_host("run_gles", sysroot), "overrun"
+    else:
+        _, *arguments = tools.kernel_command(
+            "kernel void test(global int *in, global int *out) { out[get_global_id(0)] = 3; }",
+            output_bytes=60, grid=(16, 1), group=(16, 1))
+        command = mesa_cases.compile_host("run_kernel", [TESTS / "hosts/run_kernel.c"],
+                                          ["-lOpenCL"], sysroot), *arguments
+    command = "--machine=videocore7", "--sysroot", sysroot, "--", *command
+    report = round_trip(tools, verb, *command)
+    if verb == "check":
+        assert "out-of-bounds" in kinds(report["findings"])
+        capture(tools, "run", *command)
+        assert_replays(tools, "check", report)
+
+
 HEADER = """int twice(global int *a, int i)
 {
     return a[i + 1] * FACTOR;
@@ -321,15 +344,16 @@ def test_what_nothing_has_set(tools):
 
 @pytest.mark.long
 @pytest.mark.parametrize("case, verb", [("views", "check"), ("variables", "run"),
-                                        ("binary", "run")])
+                                        ("binary", "run"), ("linked", "check")])
 def test_state_of_the_host(tools, case, verb):
     report = round_trip(tools, verb, *state(tools, case))
-    assert kinds(report["findings"]) == ({"out-of-bounds"} if case == "views" else set())
+    assert kinds(finding for finding in report["findings"] if finding["kernel"]) == (
+        {"out-of-bounds"} if verb == "check" else set())
     if case == "views":
         _, moved = replay(tools, "check", *captures(), "--machine=vortex-2.3")
         assert moved["launches"][0]["group_size"] == [16, 1, 1]
         assert kinds(moved["findings"]) == {"out-of-bounds"}
-    else:
+    elif verb == "run":
         assert MATCH in tools.heddle("check", captures()[-1]).stderr
 
 

@@ -68,6 +68,18 @@ def binary():
     program.fill(queue, (64,), (8,), empty(), numpy.int32(64))
 
 
+def linked():
+    """Of two parts, with a header that is no file. The kernel reads beyond its buffer."""
+    header = cl.Program(context, "int next(global int *a, int i);")
+    parts = [cl.Program(context, source).compile(headers=[("next.h", header)]) for source in (
+        "int next(global int *a, int i) { return a[i + 1]; }",
+        """#include "next.h"
+        kernel void shift(global int *in, global int *out) {
+            out[get_global_id(0)] = next(in, get_global_id(0)); }""")]
+    numbers = cl.Buffer(context, FLAGS.COPY_HOST_PTR, hostbuf=numpy.arange(64, dtype="i4"))
+    cl.link_program(context, parts).shift(queue, (64,), (8,), numbers, empty())
+
+
 def crash():
     """The process dies while the launch runs."""
     flag = cl.Buffer(context, FLAGS.COPY_HOST_PTR, hostbuf=numpy.zeros(1, "i4"))
