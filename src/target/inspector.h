@@ -55,6 +55,7 @@ struct named_values {
     const char *name;
     unsigned flags; /* IS_PARAMETER, IS_PROGRAM_WIDE */
     struct lane_values values;
+    uint64_t declaration; /* tells variables of one name apart */
 };
 
 /* Asks for the variables or the registers of some lanes. */

@@ -163,6 +163,26 @@ def test_expressions_are_those_of_c(tools):
     assert said.values()[:len(expressions)] == dumped(said[-1])
 
 
+def test_sizes_characters_and_casts(tools):
+    said = debug(tools, r"break 19; run; p sizeof p + sizeof(short) * sizeof(v); p 'a' + '\n';"
+                        "p (unsigned short int)-1; p (long long)true << 40;"
+                        "p *(constant uchar *)table; p get_local_size(0) * get_num_groups(0)",
+                 *kernel())
+    assert said.values() == ["44", "107", "65535", str(1 << 40), "10", "32"]
+
+
+def test_a_watchpoint_keeps_to_its_variable(tools):
+    sim = write_sim("""kernel void test(global int *out) {
+        int x = 1;
+        *out = 0;
+        { int x = 2;
+          *out = x; }
+        x = 3;
+        *out += x; }""", "1 1 1\n1 1 1\n<size=4 fill=0>")
+    said = debug(tools, "break 3; run; watch x; c", sim)
+    assert "Old value = 1\nNew value = 3" in said[-1]
+
+
 @pytest.mark.parametrize("command, message", [
     ("p nothing", "no variable 'nothing'"), ("p scael", "did you mean 'scale'"),
     ("p i +", "expected a name"), ("p i = 3", "nothing can be assigned"), ("p *i", "no array"),
@@ -170,7 +190,8 @@ def test_expressions_are_those_of_c(tools):
     ("p " + "(" * 300, "nested too deeply"), ("brake 3", "did you mean 'break'"),
     ("break 3x", "is no place"), ("break 3 if", "must follow"), ("delete 7", "no breakpoint '7'"),
     ("up", "no such frame"), ("info registers", "no machine code"), ("lane 4", "from 0 to 3"),
-    ("p 1 / (i - i)", "<invalid>"), ("p out[1 << 28]", "<invalid>")])
+    ("p v * 2", "one component"), ("p table * 2", "no array or pointer"),
+    ("p out[32]", "<invalid>"), ("p 1 / (i - i)", "<invalid>"), ("p out[1 << 28]", "<invalid>")])
 def test_wrong_commands(tools, command, message):
     assert message in debug(tools, f"break 19; run; {command}; p 1", *kernel())[2]
 

@@ -8,6 +8,7 @@ struct watched_bytes {
     uint8_t data[MOST_WATCHED_BYTES], unset[MOST_WATCHED_BYTES];
 };
 
+/* False too where its names are those of other variables. */
 static bool read_value(struct debugger *d, const struct breakpoint *watch,
                        const struct warp_view *warp, struct watched_bytes *bytes)
 {
@@ -17,7 +18,9 @@ static bool read_value(struct debugger *d, const struct breakpoint *watch,
     struct call_frame frame = d->frames.at[depth - watch->depth];
     struct scope_of_lanes scope = {d->gpu, warp, &frame, UINT64_C(1) << watch->lane};
     struct value value;
-    if (!evaluate(&scope, &armed_of(d, watch)->watched, &value, &(struct diag){0}))
+    expression *watched = &armed_of(d, watch)->watched;
+    if (!evaluate(&scope, watched, &value, &(struct diag){0}) ||
+        expression_declarations(watched) != watch->declarations)
         return false;
     value_load(&scope, &value);
     memcpy(bytes->data, &value.lanes.bits[watch->lane], sizeof *value.lanes.bits);

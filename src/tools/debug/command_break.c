@@ -123,6 +123,7 @@ static bool aim_watchpoint(struct command_call *call, expression *nodes, struct 
     watch->warp = d->focus.warp;
     watch->lane = d->focus.lane;
     watch->depth = d->frames.count - d->frame;
+    watch->declarations = expression_declarations(nodes);
     peek.warp = &call->warp;
     return is_own || d->inspector->peek(d->gpu, &peek) ||
            FAIL(call->diag, "there is no memory at 0x%" PRIx64, peek.address);

@@ -165,6 +165,7 @@ static const struct command {
     {"reverse-stepi", "rsi", "[N]", "go back by an instruction", move, BY_INSTRUCTION | IN_REVERSE, STEPS_BACK},
     {"reverse-finish", NULL, "", "go back to the call", move, OUT_OF_CALL | IN_REVERSE, NEEDS_STOP},
     {"backtrace", "bt", "[N]", "list the calls", show_backtrace, 0, NEEDS_STOP},
+    {"where", NULL, "[N]", "the same", show_backtrace, 0, NEEDS_STOP},
     {"up", NULL, "[N]", "choose the caller", choose_frame, FRAME_UP, NEEDS_STOP | REPEATS},
     {"down", NULL, "[N]", "choose the callee", choose_frame, FRAME_DOWN, NEEDS_STOP | REPEATS},
     {"list", NULL, "[PLACE]", "show the source", list_source, 0, NEEDS_STOP},

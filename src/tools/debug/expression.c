@@ -36,6 +36,11 @@ static bool add_unary(struct parser *p, int operator)
     return add(p, (struct node){NODE_UNARY, operator, {last(p)}});
 }
 
+static bool add_int(struct parser *p, uint32_t value)
+{
+    return add(p, (struct node){NODE_NUMBER, .bits = value, .type = scalar_type(TYPE_SIGNED, 4)});
+}
+
 static char peek(struct parser *p)
 {
     p->at += strspn(p->at, " \t");
@@ -66,6 +71,11 @@ static size_t name_length(const char *text)
     while (isalnum((unsigned char)text[length]) || text[length] == '_' || text[length] & 0x80)
         length++;
     return length;
+}
+
+static bool accept_word(struct parser *p, const char *word)
+{
+    return peek(p) && name_length(p->at) == strlen(word) && accept(p, word);
 }
 
 static bool parse_name(struct parser *p, struct node *node)
@@ -101,8 +111,9 @@ static bool parse_integer(struct parser *p, const char *text)
     bool may_lack_sign = strpbrk(suffix, "uU") || text[0] == '0';
     uint32_t size = strpbrk(suffix, "lL") || value >> (31 + may_lack_sign) ? 8 : 4;
     bool is_unsigned = strpbrk(suffix, "uU") || value >> (size * 8 - 1);
-    return add(p, (struct node){NODE_NUMBER, .bits = value,
-                                .type = scalar_type(is_unsigned ? TYPE_UNSIGNED : TYPE_SIGNED, size)});
+    return add(p,
+               (struct node){NODE_NUMBER, .bits = value,
+                             .type = scalar_type(is_unsigned ? TYPE_UNSIGNED : TYPE_SIGNED, size)});
 }
 
 static bool parse_number(struct parser *p)
@@ -111,7 +122,8 @@ static bool parse_number(struct parser *p)
     bool is_hex = strncasecmp(p->at, "0x", 2) == 0;
     size_t length = 0;
     while (name_length(p->at + length) || p->at[length] == '.' ||
-           (!is_hex && p->at[length] && strchr("+-", p->at[length]) && strchr("eE", p->at[length - 1])))
+           (!is_hex && p->at[length] && strchr("+-", p->at[length]) &&
+            strchr("eE", p->at[length - 1])))
         length++;
     if (length >= sizeof text)
         return unexpected(p, "a shorter number");
@@ -120,8 +132,28 @@ static bool parse_number(struct parser *p)
     return !is_hex && strpbrk(text, ".eE") ? parse_real(p, text) : parse_integer(p, text);
 }
 
+/* After its quote. */
+static bool parse_character(struct parser *p)
+{
+    static const char ESCAPES[] = "0nrt\\'", MEANINGS[] = "\0\n\r\t\\'";
+    bool is_escaped = *p->at == '\\';
+    p->at += is_escaped;
+    const char *escape = strchr(ESCAPES, *p->at);
+    if (!*p->at || (is_escaped && !escape))
+        return unexpected(p, "a character");
+    unsigned char value = (unsigned char)(is_escaped ? MEANINGS[escape - ESCAPES] : *p->at);
+    p->at++;
+    return expect(p, "'") && add_int(p, value);
+}
+
 static bool parse_primary(struct parser *p)
 {
+    if (accept(p, "'"))
+        return parse_character(p);
+    if (accept_word(p, "true"))
+        return add_int(p, 1);
+    if (accept_word(p, "false"))
+        return add_int(p, 0);
     if (isdigit((unsigned char)peek(p)) || (*p->at == '.' && isdigit((unsigned char)p->at[1])))
         return parse_number(p);
     if (accept(p, "("))
@@ -148,7 +180,8 @@ static bool parse_subscript(struct parser *p)
 {
     uint32_t array = last(p);
     return parse_choice(p) && expect(p, "]") &&
-           add(p, (struct node){NODE_BINARY, '+', {array, last(p)}}) && add_unary(p, '*');
+           add(p, (struct node){NODE_BINARY, '+', {array, last(p)}, .is_subscript = true}) &&
+           add_unary(p, '*');
 }
 
 static bool parse_postfix(struct parser *p)
@@ -165,14 +198,38 @@ static bool parse_postfix(struct parser *p)
     return false;
 }
 
+static bool is_qualifier(const char *word)
+{
+    static const char *const WORDS[] = {"const",    "volatile", "global", "local",
+                                        "constant", "private",  "signed"};
+    word += starts_with(word, "__") ? 2 : 0;
+    for (size_t i = 0; i < COUNT_OF(WORDS); i++)
+        if (same_text(word, WORDS[i]))
+            return true;
+    return false;
+}
+
+/* Of several words, as in `unsigned short int`. NULL unless they name a number, or void. */
+static const struct source_type *parse_type(struct parser *p)
+{
+    const struct source_type *type = NULL;
+    bool is_unsigned = false;
+    for (struct node word; parse_name(p, &word);) {
+        const struct source_type *named = scalar_type_named(word.name);
+        if (!named && !is_qualifier(word.name))
+            return NULL;
+        is_unsigned |= same_text(word.name, "unsigned");
+        type = named && (!type || named->size != sizeof(int32_t)) ? named : type;
+    }
+    return type && is_unsigned ? scalar_type(TYPE_UNSIGNED, type->size) : type;
+}
+
 /* Takes a cast to a number, or to a pointer to one, if that comes next. */
 static bool accept_cast(struct parser *p, struct node *cast)
 {
     struct parser ahead = {p->at, .diag = &(struct diag){0}};
-    if (!accept(&ahead, "(") || !parse_name(&ahead, cast) || !(cast->type = scalar_type_named(cast->name)))
+    if (!accept(&ahead, "(") || !(cast->type = parse_type(&ahead)))
         return false;
-    if (same_text(cast->name, "unsigned") && parse_name(&ahead, cast) && scalar_type_named(cast->name))
-        cast->type = scalar_type(TYPE_UNSIGNED, scalar_type_named(cast->name)->size);
     cast->is_pointer = accept(&ahead, "*");
     if (!accept(&ahead, ")"))
         return false;
@@ -180,14 +237,25 @@ static bool accept_cast(struct parser *p, struct node *cast)
     return true;
 }
 
+static bool parse_size(struct parser *p)
+{
+    struct node cast;
+    if (!accept_cast(p, &cast))
+        return parse_unary(p) && add(p, (struct node){NODE_SIZE, .operands = {last(p)}});
+    return cast.is_pointer ? FAIL(p->diag, "for the size of a pointer, name a variable")
+                           : add_int(p, cast.type->size);
+}
+
 static bool parse_prefixed(struct parser *p)
 {
     struct node cast = {NODE_CAST};
-    char operator = peek(p);
-    if (operator && strchr("-+!~*&", operator)) {
+    char operator= peek(p);
+    if (operator&& strchr("-+!~*&", operator)) {
         p->at++;
         return parse_unary(p) && add_unary(p, operator);
     }
+    if (accept_word(p, "sizeof"))
+        return parse_size(p);
     if (!accept_cast(p, &cast))
         return parse_postfix(p);
     if (!parse_unary(p))
@@ -198,7 +266,8 @@ static bool parse_prefixed(struct parser *p)
 
 static bool nest(struct parser *p, bool (*parse)(struct parser *p))
 {
-    bool is_parsed = ++p->depth <= MOST_NODES ? parse(p) : FAIL(p->diag, "the expression is nested too deeply");
+    bool is_parsed =
+        ++p->depth <= MOST_NODES ? parse(p) : FAIL(p->diag, "the expression is nested too deeply");
     p->depth--;
     return is_parsed;
 }
@@ -226,8 +295,10 @@ static bool parse_binary(struct parser *p, unsigned least)
             return true;
         uint32_t left = last(p);
         p->at += strlen(next->token);
-        is_fine = parse_binary(p, next->precedence + 1) &&
-                  add(p, (struct node){NODE_BINARY, OPERATOR(next->token[0], next->token[1]), {left, last(p)}});
+        is_fine =
+            parse_binary(p, next->precedence + 1) &&
+            add(p, (struct node){
+                       NODE_BINARY, OPERATOR(next->token[0], next->token[1]), {left, last(p)}});
     }
     return false;
 }
@@ -247,6 +318,14 @@ static bool parse_choice(struct parser *p)
         return false;
     choice.operands[2] = last(p);
     return add(p, choice);
+}
+
+uint64_t expression_declarations(const expression *nodes)
+{
+    uint64_t hash = 0;
+    EACH (node, *nodes)
+        hash = hash * 0x100000001b3 + node->declaration;
+    return hash;
 }
 
 bool expression_parse(expression *nodes, const char *text, struct diag *diag)

@@ -11,6 +11,7 @@ enum node_kind {
     NODE_CALL, /* with one argument */
     NODE_MEMBER,
     NODE_CAST,
+    NODE_SIZE,
     NODE_UNARY,
     NODE_BINARY,
     NODE_CHOICE,
@@ -27,6 +28,8 @@ struct node {
     uint64_t bits;
     const struct source_type *type; /* of a number or a cast */
     bool is_pointer;                /* a cast is to a pointer to that */
+    bool is_subscript;              /* a sum is that of a[i] */
+    uint64_t declaration;           /* of the variable that its name has last meant */
     struct source_type made;        /* room for the type of its result */
 };
 
@@ -36,3 +39,5 @@ typedef ARRAY(struct node) expression;
 
 /* Free it either way. */
 bool expression_parse(expression *nodes, const char *text, struct diag *diag);
+/* After an evaluation: a hash of the variables that its names have meant. */
+uint64_t expression_declarations(const expression *nodes);

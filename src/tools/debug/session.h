@@ -23,6 +23,7 @@ struct breakpoint {
     bool is_of_warp; /* it lasts only as long as this one */
     uint64_t warp;
     uint32_t lane, depth;
+    uint64_t declarations; /* as expression_declarations has them */
 };
 
 /* The lane that commands are about. */

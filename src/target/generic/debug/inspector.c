@@ -159,12 +159,28 @@ static bool peek_group(const struct kernel_check *check, const struct peek *peek
     return true;
 }
 
+/* The rest of a buffer's page is memory, but none of the kernel's. */
+static bool is_beside_buffer(const struct kernel_check *check, uint32_t address)
+{
+    bool is_beside = false;
+    for (const struct object *object = check->objects;
+         object < check->objects + check->object_count; object++) {
+        if (object->space != LIR_GLOBAL)
+            continue;
+        if (address - object->start < object->size)
+            return false;
+        is_beside |= address / GUEST_PAGE == object->start / GUEST_PAGE ||
+                     address / GUEST_PAGE == (object->start + object->size - 1) / GUEST_PAGE;
+    }
+    return is_beside;
+}
+
 /* Only a buffer can lack values, and not the program's variables or its parameters. */
 static bool peek_global(const struct kernel_check *check, const struct peek *peek)
 {
     const struct gpu_setup *setup = &check->gpu->setup;
     uint32_t address = (uint32_t)peek->address;
-    if (!peek_pages(setup->memory->pages, address, peek))
+    if (is_beside_buffer(check, address) || !peek_pages(setup->memory->pages, address, peek))
         return false;
     for (const struct object *object = check->objects;
          object < check->objects + check->object_count; object++)
@@ -202,8 +218,10 @@ static void read_variable(struct gpu *gpu, const struct mirrored_variable *varia
 {
     bool is_by_address = variable->flags & IS_BY_ADDRESS;
     bool is_read = is_by_address || type_is_scalar(variable->type);
-    struct named_values found = {
-        variable->name, variable->flags, {variable->type, !is_read || is_by_address}};
+    struct named_values found = {variable->name,
+                                 variable->flags,
+                                 {variable->type, !is_read || is_by_address},
+                                 variable->offset};
     uint64_t address =
         mirror_of(gpu, query->warp) + variable->offset + ((uint64_t)variable->size << 32);
     uint32_t size =

@@ -14,8 +14,10 @@ struct search {
 static void read_variable(const struct search *search, Dwarf_Die *variable, unsigned flags)
 {
     const struct value_query *query = search->query;
-    struct named_values found = {dwarf_diename(variable), flags,
-                                 {type_of_entry(search->cache, variable)}};
+    struct named_values found = {dwarf_diename(variable),
+                                 flags,
+                                 {type_of_entry(search->cache, variable)},
+                                 dwarf_dieoffset(variable)};
     EACH_LANE (lane, query->lanes) {
         struct lane_frame frame = innermost_frame(search->gpu, query->warp, (uint32_t)lane);
         unwind(&frame, search->frame->level);
@@ -58,7 +60,8 @@ static void read_program(const struct search *search, Dwarf_Die *own)
 void read_variables(struct gpu *gpu, const struct call_frame *frame,
                     const struct value_query *query)
 {
-    struct search search = {gpu, find_scopes(gpu, frame->point - (frame->level != 0)), frame, query};
+    struct search search = {gpu, find_scopes(gpu, frame->point - (frame->level != 0)), frame,
+                            query};
     if (!search.cache)
         return;
     EACH (scope, search.cache->scopes)
