@@ -40,8 +40,9 @@ function(device_runtime name version xlen)
   set(folder ${installed}/${name})
   device_archive(${folder}/runtime.a halt.S print.c printf_record.c program.c system.c)
   device_archive(${folder}/support.a by_lane.S foreign.c half.c streams.c)
+  # With -g, a debugger finds blockIdx and its kin.
   device_compile(${folder}/spawn.bc spawn.c
-    -emit-llvm -fconvergent-functions -Xclang -disable-llvm-passes)
+    -g -emit-llvm -fconvergent-functions -Xclang -disable-llvm-passes)
   foreach(start ${ARGN})
     device_compile(${folder}/${start}.o ${start}.S)
     list(APPEND starts ${folder}/${start}.o)

@@ -309,6 +309,12 @@ def test_other_machines(tools):
         assert words in tools.heddle("run", options, STORED / f"{sample}-1.launch", status=2).stderr
 
 
+def test_a_sweep_of_a_capture(tools):
+    table = tools.heddle("sweep", "--vary=lanes=4,8", "--csv=-", STORED / "opencl-1.launch").stdout
+    four, eight = (row.split(",") for row in table.splitlines()[1:])
+    assert int(four[4]) > int(eight[4]) > 0, "the warp instructions"
+
+
 def test_spirv(tools):
     module = compiled("kernel void test(global int *a)\n{\n    a[get_global_id(0)] = 1;\n}\n", "-g")
     sim = write("k.sim", f"{module}\ntest\n4 1 1 4 1 1 <size=12 noinit>")

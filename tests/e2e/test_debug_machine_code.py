@@ -29,6 +29,33 @@ def test_source_on_vortex(tools, target):
     assert "New value = 6\nChanged at v.c:18" in said[16] and "lane 1;" in said[16]
 
 
+BLOCKS = """#include <vx_spawn.h>
+double out[64];
+static void block(void *unused) {
+    int id = blockIdx.x * 8 + threadIdx.x;
+    out[id] = id * 1.5;
+}
+int main(void) { vx_spawn_threads(1, &(uint32_t){8}, &(uint32_t){8}, block, 0); }"""
+
+
+@pytest.mark.parametrize("xlen", [32, 64])
+def test_thread_local_variables(tools, xlen):
+    tools.heddle("cc", "-g", "-O0", f"--set=xlen={xlen}", write("v.c", BLOCKS), "-o", "v.elf")
+    said = debug(tools, "break 5 if blockIdx.x == 3 && threadIdx.x == 5; run; p id", "v.elf")
+    assert said.values() == ["29"]
+
+
+def test_a_line_has_ended_when_the_next_starts(tools):
+    tools.heddle("cc", "-g", "-O0", "-o", "v.elf", write("v.c", """volatile int in = 4; float ratio;
+        int other, array[4];
+        int main(void) { int x = in;
+            ratio = 2.f / x;
+            other = 123456;
+            int sum = array[3] + x;
+            return sum - x; }"""))
+    assert debug(tools, "break 6; run; p ratio; p other", "v.elf").values() == ["0.5", "123456"]
+
+
 def test_registers_and_instructions_on_vortex(tools):
     elf = assemble(23, "tmc 15; csrr a0, 0xcc0; slli a1, a0, 4; fcvt.s.w f1, a1; exit")
     start = int(re.search(r"(\w+):.*slli a1", tools.heddle("dis", elf).stdout)[1], 16)
@@ -120,6 +147,12 @@ def test_gdb_sees_every_lane_at_each_breakpoint(tools, keys):
                                    'printf "first %d\\n", id; continue')
     for name in "first", "second":
         assert sorted(map(int, re.findall(name + r" (\d+)", said))) == list(range(64))
+
+
+def test_gdb_steps_over_the_library_while_others_meet_a_breakpoint(tools):
+    tools.heddle("cc", "-g", "-O0", write("v.c", BLOCKS), "-o", "v.elf")
+    said = gdb(piped(tools), "break v.c:5 if id == 19; continue; next; print out[19]")
+    assert "SIGTRAP" not in said and "$1 = 28.5" in said
 
 
 def test_gdb_on_a_port(tools):

@@ -3,12 +3,13 @@
  * GDB, and the statement that the first warp is taken to stand at. */
 #include "device/launcher.h"
 #include "fuzz.h"
+#include "target/vortex/loader/loader.h"
 #include "tools/debug/state.h"
 
 #include <sys/socket.h>
 #include <unistd.h>
 
-enum { MOST_LINES = 32, LONGEST_SCRIPT = 4096 };
+enum { MOST_LINES = 32, LONGEST_SCRIPT = 4096, LARGEST_PROGRAM = 1 << 20 };
 
 /* Nobody reads the answers, so none can wait for room. */
 static int connect_to_script(char *script)
@@ -65,9 +66,17 @@ static void start(struct executable *executable, unsigned choice, char *script)
     launcher_close(&launcher);
 }
 
+/* The checker has a shadow for each byte that is loaded. */
+static bool is_small(const struct executable *executable)
+{
+    uint64_t zeros = 0;
+    EACH (segment, ((const struct vortex_executable *)executable)->exe.segments)
+        zeros += segment->zeros;
+    return zeros <= LARGEST_PROGRAM;
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-    enum { LARGEST_PROGRAM = 1 << 20 };
     unsigned choice = fuzz_choice(&data, &size);
     size_t length = strnlen((const char *)data, MIN(size, (size_t)LONGEST_SCRIPT));
     if (length == size || size > LARGEST_PROGRAM)
@@ -76,7 +85,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     struct executable *executable =
         loader_for(&(struct bytes){0})
             ->parse("input.elf", data + length + 1, size - length - 1, false, &(struct diag){0});
-    if (executable)
+    if (executable && is_small(executable))
         start(executable, choice, script);
     executable_free(executable);
     free(script);

@@ -5,6 +5,8 @@
 #include "compiler/backend/build.h"
 #include "compiler/backend/stages.h"
 
+#include <llvm-c/Support.h>
+
 static void keep_scalar(LLVMBuilderRef builder, const struct declaration *declared)
 {
     LLVMValueRef own = declared->address,
@@ -29,10 +31,19 @@ static bool has_variable_length(LLVMValueRef address)
     return LLVMIsAAllocaInst(address) && !LLVMIsAConstant(operand_of(address, 0));
 }
 
+/* Otherwise a line may start before the one above it has stored its result. */
+static void keep_order_of_lines(void)
+{
+    static const char *const OPTIONS[] = {"heddle-compile", "-enable-misched=false"};
+    LLVMParseCommandLineOptions(COUNT_OF(OPTIONS), OPTIONS, NULL);
+}
+
 void vortex_keep_variables(LLVMModuleRef llvm)
 {
     LLVMBuilderRef builder = LLVMCreateBuilderInContext(llvm_context);
     declaration_list declarations = declarations_in(llvm);
+    if (declarations.count)
+        keep_order_of_lines();
     EACH (declared, declarations) {
         if (has_variable_length(declared->address))
             continue;

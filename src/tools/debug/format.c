@@ -36,7 +36,8 @@ void format_scalar(const struct source_type *type, uint64_t bits, char format, s
         bytes_printf(out, "0x%" PRIx64, bits);
     else if (format == 't')
         format_binary(bits, out);
-    else if ((format ? format == 'f' : type->kind == TYPE_REAL) && scalar_type(TYPE_REAL, type->size)->size)
+    else if ((format ? format == 'f' : type->kind == TYPE_REAL) &&
+             scalar_type(TYPE_REAL, type->size)->size)
         format_real(scalar_type(TYPE_REAL, type->size), bits, out);
     else if (!format && type->kind == TYPE_BOOL && bits <= 1)
         bytes_append_text(out, bits ? "true" : "false");
@@ -57,8 +58,9 @@ static void format_any(struct formatter *f, struct value *value);
 
 static struct member part_of(const struct source_type *type, uint64_t index)
 {
-    return type->kind == TYPE_STRUCT ? type->members.at[index]
-                                     : (struct member){"", type->element, index * type->element->size * 8};
+    return type->kind == TYPE_STRUCT
+               ? type->members.at[index]
+               : (struct member){"", type->element, index * type->element->size * 8};
 }
 
 static void format_parts(struct formatter *f, const struct value *whole)
@@ -70,11 +72,12 @@ static void format_parts(struct formatter *f, const struct value *whole)
         struct member part = part_of(type, index);
         struct value value = *whole;
         f->parts_left--;
-        text_print_inline(f->out, "%s%s%s", index ? ", " : "", part.name, part.name[0] ? " = " : "");
+        text_print_inline(f->out, "%s%s%s", index ? ", " : "", part.name,
+                          part.name[0] ? " = " : "");
         value_narrow(f->scope, &value, part);
         format_any(f, &value);
     }
-    bytes_append_text(f->out, index < count ? "...}" : "}");
+    bytes_append_text(f->out, index < count || (!count && type->kind == TYPE_ARRAY) ? "...}" : "}");
 }
 
 static void format_any(struct formatter *f, struct value *value)

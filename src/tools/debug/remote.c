@@ -50,8 +50,19 @@ static void report(struct server *s, struct focus focus, int signal)
     bytes_printf(&s->reply, "T%02xthread:%" PRIx64 ";", signal, s->state->thread);
 }
 
+/* Without the reason, GDB takes the hit of one that it has just removed for a signal. */
+static void report_breakpoint(struct server *s, struct focus focus)
+{
+    report(s, focus, SIGNAL_TRAP);
+    bytes_append_text(&s->reply, "swbreak:;");
+}
+
 static void report_stop(struct server *s, const struct stop_event *stop)
 {
+    if (stop->reason == AT_BREAKPOINT) {
+        report_breakpoint(s, stop->focus);
+        return;
+    }
     report(s, stop->focus,
            stop->reason == AT_FINDING        ? SIGNAL_SEGMENTATION
            : stop->reason == WAS_INTERRUPTED ? SIGNAL_INTERRUPT
@@ -299,8 +310,7 @@ static void go_on(struct server *s, bool is_reverse)
         hit->shown = hit->unreported & -hit->unreported;
         hit->unreported ^= hit->shown;
         if (hit->shown) {
-            report(s, (struct focus){hit->warp, (uint32_t)__builtin_ctzll(hit->shown)},
-                   SIGNAL_TRAP);
+            report_breakpoint(s, (struct focus){hit->warp, (uint32_t)__builtin_ctzll(hit->shown)});
             return;
         }
     }
@@ -310,7 +320,7 @@ static void go_on(struct server *s, bool is_reverse)
     uint64_t left = may_hit ? warp.mask & ~s->reported : 0;
     s->reported |= left & -left;
     if (left)
-        report(s, (struct focus){warp.id, (uint32_t)__builtin_ctzll(left)}, SIGNAL_TRAP);
+        report_breakpoint(s, (struct focus){warp.id, (uint32_t)__builtin_ctzll(left)});
     else
         go(s, TO_BREAKPOINT, is_reverse);
 }
@@ -358,7 +368,7 @@ static const struct packet {
     const char *reply;
 } PACKETS[] = {
     {"qSupported", .reply = "PacketSize=1000;qXfer:features:read+;ReverseStep+;ReverseContinue+;"
-                            "vContSupported+;QStartNoAckMode+"},
+                            "vContSupported+;QStartNoAckMode+;swbreak+"},
     {"qXfer:features:read:target.xml:", send_description},
     {"qfThreadInfo", send_threads},
     {"qsThreadInfo", .reply = "l"},

@@ -3,6 +3,7 @@
 #include "target/vortex/debug/debug.h"
 
 #include <dwarf.h>
+#include <gelf.h>
 
 enum { STACK_DEPTH = 16 };
 
@@ -43,6 +44,17 @@ static uint64_t read_register(struct evaluator *e, uint64_t number)
     return e->has_failed ? 0 : e->frame->registers[number];
 }
 
+/* Of a thread-local variable. For LLVM's relocation, GNU ld gives its address among the first
+ * values. */
+static uint64_t thread_offset(const struct lane_frame *frame, uint64_t operand)
+{
+    GElf_Phdr segment;
+    for (int i = 0; gelf_getphdr(vortex_of(frame->gpu)->symbols->elf, i, &segment); i++)
+        if (segment.p_type == PT_TLS && operand >= segment.p_vaddr)
+            return operand - segment.p_vaddr;
+    return operand;
+}
+
 static uint64_t combine(struct evaluator *e, unsigned operation, uint64_t b, uint64_t a)
 {
     unsigned bits = word_size(e->frame) * 8;
@@ -72,14 +84,16 @@ static uint64_t indexed_address(struct evaluator *e, Dwarf_Attribute *attribute,
 {
     Dwarf_Attribute entry;
     Dwarf_Addr address = 0;
-    e->has_failed |= dwarf_getlocation_attr(attribute, op, &entry) || dwarf_formaddr(&entry, &address);
+    e->has_failed |=
+        dwarf_getlocation_attr(attribute, op, &entry) || dwarf_formaddr(&entry, &address);
     return address;
 }
 
 static uint64_t dereference(struct evaluator *e, uint32_t size)
 {
     uint64_t value = 0;
-    e->has_failed |= size > sizeof value || !frame_read(e->frame, pop(e), size, &value, &e->is_unset);
+    e->has_failed |=
+        size > sizeof value || !frame_read(e->frame, pop(e), size, &value, &e->is_unset);
     return value;
 }
 
@@ -90,14 +104,17 @@ static uint64_t result_of(struct evaluator *e, Dwarf_Attribute *attribute, const
     case DW_OP_addr:
     case DW_OP_const1u ... DW_OP_consts: return op->number;
     case DW_OP_addrx: return indexed_address(e, attribute, op);
-    case DW_OP_reg0 ... DW_OP_reg31: e->is_value = true; return read_register(e, op->atom - DW_OP_reg0);
+    case DW_OP_reg0 ... DW_OP_reg31:
+        e->is_value = true;
+        return read_register(e, op->atom - DW_OP_reg0);
     case DW_OP_regx: e->is_value = true; return read_register(e, op->number);
     case DW_OP_breg0 ... DW_OP_breg31: return read_register(e, op->atom - DW_OP_breg0) + op->number;
     case DW_OP_bregx: return read_register(e, op->number) + op->number2;
     case DW_OP_fbreg: return frame_base(e) + op->number;
     case DW_OP_call_frame_cfa: return e->frame->cfa;
     case DW_OP_form_tls_address:
-    case DW_OP_GNU_push_tls_address: return read_register(e, RV_TP) + pop(e);
+    case DW_OP_GNU_push_tls_address:
+        return read_register(e, RV_TP) + thread_offset(e->frame, pop(e));
     case DW_OP_plus_uconst: return pop(e) + op->number;
     case DW_OP_neg: return -pop(e);
     case DW_OP_not: return ~pop(e);
@@ -167,7 +184,8 @@ struct place place_of_variable(const struct lane_frame *frame, Dwarf_Die *variab
 {
     Dwarf_Attribute attribute;
     Dwarf_Word constant;
-    return dwarf_formudata(dwarf_attr_integrate(variable, DW_AT_const_value, &attribute), &constant) == 0
+    return dwarf_formudata(dwarf_attr_integrate(variable, DW_AT_const_value, &attribute),
+                           &constant) == 0
                ? (struct place){IS_VALUE, constant}
                : place_in(frame, variable, DW_AT_location, function);
 }
@@ -199,8 +217,8 @@ static void return_from(struct lane_frame *frame, const struct call *call)
     const struct symbols *symbols = vortex_of(frame->gpu)->symbols;
     struct lane_frame callee = *frame;
     Dwarf_Frame *rules = NULL;
-    bool has_rules =
-        dwarf_cfi_addrframe(dwarf_getcfi(symbols->dwarf), symbols->upper_word | callee.pc, &rules) == 0;
+    bool has_rules = dwarf_cfi_addrframe(dwarf_getcfi(symbols->dwarf),
+                                         symbols->upper_word | callee.pc, &rules) == 0;
     frame->lost |= has_rules ? ~KEPT_REGISTERS : UINT64_MAX;
     EACH_LANE (number, has_rules ? KEPT_REGISTERS : 0)
         restore_register(&callee, rules, (unsigned)number, frame);
