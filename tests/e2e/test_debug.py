@@ -171,6 +171,14 @@ def test_sizes_characters_and_casts(tools):
     assert said.values() == ["44", "107", "65535", str(1 << 40), "10", "32"]
 
 
+def test_no_variable_has_the_value_of_an_earlier_work_item(tools):
+    sim = write_sim("""kernel void test(global int *out) {
+        int i = get_global_id(0), next = i + 1, both[2] = {i, next};
+        out[i] = both[i % 2]; }""", "64 1 1\n4 1 1\n<size=256 fill=0>")
+    said = debug(tools, "break 2 if get_global_id(0) == 60; run; p next; p both; next; p both", sim)
+    assert said.values() == ["<unset>", "{<unset>, <unset>}", "{60, 61}"]
+
+
 def test_a_watchpoint_keeps_to_its_variable(tools):
     sim = write_sim("""kernel void test(global int *out) {
         int x = 1;

@@ -55,6 +55,18 @@ static bool starts_loop_of_one_line(LLVMBasicBlockRef head, unsigned line)
     return false;
 }
 
+/* For a variable that is not the first of its line, as in `int a = 1, b = 2`. */
+static void hoist_births(const struct marker *m, LLVMValueRef statement)
+{
+    for (LLVMValueRef inst = LLVMGetNextInstruction(statement), next;
+         inst && !starts_with(callee_name(inst), STATEMENT_PREFIX); inst = next) {
+        next = LLVMGetNextInstruction(inst);
+        if (belongs_to_birth(inst) && !starts_with(callee_name(inst), "llvm.lifetime.end") &&
+            position_of(inst).line == position_of(statement).line)
+            move_before(m->builder, inst, statement);
+    }
+}
+
 /* A statement starts where the line changes. clang lays blocks out in the order of the source, so
  * all ways into one have been seen before it, but for those that loop. */
 static void mark_statements(const struct marker *m, LLVMValueRef function)
@@ -81,6 +93,9 @@ static void mark_statements(const struct marker *m, LLVMValueRef function)
         }
     }
     TABLE_FREE(entered_from.entries);
+    EACH_IN_FUNCTION (inst, function)
+        if (starts_with(callee_name(inst), STATEMENT_PREFIX))
+            hoist_births(m, inst);
 }
 
 static void mark_variable(const struct marker *m, const char *prefix, LLVMValueRef value,

@@ -22,12 +22,23 @@ void replace_instruction(LLVMValueRef inst, LLVMValueRef value)
     LLVMInstructionEraseFromParent(inst);
 }
 
-void move_to_end(LLVMBuilderRef builder, LLVMValueRef inst, LLVMBasicBlockRef block)
+static void move_to_builder(LLVMBuilderRef builder, LLVMValueRef inst)
 {
-    LLVMPositionBuilderAtEnd(builder, block);
     LLVMSetCurrentDebugLocation2(builder, LLVMInstructionGetDebugLoc(inst));
     LLVMInstructionRemoveFromParent(inst);
     LLVMInsertIntoBuilder(builder, inst);
+}
+
+void move_to_end(LLVMBuilderRef builder, LLVMValueRef inst, LLVMBasicBlockRef block)
+{
+    LLVMPositionBuilderAtEnd(builder, block);
+    move_to_builder(builder, inst);
+}
+
+void move_before(LLVMBuilderRef builder, LLVMValueRef inst, LLVMValueRef next)
+{
+    LLVMPositionBuilderBefore(builder, next);
+    move_to_builder(builder, inst);
 }
 
 LLVMBasicBlockRef split_before(LLVMBuilderRef builder, LLVMValueRef inst)

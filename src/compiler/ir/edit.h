@@ -14,6 +14,7 @@ void build_before(LLVMBuilderRef builder, LLVMValueRef inst);
 void replace_instruction(LLVMValueRef inst, LLVMValueRef value);
 
 void move_to_end(LLVMBuilderRef builder, LLVMValueRef inst, LLVMBasicBlockRef block);
+void move_before(LLVMBuilderRef builder, LLVMValueRef inst, LLVMValueRef next);
 
 /* Moves all that precedes an instruction into a new block, which takes over the edges that come
  * in. The phis of successors stay right. */
