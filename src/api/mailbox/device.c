@@ -55,7 +55,8 @@ bool pi_launch(struct pi_device *pi, const struct vc4_request *requests, uint32_
     struct job job = {.registers = {count, flags, milliseconds}, (const uint32_t *)requests};
     launcher_start_as(launcher, &job, launcher_choose(launcher, program.name, NULL));
     pi->kept_caches = VC4_KEEPS_LOOKUPS | VC4_KEEPS_UNIFORMS | VC4_KEEPS_CODE;
-    return launcher_complete(launcher);
+    launcher_complete(launcher);
+    return launcher->state == RUN_DONE;
 }
 
 static bool open_parts(struct diag *diag)

@@ -36,7 +36,7 @@ struct pi_device {
     struct pi_registers registers;
 };
 
-/* device.c. Runs a job to its end; false if it has failed. */
+/* device.c. Runs a job to its end; false if it has hung. */
 bool pi_launch(struct pi_device *device, const struct vc4_request *requests, uint32_t count,
                uint32_t flags, uint32_t milliseconds);
 /* A finding under `check`. Returns false. */

@@ -91,7 +91,8 @@ static void check_units(struct qpu_check *q, union vc4_inst inst, const uint32_t
 {
     struct vc4_alu add = vc4_alu(inst, VC4_ADD), mul = vc4_alu(inst, VC4_MUL);
     bool has_two_meanings = add.address == WRITE_SETUP || add.address == WRITE_DMA_ADDRESS;
-    if (add.address == mul.address && add.address >= FILE_SIZE && add.address != WRITE_NOTHING &&
+    bool agree = !vc4_is_alu(inst) || (vc4_is_move(add) && vc4_is_move(mul) && add.mux[0] == mul.mux[0] && !vc4_rotates(inst));
+    if (!agree && add.address == mul.address && add.address >= FILE_SIZE && add.address != WRITE_NOTHING &&
         !has_two_meanings && lanes[VC4_ADD] & lanes[VC4_MUL])
         vc4_hazard(q, "both units write to the same register, which gets no defined value");
     unsigned accesses = (add.address >= WRITE_RECIP) + (mul.address >= WRITE_RECIP) +

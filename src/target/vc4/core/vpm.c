@@ -15,8 +15,8 @@ union store_setup {
     };
 };
 
-/* The guide gives the stride of a store 13 bits, and programs use 16. */
-enum { LOAD_PITCH = 0x1fff, STORE_STRIDE = 0xffff, STORE_IS_PACKED = 1 << 16 };
+/* The guide gives a stride 13 bits. GPU_FFT stores, and py-videocore loads, with more. */
+enum { STRIDE = 0xffff, STORE_IS_PACKED = 1 << 16 };
 
 /* Of a field in which 0 stands for one more than the largest number. */
 static uint32_t count_in(uint32_t field, unsigned width)
@@ -133,7 +133,7 @@ struct vpm_dma vpm_dma_of(const struct vpm_setups *setups, enum vc4_file file, u
     if (file == FILE_A)
         return with_mode(
             (struct vpm_dma){false, !load.is_vertical,
-                             .pitch = load.mpitch ? 8U << load.mpitch : stride & LOAD_PITCH,
+                             .pitch = load.mpitch ? 8U << load.mpitch : stride & STRIDE,
                              count_in(load.rows, 4), count_in(load.columns, 4), .x = load.x, load.y,
                              .y_pitch = count_in(load.vpitch, 4)},
             load.mode, address);
@@ -142,13 +142,15 @@ struct vpm_dma vpm_dma_of(const struct vpm_setups *setups, enum vc4_file file, u
                                    .rows = count_in(store.rows, 7), count_in(store.columns, 7),
                                    .x = store.x, store.y},
                   store.mode, address);
-    dma.pitch = dma.columns * dma.size + (stride & STORE_STRIDE);
+    dma.pitch = dma.columns * dma.size + (stride & STRIDE);
     return dma;
 }
 
+/* Even where rows are packed, each starts a vector: QPULib stores a column that way. */
 static uint32_t store_offset(const struct vpm_dma *dma, uint32_t row, uint32_t column)
 {
-    uint32_t bytes = (dma->part + column + (dma->is_packed ? row * dma->columns : 0)) * dma->size,
+    uint32_t vector = dma->part + (dma->is_packed ? row * (uint32_t)divide_up(dma->columns, VC4_LANES) : 0),
+             bytes = (vector * VC4_LANES + column) * dma->size,
              line = dma->is_packed ? bytes / VPM_ROW : row;
     bytes = dma->is_packed ? bytes % VPM_ROW : bytes;
     if (dma->is_horizontal)

@@ -47,7 +47,7 @@ struct vpm_dma {
     bool is_store, is_horizontal, is_packed; /* the last: its rows follow one another in the VPM */
     uint32_t address, pitch;
     uint32_t rows, columns, size;
-    uint32_t x, y, part, y_pitch; /* `part` chooses among the elements of a word, or of a vector */
+    uint32_t x, y, part, y_pitch; /* `part` chooses among the narrow vectors in a wide one */
 };
 
 struct vpm_dma vpm_dma_of(const struct vpm_setups *setups, enum vc4_file file, uint32_t address);

@@ -41,13 +41,12 @@ static lir_reg low_24(struct vc4_emitter *e, lir_reg value)
     return OP2(and_i32, value, WORD(0xffffff));
 }
 
-/* Assemblers write moves and zeros as ops with two equal operands. The chip has no NaN, and gives
+/* Assemblers write a zero as an op with two equal operands. The chip has no NaN, and gives
  * infinity in its place. */
 lir_reg vc4_emit_op(struct vc4_emitter *e, const struct vc4_work *w)
 {
     enum vc4_op op = w->alu.op;
-    if (w->a == w->b && is_among(op, BIT(and) | BIT(or) | BIT(min) | BIT(max) | BIT(fmin) |
-                                         BIT(fmax) | BIT(v8min) | BIT(v8max)))
+    if (vc4_is_move(w->alu))
         return w->a;
     if (w->a == w->b && is_among(op, BIT(sub) | BIT(xor) | BIT(av8subs) | BIT(v8subs)))
         return WORD(0);
@@ -56,7 +55,6 @@ lir_reg vc4_emit_op(struct vc4_emitter *e, const struct vc4_work *w)
         return vc4_ops[op].gives_float ? OP2(min_i32, value, WORD(INFINITE)) : value;
     }
     switch (op) {
-    case VC4_nop: return WORD(0);
     case VC4_mnop:
         return OP2(shuffle_i32, REG_LATCHES + MUL_LATCH, OP2(or_i32, REG_LANE, WORD(12)));
     case VC4_fmin ... VC4_fmaxabs: return extreme(e, w);

@@ -17,7 +17,8 @@ struct vc4_alu vc4_alu(union vc4_inst inst, enum vc4_unit unit)
                                                             {inst.mul_a, inst.mul_b}};
     alu.op = vc4_is_alu(inst) ? alu.op : VC4_nop;
     alu.condition = inst.sig == SIGNAL_branch ? COND_ALWAYS : alu.condition;
-    alu.address = alu.condition == COND_NEVER ? WRITE_NOTHING : alu.address;
+    if (alu.condition == COND_NEVER || (vc4_is_alu(inst) && alu.op == VC4_nop))
+        alu.address = WRITE_NOTHING;
     return alu;
 }
 
@@ -47,6 +48,13 @@ bool vc4_takes(union vc4_inst inst, enum vc4_unit unit, enum vc4_mux mux)
     struct vc4_alu alu = vc4_alu(inst, unit);
     unsigned operands = vc4_ops[alu.op].operands;
     return (operands > 0 && alu.mux[0] == mux) || (operands > 1 && alu.mux[1] == mux);
+}
+
+bool vc4_is_move(struct vc4_alu alu)
+{
+    static const bool KEEPS[VC4_OP_COUNT] = {[VC4_and] = true,  [VC4_or] = true,   [VC4_min] = true,   [VC4_max] = true,
+                                             [VC4_fmin] = true, [VC4_fmax] = true, [VC4_v8min] = true, [VC4_v8max] = true};
+    return KEEPS[alu.op] && alu.mux[0] == alu.mux[1];
 }
 
 /* The guide also has the mul unit stand in for an op whose condition is never. vc4asm's addendum

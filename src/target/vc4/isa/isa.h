@@ -110,7 +110,7 @@ struct vc4_alu {
     enum vc4_op op;
     unsigned condition;
     enum vc4_file file;
-    unsigned address; /* WRITE_NOTHING if the condition is never */
+    unsigned address; /* WRITE_NOTHING if the condition is never, or for the add unit's nop */
     enum vc4_mux mux[2];
 };
 
@@ -143,6 +143,9 @@ bool vc4_reads(union vc4_inst inst, unsigned first, unsigned last);
 bool vc4_writes(union vc4_inst inst, unsigned first, unsigned last);
 /* Whether the op of that unit has such an operand. */
 bool vc4_takes(union vc4_inst inst, enum vc4_unit unit, enum vc4_mux mux);
+
+/* Whether it just gives its operand, as assemblers write a move. */
+bool vc4_is_move(struct vc4_alu alu);
 
 /* The one whose result goes into the flags. */
 enum vc4_unit vc4_flag_unit(union vc4_inst inst);
