@@ -80,7 +80,8 @@
     OP1(i32_from_i64, I32, I64)             \
     OP1(f64_from_f32, F64, F32)             \
     OP1(f32_from_f64, F32, F64)             \
-    OP1(f32_from_f16, F32, I32)
+    OP1(f32_from_f16, F32, I32)             \
+    OP1(nan_to_infinity, I32, F32)
 
 /* Ops on the warp as a whole: name, kind, result, three operands, successors.
  * "Chosen" lanes are the active ones that are in the mask operand or, with `invert`, not in it. */

@@ -117,6 +117,7 @@ static uint64_t expected_result(enum lir_op op, uint64_t a, uint64_t b, uint64_t
     case LIR_i32_from_i64: return a;
     case LIR_f64_from_f32: return bits_of(real_of(a, LIR_F32), LIR_F64);
     case LIR_f32_from_f64: return bits_of(real_of(a, LIR_F64), LIR_F32);
+    case LIR_nan_to_infinity: return isnan(real_of(a, LIR_F32)) ? bits_of(INFINITY, LIR_F32) : a;
     case LIR_f32_from_f16:
         return bits_of((float)__builtin_bit_cast(_Float16, (uint16_t)a), LIR_F32);
     default: break;

@@ -191,6 +191,14 @@ DEFINE_PIN(u64v, "+m")
 DEFINE_PIN(f64v, "+m")
 #if defined(__x86_64__) && (WIDTH == 4 || (WIDTH == 8 && defined(__AVX__)))
 DEFINE_PIN(f32v, "+x")
+#elif defined(__AVX__) && WIDTH == 16
+LANEWISE void pin(f32v *value)
+{
+    __auto_type low = value->lo;
+    __auto_type high = value->hi;
+    __asm__ volatile("" : "+x"(low), "+x"(high));
+    *value = __builtin_shufflevector(low, high, 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15);
+}
 #else
 DEFINE_PIN(f32v, "+m")
 #endif

@@ -79,7 +79,7 @@ static struct text type_name(const struct printer *p, enum lir_type type, bool i
  */
 static struct text pinned_if(const struct printer *p, const struct lir_inst *inst, struct text text)
 {
-    bool raises = is_real(lir_ops[inst->op].result) || is_real(lir_ops[inst->op].operand[0]);
+    bool raises = inst->op != LIR_nan_to_infinity && (is_real(lir_ops[inst->op].result) || is_real(lir_ops[inst->op].operand[0]));
     return raises && p->program->keeps_flags ? text_of(p, "PINNED(%s)", text.at) : text;
 }
 

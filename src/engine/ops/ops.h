@@ -28,6 +28,15 @@ LANEWISE f64v op_f64_from_f32(f32v a) { return canonical_f64(CONVERT(f64v, a)); 
 LANEWISE f32v op_f32_from_f64(f64v a) { return canonical_f32(CONVERT(f32v, a)); }
 /* clang-format on */
 
+/* For a chip that has no NaN. The result is typed as bits, which need no more care. */
+LANEWISE u32v op_nan_to_infinity(f32v a)
+{
+    uint32_t bits = 0x7f800000;
+    __asm__("" : "+r"(bits)); /* or the compiler would not see a minimum in this */
+    f32v infinity = BITS_AS(f32v, (u32v)bits);
+    return BITS_AS(u32v, a < infinity ? a : infinity);
+}
+
 LANEWISE f32v op_f32_from_f16(u32v half)
 {
     u32v magnitude = half & (HALF_SIGN - 1);

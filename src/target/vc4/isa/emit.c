@@ -32,9 +32,19 @@ static bool reads_file(union vc4_inst inst, enum vc4_file file)
                                 (file == FILE_B && inst.sig == SIGNAL_small_immediate));
 }
 
+static lir_reg uniform_ahead(struct vc4_emitter *e)
+{
+    if (!e->uniforms_ahead) {
+        vc4_op_into(e, LIR_load_32, REG_UNIFORMS_AHEAD,
+                    vc4_op(e, LIR_mad_i32, REG_LANE, WORD(sizeof(uint32_t)), REG_UNIFORMS), 0);
+        e->uniforms_ahead = VC4_LANES;
+    }
+    return OP2(shuffle_i32, REG_UNIFORMS_AHEAD, WORD(VC4_LANES - e->uniforms_ahead--));
+}
+
 static lir_reg next_uniform(struct vc4_emitter *e)
 {
-    lir_reg value = OP1(load_32, REG_UNIFORMS);
+    lir_reg value = e->reads_ahead ? uniform_ahead(e) : OP1(load_32, REG_UNIFORMS);
     vc4_op_into(e, LIR_add_i32, REG_UNIFORMS, REG_UNIFORMS, WORD(sizeof(uint32_t)));
     return value;
 }
@@ -172,6 +182,7 @@ static void move_uniforms(struct vc4_emitter *e, lir_reg value, lir_reg lanes)
     value = lanes == REG_ALL_LANES ? value : SELECT(lanes, value, REG_UNIFORMS);
     value = lir_is_vector(e->program, value) ? OP1(first_i32, value) : value;
     vc4_op_into(e, LIR_and_i32, REG_UNIFORMS, value, WORD(BUS_MASK & ~3));
+    e->uniforms_ahead = 0;
 }
 
 static void write_result(struct vc4_emitter *e, union vc4_inst inst, enum vc4_unit unit,

@@ -11,7 +11,9 @@ enum { CONSTANTS_AT_ONCE = 24 };
 
 struct vc4_emitter {
     struct lir_program *program;
+    bool reads_ahead;
     uint32_t guest;
+    unsigned uniforms_ahead; /* that are left; to be cleared for each block */
     lir_reg next_row, next_mask, next_word; /* of the scratch registers */
     bool failed;
 };

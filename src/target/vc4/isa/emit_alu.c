@@ -1,7 +1,7 @@
 /* What the ops of the two units compute, and their flags, which are from vc4asm's manual. */
 #include "target/vc4/isa/emit.h"
 
-enum { INFINITE = 0x7f800000, MAGNITUDE = 0x7fffffff };
+enum { MAGNITUDE = 0x7fffffff };
 
 static const enum lir_op MEANINGS[VC4_OP_COUNT] = {
     [VC4_fadd] = LIR_add_f32, [VC4_fsub] = LIR_sub_f32, [VC4_fmul] = LIR_mul_f32,
@@ -52,7 +52,7 @@ lir_reg vc4_emit_op(struct vc4_emitter *e, const struct vc4_work *w)
         return WORD(0);
     if (MEANINGS[op]) {
         lir_reg value = vc4_op(e, MEANINGS[op], w->a, w->b, 0);
-        return vc4_ops[op].gives_float ? OP2(min_i32, value, WORD(INFINITE)) : value;
+        return vc4_ops[op].gives_float ? OP1(nan_to_infinity, value) : value;
     }
     switch (op) {
     case VC4_mnop:

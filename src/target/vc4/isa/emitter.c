@@ -7,7 +7,7 @@
 static enum lir_class class_of(lir_reg reg)
 {
     if ((reg >= REG_FILES && reg < REG_FLAGS) ||
-        (reg >= REG_SCRATCH_ROWS && reg < REG_SCRATCH_MASKS))
+        (reg >= REG_UNIFORMS_AHEAD && reg < REG_SCRATCH_MASKS))
         return LIR_VECTOR32;
     if ((reg >= REG_FLAGS && reg < REG_TARGET) || reg == REG_ALL_LANES ||
         (reg >= REG_SCRATCH_MASKS && reg < REG_SCRATCH_WORDS))
@@ -24,7 +24,7 @@ bool vc4_add_registers(struct lir_program *program)
         program->regs.at[program->regs.count++] = (struct lir_reg_info){class_of(reg)};
     program->regs.at[REG_ALL_LANES] =
         (struct lir_reg_info){LIR_MASK_REG, LIR_CONSTANT, VC4_ALL_LANES};
-    program->machine_regs = REG_SCRATCH_ROWS;
+    program->machine_regs = REG_UNIFORMS_AHEAD;
     return program->keeps_flags = true;
 }
 

@@ -77,6 +77,7 @@ static void end_run(struct builder *b, struct vc4_point at, struct vc4_branch du
 static void add_run(struct builder *b, struct vc4_point at, const struct straight_run *run)
 {
     struct vc4_branch due = {0};
+    b->emitter.uniforms_ahead = 0;
     for (uint32_t i = 0; i < run->count && has_room(b); i++) {
         struct vc4_guest guest = {at.pc, run->insts[i]};
         b->emitter.failed |= !ARRAY_PUSH(b->translation->guests, guest) ||
@@ -114,7 +115,7 @@ bool vc4_translate(struct vc4_translation *translation, const struct vc4_source 
 {
     *translation = (struct vc4_translation){0};
     struct lir_program *program = &translation->program;
-    struct builder b = {{program}, translation, source};
+    struct builder b = {{program, source->reads_ahead}, translation, source};
     if (!vc4_add_registers(program) || !ARRAY_PUSH(program->guests, (struct lir_guest){0}) ||
         !ARRAY_PUSH(program->strings, '\0') || !ARRAY_PUSH(translation->points, entry))
         return false;

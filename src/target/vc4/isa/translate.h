@@ -22,7 +22,7 @@ enum {
     REG_TARGET = REG_TAKEN + BRANCH_SETS,
     REG_UNIFORMS = REG_TARGET + BRANCH_SETS, /* the address of the next */
     REG_QPU,
-    /* From here on, nothing outlasts its instruction. */
+    REG_UNIFORMS_AHEAD, /* lasts for a block, and those after it for an instruction */
     REG_SCRATCH_ROWS,
     REG_SCRATCH_MASKS = REG_SCRATCH_ROWS + 48,
     REG_SCRATCH_WORDS = REG_SCRATCH_MASKS + 12,
@@ -68,6 +68,7 @@ struct vc4_source {
                   union vc4_inst *inst); /* false outside memory */
     const void *context;
     bool is_stepwise; /* a translation is one straight run, and leaves nothing out */
+    bool reads_ahead; /* of the uniforms, 16 at a time */
 };
 
 /* The entry must be in memory. False if the host's runs out; the result must be freed either way.
