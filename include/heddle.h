@@ -118,7 +118,7 @@ typedef struct heddle_job {
     const char *kernel; /* only for OpenCL C */
     /* In work-items, with 0 for an axis that is not used. Without a group size, OpenCL C gets one
      * that suits, and a QPU 16. A Vortex executable takes neither: it spawns its own
-     * threads. */
+     * threads. On VideoCore IV there is one axis, of at most 32 groups of 16. */
     uint32_t global_size[3], group_size[3];
     const heddle_argument *arguments;
     size_t argument_count;

@@ -1,5 +1,6 @@
 /* heddle as. */
 #include "base/input.h"
+#include "base/text.h"
 #include "cli/arguments.h"
 #include "cli/cli.h"
 #include "cli/output.h"
@@ -67,10 +68,14 @@ int command_as(char **argv)
 {
     static const struct option OPTIONS[] = {{"machine", required_argument, NULL, OWN_OPTION},
                                             HELP_AND_END};
-    struct request request = {.output = "-", DEFAULT_ASSEMBLED};
+    struct request request = {.output = "-"};
     struct diag diag;
     struct arguments arguments = {OPTIONS, "o:", take, "heddle --help", &diag};
     if (!arguments_read(&arguments, argv, &request))
         return complain("%s", diag.message);
-    return request.path ? assemble(request.path, request.output, request.machine) : complain(USAGE);
+    if (!request.path)
+        return complain(USAGE);
+    const char *usual =
+        text_has_ending(request.path, ".qasm") ? DEFAULT_FOR_QASM : DEFAULT_ASSEMBLED;
+    return assemble(request.path, request.output, request.machine ? request.machine : usual);
 }

@@ -191,7 +191,8 @@ static void advise_on(const char *path, const struct bytes *file, struct diag *d
     else if (text_has_ending(path, ".c") || text_has_ending(path, ".cc") ||
              text_has_ending(path, ".cpp"))
         diag_set(diag, "%s is a source; compile it for Vortex with `heddle cc`", path);
-    else if (text_has_ending(path, ".s") || loader_for(file)->claims)
+    else if (text_has_ending(path, ".s") || text_has_ending(path, ".qasm") ||
+             loader_for(file)->claims)
         diag_set(diag,
                  "%s is no Vortex program; QPU code is assembled by `heddle as`, and run by a host "
                  "program",

@@ -9,6 +9,7 @@
 #define DEFAULT_MACHINE "rogue-gt7600"
 #define DEFAULT_COMPILED "vortex-2.3"
 #define DEFAULT_ASSEMBLED "videocore6"
+#define DEFAULT_FOR_QASM "videocore4" /* vc4asm's ending */
 #define DEFAULT_BOARD "videocore6"
 
 /* Key, least value, greatest value. docs/machines.md says what each means. */

@@ -14,7 +14,7 @@ static void list_and_read_back(const struct v3d_version *version, const struct b
     assert(is_read && same_bytes(code, &again));
 
     bytes_clear(&again);
-    qpu_file_list(code, &list);
+    qpu_file_write(code, QPU_LIST_OF_WORDS, &list);
     is_read = qpu_file_is_code(&list) && qpu_file_parse("list", &list, &again, &(struct diag){0});
     assert(is_read && same_bytes(code, &again));
     bytes_free(&assembly);

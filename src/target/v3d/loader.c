@@ -1,66 +1,29 @@
 #include "target/v3d/loader.h"
 
-#include "base/text.h"
 #include "report/terminal.h"
+#include "target/qpu_executable.h"
 #include "target/v3d/isa/code_file.h"
 #include "target/v3d/isa/syntax.h"
 
-#include <stdlib.h>
-
 /* A job's flags are the low bits of the code's address in its launch registers. */
-enum { KNOWN_FLAGS = 3, UNIFORM_BYTES = 4096 };
+enum { KNOWN_FLAGS = 3 };
 
-struct qpu_executable {
-    struct executable executable;
-    struct bytes code, text; /* the text is empty unless it was assembled */
-    struct memory *memory;   /* once it is in one */
-    uint32_t address;
-};
-
-static void free_executable(struct executable *executable)
-{
-    struct qpu_executable *whole = (struct qpu_executable *)executable;
-    if (whole->address)
-        memory_free(whole->memory, whole->address);
-    bytes_free(&whole->code);
-    bytes_free(&whole->text);
-    free(whole);
-}
-
-/* Takes over the code. NULL if memory runs out. */
 static struct executable *wrap(struct bytes *code, const char *text)
 {
-    struct qpu_executable *whole = malloc(sizeof *whole);
-    if (!whole) {
-        bytes_free(code);
-        return NULL;
-    }
-    *whole =
-        (struct qpu_executable){{&v3d_loader, qpu_guess_version(code)->isa.model, "QPUs"}, *code};
-    bytes_append_text(&whole->text, text);
-    if (!whole->code.failed && !whole->text.failed)
-        return &whole->executable;
-    free_executable(&whole->executable);
-    return NULL;
+    struct executable head = {&v3d_loader, qpu_guess_version(code)->isa.model, "QPUs"};
+    return qpu_executable_create(head, code, text);
 }
 
-/* Only a file may be a hex list. */
 static struct executable *parse(const char *name, const void *data, size_t size, bool is_on_disk,
                                 struct diag *diag)
 {
     struct bytes code = {0};
-    if (!is_on_disk)
-        bytes_append(&code, data, size);
-    if (is_on_disk
-            ? qpu_file_parse(name, &(struct bytes){(char *)data, size}, &code, diag)
-            : (size && size % QPU_INST_SIZE == 0) ||
-                  FAIL(diag, "%s: expected QPU instructions of 8 bytes each, but it has %zu bytes",
-                       name, size)) {
-        (void)FAIL_NO_MEMORY(diag);
-        return wrap(&code, "");
+    if (!qpu_executable_read(name, data, size, is_on_disk, &code, diag)) {
+        bytes_free(&code);
+        return NULL;
     }
-    bytes_free(&code);
-    return NULL;
+    (void)FAIL_NO_MEMORY(diag);
+    return wrap(&code, "");
 }
 
 static struct executable *assemble(const struct isa *isa, const char *name, const char *text,
@@ -112,7 +75,7 @@ static bool check_job(const struct job *job, struct diag *diag)
 {
     if (job->flags > KNOWN_FLAGS)
         return FAIL(diag, "qpu_flags has an unknown bit");
-    if (!((struct qpu_executable *)job->executable)->code.size)
+    if (!qpu_code_of(job->executable)->size)
         return FAIL(diag, "it has no instructions");
     return configure_grid(v3d_versions, job, (uint32_t[JOB_REGISTERS]){0}, diag);
 }
@@ -120,37 +83,25 @@ static bool check_job(const struct job *job, struct diag *diag)
 bool v3d_install(struct v3d *v3d)
 {
     struct job *job = &v3d->gpu.job;
-    struct qpu_executable *whole = (struct qpu_executable *)job->executable;
-    struct memory *memory = whole->memory = v3d->gpu.setup.memory;
-    if (!whole->address && whole->code.size < GUEST_SIZE &&
-        (whole->address = memory_allocate(memory, (uint32_t)whole->code.size, true)))
-        memcpy(memory->base + whole->address, whole->code.data, whole->code.size);
-    v3d->uniforms = v3d->uniforms ? v3d->uniforms : memory_allocate(memory, UNIFORM_BYTES, false);
-    if (!whole->address || !v3d->uniforms)
+    const struct qpu_executable *whole = (const struct qpu_executable *)job->executable;
+    if (!qpu_executable_install(&v3d->gpu, &v3d->uniforms))
         return false;
-    memset(memory->base + v3d->uniforms, 0, UNIFORM_BYTES);
-    memcpy(memory->base + v3d->uniforms, job->arguments, MIN(job->argument_size, UNIFORM_BYTES));
     job->registers[5] = whole->address | job->flags;
     job->registers[6] = v3d->uniforms;
     job->source = (struct source){job->name, whole->text.size ? whole->text.data : NULL};
     return configure_grid(v3d->version, job, job->registers, &(struct diag){0});
 }
 
-/* A hex list for stdout and for names that end in .hex or .txt; otherwise the raw words. */
 static void encode(const struct executable *executable, const char *name, struct bytes *out)
 {
-    const struct bytes *code = &((const struct qpu_executable *)executable)->code;
-    if (same_text(name, "-") || text_has_ending(name, ".hex") || text_has_ending(name, ".txt"))
-        qpu_file_list(code, out);
-    else
-        bytes_append(out, code->data, code->size);
+    qpu_executable_encode(executable, name, QPU_LIST_OF_WORDS, out);
 }
 
 static void list(const struct executable *executable, const struct isa *isa,
                  const struct plugins *plugins)
 {
     (void)plugins;
-    const struct bytes *code = &((const struct qpu_executable *)executable)->code;
+    const struct bytes *code = qpu_code_of(executable);
     struct bytes line = {0};
     for (size_t offset = 0; offset < code->size; offset += QPU_INST_SIZE) {
         qpu_disassemble(v3d_version_of(isa), qpu_word_at(code, offset), &line);
@@ -160,5 +111,5 @@ static void list(const struct executable *executable, const struct isa *isa,
 }
 
 const struct loader v3d_loader = {
-    qpu_file_is_code, parse, assemble, free_executable, suits, check_job, encode, list,
+    qpu_file_is_code, parse, assemble, qpu_executable_free, suits, check_job, encode, list,
 };

@@ -84,6 +84,7 @@ const struct target vc4_target = {
     .checker = &vc4_checker,
     .profiler = &vc4_profiler,
     .inspector = &vc4_inspector,
+    .loader = &vc4_loader,
     .capturer = &vc4_capturer,
     .pipeline = amend_pipeline,
     .size = sizeof(struct vc4),

@@ -53,3 +53,11 @@ bool vc4_fold(enum vc4_op op, unsigned code, uint32_t *result)
     *result = fold(op, vc4_small_immediate(code));
     return true;
 }
+
+unsigned vc4_code_of(uint32_t word)
+{
+    unsigned code = 0;
+    while (code < ROTATE_BY_R5 && vc4_small_immediate(code) != word)
+        code++;
+    return code;
+}

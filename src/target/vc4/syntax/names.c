@@ -46,3 +46,11 @@ const char *vc4_signal_name(enum vc4_signal signal)
     static const char *const NAMES[] = {VC4_SIGNALS(AS_NAME)};
     return signal != SIGNAL_none && signal < SIGNAL_small_immediate ? NAMES[signal] : NULL;
 }
+
+bool vc4_unpacks_floats(union vc4_inst inst)
+{
+    bool is_float = inst.pm;
+    for (enum vc4_unit unit = 0; unit < VC4_UNITS; unit++)
+        is_float |= vc4_takes(inst, unit, MUX_A) && vc4_ops[vc4_alu(inst, unit).op].takes_floats;
+    return is_float;
+}

@@ -18,5 +18,16 @@ extern const char *const vc4_branch_condition_names[BRANCH_CONDITIONS];
 extern const char *const vc4_load_names[LOAD_SEMAPHORE]; /* NULL for a reserved mode */
 /* Without the letters for saturation and for the type. */
 extern const char *const vc4_packing_names[PACKINGS];
+/* vc4asm's code for the mul unit's .8abcds, which the guide has as reserved. The guide's own,
+ * without PACK_SATURATED, is .8abcdsf here. */
+enum { PACK_COLOURS_OF_VC4ASM = PACK_REPLICATED + 8 };
 /* What unpacking calls PACK_REPLICATED. */
 #define REPLICATED_BYTE "8dr"
+
+/* These two decide between the endings i and f. */
+bool vc4_unpacks_floats(union vc4_inst inst);
+
+static inline bool is_of_halves(enum vc4_packing mode)
+{
+    return mode == PACK_16A || mode == PACK_16B;
+}

@@ -77,13 +77,11 @@ static void print_input(struct printer *p, enum vc4_mux mux)
 static void print_unpack(struct printer *p)
 {
     union vc4_inst inst = p->inst;
-    bool is_float = inst.pm;
-    for (enum vc4_unit unit = 0; unit < VC4_UNITS; unit++)
-        is_float |= vc4_takes(inst, unit, MUX_A) && vc4_ops[vc4_alu(inst, unit).op].takes_floats;
     if (inst.unpack == PACK_REPLICATED)
         bytes_append_text(p->out, "." REPLICATED_BYTE);
     else
-        bytes_printf(p->out, ".%s%c", vc4_packing_names[inst.unpack], is_float ? 'f' : 'i');
+        bytes_printf(p->out, ".%s%c", vc4_packing_names[inst.unpack],
+                     vc4_unpacks_floats(inst) ? 'f' : 'i');
 }
 
 /* Operands other than r0 to r3 turn only within their quads. */
@@ -112,10 +110,16 @@ static void print_destination(struct printer *p, enum vc4_unit unit)
     union vc4_inst inst = p->inst;
     struct vc4_alu alu = vc4_alu_as_written(inst, unit);
     vc4_print_destination(alu, p->out);
-    if (inst.pack && (inst.pm ? unit == VC4_MUL : alu.file == FILE_A))
+    if (!inst.pack || !(inst.pm ? unit == VC4_MUL : alu.file == FILE_A))
+        return;
+    if (inst.pm && inst.pack == PACK_COLOURS_OF_VC4ASM)
+        bytes_printf(p->out, ".%ss", vc4_packing_names[PACK_REPLICATED]);
+    else
         bytes_printf(p->out, ".%s%s%c", vc4_packing_names[inst.pack % PACKINGS],
                      inst.pm || inst.pack & PACK_SATURATED ? "s" : "",
-                     inst.pm || vc4_ops[alu.op].gives_float ? 'f' : 'i');
+                     inst.pm || (vc4_ops[alu.op].gives_float && is_of_halves(inst.pack % PACKINGS))
+                         ? 'f'
+                         : 'i');
 }
 
 static void print_condition(struct printer *p, unsigned condition)
@@ -143,6 +147,22 @@ static bool gives_constant(union vc4_inst inst, struct vc4_alu alu, uint32_t *wo
            (is_immediate(inst, alu.mux[0]) && vc4_fold(alu.op, inst.raddr_b, word));
 }
 
+/* With its destination, whose packing may be what makes the word. */
+static void print_constant(struct printer *p, enum vc4_unit unit, uint32_t word)
+{
+    union vc4_inst inst = p->inst;
+    struct vc4_alu alu = vc4_alu_as_written(inst, unit);
+    bool repeats_byte =
+        !inst.pm && inst.pack == PACK_REPLICATED && alu.file == FILE_A && alu.address < FILE_SIZE;
+    if (repeats_byte)
+        vc4_print_destination(alu, p->out);
+    else
+        print_destination(p, unit);
+    p->shown |= is_immediate(inst, alu.mux[0]) ? 1U << MUX_B : 0;
+    bytes_append_text(p->out, ", ");
+    print_word(p, repeats_byte ? vc4_repeat_byte(word) : word);
+}
+
 static void print_unit(struct printer *p, enum vc4_unit unit)
 {
     struct vc4_alu alu = vc4_alu_as_written(p->inst, unit);
@@ -158,12 +178,10 @@ static void print_unit(struct printer *p, enum vc4_unit unit)
         bytes_append_text(p->out, ".setf");
     print_condition(p, alu.condition);
     bytes_append_text(p->out, " ");
-    print_destination(p, unit);
-    if (is_constant) {
-        p->shown |= is_immediate(p->inst, alu.mux[0]) ? 1U << MUX_B : 0;
-        bytes_append_text(p->out, ", ");
-        print_word(p, word);
-    }
+    if (is_constant)
+        print_constant(p, unit, word);
+    else
+        print_destination(p, unit);
     for (unsigned i = 0; !is_constant && i < (is_move ? 1 : operands); i++)
         print_operand(p, unit, alu.mux[i]);
 }
@@ -262,18 +280,19 @@ static void print_branch(struct printer *p)
         bytes_printf(p->out, "0x%x", (uint32_t)inst.immediate);
 }
 
-static bool has_spelling(union vc4_inst inst)
+bool vc4_has_spelling(union vc4_inst inst)
 {
     if (inst.sig == SIGNAL_branch)
         return inst.cond_br < BRANCH_CONDITIONS || inst.cond_br == BRANCH_ALWAYS;
     return (vc4_is_alu(inst) ? vc4_ops[inst.op_add].name : load_name(inst)) &&
-           (!inst.pm || !inst.pack || (inst.pack >= PACK_REPLICATED && inst.pack < PACKINGS));
+           (!inst.pm || !inst.pack || inst.pack == PACK_COLOURS_OF_VC4ASM ||
+            (inst.pack >= PACK_REPLICATED && inst.pack < PACKINGS));
 }
 
 void vc4_print(union vc4_inst inst, struct vc4_style style, struct bytes *out)
 {
     struct printer p = {inst, style, out};
-    if (!has_spelling(inst))
+    if (!vc4_has_spelling(inst))
         bytes_printf(out, ".long 0x%016" PRIx64, inst.word);
     else if (inst.sig == SIGNAL_branch)
         print_branch(&p);

@@ -8,6 +8,9 @@ struct vc4_style {
     bool is_literal;    /* no op is a `mov`, and no word a float */
 };
 
+/* One that has a reserved code in a field is printed as data. */
+bool vc4_has_spelling(union vc4_inst inst);
+
 /* The text says what the instruction does, and may leave out bits that do nothing. */
 void vc4_print(union vc4_inst inst, struct vc4_style style, struct bytes *out);
 
