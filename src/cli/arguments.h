@@ -19,7 +19,7 @@ struct arguments {
     bool (*take)(void *request, int id, const char *value, const struct arguments *arguments);
     const char *help; /* the command line that explains them */
     struct diag *diag;
-    const char *help_text; /* for --help; NULL stands for that of heddle itself */
+    const char *help_text; /* for --help; laid out as help.h says */
     bool takes_command;    /* after `--`, in place of more operands */
 
     const char *name;         /* of the option that is being taken */

@@ -45,6 +45,15 @@ static int assemble(const char *path, const char *output, const char *machine_na
 
 #define USAGE "usage: heddle as [--machine MACHINE] FILE [-o OUTPUT]"
 
+static const char HELP[] = USAGE
+    "\n"
+    "\n"
+    "Assembles QPU code for a VideoCore.\n"
+    "\n"
+    "options:\n"
+    "  --machine NAME|FILE  the VideoCore (default: " DEFAULT_ASSEMBLED ")\n"
+    "  -o OUTPUT            raw words; a hex list for .hex, .txt and stdout, the default\n";
+
 struct request {
     const char *path, *output, *machine;
 };
@@ -69,7 +78,7 @@ int command_as(char **argv)
                                             HELP_AND_END};
     struct request request = {.output = "-", DEFAULT_ASSEMBLED};
     struct diag diag;
-    struct arguments arguments = {OPTIONS, "o:", take, "heddle --help", &diag};
+    struct arguments arguments = {OPTIONS, "o:", take, "heddle as --help", &diag, HELP};
     if (!arguments_read(&arguments, argv, &request))
         return complain("%s", diag.message);
     return request.path ? assemble(request.path, request.output, request.machine) : complain(USAGE);

@@ -17,9 +17,6 @@ int command_diff(char **argv);
 int command_sweep(char **argv);
 int command_demo(char **argv);
 
-extern const char DEBUG_HELP[];
-
-/* NULL stands for heddle's own. */
 _Noreturn void exit_with_help(const char *text);
 
 /* Prints "heddle: " and the message, and returns EXIT_USAGE. */

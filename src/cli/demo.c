@@ -1,5 +1,6 @@
 /* heddle demo: a tour of the examples that come with heddle. Each step is a command that the user
  * could type. */
+#include "cli/arguments.h"
 #include "cli/cli.h"
 #include "device/settings.h"
 
@@ -42,12 +43,26 @@ static int take(const struct step *step)
     return child > 0 && waitpid(child, &status, 0) == child ? status : -1;
 }
 
+#define USAGE "usage: heddle demo"
+
+static const char HELP[] = USAGE
+    "\n"
+    "\n"
+    "Runs, checks and profiles the examples that come with heddle, and shows each command.\n";
+
+static bool take_nothing(void *request, int id, const char *value, const struct arguments *arguments)
+{
+    (void)request, (void)id;
+    return FAIL(arguments->diag, "unexpected '%s'; " USAGE, value);
+}
+
 int command_demo(char **argv)
 {
-    if (argv[1] && same_text(argv[1], "--help"))
-        exit_with_help(NULL);
-    if (argv[1])
-        return complain("usage: heddle demo");
+    static const struct option OPTIONS[] = {HELP_AND_END};
+    struct diag diag;
+    struct arguments arguments = {OPTIONS, "", take_nothing, "heddle demo --help", &diag, HELP};
+    if (!arguments_read(&arguments, argv, NULL))
+        return complain("%s", diag.message);
     struct path folder = path_installed("examples");
     if (chdir(folder.text) != 0)
         return complain("cannot enter %s: %m; build or install heddle again", folder.text);

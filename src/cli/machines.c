@@ -5,6 +5,17 @@
 
 #include <stdio.h>
 
+#define USAGE "usage: heddle machines [NAME]"
+
+static const char HELP[] = USAGE
+    "\n"
+    "\n"
+    "Lists the built-in machines, or prints one as a machine file. NAME may also be such a file,\n"
+    "which is then printed with every key.\n"
+    "\n"
+    "example:\n"
+    "  heddle machines warp32 > mine.ini && heddle run --machine mine.ini -- clinfo\n";
+
 static int list_machines(void)
 {
     for (const struct builtin_machine *builtin = builtin_machines; builtin->name; builtin++) {
@@ -44,7 +55,7 @@ static bool take_name(void *request, int id, const char *value, const struct arg
 {
     const char **name = request;
     if (id != OPERAND || *name)
-        return FAIL(arguments->diag, "usage: heddle machines [NAME]");
+        return FAIL(arguments->diag, USAGE);
     *name = value;
     return true;
 }
@@ -54,7 +65,7 @@ int command_machines(char **argv)
     static const struct option OPTIONS[] = {HELP_AND_END};
     const char *name = NULL;
     struct diag diag;
-    struct arguments arguments = {OPTIONS, "", take_name, "heddle --help", &diag};
+    struct arguments arguments = {OPTIONS, "", take_name, "heddle machines --help", &diag, HELP};
     if (!arguments_read(&arguments, argv, (void *)&name))
         return complain("%s", diag.message);
     return name ? print_machine(name) : list_machines();

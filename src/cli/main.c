@@ -15,11 +15,11 @@ static const char HELP[] =
     "       heddle run [options] FILE.launch    replay a launch that --capture has written\n"
     "       heddle check [options] ...          as run, and report memory bugs and races\n"
     "       heddle profile [options] ...        as run, and report where time and lanes go\n"
-    "       heddle sweep --vary KEY=A,B... ...  profile on many machines; see sweep --help\n"
-    "       heddle debug [options] ...          as check, and stop to look; see debug --help\n"
-    "       heddle analyze [options] FILE.cl    divergence and occupancy; see analyze --help\n"
-    "       heddle diff OLD.json NEW.json       compare two reports; also --fail-above PERCENT\n"
-    "       heddle cc [options] FILE... -o F    compile C or OpenCL C for Vortex; see cc --help\n"
+    "       heddle sweep --vary KEY=A,B... ...  profile on many machines\n"
+    "       heddle debug [options] ...          as check, and stop to look\n"
+    "       heddle analyze [options] FILE.cl    divergence and occupancy, without running\n"
+    "       heddle diff OLD.json NEW.json       compare two reports\n"
+    "       heddle cc [options] FILE... -o F    compile C or OpenCL C for Vortex\n"
     "       heddle as [--machine M] FILE [-o F] assemble QPU code, to raw words or a hex list\n"
     "       heddle dis [--machine M] FILE       disassemble Vortex, QPU or Rogue code\n"
     "       heddle sysroot DIR [PACKAGE...]     fetch the libraries that ARM programs need\n"
@@ -27,43 +27,12 @@ static const char HELP[] =
     "       heddle demo                         run, check and profile the built-in examples\n"
     "       heddle --help | --version\n"
     "\n"
-    "options of run, check and profile:\n"
-    "  --machine NAME|FILE    the GPU to simulate (default: rogue-gt7600, or an executable's)\n"
-    "  --set KEY=VALUE        override a key of the machine, such as lanes; may be repeated\n"
-    "  --sysroot DIR          run ARM programs under qemu, with the libraries in DIR\n"
-    "  --plugin FILE.so       add your own instructions and counters to Vortex; may be repeated\n"
-    "  --threads N            host threads (default: all)\n"
-    "  --timeout SECONDS      stop a launch that runs longer, and say where each warp is\n"
-    "  --trace[=FILTER]       print each instruction; a filter is like "
-    "core=0,warp=1,function=f\n"
-    "  --json FILE            write the launches and findings as JSON\n"
-    "  --html FILE            write them, and any profile, as one self-contained page\n"
-    "  --sarif FILE           write the findings for a code-scanning page\n"
-    "  --suppressions FILE    findings to accept, one KIND:PATTERN to a line\n"
-    "  --allow-no-launch      let a check or a profile pass although no kernel has started\n"
-    "  --kernel PATTERN       check or profile only kernels that match this glob; may be repeated\n"
-    "  --launches FIRST[-LAST]  and only these of their launches, from 1; the others just run\n"
-    "  --assume-lockstep      check only: accept races that the lanes of a warp order by going in "
-    "step\n"
-    "  --counters-only        profile only: exact counters and no cycles, in far less time\n"
-    "  --no-sampling          profile only: time all groups of a large launch, and not a sample\n"
-    "  --save-sources DIR     write each program's source there, under its name in reports\n"
-    "  --build-options TEXT   OpenCL's build options, such as -DN=4, for a .sim file or a capture\n"
-    "  --capture DIR          write each chosen launch as DIR/N-KERNEL.launch\n"
-    "  --source FILE          replay the capture of an OpenCL kernel with this source\n"
-    "  --quiet                print findings only: no summary and no progress\n"
-    "  --engine ENGINE        auto (default) compiles hot code in the background, native compiles\n"
-    "                         before it runs, and interpreter never does\n"
-    "  --no-atomic-optimizer  leave atomics as written; else a warp combines those at one address\n"
+    "Each verb lists its own options, as in `heddle profile --help`.\n"
     "\n"
     "examples:\n"
     "  heddle run -- ./my-program input.dat\n"
-    "  heddle run --machine warp32 --json report.json -- python3 train.py\n"
-    "  heddle run --set lanes=16 --timeout 10 kernel.sim\n"
-    "  heddle run --set cores=4 --set lanes=32 program.elf\n"
-    "  heddle run --machine vortex-2.3 -- ./host\n"
     "  heddle check --machine videocore7 --sysroot pi -- ./my-arm-vulkan-program\n"
-    "  heddle machines warp32 > mine.ini && heddle run --machine mine.ini -- clinfo\n"
+    "  heddle profile --html profile.html -- python3 train.py\n"
     "\n"
     "Exit status: 0 fine, 1 a fault, a finding or an executable that reports failure, 2 bad\n"
     "usage or input, or a check or profile that is incomplete. A COMMAND's own non-zero status\n"
@@ -78,7 +47,7 @@ static int flush_output(int status)
 
 void exit_with_help(const char *text)
 {
-    fputs(text ? text : HELP, stdout);
+    fputs(text, stdout);
     exit(flush_output(EXIT_FINE));
 }
 
@@ -104,7 +73,7 @@ static int run_command(char **argv)
         spelling_offer(&spelling, command->name);
     }
     if (same_text(name, "--help") || same_text(name, "-h") || same_text(name, "help"))
-        exit_with_help(NULL);
+        exit_with_help(HELP);
     if (!same_text(name, "--version"))
         return complain("unknown command '%s'%s; see `heddle --help`", name, spelling.hint);
     puts("heddle " HEDDLE_VERSION);

@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "cli/arguments.h"
 #include "cli/cli.h"
+#include "cli/help.h"
 #include "cli/host.h"
 #include "cli/output.h"
 #include "target/inspector.h"
@@ -41,6 +42,7 @@ static const struct option OPTIONS[] = {
     {"trace", optional_argument, NULL, TRACE},
     {"html", required_argument, NULL, FILES + HTML_FILE},
     {"sarif", required_argument, NULL, FILES + SARIF_FILE},
+    {"perfetto", required_argument, NULL, FILES + PERFETTO_FILE},
     {"suppressions", required_argument, NULL, FILES + SUPPRESSIONS_FILE},
     {"save-sources", required_argument, NULL, SOURCES},
     {"build-options", required_argument, NULL, BUILD_OPTIONS},
@@ -116,7 +118,7 @@ static bool take(void *request, int id, const char *value, const struct argument
     struct options *options = request;
     if (id == LOCKSTEP)
         options->checking_option = arguments->name;
-    if (id == COUNTERS || id == NO_SAMPLING)
+    if (id == COUNTERS || id == NO_SAMPLING || id == FILES + PERFETTO_FILE)
         options->profiling_option = arguments->name;
     if (id == KERNEL || id == LAUNCHES)
         options->choosing_option = arguments->name;
@@ -143,6 +145,9 @@ static bool take(void *request, int id, const char *value, const struct argument
     case BUILD_OPTIONS: options->build_options = value; return true;
     case QUIET: return options->quiet = true;
     case NO_LAUNCH: return options->allows_no_launch = true;
+    case FILES + PERFETTO_FILE:
+        options->files[PERFETTO_FILE] = value;
+        return take_setting(options, TRANSFERS_VARIABLE, "1", arguments);
     default: options->files[id - FILES] = value; return true;
     }
 }
@@ -169,9 +174,9 @@ static bool take_words(struct options *options, struct arguments *arguments, cha
     options->command = *arguments->command ? arguments->command : NULL;
     if (only_lists)
         return options->path ||
-               FAIL(diag, "give one file of Vortex or QPU code; see `heddle --help`");
+               FAIL(diag, "give one file of Vortex or QPU code; see `%s`", arguments->help);
     return !options->command != !options->path ||
-           FAIL(diag, "give either `-- COMMAND...` or a file; see `heddle --help`");
+           FAIL(diag, "give either `-- COMMAND...` or a file; see `%s`", arguments->help);
 }
 
 /* For a file that is no executable: if its kind is known, says what to do with it instead. */
@@ -319,6 +324,8 @@ static bool check_verb(const struct options *options, struct diag *diag)
         return FAIL(diag, "--%s is for `heddle check`", options->checking_option);
     if (options->profiling_option && !options->settings.profiles)
         return FAIL(diag, "--%s is for `heddle profile`", options->profiling_option);
+    if (options->files[PERFETTO_FILE] && options->settings.counts_only)
+        return FAIL(diag, "--perfetto needs cycles; leave --counters-only out");
     return !options->choosing_option || settings_observe(&options->settings) ||
            settings_capture(&options->settings) ||
            FAIL(diag, "--%s is for `heddle check` and `heddle profile`, or goes with --capture",
@@ -363,11 +370,14 @@ bool options_parse(struct options *options, char **argv, struct diag *diag)
 {
     *options = (struct options){.debugs = same_text(argv[0], "debug")};
     bool only_lists = same_text(argv[0], "dis");
-    struct arguments arguments = {
-        OPTIONS, "", take, "heddle --help", diag, options->debugs ? DEBUG_HELP : NULL, !only_lists};
+    struct path hint = path_format("heddle %s --help", argv[0]);
+    struct bytes help = {0};
+    help_for_verb(argv[0], &help);
+    struct arguments arguments = {OPTIONS, "", take, hint.text, diag, bytes_text(&help), !only_lists};
     bool parsed =
         take_words(options, &arguments, argv, only_lists) && parse(options, &arguments, only_lists);
     ARRAY_FREE(arguments.keys);
+    bytes_free(&help);
     if (!parsed)
         options_free(options);
     return parsed;

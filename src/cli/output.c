@@ -106,6 +106,11 @@ bool output_replaces_file(const char *path)
     return lstat(destination_of(path).text, &status) == 0 && S_ISREG(status.st_mode);
 }
 
+bool output_is_stdout(const char *path)
+{
+    return path && (same_text(path, "-") || is_same_file(path, "/proc/self/fd/1"));
+}
+
 bool output_spares(const char *path, const char *other, struct diag *diag)
 {
     if (!other)

@@ -12,6 +12,9 @@ bool output_check(const char *path, struct diag *diag);
 /* Whether there is a file whose content would be lost. */
 bool output_replaces_file(const char *path);
 
+/* If so, no table should be printed there too. `path` may be NULL. */
+bool output_is_stdout(const char *path);
+
 /* False if writing the one would replace the other. `other` may be NULL, and need not exist. */
 bool output_spares(const char *path, const char *other, struct diag *diag);
 

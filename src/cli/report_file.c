@@ -3,7 +3,7 @@
 #include "base/text.h"
 #include "cli/cli.h"
 #include "cli/output.h"
-#include "report/json.h"
+#include "report/perfetto/perfetto.h"
 
 #include <stdio.h>
 
@@ -21,6 +21,11 @@ static bool is_sarif_report(const json_t *json)
            same_text(json_text_at(json_object_get(tool, "driver"), "name"), "heddle");
 }
 
+static bool is_timeline(const json_t *json)
+{
+    return same_text(json_text_at(json_object_get(json, "otherData"), "producer"), "heddle");
+}
+
 static bool is_analysis(const json_t *json)
 {
     return json_integer_at(json, "format") && json_is_object(json_object_get(json, "machine")) &&
@@ -36,6 +41,7 @@ static const struct {
     [JSON_REPORT] = {"JSON report", "{\"format\": 1,", "\n \"launches\": [", is_json_report},
     [HTML_REPORT] = {"HTML report", "<!doctype html>", "<title>heddle report</title>"},
     [SARIF_REPORT] = {"SARIF report", .is_one = is_sarif_report},
+    [PERFETTO_REPORT] = {"timeline", PERFETTO_START, "traceEvents", is_timeline},
     [ANALYSIS_REPORT] = {"analysis", .is_one = is_analysis},
 };
 

@@ -4,7 +4,7 @@
 #include "base/bytes.h"
 #include "base/diag.h"
 
-enum report_format { JSON_REPORT, HTML_REPORT, SARIF_REPORT, ANALYSIS_REPORT };
+enum report_format { JSON_REPORT, HTML_REPORT, SARIF_REPORT, PERFETTO_REPORT, ANALYSIS_REPORT };
 
 /* Finds out before a long run whether the report can be written there. */
 bool report_file_check(const char *path, enum report_format format, struct diag *diag);

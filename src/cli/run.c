@@ -46,7 +46,7 @@ static int run_in_child(void *context)
 static bool write_reports(const struct options *options, const struct report *report)
 {
     static void (*const WRITERS[])(const struct report *report, struct bytes *out) = {
-        [JSON_REPORT] = report_to_json, [HTML_REPORT] = page_write, [SARIF_REPORT] = sarif_write};
+        [JSON_REPORT] = report_to_json, [HTML_REPORT] = page_write, [SARIF_REPORT] = sarif_write, [PERFETTO_REPORT] = report_to_perfetto};
     bool are_written = true;
     for (enum report_format format = 0; format < COUNT_OF(WRITERS); format++) {
         if (!options->files[format])
@@ -125,6 +125,7 @@ static int run_with_report(struct options *options, struct attendant *attendant,
     struct sidecar reaper = reaper_start(&report);
     options->settings.journal.folder = report.folder;
     report.takes_profiles = options->settings.profiles;
+    report.keeps_timeline = options->files[PERFETTO_FILE] != NULL;
     report.is_observed = settings_observe(&options->settings);
     report.must_be_complete = writes_report || report.is_observed;
     report.findings.shows_at_once = attendant != NULL;

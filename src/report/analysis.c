@@ -1,6 +1,7 @@
 #include "report/analysis.h"
 
 #include "base/text.h"
+#include "report/occupancy.h"
 
 static json_int_t count_set(const json_t *array, const char *key)
 {
@@ -79,11 +80,7 @@ static void describe_occupancy(const json_t *kernel, const json_t *fit, struct b
     const char *limiter = json_text_at(fit, "limiter");
     bytes_append_text(out, "  occupancy  ");
     describe_fit(fit, out);
-    bytes_printf(out, "  limit      %s\n",
-                 same_text(limiter, "slots")          ? "the slots, which are all full"
-                 : same_text(limiter, "group-size")   ? "the size of the work-group"
-                 : same_text(limiter, "local-memory") ? "local memory"
-                                                      : limiter);
+    bytes_printf(out, "  limit      %s\n", limiter_in_words(limiter));
     const json_t *next = json_object_get(fit, "next");
     if (!next)
         return;

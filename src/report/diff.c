@@ -1,34 +1,25 @@
-/* A summed report has the members "kernels", by name, and "machines", as a set. A kernel has
- * "figures" and "lines": amounts by name, and cycles by line. */
 #include "report/diff.h"
 
-#include "base/array.h"
 #include "base/input.h"
 #include "base/text.h"
+#include "report/profile/entry.h"
 
 #include <math.h>
 
 enum { MOST_LINES = 5, LABEL_WIDTH = 44 };
 
-static void add(json_t *amounts, const char *key, double amount)
-{
-    json_object_set_new(amounts, key, json_real(json_real_at(amounts, key) + amount));
-}
-
 /* A line goes by its text where that is at hand, since an edit moves the lines below it. */
 static void add_line(json_t *lines, const json_t *line, const json_t *sources)
 {
-    const json_t *source = json_object_get(line, "source");
     json_int_t number = json_integer_at(line, "line");
-    const json_t *file =
-        source ? json_array_get(sources, (size_t)json_integer_value(source)) : NULL;
-    const char *text = text_find_line(json_text_at(file, "text"), (uint64_t)number);
+    const char *source = source_of_entry(line, sources),
+               *text = source ? text_find_line(source, (uint64_t)number) : NULL;
     text = text ? text + strspn(text, " \t") : "";
     struct bytes name = {0};
     bytes_append(&name, text, strcspn(text, "\r\n"));
     if (!name.size)
         bytes_printf(&name, "%s:%lld", json_text_at(line, "file"), number);
-    add(lines, bytes_text(&name), json_real_at(line, "cycles"));
+    json_add_real(lines, bytes_text(&name), json_real_at(line, "cycles"));
     bytes_free(&name);
 }
 
@@ -40,24 +31,27 @@ static bool add_launch(json_t *summed, json_t *launch)
     json_t *figures = json_member(
         json_member(json_member(summed, "kernels"), json_text_at(launch, "kernel")), "figures");
     json_member(json_member(summed, "machines"), json_text_at(launch, "machine"));
-    add(figures, "launches", 1);
+    json_add_real(figures, "launches", 1);
     if (json_object_get(launch, "cycles"))
-        add(figures, "cycles", json_real_at(launch, "cycles"));
+        json_add_real(figures, "cycles", json_real_at(launch, "cycles"));
     if (json_is_true(json_object_get(launch, "estimated")))
         json_member(summed, "estimated");
     if (json_is_false(json_object_get(launch, "completed")))
-        add(figures, "unfinished launches", 1);
+        json_add_real(figures, "unfinished launches", 1);
     EACH_MEMBER (name, amount, counters)
-        add(figures, name, json_number_value(amount));
+        json_add_real(figures, name, json_number_value(amount));
     return true;
 }
 
 /* `entries` are launches, or a profile's kernels. */
-static void add_lines(json_t *summed, const json_t *entries, const json_t *sources)
+static void add_lines(json_t *summed, const json_t *entries, json_t *sources)
 {
     EACH_ITEM (entry, entries) {
         json_t *kernel =
             json_object_get(json_member(summed, "kernels"), json_text_at(entry, "kernel"));
+        if (!json_object_get(kernel, "entries"))
+            json_object_update_new(kernel, json_pack("{s[] sO*}", "entries", "sources", sources));
+        json_array_append(json_object_get(kernel, "entries"), entry);
         EACH_IN (line, entry, "lines")
             add_line(json_member(kernel, "lines"), line, sources);
     }
@@ -119,6 +113,17 @@ static bool has_cycles(json_t *summed)
     return true;
 }
 
+const char *diff_measure(json_t *old, json_t *new)
+{
+    return has_cycles(old) && has_cycles(new) ? "cycles" : "warp_instructions";
+}
+
+bool diff_is_estimate(json_t *old, json_t *new)
+{
+    return has_cycles(old) && has_cycles(new) &&
+           (json_object_get(old, "estimated") || json_object_get(new, "estimated"));
+}
+
 const char *diff_flaw(json_t *summed, json_t *other)
 {
     if (json_object_get(summed, "incomplete"))
@@ -151,13 +156,6 @@ static void describe_row(const char *indent, const char *label, double old, doub
     else
         bytes_printf(out, "%+8.1f%%\n", percent_of(old, new));
 }
-
-struct change {
-    const char *name;
-    double old, new;
-};
-
-typedef ARRAY(struct change) change_list;
 
 /* All that differ, in the order of the reports. */
 static change_list changes_of(json_t *old, json_t *new, struct bytes *out)
@@ -203,29 +201,41 @@ static void compare_lines(json_t *old, json_t *new, struct bytes *out)
     ARRAY_FREE(lines);
 }
 
-/* Either may be NULL. */
-static void compare_kernel(struct comparison *c, const char *name, json_t *old, json_t *new)
+/* Beside a plain run, most of a profile's figures have nothing to be compared with. */
+change_list diff_figures(const struct kernel_pair *pair, const char *measure, struct bytes *out)
 {
-    json_t *before = json_object_get(old, "figures"), *after = json_object_get(new, "figures");
-    struct change whole = {name, json_real_at(before, c->measure), json_real_at(after, c->measure)};
-    describe_row("", name, whole.old, whole.new, c->out);
-    c->old_total += whole.old;
-    c->new_total += whole.new;
-    if (!old || !new)
-        return;
-    note_growth(c, name, whole.old, whole.new);
-
-    /* Beside a plain run, most of a profile's figures have nothing to be compared with. */
-    bool are_profiles = same_text(c->measure, "cycles");
-    change_list figures = changes_of(before, after, c->out);
+    json_t *before = json_object_get(pair->old, "figures"),
+           *after = json_object_get(pair->new, "figures");
+    change_list figures = changes_of(before, after, out);
+    uint32_t kept = 0;
     EACH (change, figures)
-        if (!same_text(change->name, c->measure) &&
-            (are_profiles ||
+        if (!same_text(change->name, measure) &&
+            (same_text(measure, "cycles") ||
              (json_object_get(before, change->name) && json_object_get(after, change->name))))
-            describe_row("  ", change->name, change->old, change->new, c->out);
+            figures.at[kept++] = *change;
+    figures.count = kept;
+    return figures;
+}
+
+static void compare_kernel(struct comparison *c, const struct kernel_pair *pair)
+{
+    double old = json_real_at(json_object_get(pair->old, "figures"), c->measure),
+           new = json_real_at(json_object_get(pair->new, "figures"), c->measure);
+    if (pair->old_name)
+        bytes_printf(c->out, "in place of %s:\n", pair->old_name);
+    describe_row("", pair->name, old, new, c->out);
+    c->old_total += old;
+    c->new_total += new;
+    if (!pair->old || !pair->new)
+        return;
+    note_growth(c, pair->name, old, new);
+
+    change_list figures = diff_figures(pair, c->measure, c->out);
+    EACH (change, figures)
+        describe_row("  ", change->name, change->old, change->new, c->out);
     ARRAY_FREE(figures);
-    if (are_profiles)
-        compare_lines(json_object_get(old, "lines"), json_object_get(new, "lines"), c->out);
+    if (same_text(c->measure, "cycles"))
+        compare_lines(json_object_get(pair->old, "lines"), json_object_get(pair->new, "lines"), c->out);
 }
 
 /* The name of the one kernel that `others` lacks; NULL if there are none, or several. */
@@ -239,7 +249,24 @@ static const char *odd_one(json_t *kernels, const json_t *others)
     return count == 1 ? odd : NULL;
 }
 
-static void name_machines(json_t *summed, struct bytes *out)
+kernel_pairs diff_pair_kernels(json_t *old, json_t *new, struct bytes *out)
+{
+    json_t *before = json_member(old, "kernels"), *after = json_member(new, "kernels");
+    const char *was = odd_one(before, after), *is = odd_one(after, before);
+    kernel_pairs pairs = {0};
+    EACH_MEMBER (name, kernel, after) {
+        const char *old_name = name == is ? was : NULL;
+        struct kernel_pair pair = {name, old_name,
+                                   json_object_get(before, old_name ? old_name : name), kernel};
+        out->failed |= !ARRAY_PUSH(pairs, pair);
+    }
+    EACH_MEMBER (name, kernel, before)
+        if (!json_object_get(after, name) && !(was && is))
+            out->failed |= !ARRAY_PUSH(pairs, (struct kernel_pair){name, .old = kernel});
+    return pairs;
+}
+
+void diff_name_machines(json_t *summed, struct bytes *out)
 {
     const char *separator = "";
     EACH_MEMBER (name, unused, json_member(summed, "machines")) {
@@ -254,34 +281,23 @@ static void describe_head(json_t *old, json_t *new, const char *measure, struct 
         json_object_size(json_member(old, "machines")) &&
         json_object_size(json_member(new, "machines"))) {
         bytes_append_text(out, "The old report is of ");
-        name_machines(old, out);
+        diff_name_machines(old, out);
         bytes_append_text(out, ", and the new one of ");
-        name_machines(new, out);
+        diff_name_machines(new, out);
         bytes_append_text(out, ".\n");
     }
-    bool is_estimate = same_text(measure, "cycles") &&
-                       (json_object_get(old, "estimated") || json_object_get(new, "estimated"));
     bytes_printf(out, "%-*s %14s %14s %9s\n", LABEL_WIDTH,
-                 is_estimate ? "cycles (estimates)" : measure, "old", "new", "change");
+                 diff_is_estimate(old, new) ? "cycles (estimates)" : measure, "old", "new", "change");
 }
 
 struct growth diff_describe(json_t *old, json_t *new, struct bytes *out)
 {
-    json_t *before = json_member(old, "kernels"), *after = json_member(new, "kernels");
-    struct comparison c = {has_cycles(old) && has_cycles(new) ? "cycles" : "warp_instructions",
-                           {.percent = -INFINITY},
-                           .out = out};
+    struct comparison c = {diff_measure(old, new), {.percent = -INFINITY}, .out = out};
     describe_head(old, new, c.measure, out);
-    const char *was = odd_one(before, after), *is = odd_one(after, before);
-    EACH_MEMBER (name, kernel, after) {
-        bool is_renamed = was && name == is;
-        if (is_renamed)
-            bytes_printf(out, "in place of %s:\n", was);
-        compare_kernel(&c, name, json_object_get(before, is_renamed ? was : name), kernel);
-    }
-    EACH_MEMBER (name, kernel, before)
-        if (!json_object_get(after, name) && !(was && is))
-            compare_kernel(&c, name, kernel, NULL);
+    kernel_pairs pairs = diff_pair_kernels(old, new, out);
+    EACH (pair, pairs)
+        compare_kernel(&c, pair);
+    ARRAY_FREE(pairs);
     describe_row("", "total", c.old_total, c.new_total, out);
     note_growth(&c, "the total", c.old_total, c.new_total);
     return c.worst;

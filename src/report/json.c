@@ -55,6 +55,11 @@ double json_real_at(const json_t *object, const char *key)
     return json_number_value(json_object_get(object, key));
 }
 
+void json_add_real(json_t *object, const char *key, double amount)
+{
+    json_object_set_new(object, key, json_real(json_real_at(object, key) + amount));
+}
+
 const char *json_text_at(const json_t *object, const char *key)
 {
     const char *text = json_string_value(json_object_get(object, key));

@@ -18,6 +18,7 @@ void json_put_text(json_t *object, const char *key, const char *text);
 void json_put_count(json_t *object, const char *key, uint64_t count);
 /* A missing member counts as 0. The sum wraps around. */
 void json_add_count(json_t *object, const char *key, json_int_t amount);
+void json_add_real(json_t *object, const char *key, double amount);
 
 /* A member of an object; empty, zero or false if it is missing. */
 const char *json_text_at(const json_t *object, const char *key);

@@ -14,7 +14,23 @@ enum launch_stage {
     LAUNCH_BEGUN,
     LAUNCH_QUEUED,
     LAUNCH_CANCELLED,
-    LAUNCH_PASSED_OVER
+    LAUNCH_PASSED_OVER,
+    LAUNCH_IS_TRANSFER /* `kernel` names its call, and the packet is a transfer_record */
+};
+
+/* The first two are to and from the device, and a copy stays within it. */
+enum transfer_kind {
+    TRANSFER_WRITE,
+    TRANSFER_READ,
+    TRANSFER_COPY,
+    TRANSFER_FILL,
+    TRANSFER_MAP,
+    TRANSFER_UNMAP
+};
+
+struct transfer_record {
+    uint64_t bytes, kind;
+    uint32_t bytes_per_cycle, clock_mhz; /* of the machine */
 };
 
 struct launch_record {

@@ -1,5 +1,7 @@
 #include "report/occupancy.h"
 
+#include "base/text.h"
+
 void occupancy_add_to(json_t *object, const struct machine *machine, struct demand demand)
 {
     struct occupancy fit = occupancy_of(machine, demand);
@@ -8,6 +10,14 @@ void occupancy_add_to(json_t *object, const struct machine *machine, struct dema
     json_put_count(object, "lanes_per_warp", fit.lanes_per_warp);
     json_put_count(object, "resident_threads", fit.resident_threads);
     json_object_set_new(object, "limiter", json_string(limiter_names[fit.limiter]));
+}
+
+const char *limiter_in_words(const char *limiter)
+{
+    return same_text(limiter, "slots")          ? "the slots, which are all full"
+           : same_text(limiter, "group-size")   ? "the size of the work-group"
+           : same_text(limiter, "local-memory") ? "local memory"
+                                                : limiter;
 }
 
 static json_t *fit_to_json(const struct machine *machine, struct demand demand)

@@ -7,6 +7,9 @@
 /* Adds the fields that `analyze` and `profile` share. */
 void occupancy_add_to(json_t *object, const struct machine *machine, struct demand demand);
 
+/* For the `limiter` among them. */
+const char *limiter_in_words(const char *limiter);
+
 /* With those, the spills and the next threshold. */
 json_t *occupancy_to_json(const struct machine *machine, struct demand demand);
 

@@ -1,7 +1,7 @@
 /* Two JSON reports with a NUL between them, compared both ways. One alone is compared with itself.
  */
 #include "fuzz.h"
-#include "report/diff.h"
+#include "report/html/diff_page.h"
 
 static json_t *read_report(const char *text)
 {
@@ -22,6 +22,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         struct growth growth = diff_describe(old, new, &out);
         assert(growth.of && (old != new || growth.percent == 0));
         diff_describe(new, old, &out);
+        diff_page_write((json_t *[]){old, new}, (const char *[]){"old", "new"}, &out);
     }
     json_decref(old);
     json_decref(new);

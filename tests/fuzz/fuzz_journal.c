@@ -24,6 +24,7 @@ static void present(const struct report *report)
     report_to_json(report, &out);
     page_write(report, &out);
     sarif_write(report, &out);
+    report_to_perfetto(report, &out);
     for (size_t i = 0; i < json_array_size(report->findings.reported); i++)
         terminal_describe_finding(json_array_get(report->findings.reported, i), false, &out);
     bytes_free(&out);
@@ -40,7 +41,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     struct report report;
     bool is_open = report_open(&report, true);
     assert(is_open);
-    report.is_observed = report.takes_profiles = true;
+    report.is_observed = report.takes_profiles = report.keeps_timeline = true;
     size_t events = strnlen((const char *)data, size);
     fill(&report, JOURNAL_EVENTS, data, events);
     if (events < size)

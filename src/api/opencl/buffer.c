@@ -2,6 +2,7 @@
 
 #include "api/opencl/image.h"
 #include "api/opencl/shared.h"
+#include "device/transfers.h"
 
 static const cl_mem_flags DEVICE_ACCESS = CL_MEM_READ_WRITE | CL_MEM_WRITE_ONLY | CL_MEM_READ_ONLY;
 static const cl_mem_flags HOST_ACCESS =
@@ -124,8 +125,10 @@ cl_int create_memory(cl_context context, cl_mem_flags flags, size_t size, void *
     }
     buffer->content = flags & CL_MEM_USE_HOST_PTR ? host : device_pointer(gpu(), buffer->address);
     struct usage whole = use_of_all(buffer);
-    if (flags & CL_MEM_COPY_HOST_PTR)
+    if (flags & CL_MEM_COPY_HOST_PTR) {
         hazards_read_host(host, size);
+        note_transfer(&gpu()->settings, current_call, TRANSFER_WRITE, size);
+    }
     if (flags & CL_MEM_USE_HOST_PTR && !buffer->is_shared)
         hazards_share(&whole);
     *result = buffer;

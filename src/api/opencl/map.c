@@ -3,6 +3,7 @@
 #include "api/opencl/check_unwritten.h"
 #include "api/opencl/shared.h"
 #include "api/opencl/transfer.h"
+#include "device/transfers.h"
 
 /* For the checker, a mapping begins and ends at its commands' places in the queue. */
 struct mapping_change {
@@ -51,6 +52,7 @@ static cl_int run_map(struct action *action)
     hazards_before(action->order, &use, 1);
     hazards_after(action->order, &use, 1, NULL);
     hazards_note_fetch();
+    note_transfer(&gpu()->settings, current_call, TRANSFER_MAP, rows_size(&mapping->rows));
     if (is_for_results(mapping))
         unwritten_check(action->order, &use);
     for (size_t row = 0; mapping->writes && row < row_count(&mapping->rows); row++)
@@ -63,6 +65,7 @@ static cl_int run_unmap(struct action *action)
     struct usage use = use_of(action);
     hazards_end_mapping(action->order, &use);
     mapping_lift(mapping_of(action));
+    note_transfer(&gpu()->settings, current_call, TRANSFER_UNMAP, rows_size(&use.rows));
     return CL_COMPLETE;
 }
 
@@ -74,10 +77,16 @@ static void release_change(struct action *action)
 static const struct action MAP = {run_map, release_change, .announce = announce_map},
                            UNMAP = {run_unmap, release_change, .announce = announce_unmap};
 
+/* By a check, a capture or a timeline. */
+static bool are_maps_followed(void)
+{
+    return settings_track(&gpu()->settings) || gpu()->settings.notes_transfers;
+}
+
 static cl_int enqueue_change(const struct enqueue *args, struct action action,
                              const struct mapping *mapping)
 {
-    if (!settings_track(&gpu()->settings))
+    if (!are_maps_followed())
         return enqueue_submit(args, NULL);
     struct mapping_change *change = malloc(sizeof *change);
     if (!change)
@@ -121,10 +130,10 @@ cl_int enqueue_map(const struct enqueue *args, cl_mem buffer, cl_map_flags flags
     return open_mapping(args, buffer, flags, rows);
 }
 
-/* Only a check or a capture needs to know, and only of coarse grain. */
+/* Only one of coarse grain matters. */
 cl_int enqueue_shared_map(const struct enqueue *args, cl_map_flags flags, struct rows rows)
 {
-    return settings_track(&gpu()->settings) && !host_may_reach(rows.start)
+    return are_maps_followed() && !host_may_reach(rows.start)
                ? open_mapping(args, NULL, flags, rows)
                : enqueue_submit(args, NULL);
 }

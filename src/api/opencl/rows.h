@@ -14,6 +14,11 @@ static inline size_t row_count(const struct rows *rows)
     return rows->region[1] * rows->region[2];
 }
 
+static inline size_t rows_size(const struct rows *rows)
+{
+    return row_count(rows) * rows->region[0];
+}
+
 static inline uint8_t *row_at(const struct rows *rows, size_t row)
 {
     return rows->start + row / rows->region[1] * rows->slice_pitch +

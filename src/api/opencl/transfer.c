@@ -3,6 +3,7 @@
 
 #include "api/opencl/check_unwritten.h"
 #include "api/opencl/shared.h"
+#include "device/transfers.h"
 
 struct transfer {
     struct action action;
@@ -51,6 +52,19 @@ static void check_fetch(const struct transfer *t, const struct usage *source)
         unwritten_check(t->action.order, source);
 }
 
+static bool is_on_device(cl_mem buffer, const struct rows *rows)
+{
+    return buffer || shared_find(rows->start).block.start;
+}
+
+static enum transfer_kind kind_of(const struct transfer *t)
+{
+    bool is_from_device = is_on_device(t->source, &t->from);
+    if (is_from_device == is_on_device(t->target, &t->to))
+        return TRANSFER_COPY;
+    return is_from_device ? TRANSFER_READ : TRANSFER_WRITE;
+}
+
 static cl_int run_transfer(struct action *action)
 {
     const struct transfer *t = (struct transfer *)action;
@@ -67,6 +81,8 @@ static cl_int run_transfer(struct action *action)
         check_fetch(t, uses);
     if (settings_track(&gpu()->settings))
         tell_checker(t);
+    if (gpu()->settings.notes_transfers)
+        note_transfer(&gpu()->settings, current_call, kind_of(t), rows_size(&t->to));
     return CL_COMPLETE;
 }
 
@@ -266,6 +282,7 @@ static cl_int run_fill(struct action *action)
         mark_written(fill->target, to, fill->to.region[0]);
     }
     hazards_after(action->order, &use, use_count, NULL);
+    note_transfer(&gpu()->settings, current_call, TRANSFER_FILL, rows_size(&fill->to));
     return CL_COMPLETE;
 }
 

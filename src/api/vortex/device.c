@@ -1,6 +1,7 @@
 #include "api/vortex/device.h"
 
 #include "report/run_lock.h"
+#include "device/transfers.h"
 
 #include <inttypes.h>
 
@@ -113,6 +114,7 @@ int vortex_device_write(struct vortex_device *device, uint64_t address, const vo
         return -1;
     struct gpu *gpu = lock_for_copy(device);
     memcpy(gpu->target->memory(gpu, (uint32_t)address, size), data, size);
+    note_transfer(&device->settings, "vx_copy_to_dev", TRANSFER_WRITE, size);
     vortex_device_tell(device, (struct host_event){HOST_WROTE, (uint32_t)address, size});
     launch_thread_unlock(&device->thread);
     return 0;
@@ -125,6 +127,7 @@ int vortex_device_read(struct vortex_device *device, uint64_t address, void *dat
         return -1;
     struct gpu *gpu = lock_for_copy(device);
     memcpy(data, gpu->target->memory(gpu, (uint32_t)address, size), size);
+    note_transfer(&device->settings, "vx_copy_from_dev", TRANSFER_READ, size);
     launch_thread_unlock(&device->thread);
     return 0;
 }
@@ -136,6 +139,7 @@ int vortex_device_move(struct vortex_device *device, uint64_t to, uint64_t from,
     struct gpu *gpu = lock_for_copy(device);
     memmove(gpu->target->memory(gpu, (uint32_t)to, size),
             gpu->target->memory(gpu, (uint32_t)from, size), size);
+    note_transfer(&device->settings, "vx_copy_dev_to_dev", TRANSFER_COPY, size);
     vortex_device_tell(device, (struct host_event){HOST_WROTE, (uint32_t)to, size});
     launch_thread_unlock(&device->thread);
     return 0;

@@ -12,27 +12,6 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-const char DEBUG_HELP[] =
-    "usage: heddle debug [options] WHAT\n"
-    "\n"
-    "Runs WHAT as `heddle check` does, and stops at breakpoints, errors, faults and Ctrl-C. WHAT "
-    "is\n"
-    "`-- COMMAND...`, a .sim file, a Vortex executable or a captured launch. At the prompt, "
-    "`help`\n"
-    "lists the commands, which are GDB's.\n"
-    "\n"
-    "options, beside those of check but --timeout:\n"
-    "  --commands FILE        read the commands from FILE, and not from the terminal or a pipe\n"
-    "  --gdb -|PORT           serve GDB on the standard streams or on loopback; for Vortex\n"
-    "\n"
-    "examples:\n"
-    "  heddle debug kernel.sim\n"
-    "  heddle debug --kernel blur -- python3 program.py\n"
-    "  gdb-multiarch program.elf -ex 'target remote | heddle debug --gdb - program.elf'\n"
-    "\n"
-    "Exit status: that of check for the last run; if you quit within it, 1 after an error, else "
-    "0.\n";
-
 struct front_end {
     struct attendant attendant;
     struct session *session;

@@ -6,7 +6,6 @@
 #include "report/sweep_table.h"
 #include "report/terminal.h"
 
-#include <sys/stat.h>
 
 static bool check_csv(const char *path, struct diag *diag)
 {
@@ -32,14 +31,6 @@ bool results_check(const struct request *request, struct diag *diag)
     return (!request->csv ||
             (check_csv(request->csv, diag) && output_spares(request->csv, request->html, diag))) &&
            (!request->html || report_file_check(request->html, HTML_REPORT, diag));
-}
-
-static bool is_stdout(const char *path)
-{
-    struct stat named, standard;
-    return path && (same_text(path, "-") ||
-                    (stat(path, &named) == 0 && fstat(fileno(stdout), &standard) == 0 &&
-                     named.st_dev == standard.st_dev && named.st_ino == standard.st_ino));
 }
 
 static void print_best(const struct sweep *sweep)
@@ -76,7 +67,7 @@ bool results_write(const struct request *request)
         sweep_page_write(&request->sweep, &page);
         are_written &= report_file_write(request->html, HTML_REPORT, &page) == EXIT_FINE;
     }
-    if (!request->quiet && !is_stdout(request->csv) && !is_stdout(request->html)) {
+    if (!request->quiet && !output_is_stdout(request->csv) && !output_is_stdout(request->html)) {
         sweep_to_table(&request->sweep, &table);
         are_written &= output_write("-", &table) == EXIT_FINE;
     }

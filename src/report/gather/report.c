@@ -62,6 +62,7 @@ void report_close(struct report *report)
     json_decref(report->unread_logs);
     profiles_close(&report->profiles);
     json_decref(report->profile);
+    bytes_free(&report->timeline.events);
 }
 
 /* One element of an array, on a line of its own. */
@@ -124,13 +125,31 @@ static void count_stage(struct report *report, const struct launch_record *launc
         json_add_count(stages, "stopped", 1);
 }
 
+/* `json` is NULL unless the record is of a launch that has ended. */
+static void extend_timeline(struct report *report, const struct launch_record *record,
+                            const json_t *json)
+{
+    if (!report->keeps_timeline)
+        return;
+    if (record->stage == LAUNCH_IS_TRANSFER)
+        perfetto_add_transfer(&report->timeline, record);
+    else if (record->stage == LAUNCH_PASSED_OVER)
+        perfetto_add_unchosen(&report->timeline, record->kernel);
+    else if (json_object_get(json, "profile"))
+        perfetto_add_launch(
+            &report->timeline, json,
+            report->profiles.kernels.at[json_integer_at(json, "profile")].profile.machine.clock_mhz);
+}
+
 void report_take_launch(struct report *report, const struct launch_record *launch)
 {
-    if (report->is_observed)
+    if (report->is_observed && launch->stage != LAUNCH_IS_TRANSFER)
         count_stage(report, launch);
     report->unchosen_count += launch->stage == LAUNCH_PASSED_OVER;
-    if (launch->stage != LAUNCH_ENDED)
+    if (launch->stage != LAUNCH_ENDED) {
+        extend_timeline(report, launch, NULL);
         return;
+    }
     json_t *total = member(report->totals, launch->kernel);
     if (!json_object_size(total))
         json_put_text(total, "machine", launch->machine);
@@ -141,9 +160,10 @@ void report_take_launch(struct report *report, const struct launch_record *launc
     add_plugin_counts(total, launch);
     enum { A_FEW = 200 };
     bool is_early = report->launch_count++ < A_FEW;
-    json_t *json = report->keeps_launches || is_early ? launch_to_json(launch) : NULL;
+    json_t *json = report->keeps_launches || report->keeps_timeline || is_early ? launch_to_json(launch) : NULL;
     if (report->takes_profiles)
         profiles_take(&report->profiles, launch->packet, json);
+    extend_timeline(report, launch, json);
     if (report->keeps_launches)
         append_element(&report->launches, json);
     if (is_early)
@@ -339,4 +359,9 @@ void report_to_json(const struct report *report, struct bytes *out)
     EACH_MEMBER (key, array, report->profile)
         append_array(out, key, array);
     bytes_append_text(out, "}\n");
+}
+
+void report_to_perfetto(const struct report *report, struct bytes *out)
+{
+    perfetto_write(&report->timeline, report->gaps, out);
 }

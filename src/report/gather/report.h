@@ -3,6 +3,7 @@
 
 #include "report/gather/findings.h"
 #include "report/journal.h"
+#include "report/perfetto/perfetto.h"
 #include "report/profile/profiles.h"
 
 #include <stdio.h>
@@ -32,6 +33,9 @@ struct report {
     bool is_observed, takes_profiles; /* for its user to set: `check` or `profile`; the latter */
     struct profiles profiles;
     json_t *profile; /* once the run has ended: `kernels` and `sources` */
+
+    bool keeps_timeline; /* for its user to set, if it takes profiles */
+    struct perfetto timeline;
 
     bool must_be_complete; /* for its user to set: a process that outlives the run is an error */
     json_t *gaps;          /* what the report lacks, in words. With any, it is incomplete */
@@ -74,3 +78,4 @@ static inline bool report_is_complete(const struct report *report)
 
 /* The report that docs/reports.md describes. */
 void report_to_json(const struct report *report, struct bytes *out);
+void report_to_perfetto(const struct report *report, struct bytes *out);

@@ -4,7 +4,7 @@
 #include <math.h>
 
 /* The plot lies within the picture, with room for the labels of its axes. */
-enum { WIDTH = 320, HEIGHT = 170, LEFT = 40, RIGHT = WIDTH - 16, TOP = 10, BOTTOM = HEIGHT - 36 };
+enum { WIDTH = 320, HEIGHT = 185, LEFT = 40, RIGHT = WIDTH - 16, TOP = 24, BOTTOM = HEIGHT - 36 };
 
 struct axis {
     double low, high;
@@ -41,10 +41,11 @@ static double next_mark(struct axis axis, double mark)
     return mark + MAX(exp2(ceil(log2((axis.high - axis.low) / 5))), 1);
 }
 
-static void start_plot(const struct plot *p, const char *title, const char *x_label)
+static void start_plot(const struct plot *p, const char *title, const char *x_label,
+                       const char *y_label)
 {
-    PUT(p->out, "<figure><figcaption>%s</figcaption><svg viewBox=\"0 0 %d %d\" role=img>", title,
-        WIDTH, HEIGHT);
+    PUT(p->out, "<figure><figcaption>%s</figcaption><svg viewBox=\"0 0 %d %d\" role=img aria-label=\"%s\"><text x=0 y=9>%s</text>", title,
+        WIDTH, HEIGHT, title, y_label);
     for (double x = p->x.low; x <= p->x.high * 1.001;) {
         PUT(p->out, "<text x=%.1f y=%d text-anchor=middle>%g</text>", across(p, x), BOTTOM + 14, x);
         x = next_mark(p->x, x);
@@ -55,9 +56,7 @@ static void start_plot(const struct plot *p, const char *title, const char *x_la
             down(p, y), RIGHT, LEFT - 5, down(p, y) + 3, y);
         y = next_mark(p->y, y);
     }
-    PUT(p->out, "<text x=%d y=%d text-anchor=middle>", (LEFT + RIGHT) / 2, HEIGHT - 4);
-    put_name(p->out, x_label);
-    PUT(p->out, "</text>");
+    PUT(p->out, "<text x=%d y=%d text-anchor=middle>%s</text>", (LEFT + RIGHT) / 2, HEIGHT - 4, x_label);
 }
 
 /* The point is the kernel. */
@@ -74,15 +73,24 @@ static double coordinate(const json_t *pair, size_t index)
     return json_number_value(json_array_get(pair, index));
 }
 
-static void put_curve(struct bytes *out, const json_t *occupancy, const char *name)
+static const struct curve {
+    const char *key, *title, *label;
+} CURVES[] = {
+    {"registers", "Occupancy against registers", "registers a thread"},
+    {"local_bytes", "Occupancy against local memory", "local bytes a group"},
+    {"group_size", "Occupancy against the size of a group", "work-items a group"},
+};
+
+static void put_curve(struct bytes *out, const json_t *occupancy, const struct curve *curve)
 {
+    const char *name = curve->key;
     const json_t *curves = json_object_get(occupancy, "thread_curves");
     struct plot p = {out, {0, MAX(json_real_at(occupancy, name), 1)}, {0, 1}};
     EACH_IN (point, curves, name) {
         p.x.high = MAX(p.x.high, coordinate(point, 0));
         p.y.high = MAX(p.y.high, coordinate(point, 1));
     }
-    start_plot(&p, "Occupancy: resident threads", name);
+    start_plot(&p, curve->title, curve->label, "threads that fit a core");
     PUT(out, "<path class=curve d=\"");
     EACH_IN (point, curves, name)
         PUT(out, point_index ? "H%.1fV%.1f" : "M%.1f %.1f", across(&p, coordinate(point, 0)),
@@ -94,9 +102,10 @@ static void put_curve(struct bytes *out, const json_t *occupancy, const char *na
 void put_occupancy(const struct section *s)
 {
     const json_t *occupancy = json_object_get(s->kernel, "occupancy");
-    EACH_MEMBER (name, points, json_object_get(occupancy, "thread_curves"))
-        if (json_array_size(points))
-            put_curve(s->out, occupancy, name);
+    const json_t *curves = json_object_get(occupancy, "thread_curves");
+    for (const struct curve *curve = CURVES; curve < CURVES + COUNT_OF(CURVES); curve++)
+        if (json_array_size(json_object_get(curves, curve->key)))
+            put_curve(s->out, occupancy, curve);
 }
 
 static struct axis decades(double low, double high)
@@ -118,8 +127,9 @@ void put_roofline(const struct section *s)
     double intensity = work / MAX(json_real_at(roofline, "bytes"), 1), ridge = peak / bandwidth;
     struct plot p = {s->out, decades(MIN(intensity, ridge) / 2, MAX(intensity, ridge) * 2)};
     p.y = decades(MIN(speed, p.x.low * bandwidth), MAX(speed, peak));
-    start_plot(&p, is_real ? "Roofline: FLOPs a cycle" : "Roofline: lane instructions a cycle",
-               "for each byte of memory traffic");
+    start_plot(&p, "Roofline: the kernel under the machine's limits",
+               is_real ? "FLOPs a byte of memory traffic" : "lane instructions a byte of memory traffic",
+               is_real ? "FLOPs a cycle" : "lane instructions a cycle");
     PUT(s->out, "<path class=curve d=\"M%d %.1fL%.1f %.1fH%d\"/>", LEFT,
         down(&p, p.x.low * bandwidth), across(&p, ridge), down(&p, peak), RIGHT);
     end_plot(&p, intensity, speed);

@@ -7,13 +7,7 @@
 
 #include <stdlib.h>
 
-/* The kernels with the most cycles get a section. */
-enum { MOST_SECTIONS = 24, MOST_KERNELS = 500, MOST_FINDINGS = 50 };
-
-static const char *estimate_mark(const json_t *entry)
-{
-    return json_is_set(entry, "estimated") ? " <small>(estimate)</small>" : "";
-}
+enum { MOST_KERNELS = 500, MOST_FINDINGS = 50 };
 
 static void put_gaps(const json_t *gaps, struct bytes *out)
 {
@@ -43,15 +37,15 @@ static void put_findings(const json_t *findings, struct bytes *out)
 static void put_overview(const struct section *sections, size_t count, struct bytes *out)
 {
     PUT(out, "<div class=wide><table class=kernels><thead><tr><th "
-             "class=left>kernel<th>launches<th>cycles<th>"
+             "class=left>kernel<th>launches<th>cycles<th class=left>"
              "spent on<th>lanes active<th class=left>bound by<tbody>");
     for (size_t i = 0; i < MIN(count, MOST_KERNELS); i++) {
         const json_t *kernel = sections[i].kernel;
         double share =
             share_of(json_real_at(kernel, "cycles"), json_real_at(sections->kernel, "cycles"));
         PUT(out,
-            i < MOST_SECTIONS ? "\n<tr><td class=left><a href=\"#k%zu\">"
-                              : "\n<tr><td class=left><a id=k%zu>",
+            i < MOST_SECTIONS ? "\n<tr><td class=name><a href=\"#k%zu\">"
+                              : "\n<tr><td class=name><a id=k%zu>",
             sections[i].number);
         put_text(out, json_text_at(kernel, "kernel"));
         PUT(out, "</a><td>");
@@ -111,27 +105,6 @@ static void put_launches(const struct report *report, struct bytes *out)
     PUT(out, "</table></div></details>\n");
 }
 
-static void put_tiles(const struct section *s)
-{
-    const json_t *kernel = s->kernel;
-    const struct {
-        const char *label;
-        double share;
-    } shares[] = {
-        {"lanes active", json_real_at(kernel, "lane_use")},
-        {"branch efficiency", json_real_at(kernel, "branch_efficiency")},
-        {"utilisation", json_real_at(kernel, "utilisation")},
-        {"achieved occupancy", json_real_at(json_object_get(kernel, "occupancy"), "achieved")},
-    };
-    PUT(s->out, "<div class=tiles><p><b>");
-    put_count(s->out, json_real_at(kernel, "cycles"));
-    PUT(s->out, "</b>cycles%s</p><p><b>%.3g ms</b>on the device%s</p>", estimate_mark(kernel),
-        json_real_at(kernel, "seconds") * 1e3, estimate_mark(kernel));
-    for (size_t i = 0; i < COUNT_OF(shares); i++)
-        PUT(s->out, "<p><b>%.0f%%</b>%s</p>", 100 * shares[i].share, shares[i].label);
-    PUT(s->out, "</div>\n");
-}
-
 static void put_advice(const struct section *s)
 {
     PUT(s->out, "<ol class=advice>");
@@ -145,6 +118,8 @@ static void put_advice(const struct section *s)
 
 static void put_shares(const struct section *s, const char *title, const char *key, double whole)
 {
+    if (!json_object_get(s->kernel, key))
+        return;
     PUT(s->out, "<figure><figcaption>%s</figcaption><table>", title);
     EACH_MEMBER (name, amount, json_object_get(s->kernel, key)) {
         double percent = 100 * share_of(json_number_value(amount), whole);
@@ -169,7 +144,7 @@ static void put_counters(const struct section *s)
     PUT(s->out, "</table></details>\n");
 }
 
-static void put_timed(const struct section *s)
+static void put_verdict(const struct section *s)
 {
     const json_t *sample = json_object_get(s->kernel, "sample");
     PUT(s->out, "<p class=verdict>");
@@ -180,16 +155,15 @@ static void put_timed(const struct section *s)
             json_integer_at(sample, "timed_groups"), json_integer_at(sample, "groups"),
             100 * json_real_at(sample, "error"));
     put_advice(s);
-    put_tiles(s);
-    put_listing(s);
-    put_access_maps(s);
-    put_lane_maps(s);
+}
+
+static void put_machine(const struct section *s)
+{
+    double executed = counter_of(s->kernel, "warp_instructions");
     PUT(s->out, "<h3>The machine</h3><div class=cards>\n");
     put_shares(s, "How busy each unit is", "units", 1);
-    double executed = json_real_at(json_object_get(s->kernel, "counters"), "warp_instructions");
     put_shares(s, "The mix of instructions", "mix", executed);
-    if (json_object_get(s->kernel, "alu_phases"))
-        put_shares(s, "Instructions that use each phase of the ALU", "alu_phases", executed);
+    put_shares(s, "Instructions that use each phase of the ALU", "alu_phases", executed);
     put_roofline(s);
     put_occupancy(s);
     PUT(s->out, "</div>\n");
@@ -203,7 +177,18 @@ static void put_section(const struct section *s)
     PUT(s->out, " <small>on ");
     put_text(s->out, json_text_at(s->kernel, "machine"));
     PUT(s->out, "</small></h2>");
-    (is_timed(s->kernel) ? put_timed : put_listing)(s);
+    if (is_timed(s->kernel))
+        put_verdict(s);
+    put_headline(s);
+    PUT(s->out, "<div class=\"cards broad\">");
+    put_memory_chart(s);
+    if (is_timed(s->kernel))
+        put_stalls(s);
+    PUT(s->out, "</div>\n");
+    put_listing(s);
+    put_access_maps(s);
+    put_lane_maps(s);
+    put_machine(s);
     put_counters(s);
     PUT(s->out, "</section>\n");
 }

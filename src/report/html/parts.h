@@ -18,6 +18,9 @@ struct sweep_view {
     struct sweep_summary summary;
 };
 
+/* The kernels that matter most get a section each. */
+enum { MOST_SECTIONS = 24 };
+
 #define PUT(out, ...) bytes_printf(out, __VA_ARGS__)
 
 /* markup.c */
@@ -33,14 +36,30 @@ double share_of(double part, double whole);
 void put_name(struct bytes *out, const char *name);
 /* A link to the line that a line, an instruction or a piece of advice names, if any. */
 void put_place(const struct section *s, const json_t *entry);
-void put_anchor(const struct section *s, const json_t *entry);
+/* Empty unless its cycles are an estimate. */
+const char *estimate_mark(const json_t *entry);
 
+/* The name of the line of such an entry within the page. */
+struct anchor {
+    char text[64];
+};
+
+struct anchor anchor_of(const struct section *s, const json_t *entry);
+
+/* states.c */
 /* The CSS colour of a warp's state: "issue", or a reason to stall. */
 void put_colour(struct bytes *out, const char *state);
 void put_legend(struct bytes *out);
 /* The warp cycles of a kernel, a line or an instruction by state, as long as their share of
  * `whole`. */
 void put_states(struct bytes *out, const json_t *entry, double whole);
+void put_stalls(const struct section *s);
+
+/* headline.c */
+void put_headline(const struct section *s);
+
+/* memory.c */
+void put_memory_chart(const struct section *s);
 
 /* listing.c */
 void put_listing(const struct section *s);

@@ -2,6 +2,7 @@
 #include "report/profile/kernel.h"
 
 #include "report/occupancy.h"
+#include "tools/profile/coalesce.h"
 
 enum { CURVE_POINTS = 32, USUAL_MOST_REGISTERS = 256 };
 
@@ -218,6 +219,7 @@ static json_t *describe(const struct breakdown *breakdown, uint64_t timeline_lau
                         const json_t *indices)
 {
     json_t *json = totals_to_json(breakdown);
+    json_put_count(json, "segment_bytes", 1U << memory_shape_of(&breakdown->profile->machine).segment_shift);
     add_phases(json, breakdown->profile);
     add_cycles(json, breakdown);
     if (!breakdown->usage.untimed_launches)

@@ -16,8 +16,8 @@
     X(local_load_passes) X(local_store_requests) X(local_store_passes)
 #define FURTHER_COUNTERS(X)                                                                    \
     X(excess_segments) X(excess_passes) X(private_requests) X(cache_hits) X(cache_misses)      \
-    X(memory_bytes) X(flops) X(texture_requests) X(texture_hits) X(texture_misses)           \
-    X(image_writes)
+    X(l2_hits) X(l2_misses) X(l3_hits) X(l3_misses) X(memory_bytes) X(flops)                   \
+    X(texture_requests) X(texture_hits) X(texture_misses) X(image_writes)
 /* For advice: instructions that lanes sat out because of this branch, lanes of an atomic that had
  * another's address, warp cycles spent on misses of the instruction cache, cycles for which it kept
  * two of the units busy, and accesses that machine code made at its stack or thread pointer. */

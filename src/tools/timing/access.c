@@ -50,6 +50,19 @@ static uint64_t store_segment(const struct timed_core *core, uint32_t address, u
     return *cycle + timing->machine->cache_latency;
 }
 
+/* Before an access with a `sign` of -1, and after it with 1. */
+static void count_outer_caches(const struct timed_core *core, struct stats *stats, int sign)
+{
+    static const enum counter COUNTERS[][2] = {[LEVEL_2] = {COUNT_l2_hits, COUNT_l2_misses},
+                                               [LEVEL_3] = {COUNT_l3_hits, COUNT_l3_misses}};
+    for (enum cache_level level = LEVEL_2; core->data_cache->outer && level < LEVEL_COUNT; level++) {
+        const struct cache *cache = hierarchy_cache(&core->timing->memory, level, core->number);
+        struct cache_counts counts = cache ? cache->counts : (struct cache_counts){0};
+        stats->count[COUNTERS[level][0]] += (uint64_t)sign * (counts.reads - counts.read_misses);
+        stats->count[COUNTERS[level][1]] += (uint64_t)sign * counts.read_misses;
+    }
+}
+
 static struct outcome_at_banks access_global(struct timed_core *core, const struct timed_op *op,
                                              const struct memory_request *request, uint64_t cycle)
 {
@@ -59,6 +72,7 @@ static struct outcome_at_banks access_global(struct timed_core *core, const stru
     uint64_t start = MAX(cycle, core->cache_free), traffic = timing->memory.dram.traffic;
     uint32_t each = timing->machine->segment_cycles, most = 0;
     struct outcome_at_banks outcome = {start, start};
+    count_outer_caches(core, stats, -1);
     EACH (segment, request->segments) {
         uint32_t address = *segment << pipeline->shape.segment_shift;
         size_t number =
@@ -74,6 +88,7 @@ static struct outcome_at_banks access_global(struct timed_core *core, const stru
         outcome.leaves = MAX(outcome.leaves, bank->free_at);
         outcome.done = MAX(outcome.done, done);
     }
+    count_outer_caches(core, stats, 1);
     if (timing->machine->access_lanes) {
         uint32_t turns = (uint32_t)divide_up(request->lanes, timing->machine->access_lanes);
         outcome.leaves = MAX(outcome.leaves, start + turns);

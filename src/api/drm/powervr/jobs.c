@@ -2,6 +2,7 @@
 #include "api/drm/powervr/objects.h"
 
 #include "device/save_sources.h"
+#include "device/transfers.h"
 
 #include <errno.h>
 
@@ -65,6 +66,8 @@ static bool run_transfer(struct queue *queue, struct drm_job *queued)
     memcpy(transfer.words, job->words, sizeof transfer.words);
     if (!render(&rogue->renderer, &transfer, &diag))
         journal_refusal(&queue->launcher->settings->journal, diag.message);
+    else if (transfer.bytes_stored)
+        note_transfer(queue->launcher->settings, "SUBMIT_JOBS", transfer.has_shaded ? TRANSFER_COPY : TRANSFER_FILL, transfer.bytes_stored);
     return true;
 }
 

@@ -2,6 +2,7 @@
 
 #include "api/drm/parts.h"
 #include "device/save_sources.h"
+#include "device/transfers.h"
 
 #include <errno.h>
 
@@ -114,6 +115,11 @@ struct transfer_job {
     struct tfu_job registers;
 };
 
+static const char *call_of(const struct transfer_job *job)
+{
+    return job->is_for_tfu ? "SUBMIT_TFU" : "SUBMIT_CL";
+}
+
 static void report_stray(const struct journal *journal, const struct transfer_job *job)
 {
     struct stray_access stray = job->transfer.stray;
@@ -121,7 +127,7 @@ static void report_stray(const struct journal *journal, const struct transfer_jo
     diag_set(&text, "a copy or a fill %s address 0x%08x, which is outside every buffer",
              stray.access == ACCESS_READ ? "reads" : "writes", stray.address);
     journal_misuse(journal, (struct finding){.reason = text.message,
-                                             .call = job->is_for_tfu ? "SUBMIT_TFU" : "SUBMIT_CL"});
+                                             .call = call_of(job)});
 }
 
 /* One that is refused ends like any other. After a failed submit, Mesa would wait for ever. */
@@ -135,6 +141,8 @@ static bool run_transfer(struct queue *queue, struct drm_job *queued)
                                    : transfer_bin(&job->transfer, job->binning) &&
                                          transfer_render(&job->transfer, job->rendering);
     pthread_mutex_lock(queue->lock);
+    if (job->transfer.bytes_stored)
+        note_transfer(settings, call_of(job), job->transfer.has_loaded ? TRANSFER_COPY : TRANSFER_FILL, job->transfer.bytes_stored);
     if (!is_done)
         journal_refusal(&settings->journal, job->transfer.refusal.message);
     if (job->transfer.stray.has_happened && settings->checks)

@@ -18,7 +18,7 @@ enum { MODE_PRIMITIVES = 2, PIXEL_GROUP = 128, MOST_BIASED_TILES = 256 };
 
 struct rendering {
     struct renderer *renderer;
-    const struct transfer_job *job;
+    struct transfer_job *job;
     struct pixel_target target;
     struct usc_dispatch dispatch;
     struct diag *diag;
@@ -195,6 +195,19 @@ static void set_planes(float planes[PRESET_AXES][4], const struct rectangle *rec
     }
 }
 
+static void count_stores(const struct rendering *r, const uint32_t start[2])
+{
+    for (unsigned i = 0; i < r->target.count; i++) {
+        const struct pixel_place *place = &r->target.places[i];
+        uint64_t bytes = place->format.size;
+        for (unsigned axis = 0; axis < 2; axis++) {
+            uint32_t end = MIN(r->target.end[axis], place->greatest[axis] + 1);
+            bytes *= end - MIN(end, MAX(start[axis], place->least[axis]));
+        }
+        r->job->bytes_stored += bytes;
+    }
+}
+
 /* Without shared registers, a shader can only keep the clear colour. */
 static bool draw(void *context, const struct rectangle *rectangle)
 {
@@ -204,8 +217,10 @@ static bool draw(void *context, const struct rectangle *rectangle)
     uint64_t task;
     if (!clip(r, rectangle, start))
         return true;
+    count_stores(r, start);
     if (!programs->shared.code)
         return fill(r, start);
+    r->job->has_shaded = true;
     if (!address_space_read(r->job->space, PDS_HEAP + programs->shader, &task, sizeof task))
         return FAIL(r->diag, "a transfer's PDS program is not mapped");
     set_planes(r->dispatch.parameters.planes, rectangle);
@@ -216,7 +231,7 @@ static bool draw(void *context, const struct rectangle *rectangle)
 }
 
 /* Under primitives, the background only keeps what the target held. */
-bool render(struct renderer *renderer, const struct transfer_job *job, struct diag *diag)
+bool render(struct renderer *renderer, struct transfer_job *job, struct diag *diag)
 {
     const uint32_t *words = job->words;
     struct rendering r = {renderer, job, .dispatch.setting.shades_pixels = true, .diag = diag};

@@ -11,6 +11,9 @@ struct transfer_job {
     struct address_space *space;
     struct shader_store *shaders;
     uint32_t words[TRANSFER_WORDS]; /* the firmware's stream */
+    /* What it has done. These start as zeros. */
+    uint64_t bytes_stored;
+    bool has_shaded;
 };
 
 /* What runs those shaders. A zeroed one is closed. */
@@ -23,4 +26,4 @@ struct renderer {
 void renderer_open(struct renderer *renderer, const struct gpu_setup *setup);
 void renderer_close(struct renderer *renderer);
 
-bool render(struct renderer *renderer, const struct transfer_job *job, struct diag *diag);
+bool render(struct renderer *renderer, struct transfer_job *job, struct diag *diag);

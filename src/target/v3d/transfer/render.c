@@ -118,7 +118,10 @@ static bool move_tile(struct renderer *r, const uint8_t *fields, enum access acc
     uint32_t left = r->tile[0] * r->tile_size[0], top = r->tile[1] * r->tile_size[1],
              count = MIN(r->tile_size[0], r->frame[0] - MIN(left, r->frame[0]));
     uint8_t spare[sizeof *r->rows];
-    for (uint32_t y = 0; y < r->tile_size[1] && top + y < r->frame[1]; y++)
+    uint32_t rows = MIN(r->tile_size[1], r->frame[1] - MIN(top, r->frame[1]));
+    r->transfer->has_loaded |= access == ACCESS_READ;
+    r->transfer->bytes_stored += access == ACCESS_WRITE ? rows * count * layout.format.size : 0;
+    for (uint32_t y = 0; y < rows; y++)
         surface_move(r->transfer->memory, &surface, (uint32_t[]){left, top + y}, count,
                      access == ACCESS_READ ? r->rows[y] : row_to_store(r, y, count, layout, spare),
                      access, &r->transfer->stray);

@@ -53,6 +53,8 @@ static struct conversion without_output_register(const struct tfu_job *job)
 static void copy(struct transfer *transfer, const struct conversion *c)
 {
     uint8_t pixels[CHUNK * LARGEST_PIXEL];
+    transfer->has_loaded = true;
+    transfer->bytes_stored += (uint64_t)c->size[0] * c->size[1] * c->format.size;
     for (uint32_t y = 0; y < c->size[1]; y++)
         for (uint32_t x = 0; x < c->size[0]; x += CHUNK) {
             uint32_t at[] = {x, y}, count = MIN(CHUNK, c->size[0] - x);
@@ -82,6 +84,8 @@ static void filter(struct transfer *transfer, const struct conversion *c, uint32
                     mean.real[i] += colour.real[i] / 4;
             }
             pixel_encode(c->format, mean, pixel);
+            transfer->has_loaded = true;
+            transfer->bytes_stored += c->format.size;
             surface_move(transfer->memory, to, (uint32_t[]){x, y}, 1, pixel, ACCESS_WRITE,
                          &transfer->stray);
         }

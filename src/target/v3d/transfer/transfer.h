@@ -11,6 +11,8 @@ struct transfer {
     const struct memory *memory;
     uint64_t deadline; /* by now(), or 0 */
     struct stray_access stray;
+    uint64_t bytes_stored;
+    bool has_loaded;
     struct diag refusal; /* after any of these has returned false */
 };
 
