@@ -29,6 +29,9 @@ install(FILES ${PROJECT_SOURCE_DIR}/include/heddle.h ${PROJECT_SOURCE_DIR}/inclu
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/include/vortex DESTINATION include/heddle)
 install(FILES ${PROJECT_SOURCE_DIR}/docs/heddle.1 DESTINATION share/man/man1)
 install(FILES heddle.bash DESTINATION share/bash-completion/completions RENAME heddle)
+# Debian's zsh looks in the first folder under /usr/local, and in the second under /usr.
+install(FILES heddle.zsh DESTINATION share/zsh/site-functions RENAME _heddle)
+install_link(share/zsh/vendor-completions/_heddle ../site-functions/_heddle)
 install(FILES ${PROJECT_SOURCE_DIR}/README.md ${PROJECT_SOURCE_DIR}/CHANGELOG.md
         ${PROJECT_SOURCE_DIR}/CONTRIBUTING.md DESTINATION share/doc/heddle)
 install(FILES ${PROJECT_SOURCE_DIR}/LICENSE DESTINATION share/doc/heddle RENAME copyright)

@@ -8,20 +8,13 @@ _heddle_choices() {
         echo --version
     elif [[ $before == --machine || $before == machines ]]; then
         "$heddle" machines | cut -d ' ' -f 1
-    elif [[ $before == --set ]]; then
+    elif [[ $before == --set || $before == --vary ]]; then
         # Only a machine that comes from a file is printed with every key.
-        "$heddle" machines <("$heddle" machines warp32) | sed -nE 's/^([a-z_]+) *=.*/\1=/p'
+        "$heddle" machines <("$heddle" machines warp32) | sed -nE 's/^([a-z_0-9]+) *=.*/\1=/p'
     elif [[ $before == --engine ]]; then
         echo auto interpreter native
     elif [[ $word == -* ]]; then
-        case $command in
-        diff) echo --fail-above ;;
-        dis) echo --machine ;;
-        as) echo --machine -o ;;
-        run | check | profile | debug | sweep | analyze | cc | sysroot)
-            "$heddle" "$command" --help | sed -nE 's/^  (--[a-z-]+).*/\1/p'
-            ;;
-        esac
+        "$heddle" "$command" --help | sed -nE 's/^  (--[a-z-]+|-[a-z] ).*/\1/p'
     fi
 }
 

@@ -45,14 +45,14 @@ static int assemble(const char *path, const char *output, const char *machine_na
 
 #define USAGE "usage: heddle as [--machine MACHINE] FILE [-o OUTPUT]"
 
-static const char HELP[] = USAGE
-    "\n"
-    "\n"
-    "Assembles QPU code for a VideoCore.\n"
-    "\n"
-    "options:\n"
-    "  --machine NAME|FILE  the VideoCore (default: " DEFAULT_ASSEMBLED ")\n"
-    "  -o OUTPUT            raw words; a hex list for .hex, .txt and stdout, the default\n";
+static const char HELP[] =
+    USAGE "\n"
+          "\n"
+          "Assembles QPU code for a VideoCore.\n"
+          "\n"
+          "options:\n"
+          "  --machine NAME|FILE  the VideoCore (default: " DEFAULT_ASSEMBLED ")\n"
+          "  -o OUTPUT            raw words; a hex list for .hex, .txt and stdout, the default\n";
 
 struct request {
     const char *path, *output, *machine;

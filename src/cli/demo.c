@@ -45,12 +45,13 @@ static int take(const struct step *step)
 
 #define USAGE "usage: heddle demo"
 
-static const char HELP[] = USAGE
-    "\n"
-    "\n"
-    "Runs, checks and profiles the examples that come with heddle, and shows each command.\n";
+static const char HELP[] =
+    USAGE "\n"
+          "\n"
+          "Runs, checks and profiles the examples that come with heddle, and shows each command.\n";
 
-static bool take_nothing(void *request, int id, const char *value, const struct arguments *arguments)
+static bool take_nothing(void *request, int id, const char *value,
+                         const struct arguments *arguments)
 {
     (void)request, (void)id;
     return FAIL(arguments->diag, "unexpected '%s'; " USAGE, value);

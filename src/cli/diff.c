@@ -23,7 +23,8 @@ static const char HELP[] =
     "  --html FILE           write a page that compares them line by line\n"
     "  --fail-above PERCENT  fail if a kernel's cycles, or the total, have grown by more\n"
     "\n"
-    "Exit status: 0 fine, 1 growth past the limit, 2 bad usage or input, or a report that the limit\n"
+    "Exit status: 0 fine, 1 growth past the limit, 2 bad usage or input, or a report that the "
+    "limit\n"
     "cannot judge.\n";
 
 enum { LIMIT = OWN_OPTION, HTML };
@@ -95,7 +96,7 @@ static int compare(json_t *old, json_t *new, const struct request *request)
 int command_diff(char **argv)
 {
     static const struct option OPTIONS[] = {{THRESHOLD, required_argument, NULL, LIMIT},
- {"html", required_argument, NULL, HTML},
+                                            {"html", required_argument, NULL, HTML},
                                             HELP_AND_END};
     struct request request = {.threshold = INFINITY};
     struct diag diag;

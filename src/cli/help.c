@@ -55,10 +55,10 @@ static const struct option_help {
      "leave atomics as written; else a warp combines those at one address"},
 };
 
-#define LAUNCHER_USAGE(verb, purpose)                                                          \
-    "usage: heddle " verb " [options] -- COMMAND...\n"                                         \
-    "       heddle " verb " [options] FILE\n"                                                  \
-    "\n" purpose "\n"                                                                          \
+#define LAUNCHER_USAGE(verb, purpose)                                                            \
+    "usage: heddle " verb " [options] -- COMMAND...\n"                                           \
+    "       heddle " verb " [options] FILE\n"                                                    \
+    "\n" purpose "\n"                                                                            \
     "COMMAND is an unmodified OpenCL, Vortex or Pi program. FILE is a .sim file in Oclgrind's\n" \
     "format, a .launch that --capture has written, or a Vortex ELF, .bin, .hex or .vxbin.\n"
 

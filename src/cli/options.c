@@ -373,7 +373,8 @@ bool options_parse(struct options *options, char **argv, struct diag *diag)
     struct path hint = path_format("heddle %s --help", argv[0]);
     struct bytes help = {0};
     help_for_verb(argv[0], &help);
-    struct arguments arguments = {OPTIONS, "", take, hint.text, diag, bytes_text(&help), !only_lists};
+    struct arguments arguments = {OPTIONS,           "",         take, hint.text, diag,
+                                  bytes_text(&help), !only_lists};
     bool parsed =
         take_words(options, &arguments, argv, only_lists) && parse(options, &arguments, only_lists);
     ARRAY_FREE(arguments.keys);

@@ -45,8 +45,11 @@ static int run_in_child(void *context)
 
 static bool write_reports(const struct options *options, const struct report *report)
 {
-    static void (*const WRITERS[])(const struct report *report, struct bytes *out) = {
-        [JSON_REPORT] = report_to_json, [HTML_REPORT] = page_write, [SARIF_REPORT] = sarif_write, [PERFETTO_REPORT] = report_to_perfetto};
+    static void (*const WRITERS[])(const struct report *report,
+                                   struct bytes *out) = {[JSON_REPORT] = report_to_json,
+                                                         [HTML_REPORT] = page_write,
+                                                         [SARIF_REPORT] = sarif_write,
+                                                         [PERFETTO_REPORT] = report_to_perfetto};
     bool are_written = true;
     for (enum report_format format = 0; format < COUNT_OF(WRITERS); format++) {
         if (!options->files[format])

@@ -235,7 +235,8 @@ static void compare_kernel(struct comparison *c, const struct kernel_pair *pair)
         describe_row("  ", change->name, change->old, change->new, c->out);
     ARRAY_FREE(figures);
     if (same_text(c->measure, "cycles"))
-        compare_lines(json_object_get(pair->old, "lines"), json_object_get(pair->new, "lines"), c->out);
+        compare_lines(json_object_get(pair->old, "lines"), json_object_get(pair->new, "lines"),
+                      c->out);
 }
 
 /* The name of the one kernel that `others` lacks; NULL if there are none, or several. */
@@ -287,7 +288,8 @@ static void describe_head(json_t *old, json_t *new, const char *measure, struct 
         bytes_append_text(out, ".\n");
     }
     bytes_printf(out, "%-*s %14s %14s %9s\n", LABEL_WIDTH,
-                 diff_is_estimate(old, new) ? "cycles (estimates)" : measure, "old", "new", "change");
+                 diff_is_estimate(old, new) ? "cycles (estimates)" : measure, "old", "new",
+                 "change");
 }
 
 struct growth diff_describe(json_t *old, json_t *new, struct bytes *out)

@@ -10,7 +10,8 @@ enum { LONGEST_PARAGRAPH = 12, MOST_CELLS = 1 << 24 };
 
 void diff_add_figures(json_t *sum, json_t *entry)
 {
-    static const char *const AMOUNTS[] = {"cycles", "warp_cycles"}, *const LISTS[] = {"stalls", "counters"};
+    static const char *const AMOUNTS[] = {"cycles", "warp_cycles"}, *const LISTS[] = {"stalls",
+                                                                                      "counters"};
     for (size_t i = 0; i < COUNT_OF(AMOUNTS); i++)
         if (json_object_get(entry, AMOUNTS[i]))
             json_add_real(sum, AMOUNTS[i], json_real_at(entry, AMOUNTS[i]));
@@ -142,9 +143,10 @@ static uint16_t *make_table(const struct diff_lines *match, uint32_t start, cons
     size_t rows = end[0] - start + 1, columns = end[1] - start + 1;
     uint16_t *table = rows * columns <= MOST_CELLS ? calloc(rows * columns, sizeof *table) : NULL;
     for (uint32_t old = end[0]; table && old-- > start;)
-        for (uint32_t new = end[1]; new-- > start;) {
+        for (uint32_t new = end[1]; new --> start;) {
             uint16_t *cell = &table[(old - start) * columns + new - start];
-            *cell = are_equal(match, old, new) ? cell[columns + 1] + 1 : MAX(cell[columns], cell[1]);
+            *cell =
+                are_equal(match, old, new) ? cell[columns + 1] + 1 : MAX(cell[columns], cell[1]);
         }
     return table;
 }
@@ -155,16 +157,16 @@ static bool pair_common(struct diff_lines *match, uint32_t at[2], const uint32_t
     uint16_t *table = make_table(match, start, end);
     size_t columns = end[1] - start + 1;
     bool has_room = true;
-    for (uint32_t old = start, new = start; table && old < end[0] && new < end[1];) {
+    for (uint32_t old = start, new = start; table &&old < end[0] && new < end[1];) {
         const uint16_t *cell = &table[(old - start) * columns + new - start];
         if (are_equal(match, old, new)) {
             has_room &= pair_until(match, at, old, new) && pair_until(match, at, old + 1, new + 1);
             old++;
-            new++;
+            new ++;
         } else if (cell[columns] >= cell[1]) {
             old++;
         } else {
-            new++;
+            new ++;
         }
     }
     free(table);

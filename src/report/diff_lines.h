@@ -22,7 +22,7 @@ struct diff_lines {
     ARRAY(struct diff_row) rows;
 };
 
-/* Of two kernels of diff.h, either of which may be NULL. It has each file from the paragraph of the
+/* Of two kernels of diff.h. It has each file from the paragraph of the
  * first line that ran to the last such line. Equal texts stand in one row, and what lies between
  * them is paired in order. False if memory runs out; it must be freed either way. */
 bool diff_lines_match(struct diff_lines *match, const json_t *old, const json_t *new);

@@ -16,9 +16,27 @@ FOUR = "4 1 1\n2 1 1\n<size=16 range=1:1:4 dump>"
 
 def test_help_and_version(tools):
     assert "examples:" in tools.heddle("--help").stdout
-    assert tools.heddle("run", "--help").stdout == tools.heddle("--help").stdout
     assert re.fullmatch(r"heddle \d+\.\d+\.\d+\n", tools.heddle("--version").stdout)
     assert "usage:" in tools.heddle(status=2).stderr
+
+
+def test_each_verb_has_its_own_help(tools):
+    verbs = set(re.findall(r"^(?:usage:| {6}) heddle ([a-z]+)", tools.heddle("--help").stdout, re.M))
+    helps = {verb: tools.heddle(verb, "--help").stdout for verb in verbs}
+    assert {"dis", "demo"} < verbs
+    assert [verb for verb in verbs if f"usage: heddle {verb}" not in helps[verb]] == []
+
+    # Of the options that these share, each lists those that it does not refuse.
+    listed = {verb: set(re.findall(r"^  (--[a-z-]+)", helps[verb], re.M))
+              for verb in ("run", "check", "profile")}
+    words = {"--assume-lockstep": [], "--counters-only": [], "--no-sampling": [],
+             "--perfetto": ["timeline"], "--commands": ["file"]}
+    assert (listed["check"] | listed["profile"]) - listed["run"] <= {*words, "--allow-no-launch"}
+    for verb, options in listed.items():
+        for option, value in words.items():
+            result = tools.heddle(verb, option, *value, "--allow-no-launch", "--", "true",
+                                  status=0 if option in options else 2)
+            assert (f"{option} is for" in result.stderr) == (option not in options)
 
 
 def test_demo(tools):
@@ -110,6 +128,8 @@ def test_leaves_no_temporary_files(tools):
     ("run -- ./absent", "cannot run './absent'"),
     ("run absent.sim", "cannot read absent.sim"),
     ("machines a b", "usage:"),
+    ("demo now", "usage:"),
+    ("profile --perfetto t --counters-only -- true", "--perfetto needs cycles"),
     ("run --quiet=1 -- true", "--quiet takes no value"),
     ("run --json= -- true", "--json needs a value"),
     ("run --help --jsno r.json", "did you mean '--json'"),

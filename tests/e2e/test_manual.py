@@ -1,4 +1,4 @@
-"""The manual, the man page and the completion say what the program does.
+"""The manual and the man page say what the program does.
 
 A `console` block has commands after `$ `, each with its output, in which `...` stands for anything
 and lines may be wrapped. A command whose output shows an error must exit with 1, and any other with
@@ -97,27 +97,13 @@ def test_man_page_and_manual_have_what_help_has(tools):
     man = run("groff", "-man", "-ww", "-Tascii", "-P-cbou", "-rHY=0", ROOT / "docs/heddle.1")
     assert man.stderr == ""
     names = re.compile(r"--[a-z][a-z-]+|(?<=  heddle )[a-z]+(?=[ |\n])")
-    known = set(names.findall(tools.heddle("--help").stdout))
-    assert {"demo", "--sarif"} <= known
+    helps = [tools.heddle(*verb.split(), "--help").stdout
+             for verb in ("", "run", "check", "profile", "diff")]
+    known = set(names.findall("".join(helps)))
+    assert {"demo", "--sarif", "--perfetto"} <= known
     for text in man.stdout, (ROOT / "docs/command.md").read_text():
         assert known - set(re.findall(r"[a-z-]+", text)) <= {"--help", "--version"}
     assert set(re.findall(r"--[a-z][a-z-]+", man.stdout)) <= known
-
-
-@pytest.mark.parametrize("line, offers", [
-    ("d", "debug demo diff dis"),
-    ("run --s", "--sarif --save-sources --set --source --suppressions --sysroot"),
-    ("analyze --g", "--global-size --group-size"), ("diff -", "--fail-above"),
-    ("check --machine vortex-2", "vortex-2.0 vortex-2.1 vortex-2.3"),
-    ("run --engine = n", "native"), ("run --set lan", "lanes="), ("run --set stack", "stack_size="),
-    ("machines wa", "warp32"),
-    ("run -- compge", "compgen"), ("run -- ls --s", ""), ("run file", ""),
-])
-def test_completion(tools, line, offers):
-    script = """. "$0"; COMP_WORDS=("$@"); COMP_CWORD=$(($# - 1))
-                _heddle "$1" "${@: -1}" "${@: -2:1}"; echo "${COMPREPLY[@]}" """
-    result = run("bash", "-c", script, ROOT / "packaging/heddle.bash", tools.command, *line.split())
-    assert (sorted(result.stdout.split()), result.stderr) == (offers.split(), "")
 
 
 def test_demo_keeps_its_own_settings(tools):

@@ -64,6 +64,11 @@ def files():
     ("run --json link -- touch ran", "'link', which is no JSON report"),
     ("check --html page.html k.sim", "'page.html', which is no HTML report"),
     ("check --sarif other.sarif k.sim", "'other.sarif', which is no SARIF report"),
+    ("profile --perfetto config.json k.sim", "'config.json', which is no timeline"),
+    ("profile --perfetto new --json new k.sim", "would overwrite 'new'"),
+    ("diff --html page.html old old", "'page.html', which is no HTML report"),
+    ("diff --html old empty old", "would overwrite 'old'"),
+    ("diff --html old empty config.json", "empty:1:0: this is no JSON"),
     ("analyze --json config.json k.cl", "'config.json', which is no analysis"),
     ("run --json new/ -- touch ran", "Is a directory"),
     ("run --json code/new -- touch ran", "Not a directory"),
@@ -86,7 +91,8 @@ def test_a_refusal_changes_no_file(tools, arguments, message):
     assert files() == before
 
 
-WRITERS = ["run k.sim --json", "run k.sim --html", "run k.sim --sarif", "analyze k.cl --json"]
+WRITERS = ["run k.sim --json", "run k.sim --html", "run k.sim --sarif", "analyze k.cl --json",
+           "profile k.sim --perfetto"]
 
 
 @pytest.mark.parametrize("first", WRITERS)

@@ -1,6 +1,7 @@
 """Reports and suppressions as the first release wrote and read them."""
 import shutil
 import sys
+from pathlib import Path
 
 from checking import check
 from tools import TESTS
@@ -12,7 +13,8 @@ SUPPRESSIONS = ["--suppressions", TESTS / "stored/suppressions-1.txt"]
 def test_an_old_report_is_compared_with_a_new_one_and_may_be_replaced(tools):
     shutil.copy(REPORT, "r.json")
     tools.heddle("profile", "--json", "r.json", tools.build / "examples/reverse.sim")
-    rows = tools.heddle("diff", REPORT, "r.json").stdout.splitlines()
+    rows = tools.heddle("diff", REPORT, "r.json", "--html", "page.html").stdout.splitlines()
+    assert Path("page.html").read_text().count("part[31 - i]") == 2
     assert rows[1].split()[:2] == ["reverse", "315"] and rows[1].split()[-1] != "gone"
 
 

@@ -14,7 +14,8 @@ from tools import TESTS, run, write
 ROOT = TESTS.parent
 FILES = ["bin/heddle", "include/heddle.h", "lib/libheddle.so", "lib/pkgconfig/heddle.pc",
          "share/heddle/heddle.icd", "share/man/man1/heddle.1", "share/doc/heddle/README.md",
-         "share/bash-completion/completions/heddle"]
+         "share/bash-completion/completions/heddle", "share/zsh/site-functions/_heddle",
+         "share/zsh/vendor-completions/_heddle"]
 
 
 @pytest.fixture(scope="session")

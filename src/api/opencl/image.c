@@ -1,7 +1,6 @@
 /* Creating and querying images. */
 #include "api/opencl/image.h"
 
-
 static const struct image_shape SHAPES[] = {
     {CL_MEM_OBJECT_IMAGE1D, "image1d_t", 1, false},
     {CL_MEM_OBJECT_IMAGE1D_BUFFER, "image1d_buffer_t", 1, false, MOST_BUFFER_TEXELS},

@@ -1,7 +1,7 @@
 #include "api/vortex/device.h"
 
-#include "report/run_lock.h"
 #include "device/transfers.h"
+#include "report/run_lock.h"
 
 #include <inttypes.h>
 

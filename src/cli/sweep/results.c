@@ -6,7 +6,6 @@
 #include "report/sweep_table.h"
 #include "report/terminal.h"
 
-
 static bool check_csv(const char *path, struct diag *diag)
 {
     if (!output_check(path, diag))

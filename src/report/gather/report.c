@@ -136,9 +136,9 @@ static void extend_timeline(struct report *report, const struct launch_record *r
     else if (record->stage == LAUNCH_PASSED_OVER)
         perfetto_add_unchosen(&report->timeline, record->kernel);
     else if (json_object_get(json, "profile"))
-        perfetto_add_launch(
-            &report->timeline, json,
-            report->profiles.kernels.at[json_integer_at(json, "profile")].profile.machine.clock_mhz);
+        perfetto_add_launch(&report->timeline, json,
+                            report->profiles.kernels.at[json_integer_at(json, "profile")]
+                                .profile.machine.clock_mhz);
 }
 
 void report_take_launch(struct report *report, const struct launch_record *launch)
@@ -160,7 +160,9 @@ void report_take_launch(struct report *report, const struct launch_record *launc
     add_plugin_counts(total, launch);
     enum { A_FEW = 200 };
     bool is_early = report->launch_count++ < A_FEW;
-    json_t *json = report->keeps_launches || report->keeps_timeline || is_early ? launch_to_json(launch) : NULL;
+    json_t *json = report->keeps_launches || report->keeps_timeline || is_early
+                       ? launch_to_json(launch)
+                       : NULL;
     if (report->takes_profiles)
         profiles_take(&report->profiles, launch->packet, json);
     extend_timeline(report, launch, json);

@@ -44,8 +44,10 @@ static double next_mark(struct axis axis, double mark)
 static void start_plot(const struct plot *p, const char *title, const char *x_label,
                        const char *y_label)
 {
-    PUT(p->out, "<figure><figcaption>%s</figcaption><svg viewBox=\"0 0 %d %d\" role=img aria-label=\"%s\"><text x=0 y=9>%s</text>", title,
-        WIDTH, HEIGHT, title, y_label);
+    PUT(p->out,
+        "<figure><figcaption>%s</figcaption><svg viewBox=\"0 0 %d %d\" role=img "
+        "aria-label=\"%s\"><text x=0 y=9>%s</text>",
+        title, WIDTH, HEIGHT, title, y_label);
     for (double x = p->x.low; x <= p->x.high * 1.001;) {
         PUT(p->out, "<text x=%.1f y=%d text-anchor=middle>%g</text>", across(p, x), BOTTOM + 14, x);
         x = next_mark(p->x, x);
@@ -56,7 +58,8 @@ static void start_plot(const struct plot *p, const char *title, const char *x_la
             down(p, y), RIGHT, LEFT - 5, down(p, y) + 3, y);
         y = next_mark(p->y, y);
     }
-    PUT(p->out, "<text x=%d y=%d text-anchor=middle>%s</text>", (LEFT + RIGHT) / 2, HEIGHT - 4, x_label);
+    PUT(p->out, "<text x=%d y=%d text-anchor=middle>%s</text>", (LEFT + RIGHT) / 2, HEIGHT - 4,
+        x_label);
 }
 
 /* The point is the kernel. */
@@ -127,8 +130,9 @@ void put_roofline(const struct section *s)
     double intensity = work / MAX(json_real_at(roofline, "bytes"), 1), ridge = peak / bandwidth;
     struct plot p = {s->out, decades(MIN(intensity, ridge) / 2, MAX(intensity, ridge) * 2)};
     p.y = decades(MIN(speed, p.x.low * bandwidth), MAX(speed, peak));
-    start_plot(&p, "Roofline: the kernel under the machine's limits",
-               is_real ? "FLOPs a byte of memory traffic" : "lane instructions a byte of memory traffic",
+    start_plot(&p, "Roofline of the machine",
+               is_real ? "FLOPs a byte of memory traffic"
+                       : "lane instructions a byte of memory traffic",
                is_real ? "FLOPs a cycle" : "lane instructions a cycle");
     PUT(s->out, "<path class=curve d=\"M%d %.1fL%.1f %.1fH%d\"/>", LEFT,
         down(&p, p.x.low * bandwidth), across(&p, ridge), down(&p, peak), RIGHT);

@@ -77,8 +77,8 @@ static bool is_used(const struct section *s, const struct column *column)
 void start_pane(const struct section *s, const char *class, const char *heading)
 {
     PUT(s->out,
-        "<div class=\"pane %s\" tabindex=0><table><thead><tr><th>%s<th>line<th class=left>%s", class,
-        is_timed(s->kernel) ? "cycles<th class=left>spent on" : "share<th>", heading);
+        "<div class=\"pane %s\" tabindex=0><table><thead><tr><th>%s<th>line<th class=left>%s",
+        class, is_timed(s->kernel) ? "cycles<th class=left>spent on" : "share<th>", heading);
     for (const struct column *column = COLUMNS; column < COLUMNS + COUNT_OF(COLUMNS); column++)
         if (is_used(s, column))
             PUT(s->out, "<th title=\"%s\">%s", column->meaning, column->name);

@@ -65,7 +65,7 @@ static void put_side(const struct listing *l, const struct diff_line *line, cons
     PUT(l->out, "<th>%lld<td class=\"text %s\"><code>", line->number, mark);
     if (line->text)
         put_part(l->out, line->text, strcspn(line->text, "\n"));
-    PUT(l->out, "</code><td class=states>");
+    PUT(l->out, "</code>%s<td class=states>", line->number ? "" : "code that has no line");
     if (l->are_timed && line->figures)
         put_states(l->out, line->figures,
                    share_of(heat_of_entry(line->figures) * l->heaviest, weight_of(l, line)));
@@ -144,7 +144,7 @@ void put_diff_listing(struct bytes *out, const json_t *old, const json_t *new, b
     struct listing l = {out, .are_timed = are_timed, .files = {"", ""}};
     if (!diff_lines_match(&l.match, old, new))
         out->failed = true;
-    else if ((old && !l.match.lines[0].count) || (new && !l.match.lines[1].count))
+    else if (!l.match.lines[0].count || !l.match.lines[1].count)
         PUT(out, "<p class=note>Lines are compared only if both reports are of <code>heddle "
                  "profile</code>.</p>\n");
     else

@@ -4,7 +4,6 @@
 #include "base/text.h"
 #include "report/diff_lines.h"
 #include "report/html/diff_parts.h"
-#include "report/occupancy.h"
 #include "report/profile/entry.h"
 
 #include <math.h>
@@ -115,7 +114,10 @@ static void put_overview(const struct view *v)
         v->are_timed ? "spent on, old over new" : "");
     for (uint32_t i = 0; i < v->pairs.count; i++) {
         const struct kernel_pair *pair = &v->pairs.at[i];
-        PUT(v->out, i < MOST_SECTIONS ? "\n<tr><td class=name><a href=#k%u>" : "\n<tr><td class=name><a id=k%u>", i);
+        PUT(v->out,
+            i < MOST_SECTIONS ? "\n<tr><td class=name><a href=#k%u>"
+                              : "\n<tr><td class=name><a id=k%u>",
+            i);
         put_names(v->out, pair);
         PUT(v->out, "</a>");
         put_counts(v->out, weight_of(v, pair->old), weight_of(v, pair->new), true);
@@ -127,7 +129,8 @@ static void put_overview(const struct view *v)
     if (v->are_timed)
         put_legend(v->out);
     if (v->pairs.count > MOST_SECTIONS)
-        PUT(v->out, "<p>The %d kernels that have changed most are shown below.</p>\n", MOST_SECTIONS);
+        PUT(v->out, "<p>The %d kernels that have changed most are shown below.</p>\n",
+            MOST_SECTIONS);
 }
 
 static void put_verdict(struct bytes *out, const char *side, const json_t *profile)
@@ -177,8 +180,8 @@ static void put_headline_card(struct bytes *out, const json_t *old, const json_t
     if (json_object_get(fits[0], "limiter") && json_object_get(fits[1], "limiter")) {
         PUT(out, "\n<tr><td class=left>limited by");
         for (int side = 0; side < 2; side++) {
-            PUT(out, "<td class=words>");
-            put_text(out, limiter_in_words(json_text_at(fits[side], "limiter")));
+            PUT(out, "<td>");
+            put_text(out, json_text_at(fits[side], "limiter"));
         }
     }
     PUT(out, "</table></div></figure>\n");
@@ -210,13 +213,14 @@ static void put_section(const struct view *v, uint32_t number)
     PUT(v->out, "</h2>");
     for (int side = 0; side < 2; side++)
         put_verdict(v->out, SIDES[side], profiles[side]);
-    PUT(v->out, "<div class=\"cards broad\">");
-    if (profiles[0] && profiles[1])
-        put_headline_card(v->out, profiles[0], profiles[1]);
-    if (pair->old && pair->new)
+    if (pair->old && pair->new) {
+        PUT(v->out, "<div class=\"cards broad\">");
+        if (profiles[0] && profiles[1])
+            put_headline_card(v->out, profiles[0], profiles[1]);
         put_changes_card(v, pair);
-    PUT(v->out, "</div>");
-    put_diff_listing(v->out, pair->old, pair->new, v->are_timed);
+        PUT(v->out, "</div>");
+        put_diff_listing(v->out, pair->old, pair->new, v->are_timed);
+    }
     PUT(v->out, "</section>\n");
 }
 

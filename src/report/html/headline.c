@@ -23,9 +23,9 @@ static void put_residency(struct bytes *out, const json_t *occupancy)
         return;
     put_count_tile(out, json_real_at(occupancy, "registers"), "registers a thread", "");
     put_count_tile(out, json_real_at(occupancy, "local_bytes"), "local bytes a group", "");
-    PUT(out, "<p><b>%lld of %lld warps, %lld threads</b>fit a core, limited by ",
+    PUT(out, "<p><b>%lld of %lld warps</b>of %lld lanes fit, limited by ",
         json_integer_at(occupancy, "resident_warps"), json_integer_at(occupancy, "slots"),
-        json_integer_at(occupancy, "resident_threads"));
+        json_integer_at(occupancy, "lanes_per_warp"));
     put_text(out, limiter_in_words(json_text_at(occupancy, "limiter")));
     PUT(out, "</p>");
 }

@@ -51,6 +51,8 @@ static void start_file(struct listing *l, const json_t *line)
     l->next = 1;
     PUT(l->s->out, "\n<tr class=file><td colspan=3><th>");
     put_text(l->s->out, json_text_at(line, "file"));
+    if (!l->text)
+        PUT(l->s->out, " <small>(its text is not at hand)</small>");
 }
 
 static void put_line(struct listing *l, const json_t *line)
@@ -103,7 +105,8 @@ static bool is_own_source(const struct section *s)
     const json_t *instructions = json_object_get(s->kernel, "instructions"),
                  *first = json_array_get(instructions, 0);
     const char *source = source_of_entry(first, s->sources),
-               *line = source ? text_find_line(source, (uint64_t)json_integer_at(first, "line")) : NULL,
+               *line =
+                   source ? text_find_line(source, (uint64_t)json_integer_at(first, "line")) : NULL,
                *text = json_text_at(first, "text");
     return line && memmem(line, strcspn(line, "\n"), text, strlen(text)) &&
            json_array_size(instructions) == json_array_size(json_object_get(s->kernel, "lines"));

@@ -4,6 +4,8 @@
 #include "report/html/parts.h"
 #include "tools/profile/profile.h"
 
+#include <stdlib.h>
+
 enum { MOST_MAPS = 6 };
 
 struct chosen {
@@ -154,7 +156,7 @@ static void put_access_map(const struct section *s, const json_t *instruction)
     start_card(s, instruction);
     PUT(s->out, "<p>%lld %s where %lld would do. Lanes are %lld bytes apart.</p>",
         json_integer_at(access, "cost"), is_local ? "passes" : "segments", least,
-        json_integer_at(access, "stride"));
+        llabs(json_integer_at(access, "stride")));
     for (size_t first = 0; first < lanes; first += run) {
         struct cells cells = cells_of(access, first, first + run);
         if (is_local && cells.count)

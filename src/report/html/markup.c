@@ -79,5 +79,11 @@ void put_place(const struct section *s, const json_t *entry)
         return;
     PUT(s->out, "<a href=#%s title=\"", anchor_of(s, entry).text);
     put_text(s->out, json_text_at(entry, "file"));
-    PUT(s->out, "\">line %lld</a>: ", json_integer_at(entry, "line"));
+    PUT(s->out, "\">");
+    /* Such a file is mostly a library's, and a bare line would be taken for the user's own. */
+    if (!json_object_get(entry, "source")) {
+        put_text(s->out, basename(json_text_at(entry, "file")));
+        PUT(s->out, ", ");
+    }
+    PUT(s->out, "line %lld</a>: ", json_integer_at(entry, "line"));
 }

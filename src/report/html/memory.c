@@ -139,7 +139,7 @@ static void put_outer_cache(const struct section *s, struct box box)
 
 static void put_memory(const struct section *s)
 {
-    PUT(s->out, "<div class=box><h4>Memory <small>up to ");
+    PUT(s->out, "<div class=box><h4>Memory <small>reads and writes, up to ");
     put_scaled(s->out, setting_of(s, "memory_bytes_per_cycle") * setting_of(s, "clock_mhz") * 1e6,
                "B/s");
     PUT(s->out, "</small></h4>");

@@ -1,6 +1,7 @@
 /* The order of the page, and its tables. */
 #include "report/html/page.h"
 
+#include "base/text.h"
 #include "report/html/parts.h"
 #include "report/profile/entry.h"
 #include "report/terminal.h"
@@ -116,6 +117,15 @@ static void put_advice(const struct section *s)
     PUT(s->out, "</ol>\n");
 }
 
+/* Of a unit, or of a kind of instruction. */
+static const char *in_words(const char *name)
+{
+    return same_text(name, "special")       ? "division and roots"
+           : same_text(name, "issue")       ? "instruction issue"
+           : same_text(name, "group_start") ? "start of groups"
+                                            : name;
+}
+
 static void put_shares(const struct section *s, const char *title, const char *key, double whole)
 {
     if (!json_object_get(s->kernel, key))
@@ -124,7 +134,7 @@ static void put_shares(const struct section *s, const char *title, const char *k
     EACH_MEMBER (name, amount, json_object_get(s->kernel, key)) {
         double percent = 100 * share_of(json_number_value(amount), whole);
         PUT(s->out, "<tr><td class=left>");
-        put_name(s->out, name);
+        put_name(s->out, in_words(name));
         PUT(s->out,
             "<td class=states><span class=bar><i style=\"width:%.1f%%\"></i></span><td>%.0f%%",
             MIN(percent, 100), percent);

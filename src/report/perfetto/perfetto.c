@@ -15,7 +15,8 @@ static const struct {
     [TRANSFER_FILL] = {"fill", 1},   [TRANSFER_MAP] = {"map", 0},   [TRANSFER_UNMAP] = {"unmap", 0},
 };
 
-/* In microseconds. It is printed from a whole number, so that no slice seems to overlap the next. */
+/* In microseconds. It is printed from a whole number, so that no slice seems to overlap the next.
+ */
 static void append_time(struct bytes *out, const char *key, uint64_t nanoseconds)
 {
     bytes_printf(out, "\"%s\": %" PRIu64 ".%03" PRIu64 ", ", key, nanoseconds / 1000,

@@ -28,15 +28,15 @@ static inline double accesses_of(const json_t *entry, const char *space, const c
 static inline const char *source_of_entry(const json_t *entry, const json_t *sources)
 {
     const json_t *index = json_object_get(entry, "source"),
-                 *source = index ? json_array_get(sources, (size_t)json_integer_value(index)) : NULL;
+                 *source =
+                     index ? json_array_get(sources, (size_t)json_integer_value(index)) : NULL;
     return json_string_value(json_object_get(source, "text"));
 }
 
 /* Its cycles, or else its warp instructions. */
 static inline double weight_of_entry(const json_t *entry)
 {
-    return is_timed(entry) ? json_real_at(entry, "cycles")
-                           : counter_of(entry, "warp_instructions");
+    return is_timed(entry) ? json_real_at(entry, "cycles") : counter_of(entry, "warp_instructions");
 }
 
 /* The same, with the cycles of its warps. */

@@ -219,7 +219,8 @@ static json_t *describe(const struct breakdown *breakdown, uint64_t timeline_lau
                         const json_t *indices)
 {
     json_t *json = totals_to_json(breakdown);
-    json_put_count(json, "segment_bytes", 1U << memory_shape_of(&breakdown->profile->machine).segment_shift);
+    json_put_count(json, "segment_bytes",
+                   1U << memory_shape_of(&breakdown->profile->machine).segment_shift);
     add_phases(json, breakdown->profile);
     add_cycles(json, breakdown);
     if (!breakdown->usage.untimed_launches)

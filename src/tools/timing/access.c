@@ -53,9 +53,10 @@ static uint64_t store_segment(const struct timed_core *core, uint32_t address, u
 /* Before an access with a `sign` of -1, and after it with 1. */
 static void count_outer_caches(const struct timed_core *core, struct stats *stats, int sign)
 {
-    static const enum counter COUNTERS[][2] = {[LEVEL_2] = {COUNT_l2_hits, COUNT_l2_misses},
-                                               [LEVEL_3] = {COUNT_l3_hits, COUNT_l3_misses}};
-    for (enum cache_level level = LEVEL_2; core->data_cache->outer && level < LEVEL_COUNT; level++) {
+    static const enum counter COUNTERS[][2] = {
+        [LEVEL_2] = {COUNT_l2_hits, COUNT_l2_misses}, [LEVEL_3] = {COUNT_l3_hits, COUNT_l3_misses}};
+    for (enum cache_level level = LEVEL_2; core->data_cache->outer && level < LEVEL_COUNT;
+         level++) {
         const struct cache *cache = hierarchy_cache(&core->timing->memory, level, core->number);
         struct cache_counts counts = cache ? cache->counts : (struct cache_counts){0};
         stats->count[COUNTERS[level][0]] += (uint64_t)sign * (counts.reads - counts.read_misses);

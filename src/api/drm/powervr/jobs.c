@@ -67,7 +67,8 @@ static bool run_transfer(struct queue *queue, struct drm_job *queued)
     if (!render(&rogue->renderer, &transfer, &diag))
         journal_refusal(&queue->launcher->settings->journal, diag.message);
     else if (transfer.bytes_stored)
-        note_transfer(queue->launcher->settings, "SUBMIT_JOBS", transfer.has_shaded ? TRANSFER_COPY : TRANSFER_FILL, transfer.bytes_stored);
+        note_transfer(queue->launcher->settings, "SUBMIT_JOBS",
+                      transfer.has_shaded ? TRANSFER_COPY : TRANSFER_FILL, transfer.bytes_stored);
     return true;
 }
 

@@ -126,8 +126,7 @@ static void report_stray(const struct journal *journal, const struct transfer_jo
     struct diag text;
     diag_set(&text, "a copy or a fill %s address 0x%08x, which is outside every buffer",
              stray.access == ACCESS_READ ? "reads" : "writes", stray.address);
-    journal_misuse(journal, (struct finding){.reason = text.message,
-                                             .call = call_of(job)});
+    journal_misuse(journal, (struct finding){.reason = text.message, .call = call_of(job)});
 }
 
 /* One that is refused ends like any other. After a failed submit, Mesa would wait for ever. */
@@ -142,7 +141,9 @@ static bool run_transfer(struct queue *queue, struct drm_job *queued)
                                          transfer_render(&job->transfer, job->rendering);
     pthread_mutex_lock(queue->lock);
     if (job->transfer.bytes_stored)
-        note_transfer(settings, call_of(job), job->transfer.has_loaded ? TRANSFER_COPY : TRANSFER_FILL, job->transfer.bytes_stored);
+        note_transfer(settings, call_of(job),
+                      job->transfer.has_loaded ? TRANSFER_COPY : TRANSFER_FILL,
+                      job->transfer.bytes_stored);
     if (!is_done)
         journal_refusal(&settings->journal, job->transfer.refusal.message);
     if (job->transfer.stray.has_happened && settings->checks)
