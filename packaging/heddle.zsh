@@ -2,9 +2,10 @@
 # Completion for heddle. Its commands, options, machines and keys come from the program itself.
 
 _heddle_verbs() {
-    local -aU verbs
-    verbs=(${(f)"$($heddle --help |
-        sed -nE 's/^(usage:| {6}) heddle ([a-z]+).{0,28} ([a-z].*)/\2:\3/p' | sort -s -u -t : -k 1,1)"})
+    # What a verb does starts in column 44 of the usage.
+    local -a verbs=(${(f)"$($heddle --help |
+        sed -nE '/^(usage:| {6}) heddle [a-z]/ { s/.{43}/&:/; s/.{14}([a-z]+)[^:]*/\1/p; }' |
+        sort -s -u -t : -k 1,1)"})
     _describe -t commands verb verbs
 }
 

@@ -50,8 +50,9 @@ static json_t *sum_files(const json_t *kernel)
 /* FNV-1a. */
 static uint64_t digest_of(const struct diff_line *line)
 {
-    uint64_t digest = line->text ? UINT64_C(0xcbf29ce484222325) : (uint64_t)line->number;
-    for (const char *c = line->text; c && *c && *c != '\n'; c++)
+    uint64_t digest = UINT64_C(0xcbf29ce484222325) + (line->text ? 0 : ~(uint64_t)line->number);
+    const char *text = line->text ? line->text : line->number ? line->file : "";
+    for (const char *c = text; *c && *c != '\n'; c++)
         if (!isspace((unsigned char)*c))
             digest = (digest ^ (unsigned char)*c) * UINT64_C(0x100000001b3);
     return digest;
@@ -119,12 +120,20 @@ static bool list_file(line_list *lines, json_t *file, const json_t *sources)
     return has_room;
 }
 
-/* Takes each side on to its end, in pairs. */
+/* Takes each side on to its end, in pairs. On the longer side, a line that did not run stands alone
+ * and not beside one that did, so that a new comment does not part an edited line from its twin. */
 static bool pair_until(struct diff_lines *match, uint32_t at[2], uint32_t old_end, uint32_t new_end)
 {
     while (at[0] < old_end || at[1] < new_end) {
-        struct diff_row row = {{at[0] < old_end ? &match->lines[0].at[at[0]++] : NULL,
-                                at[1] < new_end ? &match->lines[1].at[at[1]++] : NULL}};
+        uint32_t left[] = {old_end - at[0], new_end - at[1]};
+        struct diff_row row = {{left[0] ? &match->lines[0].at[at[0]] : NULL,
+                                left[1] ? &match->lines[1].at[at[1]] : NULL}};
+        bool longer = left[1] > left[0];
+        if (left[0] != left[1] && left[!longer] && !row.sides[longer]->figures &&
+            row.sides[!longer]->figures)
+            row.sides[!longer] = NULL;
+        for (int side = 0; side < 2; side++)
+            at[side] += row.sides[side] != NULL;
         if (!ARRAY_PUSH(match->rows, row))
             return false;
     }

@@ -8,7 +8,7 @@ struct diff_line {
     const char *file, *text; /* the second ends at a newline, and is NULL if it is not at hand */
     json_int_t number;
     const json_t *figures; /* as an entry of a profile's `lines`; NULL if it did not run */
-    uint64_t digest;       /* of its text without the blanks, or else of its number */
+    uint64_t digest;       /* of its text without the blanks, or else of its place */
 };
 
 /* One of the two may be NULL. */

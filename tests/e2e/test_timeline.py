@@ -8,6 +8,7 @@ import pytest
 
 import mesa_cases
 from test_mesa import under, vulkan_host  # noqa: F401
+from test_vortex_3 import compile_kernels
 from test_vortex_hosts import kernel
 from tools import run, write_sim
 
@@ -77,6 +78,15 @@ def test_vortex(tools, machine, version):
     done = steps(read()[1])
     at = done.index((str(code), None))
     assert ("write", 64) in done[:at] and ("read", 64) in done[at:]
+
+
+def test_vortex_3(tools):
+    compile_kernels(tools)
+    tools.heddle(*PROFILE, "--machine", "vortex-3.0", "--", tools.build / "tests/vortex_grid",
+                 "k.vxbin", "reverse", 8, 8)
+    events = read()[1]
+    [at] = [i for i, event in enumerate(events) if event["track"] == "launches"]
+    assert events[at - 1]["name"] == "write" and events[at + 1]["name"] == "read"
 
 
 @pytest.mark.long

@@ -17,15 +17,19 @@ static void put_share_tile(struct bytes *out, const json_t *owner, const char *k
         PUT(out, "<p><b>%.0f%%</b>%s</p>", 100 * json_real_at(owner, key), label);
 }
 
-static void put_residency(struct bytes *out, const json_t *occupancy)
+static void put_residency(const struct section *s, const json_t *occupancy)
 {
+    struct bytes *out = s->out;
     if (!json_object_get(occupancy, "limiter"))
         return;
     put_count_tile(out, json_real_at(occupancy, "registers"), "registers a thread", "");
     put_count_tile(out, json_real_at(occupancy, "local_bytes"), "local bytes a group", "");
-    PUT(out, "<p><b>%lld of %lld warps</b>of %lld lanes fit, limited by ",
-        json_integer_at(occupancy, "resident_warps"), json_integer_at(occupancy, "slots"),
-        json_integer_at(occupancy, "lanes_per_warp"));
+    json_int_t lanes = json_integer_at(occupancy, "lanes_per_warp");
+    PUT(out, "<p><b>%lld of %lld warps</b>", json_integer_at(occupancy, "resident_warps"),
+        json_integer_at(occupancy, "slots"));
+    if (lanes < json_integer_at(s->kernel, "lanes"))
+        PUT(out, "thinned to %lld lanes, ", lanes);
+    PUT(out, "fit, limited by ");
     put_text(out, limiter_in_words(json_text_at(occupancy, "limiter")));
     PUT(out, "</p>");
 }
@@ -43,6 +47,6 @@ void put_headline(const struct section *s)
     put_share_tile(s->out, kernel, "branch_efficiency", "branch efficiency");
     put_share_tile(s->out, kernel, "utilisation", "utilisation");
     put_share_tile(s->out, occupancy, "achieved", "achieved occupancy");
-    put_residency(s->out, occupancy);
+    put_residency(s, occupancy);
     PUT(s->out, "</div>\n");
 }

@@ -11,8 +11,8 @@ enum { MOST_INSTRUCTIONS = 2000 };
 struct pane {
     const struct section *s;
     bool has_source;
-    const json_t *hottest;
-    json_t *hottest_of_line; /* by anchor */
+    const json_t *hottest, *first_seen; /* the second is the hottest of the hottest line */
+    json_t *hottest_of_line;            /* by anchor */
 };
 
 static int hottest_first(const void *a, const void *b)
@@ -36,9 +36,9 @@ static double heat_limit(const json_t *instructions)
     return limit;
 }
 
-static bool is_hotter(const json_t *instruction, const json_t *best)
+static bool is_hotter(const json_t *entry, const json_t *best)
 {
-    return !best || heat_of_entry(instruction) > heat_of_entry(best);
+    return !best || heat_of_entry(entry) > heat_of_entry(best);
 }
 
 static void find_hottest(struct pane *p)
@@ -50,6 +50,10 @@ static void find_hottest(struct pane *p)
         if (is_hotter(instruction, p->hottest))
             p->hottest = instruction;
     }
+    const json_t *hottest_line = NULL;
+    EACH_IN (line, p->s->kernel, "lines")
+        hottest_line = is_hotter(line, hottest_line) ? line : hottest_line;
+    p->first_seen = json_object_get(p->hottest_of_line, anchor_of(p->s, hottest_line).text);
 }
 
 static bool leads_line(const struct pane *p, const json_t *instruction)
@@ -62,7 +66,7 @@ static void put_instruction(const struct pane *p, const json_t *instruction)
     struct bytes *out = p->s->out;
     struct anchor anchor = anchor_of(p->s, instruction);
     json_int_t line = json_integer_at(instruction, "line");
-    PUT(out, "\n<tr class=\"%s%s\"", anchor.text, instruction == p->hottest ? " hottest" : "");
+    PUT(out, "\n<tr class=\"%s%s\"", anchor.text, instruction == p->first_seen ? " hottest" : "");
     if (leads_line(p, instruction))
         PUT(out, " id=%s%s", anchor.text, p->has_source ? TO_INSTRUCTION : "");
     put_weight(p->s, instruction, heat_of_entry(p->hottest));
