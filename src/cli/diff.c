@@ -1,5 +1,5 @@
 /* heddle diff. */
-#include "report/diff.h"
+#include "report/diff/diff.h"
 
 #include "base/file.h"
 #include "base/text.h"

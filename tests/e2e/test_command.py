@@ -21,7 +21,8 @@ def test_help_and_version(tools):
 
 
 def test_each_verb_has_its_own_help(tools):
-    verbs = set(re.findall(r"^(?:usage:| {6}) heddle ([a-z]+)", tools.heddle("--help").stdout, re.M))
+    usage = tools.heddle("--help").stdout
+    verbs = set(re.findall(r"^(?:usage:| {6}) heddle ([a-z]+)", usage, re.M))
     helps = {verb: tools.heddle(verb, "--help").stdout for verb in verbs}
     assert {"dis", "demo"} < verbs
     assert [verb for verb in verbs if f"usage: heddle {verb}" not in helps[verb]] == []

@@ -61,8 +61,9 @@ def test_in_chromium(tools):
     targets = {link[1:] for link in page.values("href")}
     assert targets and targets <= set(page.values("id"))
     for words in ("1 launch", "bank conflict", "(estimate)", "load_32", "Diverges 8 times of 8",
-                  "32 passes where 8 would do", "Roofline", "Occupancy against registers", "Timeline",
-                  "waiting for local memory", "registers a thread", "limited by the slots"):
+                  "32 passes where 8 would do", "Roofline", "Occupancy against registers",
+                  "Timeline", "waiting for local memory",
+                  "registers a thread", "limited by the slots"):
         assert words in page.text
     assert len(set(page.values("id"))) == len(page.values("id"))
     assert page.values("class").count("taken") > 32
@@ -111,7 +112,8 @@ def test_a_long_kernel_keeps_every_line_in_reach(tools):
 def profile_source(tools, name, source, *options):
     sim = write_sim(source, "256 1 1 64 1 1 <size=8192 fill=0>")
     tools.heddle("profile", *options, "--json", name, sim)
-    return {line["line"]: line for line in json.loads(Path(name).read_text())["kernels"][0]["lines"]}
+    [kernel] = json.loads(Path(name).read_text())["kernels"]
+    return {line["line"]: line for line in kernel["lines"]}
 
 
 def test_comparison(tools):

@@ -37,7 +37,8 @@ context = cl.create_some_context(False)
 queue = cl.CommandQueue(context)
 a = cl.Buffer(context, cl.mem_flags.COPY_HOST_PTR, hostbuf=bytes(4096))
 b = cl.Buffer(context, 0, 4096)
-test = cl.Program(context, "kernel void test(global int *a) { a[get_global_id(0)]++; }").build().test
+source = "kernel void test(global int *a) { a[get_global_id(0)]++; }"
+test = cl.Program(context, source).build().test
 cl.enqueue_fill_buffer(queue, b, b"1234", 0, 2048)
 cl.enqueue_copy(queue, b, a, byte_count=2048)
 test(queue, (64,), None, a)

@@ -1,6 +1,6 @@
 /* The lines of an old and a new kernel side by side, with what has changed on each. */
 #include "base/text.h"
-#include "report/diff_lines.h"
+#include "report/diff/lines.h"
 #include "report/html/diff_parts.h"
 #include "report/profile/entry.h"
 

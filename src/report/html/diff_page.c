@@ -2,7 +2,7 @@
 #include "report/html/diff_page.h"
 
 #include "base/text.h"
-#include "report/diff_lines.h"
+#include "report/diff/lines.h"
 #include "report/html/diff_parts.h"
 #include "report/profile/entry.h"
 

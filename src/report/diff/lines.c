@@ -1,4 +1,4 @@
-#include "report/diff_lines.h"
+#include "report/diff/lines.h"
 
 #include "report/profile/entry.h"
 
