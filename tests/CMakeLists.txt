@@ -64,6 +64,7 @@ host_program(tests vortex_threads hosts/vortex_threads.c)
 target_link_libraries(vortex_threads libvortex-2.3)
 host_program(tests vortex_polled hosts/vortex_polled.c)
 target_link_libraries(vortex_polled libvortex-2.3)
+host_program(tests pi_host hosts/pi_host.c)
 host_program(tests v3d_threads hosts/v3d_threads.c)
 
 if(HEDDLE_SANITIZE MATCHES address)

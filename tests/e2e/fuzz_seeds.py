@@ -49,6 +49,13 @@ def qpu_code(tools):
         yield bytes([i * 13 % 256]) + b"".join(words[start:start + 24] + words[-8:])
 
 
+def vc4_code(tools):
+    code = (tools.build / "examples/saxpy4.bin").read_bytes()
+    yield from (bytes([choice]) + code[choice * 8:] for choice in range(9))
+    yield b"\x81" + struct.pack("<24I", 96, 0, 0x3000c, 12, 12, 64, 1 << 16, 4, 0x3000d, 4, 4, 3,
+                                0x30011, 16, 16, 1, 1 << 24, 0, 1, 0x3000f, 4, 4, 1, 0)
+
+
 def usc_shaders():
     """Some of tests/mesa/shaders, as Mesa compiles them."""
     return [bytes.fromhex(path.read_text()) for path in sorted(TESTS.glob("fuzz/usc/*.hex"))]

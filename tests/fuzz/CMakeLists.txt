@@ -28,3 +28,6 @@ foreach(name spirv/prepare spirv/lines spirv/downgrade spirv/rewriter spirv/id_n
   target_sources(fuzz_spirv PRIVATE ${PROJECT_SOURCE_DIR}/src/compiler/${name}.c)
 endforeach()
 target_include_directories(fuzz_spirv SYSTEM PRIVATE ${HEDDLE_LLVM}/include)
+
+file(GLOB mailbox_api CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/src/api/mailbox/*.c)
+target_sources(fuzz_vc4_code PRIVATE ${mailbox_api})

@@ -36,6 +36,8 @@ struct pi_device {
     struct pi_registers registers;
 };
 
+#define NOT_ENABLED "the program launches without turning the QPUs on"
+
 /* device.c. Runs a job to its end; false if it has hung. */
 bool pi_launch(struct pi_device *device, const struct vc4_request *requests, uint32_t count,
                uint32_t flags, uint32_t milliseconds);

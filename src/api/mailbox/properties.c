@@ -83,7 +83,7 @@ static void execute(struct pi_device *device, uint32_t values[MOST_VALUES])
                        VC4_NEEDS_INTERRUPT, values[3]))
         values[0] = 0;
     if (!device->enablings)
-        pi_misuse(device, "execute_qpu", "the program has not enabled the QPUs");
+        pi_misuse(device, "qpu_enable", NOT_ENABLED);
 }
 
 static void enable(struct pi_device *device, uint32_t values[MOST_VALUES])

@@ -32,7 +32,7 @@ void pi_run_queue(struct pi_device *device)
     if (!count)
         return;
     if (!device->enablings)
-        pi_misuse(device, "a write to V3D_SRQPC", "the program has not enabled the QPUs");
+        pi_misuse(device, "qpu_enable", NOT_ENABLED);
     pi_launch(device, registers->queue, count, device->kept_caches, 0);
     registers->queued = 0;
     registers->completed += count;

@@ -19,6 +19,7 @@ static const struct {
                              "A load has not come back, or the cache has no room for an access."},
     [STATE_barrier] = {"waiting at a barrier", "Other warps have yet to arrive."},
     [STATE_other_warps] = {"waiting for their turn", "It is ready, but another warp issues."},
+    [STATE_dma] = {"waiting for DMA", "A transfer between memory and the VPM is under way."},
 };
 
 void put_colour(struct bytes *out, const char *state)

@@ -25,6 +25,7 @@ static const char *const AWAITED[STATE_COUNT] = {
     [STATE_local_memory] = "local memory",
     [STATE_global_memory] = "global memory",
     [STATE_barrier] = "barriers",
+    [STATE_dma] = "DMA",
 };
 
 static enum warp_state longest_wait(const struct stats *stats)
