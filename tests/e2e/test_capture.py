@@ -27,7 +27,8 @@ STORED = TESTS / "stored"
 SAMPLES = {"opencl": ("rogue-gt7600", None), "image": ("rogue-gt7600", None),
            "binary": ("rogue-gt7600", None), "spirv": ("rogue-gt7600", None),
            "executable": ("vortex-2.3", 83), "vortex": ("vortex-3.0", 692),
-           "v3d": ("videocore6", 688), "rogue": ("rogue-bxs-4-64", 1540)}
+           "v3d": ("videocore6", 688), "rogue": ("rogue-bxs-4-64", 1540),
+           "vc4": ("videocore4", 721)}
 
 
 def captures():
@@ -95,7 +96,7 @@ EXAMPLES = [
     ("blur blur_image", "", ["run"]), ("blur blur_buffer", "", []), ("collatz", "", []),
     ("gram", "", []), ("gram", "--machine=vortex-2.3 --set=warps=8 --set=lanes=32", []),
     ("primes.elf", "", ["run"]), ("primes.elf", "--set=cores=4 --set=lanes=32", []),
-    ("qpu_sgemm 64", "", VERBS)]
+    ("qpu_sgemm 64", "", VERBS), ("saxpy4 saxpy4.bin 2", "", VERBS)]
 
 
 @pytest.mark.parametrize("verb", VERBS)
@@ -106,6 +107,7 @@ def test_examples(tools, full, verb, command, options, sampled):
         pytest.skip("only with --full")
     name, *words = command.split()
     what = tools.build / "examples" / name
+    words = [what.with_name(word) if "." in word else word for word in words]
     round_trip(tools, verb, *options.split(), *([what] if "." in name else ["--", what, *words]))
 
 
