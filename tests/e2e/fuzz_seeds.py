@@ -8,6 +8,7 @@ from pathlib import Path
 
 import capture_files
 import spirv_modules
+import vc4_sources
 from assembly import CLANG
 from tools import TESTS, run, write
 
@@ -87,6 +88,14 @@ def qpu_text(tools):
         lines = text.encode().splitlines(keepends=True)
         yield from (b"".join(lines[start:start + 4]) for start in range(0, len(lines), 4))
     yield b"top: bu.anyap top, r:unif; link\n.quad 0x1\nfadd.ifa r0.l, rf1.abs, 0.5 {raddr_a=1}"
+
+
+def vc4_text(tools):
+    for text in *vc4_sources.INSTRUCTIONS, *vc4_sources.PROGRAMS, *vc4_sources.UNLIKE_VC4ASM:
+        yield text.encode()
+    yield from (struct.pack("<Q", word) for word in vc4_sources.INSTRUCTIONS.values())
+    yield b"/* 0 */ 0x009e7000, 0x100009e7, // nop\n"
+    yield b"0x100009e7009e7000ull\n"
 
 
 def executable(tools):

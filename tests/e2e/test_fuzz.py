@@ -16,6 +16,7 @@ VOCABULARIES = {
     "debugger": ["tools/debug/commands.c", "tools/debug/e*.c", "tools/debug/remote.c"],
     "machine": ["machine/machine.[ch]", "target/vortex/isa/version.c"],
     "qpu_text": ["target/v3d/isa/[aips]*.[ch]", "target/v3d/isa/fields.h"],
+    "vc4_text": ["target/vc4/syntax/[dinov]*.c", "target/vc4/isa/isa.h"],
     "sim": ["api/sim/[ae]*.c"],
     "short_texts": ["compiler/toolchain/options.c", "tools/trace/filter.c", "report/finding.c"],
     "diff": ["report/diff.c"],

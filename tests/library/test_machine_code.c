@@ -146,6 +146,34 @@ TEST(a_grid_becomes_threads)
     heddle_close(machine);
 }
 
+TEST(each_qpu_of_videocore_4_gets_the_arguments)
+{
+    static const char STORE[] = "mov vw_setup, vpm_setup(1, 1, h32(0))\n"
+                                "add vpm, unif, elem_num\n"
+                                "mov vw_setup, vdw_setup_0(1, 16, dma_h32(0, 0))\n"
+                                "mov vw_addr, unif\nread vw_wait\nthrend\nnop\nnop";
+    static const uint64_t END[] = {0x300009e7009e7000, 0x100009e7009e7000, 0x100009e7009e7000};
+    heddle_machine *machine = OPEN("videocore4");
+    heddle_program *program;
+    uint32_t uniforms[] = {100, 0}, row[16];
+    OK(heddle_assemble(machine, "k.qasm", STORE, &program));
+    OK(heddle_allocate(machine, sizeof row, &uniforms[1]));
+    OK(LAUNCH(program, .global_size = {16}, ARGUMENTS(VALUE(uniforms))));
+    OK(heddle_read(machine, uniforms[1], row, sizeof row));
+    for (unsigned lane = 0; lane < 16; lane++)
+        assert_int_equal(row[lane], 100 + lane);
+
+    OK(heddle_load(machine, "k.bin", END, sizeof END, &program));
+    OK(LAUNCH(program, .global_size = {16 * 20}));
+    assert_int_equal(counter(machine, "warp_instructions"), 3 * 20);
+    REFUSED("1 to 32 times", LAUNCH(program, .global_size = {16 * 33}));
+    REFUSED("one axis", LAUNCH(program, .global_size = {16, 2}));
+    REFUSED("16 lanes", LAUNCH(program, .global_size = {32}, {32}));
+    REFUSED("no qpu_flags", LAUNCH(program, .global_size = {16}, .qpu_flags = 1));
+    REFUSED("k.qasm:2:", heddle_assemble(machine, "k.qasm", "nop\nfad r0, r1, r2", &program));
+    heddle_close(machine);
+}
+
 static unsigned count_descriptors(void)
 {
     unsigned count = 0;
@@ -186,6 +214,7 @@ int main(void)
         cmocka_unit_test(the_example_sgemm_runs_in_every_mode),
         cmocka_unit_test(a_qpu_is_held_to_the_size_of_a_buffer),
         cmocka_unit_test(a_grid_becomes_threads),
+        cmocka_unit_test(each_qpu_of_videocore_4_gets_the_arguments),
         cmocka_unit_test(closing_gives_all_back),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

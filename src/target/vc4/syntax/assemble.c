@@ -6,8 +6,8 @@
 enum { MAIN_SOURCE, HELPERS_SOURCE };
 enum { MOST_PASSES = 8 };
 
-/* For one pass, beside what the length of the main source allows. GPU_FFT's largest takes 2%. */
-enum { SPARE_STEPS = 1 << 22, STEPS_FOR_A_CHARACTER = 8 };
+/* For one pass, beside what the length of the main source allows. */
+enum { SPARE_STEPS = 1 << 22, STEPS_FOR_A_CHARACTER = 16 };
 
 #pragma clang diagnostic ignored "-Wc23-extensions"
 static const char HELPERS[] = {

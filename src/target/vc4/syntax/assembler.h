@@ -13,9 +13,9 @@
 #include "base/bytes.h"
 #include "target/vc4/syntax/draft.h"
 
-enum { MOST_ARGUMENTS = 32, MOST_PARTS = 8, NAME_BUCKETS = 1024 };
+enum { MOST_ARGUMENTS = 32, MOST_PARTS = 8, MOST_TURNS = 1 << 20, NAME_BUCKETS = 1024 };
 /* A step is about the time for one operand. */
-enum { CHARACTERS_IN_A_STEP = 32 };
+enum { CHARACTERS_IN_A_STEP = 32, STEPS_FOR_A_PART = 32, STEPS_FOR_AN_ERROR = 64 };
 
 struct source {
     char *path; /* NULL for the built-in vc4.qinc */
@@ -185,6 +185,12 @@ void vc4_forbid_joining(struct assembler *as);
 /* directives.c: after the dot. */
 
 bool vc4_run_directive(struct assembler *as);
+
+/* data.c: after the directive's name. */
+
+bool vc4_read_data(struct assembler *as, unsigned bits, bool are_reals);
+bool vc4_read_alignment(struct assembler *as);
+bool vc4_read_clone(struct assembler *as);
 
 /* lines.c */
 

@@ -57,8 +57,11 @@ static bool add_parts(struct assembler *as, struct draft *draft, const struct li
 /* The guide allows an instruction only one of these accesses. */
 static bool uses_close_peripheral(const struct draft *draft)
 {
+    enum { WRITE_STENCIL = 43 }; /* the first of the tile buffer's */
     union vc4_inst inst = vc4_finish(draft);
-    return vc4_loads_tmu(inst) || vc4_writes(inst, WRITE_RECIP, WRITE_TMU1 + 3);
+    return vc4_loads_tmu(inst) || vc4_writes(inst, WRITE_RECIP, WRITE_TMU1 + 3) ||
+           vc4_writes(inst, WRITE_STENCIL, WRITE_VPM - 1) ||
+           vc4_reads(inst, READ_MUTEX, READ_MUTEX);
 }
 
 /* Replaces the draft by one that also has the instruction before, if they fit together. */
@@ -119,7 +122,7 @@ bool vc4_put_clone(struct assembler *as, uint64_t address)
         slot = pass->slots.at[index];
     else if (!is_ahead || !as->is_first_pass)
         vc4_fail(as, "there is no instruction there to clone");
-    slot.draft = is_ahead ? 0 : slot.draft;
+    slot.draft = 0;
     move_slot(&slot, (uint32_t)((next_index(as) - index) * VC4_INST_SIZE));
     return insert(as, slot);
 }

@@ -70,6 +70,7 @@ static void explain(struct assembler *as, const char *message)
 bool vc4_fail(struct assembler *as, const char *format, ...)
 {
     as->has_stopped |= !as->has_guessed;
+    as->steps_left -= STEPS_FOR_AN_ERROR;
     if (as->error.size)
         return false;
     struct bytes message = {0};
