@@ -93,7 +93,8 @@ bool vc4_assemble(const char *path, const char *text, struct bytes *code, struct
          is_valid = has_memory && run_passes(&as);
     for (uint32_t i = 0; is_valid && i < as.now.slots.count; i++)
         bytes_append(code, &as.now.slots.at[i].inst, VC4_INST_SIZE);
-    bytes_append_text(error, bytes_text(&as.error));
+    if (!is_valid)
+        bytes_append_text(error, bytes_text(&as.error));
     error->failed |= !has_memory || as.error.failed;
     free_assembler(&as);
     return is_valid;
