@@ -29,7 +29,8 @@ def load(to_add, word, to_mul=NONE, mode=0, **rest):
 
 def branch(offset, cond=15, rel=1, through=None, to_add=NONE, to_mul=NONE):
     register = 0 if through is None else 1 << 50 | through << 45
-    return 15 << 60 | cond << 52 | rel << 51 | register | to_add << 38 | to_mul << 32 | offset % 2**32
+    return (15 << 60 | cond << 52 | rel << 51 | register | to_add << 38 | to_mul << 32 |
+            offset % 2**32)
 
 
 def bits(real):
@@ -87,7 +88,7 @@ PROGRAMS = {
     "mov r0, r1\n;mov r2, r3": [COPY, COPY_2],
     "mov r0, r1;\n;mov r2, 1000": [COPY, load(R2, 1000)],
     "mov t0s, r1;\n;ldtmu0": [alu((OR, TMU0, 1, 1)), alu(sig=10)],
-    ".macro copy, to, from\n.lset x, from + 1\nmov to, x\n.endm\n.set x, r3\ncopy r0, r0\nmov r2, x":
+    ".macro cp, to, from\n.lset x, from + 1\nmov to, x\n.endm\n.set x, r3\ncp r0, r0\nmov r2, x":
         [COPY, COPY_2],
     ".rep i, 2\n.foreach r, r0, r2\nmov r, i * 100 + 20\n.endfor\n.endr":
         [load(R0, 20), load(R2, 20), load(R0, 120), load(R2, 120)],

@@ -44,6 +44,7 @@ static bool find_body(struct assembler *as, const char *end, struct block *body,
                       struct token *closer)
 {
     *body = (struct block){as->frame->block.source, next_line(as->at)};
+    *closer = (struct token){body->start};
     unsigned depth = 0;
     for (const char *line = body->start; line < as->frame->block.end; line = next_line(line)) {
         if (!vc4_spend(as, 1 + (next_line(line) - line) / CHARACTERS_IN_A_STEP))

@@ -127,7 +127,7 @@ static const char *skip_blanks(const char *at)
 char vc4_peek(struct assembler *as)
 {
     as->at = skip_blanks(as->at);
-    return !*as->at || *as->at == '#' ? '\n' : *as->at;
+    return (char)(!*as->at || *as->at == '#' ? '\n' : *as->at);
 }
 
 bool vc4_accept(struct assembler *as, char c)

@@ -14,8 +14,8 @@ struct token {
 
 static inline bool token_is(struct token token, const char *text)
 {
-    return text && token.length && *text == *token.at &&
-           strncmp(token.at, text, (size_t)token.length) == 0 && !text[token.length];
+    return text && token.length && *text == *token.at && strlen(text) == (size_t)token.length &&
+           memcmp(token.at, text, (size_t)token.length) == 0;
 }
 
 /* An extension such as .8asf. A zeroed one does nothing. */
