@@ -70,6 +70,7 @@ static void explain(struct assembler *as, const char *message)
 bool vc4_fail(struct assembler *as, const char *format, ...)
 {
     as->has_stopped |= !as->has_guessed;
+    as->steps_left -= STEPS_FOR_AN_ERROR;
     if (as->error.size)
         return false;
     struct bytes message = {0};
@@ -126,7 +127,7 @@ static const char *skip_blanks(const char *at)
 char vc4_peek(struct assembler *as)
 {
     as->at = skip_blanks(as->at);
-    return !*as->at || *as->at == '#' ? '\n' : *as->at;
+    return (char)(!*as->at || *as->at == '#' ? '\n' : *as->at);
 }
 
 bool vc4_accept(struct assembler *as, char c)
