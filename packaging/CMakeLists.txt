@@ -9,7 +9,8 @@ endfunction()
 
 install(TARGETS heddle DESTINATION ${HEDDLE_HOME}/bin)
 install(TARGETS heddle-compile heddle-drm-server DESTINATION ${HEDDLE_HOME}/libexec)
-install(TARGETS libheddle heddle-opencl LIBRARY DESTINATION ${HEDDLE_HOME}/lib NAMELINK_SKIP)
+install(TARGETS libheddle heddle-opencl heddle-clock
+  LIBRARY DESTINATION ${HEDDLE_HOME}/lib NAMELINK_SKIP)
 install(TARGETS heddle-drm heddle-preload DESTINATION ${HEDDLE_HOME}/lib/drm)
 install(DIRECTORY ${PROJECT_BINARY_DIR}/lib/drm/aarch64 DESTINATION ${HEDDLE_HOME}/lib/drm OPTIONAL)
 foreach(version 1.x 2.0 2.3 3.0)

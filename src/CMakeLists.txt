@@ -140,5 +140,11 @@ endforeach()
 add_custom_command(TARGET libvortex-2.3 POST_BUILD
   COMMAND ln -sf vortex-2.3/libvortex.so ${PROJECT_BINARY_DIR}/lib/libvortex-heddle.so)
 
+# It is preloaded into any program, so it needs nothing but the C library.
+add_library(heddle-clock MODULE api/clock/clock.c)
+target_include_directories(heddle-clock PRIVATE .)
+target_compile_options(heddle-clock PRIVATE -fno-sanitize=all -fvisibility=default)
+target_link_options(heddle-clock PRIVATE -fno-sanitize=all -Qunused-arguments)
+
 include(api/drm/drm.cmake)
 include(compiler/compiler.cmake)

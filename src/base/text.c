@@ -1,6 +1,7 @@
 #include "base/text.h"
 
 #include <errno.h>
+#include <float.h>
 #include <locale.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -158,4 +159,15 @@ void text_name_lanes(uint64_t lanes, struct bytes *out)
             bytes_printf(out, "-%u", first + count - 1);
         left &= ~low_bits(first + count);
     }
+}
+
+void text_put_float_literal(float value, struct bytes *out)
+{
+    char digits[32];
+    for (int precision = FLT_DIG; precision <= FLT_DECIMAL_DIG; precision++) {
+        snprintf(digits, sizeof digits, "%.*g", precision, value);
+        if (strtof(digits, NULL) == value)
+            break;
+    }
+    bytes_printf(out, "%s%sf", digits, strpbrk(digits, ".e") ? "" : ".0");
 }

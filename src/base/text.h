@@ -51,3 +51,6 @@ struct spelling {
 };
 
 void spelling_offer(struct spelling *spelling, const char *name);
+
+/* As C has it, in the fewest digits: 0.11f or 2.0f. */
+void text_put_float_literal(float value, struct bytes *out);

@@ -31,7 +31,7 @@ bool emulator_offer(const struct settings *settings, const char *libraries, stru
     if (access(path_format("%s/" PRELOAD_NAME, folder.text).text, R_OK) != 0)
         return FAIL(diag, "this heddle was built without its library for ARM programs; install the "
                           "package libc6-dev-arm64-cross, and build it again");
-    return (environment_name_preload(folder.text, &preload) &&
+    return (environment_name_preload(folder.text, PRELOAD_NAME, &preload) &&
             setenv(QEMU_VARIABLE, path_absolute(qemu.text).text, true) == 0 &&
             setenv(QEMU_SYSROOT_VARIABLE, settings->sysroot.text, true) == 0 &&
             setenv(QEMU_CPU_VARIABLE, settings->machine.isa->board->cpu, true) == 0 &&

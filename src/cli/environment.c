@@ -13,9 +13,9 @@ bool environment_prepend(const char *variable, const char *entry)
 }
 
 /* The loader splits a path at a space, and qemu at a comma. Then it goes by name. */
-bool environment_name_preload(const char *folder, struct path *name)
+bool environment_name_preload(const char *folder, const char *library, struct path *name)
 {
     bool is_plain = !strpbrk(folder, " ,");
-    *name = is_plain ? path_format("%s/" PRELOAD_NAME, folder) : (struct path){PRELOAD_NAME};
+    *name = is_plain ? path_format("%s/%s", folder, library) : path_format("%s", library);
     return is_plain || environment_prepend("LD_LIBRARY_PATH", folder);
 }

@@ -8,5 +8,5 @@
 /* Puts an entry before those that a list with colons has already. */
 bool environment_prepend(const char *variable, const char *entry);
 
-/* Leaves how LD_PRELOAD can name the library that is preloaded from a folder. */
-bool environment_name_preload(const char *folder, struct path *name);
+/* Leaves how LD_PRELOAD can name a library in a folder. */
+bool environment_name_preload(const char *folder, const char *library, struct path *name);

@@ -88,10 +88,17 @@ static bool offer_own_api(const char *libraries, const struct isa *isa)
 static bool offer_drm_nodes(const char *libraries)
 {
     struct path preload;
-    return environment_name_preload(path_format("%s/drm", libraries).text, &preload) &&
+    return environment_name_preload(path_format("%s/drm", libraries).text, PRELOAD_NAME, &preload) &&
            environment_prepend("LD_PRELOAD", preload.text) &&
            setenv(NATIVE_PRELOAD_VARIABLE, preload.text, true) == 0 &&
            environment_prepend("ASAN_OPTIONS", "verify_asan_link_order=0");
+}
+
+static bool offer_model_clock(const char *libraries)
+{
+    struct path preload;
+    return environment_name_preload(libraries, "libheddle-clock.so", &preload) &&
+           environment_prepend("LD_PRELOAD", preload.text);
 }
 
 int become_host(char **command, const struct settings *settings)
@@ -104,8 +111,11 @@ int become_host(char **command, const struct settings *settings)
         return complain("cannot write to %s: %m", settings->journal.folder.text);
     if (settings->machine.isa->host_refusal)
         return complain("%s", settings->machine.isa->host_refusal);
+    bool shares_clock = settings->shares_clock && settings->profiles;
+    if (shares_clock && (settings->counts_only || settings->sysroot.text[0]))
+        return complain("--model-clock does not go with --counters-only or --sysroot");
     struct path libraries = find_libraries(settings);
-    if (!offer_drm_nodes(libraries.text) || !offer_own_api(libraries.text, settings->machine.isa))
+    if ((shares_clock && !offer_model_clock(libraries.text)) || !offer_drm_nodes(libraries.text) || !offer_own_api(libraries.text, settings->machine.isa))
         return complain("out of memory");
     struct diag diag;
     if (!settings->sysroot.text[0] || emulator_offer(settings, libraries.text, &diag))

@@ -47,6 +47,7 @@ static const char HELP[] =
     "step\n"
     "  --counters-only        profile only: exact counters and no cycles, in far less time\n"
     "  --no-sampling          profile only: time all groups of a large launch, and not a sample\n"
+    "  --model-clock          profile only: COMMAND's own clocks show the model's time, for a tuner\n"
     "  --save-sources DIR     write each program's source there, under its name in reports\n"
     "  --build-options TEXT   OpenCL's build options, such as -DN=4, for a .sim file or a capture\n"
     "  --capture DIR          write each chosen launch as DIR/N-KERNEL.launch\n"

@@ -20,6 +20,7 @@ enum {
     LAUNCHES,
     COUNTERS,
     NO_SAMPLING,
+    MODEL_CLOCK,
     SYSROOT,
     PLUGIN,
     CAPTURE,
@@ -50,6 +51,7 @@ static const struct option OPTIONS[] = {
     {"launches", required_argument, NULL, LAUNCHES},
     {"counters-only", no_argument, NULL, COUNTERS},
     {"no-sampling", no_argument, NULL, NO_SAMPLING},
+    {"model-clock", no_argument, NULL, MODEL_CLOCK},
     {"sysroot", required_argument, NULL, SYSROOT},
     {"plugin", required_argument, NULL, PLUGIN},
     {"capture", required_argument, NULL, CAPTURE},
@@ -116,7 +118,7 @@ static bool take(void *request, int id, const char *value, const struct argument
     struct options *options = request;
     if (id == LOCKSTEP)
         options->checking_option = arguments->name;
-    if (id == COUNTERS || id == NO_SAMPLING)
+    if (id == COUNTERS || id == NO_SAMPLING || id == MODEL_CLOCK)
         options->profiling_option = arguments->name;
     if (id == KERNEL || id == LAUNCHES)
         options->choosing_option = arguments->name;
@@ -130,6 +132,7 @@ static bool take(void *request, int id, const char *value, const struct argument
     case LOCKSTEP: return take_setting(options, LOCKSTEP_VARIABLE, "1", arguments);
     case COUNTERS: return take_setting(options, COUNTERS_VARIABLE, "1", arguments);
     case NO_SAMPLING: return take_setting(options, NO_SAMPLING_VARIABLE, "1", arguments);
+    case MODEL_CLOCK: return take_setting(options, MODEL_CLOCK_VARIABLE, "1", arguments);
     case KERNEL: return take_kernel(options, value, arguments);
     case PLUGIN: return take_plugin(options, value, arguments);
     case LAUNCHES: return take_setting(options, LAUNCHES_VARIABLE, value, arguments);

@@ -1,6 +1,7 @@
 #include "device/launcher.h"
 
 #include "base/limit.h"
+#include "device/model_clock.h"
 #include "report/run_lock.h"
 #include "target/kernel.h"
 #include "tools/debug/debug.h"
@@ -271,6 +272,7 @@ static void finish(struct launcher *launcher, const struct finding *stop)
     }
     if (uses_tools(launcher))
         TOOLS_CALL(&gpu->tools, launch_end, &record);
+    model_clock_advance(divide_up(record.cycles * 1000, settings->machine.clock_mhz));
     if (launcher->provisional_since)
         journal_withdraw(&settings->journal, launcher->provisional_since);
     if (stop)

@@ -116,6 +116,11 @@ static bool set_times_all(struct settings *settings, const char *value, struct d
     return set_switch(&settings->times_all, value, diag);
 }
 
+static bool set_shares_clock(struct settings *settings, const char *value, struct diag *diag)
+{
+    return set_switch(&settings->shares_clock, value, diag);
+}
+
 static bool set_keep_atomics(struct settings *settings, const char *value, struct diag *diag)
 {
     return set_switch(&settings->toolchain.keeps_atomics, value, diag);
@@ -206,6 +211,7 @@ static const struct variable {
     {PROFILE_VARIABLE, set_profile},
     {COUNTERS_VARIABLE, set_counts_only},
     {NO_SAMPLING_VARIABLE, set_times_all},
+    {MODEL_CLOCK_VARIABLE, set_shares_clock},
     {KERNEL_VARIABLE, set_kernels},
     {LAUNCHES_VARIABLE, set_launches},
     {SOURCES_VARIABLE, set_sources_folder},

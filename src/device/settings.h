@@ -26,6 +26,7 @@
 #define PROFILE_VARIABLE "HEDDLE_PROFILE"
 #define COUNTERS_VARIABLE "HEDDLE_COUNTERS_ONLY"
 #define NO_SAMPLING_VARIABLE "HEDDLE_NO_SAMPLING"
+#define MODEL_CLOCK_VARIABLE "HEDDLE_MODEL_CLOCK"
 #define SOURCES_VARIABLE "HEDDLE_SAVE_SOURCES"
 #define DEBUG_VARIABLE "HEDDLE_DEBUG_SESSION"
 #define CAPTURE_VARIABLE "HEDDLE_CAPTURE"
@@ -42,7 +43,7 @@ struct settings {
     struct trace_filter trace;
     struct toolchain toolchain;
     struct journal journal;
-    bool profiles, counts_only, times_all;
+    bool profiles, counts_only, times_all, shares_clock;
     struct choice choice;
     struct path sources_folder; /* absolute: where programs' sources are saved; empty for nowhere */
     struct path capture_folder; /* the same for the chosen launches */

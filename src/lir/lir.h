@@ -93,6 +93,11 @@ struct lir_reg_info {
 struct lir_guest {
     uint32_t file; /* offset in the program's strings */
     uint32_t line, column;
+    /* For profiles of OpenCL kernels. */
+    uint8_t builtin;    /* the routine of module/maths.h that it is a part of, or 0 */
+    uint8_t indexes;    /* a bit for each lir_space in which loads find their address by it */
+    uint8_t is_native;  /* its ops stand for one approximation by a GPU's special unit */
+    uint8_t in_doubles; /* the source asks for doubles here; a half or a float may use them too */
 };
 
 struct lir_inst {

@@ -66,6 +66,8 @@
     X(float_divide_latency, 0, MOST_LATENCY) \
     X(root_latency, 0, MOST_LATENCY)         \
     X(special_cycles, 0, 1024)               \
+    X(native_cycles, 0, 1024)                \
+    X(double_ratio, 0, 64)                   \
     X(status_latency, 0, MOST_LATENCY)       \
     X(branch_latency, 0, MOST_LATENCY)       \
     X(join_latency, 0, MOST_LATENCY)         \

@@ -20,6 +20,10 @@ static void describe_code(const json_t *kernel, struct bytes *out)
     if (json_array_size(atomics))
         bytes_printf(out, "  atomics    %lld of %zu rewritten\n", count_set(atomics, "rewritten"),
                      json_array_size(atomics));
+    size_t strays = json_array_size(json_object_get(kernel, "stray_doubles"));
+    if (strays)
+        bytes_printf(out, "  doubles    a constant without an f widens a float in %zu place%s\n",
+                     strays, PLURAL(strays));
     if (json_integer_at(kernel, "real_operations"))
         bytes_printf(
             out, "  16-bit     %lld of %lld floating-point operations in the code (%.0f%%)\n",

@@ -108,6 +108,12 @@ static void describe_atomic(const json_t *atomic, struct bytes *out)
         describe_reasons(atomic, "; it depends on ", out);
 }
 
+static void describe_double(const json_t *stray, struct bytes *out)
+{
+    bytes_append_text(out, "a constant makes this arithmetic double: write ");
+    text_put_float_literal((float)json_real_at(stray, "constant"), out);
+}
+
 struct note {
     const json_t *json;
     void (*describe)(const json_t *json, struct bytes *out); /* NULL only shows the line */
@@ -142,7 +148,7 @@ static bool gather_notes(const json_t *kernel, note_list *notes)
         const char *key;
         void (*describe)(const json_t *, struct bytes *);
     } LISTS[] = {
-        {"branches", describe_branch}, {"accesses", describe_access}, {"atomics", describe_atomic}};
+        {"branches", describe_branch}, {"accesses", describe_access}, {"atomics", describe_atomic}, {"stray_doubles", describe_double}};
     if (!add_note(notes, json_object_get(kernel, "location"), NULL))
         return false;
     for (size_t list = 0; list < COUNT_OF(LISTS); list++)

@@ -27,6 +27,7 @@ struct launch_record {
     uint64_t atomic_operations;
     const char *plugin_counts; /* lines of a name, a blank and a number; may be NULL */
     struct reader packet;      /* its profile, if it has one */
+    uint64_t cycles;           /* as in that; for the launcher, and not logged */
 };
 
 /* One writer's or the reader's view of it, for one thread at a time. It starts zeroed. */

@@ -1,5 +1,7 @@
 #include "api/opencl/command.h"
 
+#include "api/opencl/device_clock.h"
+
 #include <stdio.h>
 
 static struct {
@@ -67,7 +69,8 @@ cl_event event_create(cl_context context, cl_command_queue queue, cl_command_typ
     event->queue = hold(queue);
     event->type = type;
     event->status = CL_SUBMITTED; /* there is nothing to flush */
-    event->times[TIME_QUEUED] = event->times[TIME_SUBMITTED] = now();
+    event->created = now();
+    event->times[TIME_QUEUED] = event->times[TIME_SUBMITTED] = device_clock_read();
     if (!queue)
         hazards_open_gate();
     return event;
@@ -144,7 +147,7 @@ static void end_order(cl_event event)
 /* Frees the dependents, and makes the callbacks. */
 static void end_event(cl_event event, cl_int status)
 {
-    event->times[TIME_ENDED] = now();
+    event->times[TIME_ENDED] = device_clock_end(event->times[TIME_STARTED]);
     event->status = status;
     event->ending_thread = pthread_self();
     event->ending_forks = schedule.forks;
@@ -248,7 +251,7 @@ static void run_command(cl_event command)
         note_launch(command, LAUNCH_CANCELLED);
     }
     unlock();
-    command->times[TIME_STARTED] = now();
+    command->times[TIME_STARTED] = device_clock_read();
     if (schedule.is_lost)
         status = refuse_on_lost_device();
     else if (command->action && !command->is_doomed)
@@ -285,7 +288,7 @@ static void nap(void)
 /* Running short commands while the host is still adding them slows both, so they may gather. */
 static bool is_fresh(cl_event command)
 {
-    return command && now() - command->times[TIME_QUEUED] < MILLISECOND;
+    return command && now() - command->created < MILLISECOND;
 }
 
 /* A host often makes its second queue just after its first launch. If that has not run by then, the
@@ -627,7 +630,7 @@ bool user_event_end(cl_event event, cl_int status)
 static cl_event last_unfinished(cl_command_queue queue, uint64_t time)
 {
     cl_event command = queue->newest;
-    while (command && (command->times[TIME_QUEUED] > time || is_over(command)))
+    while (command && (command->created > time || is_over(command)))
         command = command->older;
     return command;
 }

@@ -62,7 +62,8 @@ struct _cl_event {
     struct order order;
 
     atomic_int status;
-    cl_ulong times[TIME_COUNT];
+    uint64_t created;           /* by now() */
+    cl_ulong times[TIME_COUNT]; /* by the device's clock */
     ARRAY(struct subscription) subscriptions;
     ARRAY(struct dependent) dependents;
     unsigned blockers, waiters;

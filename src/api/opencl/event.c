@@ -76,7 +76,6 @@ cl_int clGetEventInfo(cl_event event, cl_event_info name, size_t room, void *val
     }
 }
 
-/* These are the host's times, not the simulated device's. */
 cl_int clGetEventProfilingInfo(cl_event event, cl_profiling_info name, size_t room, void *value,
                                size_t *size)
 {

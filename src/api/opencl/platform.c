@@ -1,5 +1,6 @@
 #include "api/opencl/platform.h"
 
+#include "api/opencl/device_clock.h"
 #include "api/opencl/capabilities.h"
 #include "base/util.h"
 #include "report/run_lock.h"
@@ -124,14 +125,13 @@ cl_int clReleaseDevice(cl_device_id device)
     return check_devices(1, &device);
 }
 
-/* Events are timed by the host's clock too. */
 cl_int clGetDeviceAndHostTimer(cl_device_id device, cl_ulong *device_time, cl_ulong *host_time)
 {
     NOTE_CALL();
     TRY(check_devices(1, &device));
     if (!device_time || !host_time)
         return REFUSE(CL_INVALID_VALUE, "a timestamp is NULL");
-    *device_time = *host_time = now();
+    *device_time = *host_time = device_clock_read();
     return CL_SUCCESS;
 }
 

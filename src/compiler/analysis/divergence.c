@@ -48,6 +48,7 @@ static struct affine fact_in_lane_ir(const void *context, LLVMValueRef inst)
     case PRIMITIVE_READ_IMAGE:
     case PRIMITIVE_WRITE_IMAGE:
     case PRIMITIVE_QUERY_IMAGE:
+    case PRIMITIVE_SPECIAL:
     case PRIMITIVE_SHUFFLE: return (struct affine){NOT_YET_SEEN};
     case PRIMITIVE_WARP:
     case PRIMITIVE_LANES:

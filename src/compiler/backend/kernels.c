@@ -209,6 +209,7 @@ static LLVMValueRef lower_call(struct lowering *l, LLVMValueRef call)
     case PRIMITIVE_QUERY_IMAGE: reject(call, "images are not supported on Vortex");
     case PRIMITIVE_GROUP_SIZE: /* bind_arguments has left none */
     case PRIMITIVE_CHECK:
+    case PRIMITIVE_SPECIAL:
     case PRIMITIVE_NONE:
     case PRIMITIVE_COUNT: break;
     }

@@ -17,6 +17,7 @@
 #include "compiler/builtins/math.cl"
 #include "compiler/builtins/remainder.cl"
 #include "compiler/builtins/rounding.cl"
+#include "compiler/builtins/special.cl"
 #include "compiler/builtins/work_item.cl"
 
 #include "compiler/builtins/sub_group.cl"

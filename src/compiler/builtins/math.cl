@@ -13,7 +13,7 @@
 SCALAR_AND_VECTORS(DIRECT, float)
 SCALAR_AND_VECTORS(DIRECT, double)
 
-/* libclc leaves these to the hardware. */
+/* libclc leaves these to the hardware. They serve Vortex, which has no special unit. */
 #define NATIVE(n, name)                        \
     BUILTIN float##n native_##name(float##n a) \
     {                                          \

@@ -53,6 +53,38 @@ struct position likely_position_of(LLVMValueRef inst)
     return position.line ? position : position_among_operands(inst, DEPTH);
 }
 
+/* By scope: twice the number, plus one for doubles. */
+static struct map enclosed_builtins;
+
+void enclose_builtin(LLVMValueRef call, struct builtin_call builtin)
+{
+    LLVMMetadataRef place = LLVMInstructionGetDebugLoc(call);
+    if (!place)
+        return;
+    unsigned line = LLVMDILocationGetLine(place), column = LLVMDILocationGetColumn(place);
+    LLVMMetadataRef outer = LLVMDILocationGetScope(place);
+    LLVMDIBuilderRef builder = LLVMCreateDIBuilder(LLVMGetGlobalParent(function_of(call)));
+    LLVMMetadataRef scope =
+        LLVMDIBuilderCreateLexicalBlock(builder, outer, LLVMDIScopeGetFile(outer), line, column);
+    LLVMDisposeDIBuilder(builder);
+    map_set(&enclosed_builtins, key_of(scope), 2U * builtin.number + builtin.in_doubles);
+    LLVMInstructionSetDebugLoc(call,
+                               LLVMDIBuilderCreateDebugLocation(llvm_context, line, column, scope,
+                                                                LLVMDILocationGetInlinedAt(place)));
+}
+
+/* What the optimizer has moved has no position, and goes with its user. */
+struct builtin_call builtin_of(LLVMValueRef inst)
+{
+    enum { DEPTH = 3 };
+    for (unsigned i = 0; i < DEPTH && !LLVMInstructionGetDebugLoc(inst) && LLVMGetFirstUse(inst);
+         i++)
+        inst = LLVMGetUser(LLVMGetFirstUse(inst));
+    LLVMMetadataRef place = LLVMInstructionGetDebugLoc(inst);
+    uint32_t code = place ? map_get(&enclosed_builtins, key_of(LLVMDILocationGetScope(place))) : 0;
+    return (struct builtin_call){(uint8_t)(code / 2), code % 2};
+}
+
 /* All positions in a file share its node, so that is changed in place. */
 static void rename_in_scope(LLVMMetadataRef scope, const char *old_name, const char *new_name)
 {

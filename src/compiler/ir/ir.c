@@ -29,6 +29,7 @@ const char *const primitive_names[PRIMITIVE_COUNT] = {
     [PRIMITIVE_READ_IMAGE] = "__heddle_read_image",
     [PRIMITIVE_WRITE_IMAGE] = "__heddle_write_image",
     [PRIMITIVE_QUERY_IMAGE] = "__heddle_query_image",
+    [PRIMITIVE_SPECIAL] = "__heddle_special_",
     [PRIMITIVE_LANE] = "__heddle_lane",
     [PRIMITIVE_WARP] = "__heddle_warp",
     [PRIMITIVE_LANES] = "__heddle_lanes",

@@ -46,6 +46,7 @@ enum primitive {
     PRIMITIVE_READ_IMAGE,
     PRIMITIVE_WRITE_IMAGE,
     PRIMITIVE_QUERY_IMAGE,
+    PRIMITIVE_SPECIAL, /* of builtins/special.cl; its name ends in the function's */
     /* Wave operations. builtins/sub_group.cl declares them, and says what they mean. */
     PRIMITIVE_LANE,
     PRIMITIVE_WARP,
@@ -217,6 +218,11 @@ static inline LLVMTypeKind element_kind(LLVMTypeRef type)
     return LLVMGetTypeKind(element_type(type));
 }
 
+static inline bool has_doubles(LLVMValueRef value)
+{
+    return element_kind(LLVMTypeOf(value)) == LLVMDoubleTypeKind;
+}
+
 /* Of an aggregate or a vector. */
 unsigned member_count(LLVMTypeRef type);
 LLVMTypeRef member_type(LLVMTypeRef type, unsigned index);
@@ -296,6 +302,16 @@ struct position position_of(LLVMValueRef value);
 
 /* The optimizer drops the position of what it moves or merges. This looks for one nearby. */
 struct position likely_position_of(LLVMValueRef inst);
+
+/* What is inlined for a call takes its position. This gives the call a scope of its own, by which
+ * builtin_of knows all that, as long as the optimizer keeps the position. */
+struct builtin_call {
+    uint8_t number; /* in module/maths.h, or 0 */
+    bool in_doubles;
+};
+
+void enclose_builtin(LLVMValueRef call, struct builtin_call builtin);
+struct builtin_call builtin_of(LLVMValueRef inst);
 
 /* Gives the positions in a file another name for it. */
 void rename_file(LLVMModuleRef module, const char *old_name, const char *new_name);

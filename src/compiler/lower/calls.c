@@ -126,6 +126,7 @@ void lower_call(struct lowering *l, LLVMValueRef call, lir_reg *result)
     case PRIMITIVE_READ_IMAGE: lower_helper(l, call, HELPER_READ_IMAGE, result); break;
     case PRIMITIVE_WRITE_IMAGE: lower_helper(l, call, HELPER_WRITE_IMAGE, result); break;
     case PRIMITIVE_QUERY_IMAGE: lower_helper(l, call, HELPER_QUERY_IMAGE, result); break;
+    case PRIMITIVE_SPECIAL: *result = lower_special(l, call); break;
     case PRIMITIVE_LANE: *result = input_reg(l, LIR_LANE, LIR_VECTOR32, 0); break;
     case PRIMITIVE_WARP: *result = input_reg(l, LIR_WARP, LIR_SCALAR32, 0); break;
     case PRIMITIVE_LANES: *result = input_reg(l, LIR_LANES, LIR_SCALAR32, 0); break;

@@ -67,10 +67,32 @@ void start_program(struct lowering *l, LLVMValueRef function)
     add_guest(l, position_of(function));
 }
 
+static bool is_native(LLVMValueRef inst)
+{
+    return primitive_of(inst) == PRIMITIVE_SPECIAL ||
+           (opcode_of(inst) == LLVMFDiv && LLVMGetTypeKind(LLVMTypeOf(inst)) == LLVMFloatTypeKind &&
+            LLVMGetFastMathFlags(inst) & LLVMFastMathAllowReciprocal);
+}
+
+static void start_guest(struct lowering *l)
+{
+    LLVMValueRef inst = l->inst;
+    l->guest = add_guest(l, likely_position_of(inst));
+    struct lir_guest *guest = &l->program->guests.at[l->guest];
+    struct builtin_call builtin = builtin_of(inst);
+    guest->builtin = builtin.number;
+    guest->indexes = (uint8_t)map_get(&l->indexing, key_of(inst));
+    guest->is_native = is_native(inst);
+    guest->in_doubles =
+        builtin.number
+            ? builtin.in_doubles
+            : has_doubles(inst) || (operand_count(inst) && has_doubles(operand_of(inst, 0)));
+}
+
 void append(struct lowering *l, struct lir_inst inst)
 {
     if (l->is_counted && !l->guest)
-        l->guest = add_guest(l, likely_position_of(l->inst));
+        start_guest(l);
     inst.guest = l->is_counted ? l->guest : 0;
     PUSH(l->program->insts, inst);
     l->program->blocks.at[l->program->blocks.count - 1].count++;

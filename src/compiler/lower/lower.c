@@ -73,6 +73,7 @@ void lower_kernel(struct kernel_info *kernel, const struct cfg *cfg,
         .verify = verify,
     };
     start_program(&l, cfg->function);
+    find_indexing(&l, cfg->function);
     place_global_variables(&l, LLVMGetGlobalParent(cfg->function));
     struct control control = control_start(&l);
     for (uint32_t block = 0; block < cfg->blocks.count; block++) {

@@ -21,6 +21,7 @@ struct lowering {
     struct map low_words; /* of values that have one of their own; see addresses.c */
     struct map guarded;   /* by test: the last block that has it, plus one */
     struct map local_offsets;
+    struct map indexing;    /* by instruction, as lir_guest's `indexes` */
     struct map file_names;  /* plus one */
     ARRAY(uint32_t) labels; /* the block that each label has come to stand for */
 
@@ -151,6 +152,9 @@ lir_reg low_word_of(struct lowering *l, LLVMValueRef value, bool is_signed);
 /* As wide as a pointer. */
 lir_reg address_input(struct lowering *l, enum lir_input input, uint64_t value);
 
+/* indexing.c: fills in `indexing`. */
+void find_indexing(struct lowering *l, LLVMValueRef function);
+
 /* guards.c: before an access. For the checker it also tests a pointer of 32 bits. */
 void guard_pointer(struct lowering *l, LLVMValueRef pointer, enum helper helper);
 
@@ -161,6 +165,8 @@ void lower_store(struct lowering *l, LLVMValueRef inst);
 void lower_atomic(struct lowering *l, LLVMValueRef inst, lir_reg *result);
 /* calls.c */
 void lower_call(struct lowering *l, LLVMValueRef call, lir_reg *result);
+/* special.c */
+lir_reg lower_special(struct lowering *l, LLVMValueRef call);
 /* intrinsics.c */
 void lower_intrinsic(struct lowering *l, LLVMValueRef call, lir_reg *result);
 

@@ -23,6 +23,10 @@ void expand_atomics(LLVMModuleRef module);
 /* Replaces calls of the sub-group reductions and scans by ballots and shuffles. */
 void expand_folds(LLVMModuleRef module);
 
+/* For a machine with a special unit, before the builtins are linked. Gives that unit the calls that
+ * may be approximate, and marks those of the other routines in module/maths.h for builtin_of. */
+void choose_maths(LLVMModuleRef module);
+
 /* Defines the builtin functions that the module uses. */
 void link_builtins(LLVMModuleRef module);
 

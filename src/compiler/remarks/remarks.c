@@ -5,6 +5,7 @@
 #include "compiler/remarks/sites.h"
 
 #include <assert.h>
+#include <math.h>
 
 /* clang gives each `break` a block of its own. As exits of a loop, each would get a phi for each
  * value that leaves it. */
@@ -32,6 +33,7 @@ struct remarks remarks_start(LLVMModuleRef llvm)
             set_mark(LLVMGetBasicBlockTerminator(block), SOURCE_BRANCH);
             skip_empty_blocks(LLVMGetBasicBlockTerminator(block));
         }
+    choose_maths(llvm);
     link_builtins(llvm);
     inline_calls(llvm);
     EACH_FUNCTION (function, llvm)
@@ -219,6 +221,38 @@ static bool is_arithmetic(LLVMValueRef inst)
            opcode == LLVMFCmp || LLVMIsAIntrinsicInst(inst);
 }
 
+/* The constant that a widened float meets, as in x * 0.11, or NULL. */
+static LLVMValueRef widening_constant(LLVMValueRef inst)
+{
+    LLVMValueRef constant = NULL;
+    bool widens = false;
+    for (unsigned i = 0; i < operand_count(inst); i++) {
+        widens |= LLVMIsAFPExtInst(operand_of(inst, i)) != NULL;
+        constant = constant ? constant : LLVMIsAConstantFP(operand_of(inst, i));
+    }
+    return widens && constant && has_doubles(constant) && !builtin_of(inst).number ? constant
+                                                                                   : NULL;
+}
+
+/* The copies in an unrolled loop are one. */
+static json_t *stray_doubles_in(LLVMValueRef function)
+{
+    json_t *list = json_array();
+    struct names names = {0};
+    struct map seen = {0};
+    EACH_IN_FUNCTION (inst, function) {
+        LLVMValueRef constant = is_arithmetic(inst) ? widening_constant(inst) : NULL;
+        double value = constant ? LLVMConstRealGetDouble(constant, &(LLVMBool){0}) : 0;
+        if (!constant || !isfinite(value) || map_get(&seen, place_key(&names, position_of(inst))))
+            continue;
+        map_set(&seen, place_key(&names, position_of(inst)), 1);
+        json_t *json = json_from_position(position_of(inst));
+        json_object_set_new(json, "constant", json_real(fabs(value)));
+        json_array_append_new(list, json);
+    }
+    return list;
+}
+
 static void add_half_share(LLVMValueRef function, json_t *json)
 {
     json_int_t reals = 0, halves = 0;
@@ -240,6 +274,7 @@ void remarks_add_resources(LLVMValueRef function, const struct kernel_info *kern
     struct divergence divergence = divergence_analyze(&cfg);
     struct pressure pressure = pressure_of(&cfg, &divergence, false);
     add_half_share(function, json);
+    json_object_set_new(json, "stray_doubles", stray_doubles_in(function));
     json_put_text(json, "kernel", kernel->title);
     json_object_set_new(json, "packed_registers", json_integer(kernel->packed_registers));
     json_object_update_new(

@@ -5,7 +5,7 @@
 
 #include <math.h>
 
-static const double LEAST_STAKE = 0.02;
+static const double LEAST_GAIN = 0.02;
 enum { MOST_ADVICE = 20 };
 
 /* Whether it is a source of what Vortex programs are linked with. runtime/runtime.cmake names ours,
@@ -32,93 +32,81 @@ static const char *first_own_file(const struct profile *profile)
     return profile->name;
 }
 
-/* What could be won if just those units had less to do. */
-static double headroom(const struct breakdown *breakdown, unsigned relieved)
+void put_factor(double factor, struct bytes *out)
 {
-    double most = 0;
-    for (enum unit unit = 0; unit < UNIT_COUNT; unit++)
-        most = relieved >> unit & 1 ? most : fmax(most, unit_use(&breakdown->usage, unit));
-    return fmax(1 - most, 0);
+    bytes_printf(out, llround(factor * 10) % 10 ? "%.1f" : "%.0f", factor);
 }
 
-double idle_share(const struct breakdown *breakdown)
-{
-    return headroom(breakdown, 0);
-}
-
-double stake_of_waiting(const struct breakdown *breakdown, uint64_t warp_cycles)
-{
-    const struct stats *total = &breakdown->total;
-    uint64_t ready = total->cycles[STATE_issue] + total->cycles[STATE_other_warps];
-    return idle_share(breakdown) * ratio(warp_cycles, stats_warp_cycles(total) - ready);
-}
-
-double stake_of_executing(const struct breakdown *breakdown)
-{
-    const uint64_t *cycles = breakdown->total.cycles;
-    const struct usage *usage = &breakdown->usage;
-    return fmax(unit_use(usage, UNIT_issue), unit_use(usage, UNIT_special)) +
-           stake_of_waiting(breakdown, cycles[STATE_fetch] + cycles[STATE_branch] +
-                                           cycles[STATE_dependency] + cycles[STATE_unit]);
-}
-
-/* Takes over the place and the wording. Of equal stakes, the earlier stays first. */
+/* Takes over the place and the wording. Of equal gains, the earlier stays first. */
 static void add_advice(json_t *list, const struct breakdown *breakdown, const char *kind,
-                       double stake, json_t *place, struct wording *wording)
+                       double gain, json_t *place, struct wording *wording)
 {
-    stake = fmin(stake, 1);
+    gain = fmin(gain, 1);
     struct bytes *message = &wording->problem;
-    bytes_printf(message, ", %s%.0f%% of cycles; %s", stake < 0.01 ? "under " : "",
-                 fmax(100 * stake, 1), bytes_text(&wording->remedy));
+    bytes_printf(message, ", %s%.0f%% of cycles; %s", gain < 0.01 ? "under " : "",
+                 fmax(100 * gain, 1), bytes_text(&wording->remedy));
     json_t *advice = json_pack("{ss}", "kind", kind);
     json_object_update_new(advice, place);
-    json_put_count(advice, "cycles", (uint64_t)llround(stake * (double)breakdown->usage.cycles));
-    json_object_set_new(advice, "share", json_real(stake));
+    json_put_count(advice, "cycles", (uint64_t)llround(gain * (double)breakdown->usage.cycles));
+    json_object_set_new(advice, "share", json_real(gain));
     json_put_text(advice, "message", bytes_text(message));
     bytes_free(message);
     bytes_free(&wording->remedy);
 
     size_t rank = json_array_size(list);
-    while (rank && json_real_at(json_array_get(list, rank - 1), "share") < stake)
+    while (rank && json_real_at(json_array_get(list, rank - 1), "share") < gain)
         rank--;
     json_array_insert_new(list, rank, advice);
     json_array_remove(list, MOST_ADVICE);
 }
 
 /* A problem that another bottleneck hides is still told, with the little that it costs for now. */
-static void apply_to_line(const struct line_rule *rule, const struct breakdown *breakdown,
-                          const struct line *line, const json_t *sources, json_t *list)
+static void apply_to_lines(const struct line_rule *rule, const struct breakdown *breakdown,
+                           const struct line *lines, const json_t *sources, json_t *list)
 {
-    double sum = 0, most = 0;
-    const struct stats_entry *worst = line->first;
-    for (const struct stats_entry *entry = line->first; entry < line->end; entry++) {
+    struct relief sum = {0};
+    double most = 0;
+    const struct stats_entry *worst = lines->first;
+    for (const struct stats_entry *entry = lines->first; entry < lines->end; entry++) {
         const struct instruction *instruction = instruction_of(breakdown, entry);
-        if (!is_for_user_to_change(breakdown->profile, instruction))
+        if (!is_for_user_to_change(breakdown->profile, instruction) ||
+            (instruction->purpose.builtin && !rule->sees_builtins))
             continue;
-        double stake = rule->stake(breakdown, instruction);
-        worst = stake > most ? entry : worst;
-        most = fmax(most, stake);
-        sum += stake;
+        struct relief own = {0};
+        rule->relieve(&own, breakdown, instruction);
+        relief_add(&sum, &own);
+        worst = relief_size(&own, breakdown) > most ? entry : worst;
+        most = fmax(most, relief_size(&own, breakdown));
     }
-    if (sum < LEAST_STAKE)
+    double gain = relief_gain(&sum, breakdown);
+    if ((rule->suits ? gain : relief_size(&sum, breakdown)) < LEAST_GAIN)
         return;
     const struct instruction *instruction = instruction_of(breakdown, worst);
     struct wording wording = {0};
     rule->word(breakdown, instruction, &wording);
     json_t *place = place_to_json(breakdown->profile, instruction, sources);
     json_put_count(place, "instruction", worst->instruction);
-    add_advice(list, breakdown, rule->kind, fmin(sum, headroom(breakdown, rule->relieves)), place,
-               &wording);
+    add_advice(list, breakdown, rule->kind, gain, place, &wording);
+}
+
+static void apply_line_rules(const struct breakdown *breakdown, const struct line *lines,
+                             bool spans_lines, const json_t *sources, json_t *list)
+{
+    static const struct line_rule *const TABLES[] = {access_rules, traffic_rules, compute_rules};
+    for (size_t i = 0; i < COUNT_OF(TABLES); i++)
+        for (const struct line_rule *rule = TABLES[i]; rule->kind; rule++)
+            if (spans_lines ? rule->suits && rule->suits(breakdown) : !rule->suits)
+                apply_to_lines(rule, breakdown, lines, sources, list);
 }
 
 static void apply_to_kernel(const struct kernel_rule *rule, const struct breakdown *breakdown,
                             json_t *list)
 {
     struct wording wording = {0};
-    double stake = rule->stake_and_word(breakdown, &wording);
+    double gain = rule->gain_and_word(breakdown, &wording);
     const char *file = first_own_file(breakdown->profile);
-    if (stake >= LEAST_STAKE)
-        add_advice(list, breakdown, rule->kind, stake,
+    if (gain >= LEAST_GAIN)
+        add_advice(list, breakdown, rule->kind, gain,
                    json_pack("{so si}", "file", json_from_text(file), "line", 0), &wording);
     bytes_free(&wording.problem);
     bytes_free(&wording.remedy);
@@ -128,8 +116,11 @@ json_t *advice_to_json(const struct breakdown *breakdown, const json_t *sources)
 {
     json_t *list = json_array();
     for (struct line line = {0}; breakdown_next_line(breakdown, &line, true);)
-        for (const struct line_rule *rule = line_rules; rule->kind; rule++)
-            apply_to_line(rule, breakdown, &line, sources, list);
+        apply_line_rules(breakdown, &line, false, sources, list);
+    const struct stats_list *entries = breakdown->entries;
+    if (entries->count)
+        apply_line_rules(breakdown, &(struct line){entries->at, entries->at + entries->count}, true,
+                         sources, list);
     for (const struct kernel_rule *rule = kernel_rules; rule->kind; rule++)
         apply_to_kernel(rule, breakdown, list);
     return list;

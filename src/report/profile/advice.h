@@ -1,9 +1,8 @@
-/* The rules of advice. Each finds the share of a kernel's cycles that a problem puts at stake, and
- * then words it. A share is what could be won at best, so those of a kernel may add up to over 1.
- */
+/* The rules of advice. Each works out what its remedy would spare the machine, and then words it.
+ * tests/e2e/test_advice.py follows each, and holds the gain to the promise. */
 #pragma once
 
-#include "report/profile/breakdown.h"
+#include "report/profile/relief.h"
 
 struct wording {
     struct bytes problem, remedy;
@@ -11,33 +10,36 @@ struct wording {
 
 struct line_rule {
     const char *kind;
-    double (*stake)(const struct breakdown *breakdown, const struct instruction *instruction);
-    /* Of the line's instruction with the greatest stake. */
+    /* Adds what the remedy would do for one instruction. */
+    void (*relieve)(struct relief *relief, const struct breakdown *breakdown,
+                    const struct instruction *instruction);
+    /* Of the instruction that it does most for. */
     void (*word)(const struct breakdown *breakdown, const struct instruction *instruction,
                  struct wording *out);
-    /* The units that a remedy would relieve, by bit. The others limit what it can win. */
-    unsigned relieves;
-};
-
-enum {
-    ARITHMETIC_UNITS = 1 << UNIT_issue | 1 << UNIT_integer | 1 << UNIT_float | 1 << UNIT_special,
-    BANK_UNITS = 1 << UNIT_local_memory | 1 << UNIT_cache,
+    /* Only for a remedy that serves all lines of a kernel at once: whether this one calls for it. */
+    bool (*suits)(const struct breakdown *breakdown);
+    /* It applies inside the routines of module/maths.h, which the user cannot change. */
+    bool sees_builtins;
 };
 
 struct kernel_rule {
     const char *kind;
-    double (*stake_and_word)(const struct breakdown *breakdown, struct wording *out);
+    /* Returns the share of the cycles that the remedy would save. */
+    double (*gain_and_word)(const struct breakdown *breakdown, struct wording *out);
 };
 
 /* Each ends with a zeroed rule. */
-extern const struct line_rule line_rules[];
+extern const struct line_rule access_rules[], traffic_rules[], compute_rules[];
 extern const struct kernel_rule kernel_rules[];
 
-/* The share of the time that even the busiest unit is idle: all that hiding latency could win. */
-double idle_share(const struct breakdown *breakdown);
+/* For rules, in which `instruction` is at hand. */
+#define COUNT(name) instruction->stats.count[COUNT_##name]
+#define CYCLES(state) instruction->stats.cycles[STATE_##state]
 
-/* The part of that for which so many cycles of waiting account. */
-double stake_of_waiting(const struct breakdown *breakdown, uint64_t warp_cycles);
+/* With one decimal, unless that is 0. */
+void put_factor(double factor, struct bytes *out);
 
-/* The share of the time that would shrink with the number of instructions. */
-double stake_of_executing(const struct breakdown *breakdown);
+static inline uint64_t segments_of(const struct stats *stats)
+{
+    return stats->count[COUNT_global_load_segments] + stats->count[COUNT_global_store_segments];
+}

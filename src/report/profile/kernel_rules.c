@@ -18,19 +18,29 @@ static double threads_offered(const struct profile *profile)
                  MIN(residency->groups, profile->machine.cores));
 }
 
-static void word_next_threshold(const struct machine *machine, struct demand demand,
+/* Returns how many threads that would make resident. */
+static uint32_t word_next_threshold(const struct machine *machine, struct demand demand,
                                 struct occupancy fit, struct bytes *out)
 {
     struct demand smaller;
     bool is_registers = fit.limiter == LIMITER_REGISTERS;
-    if (!occupancy_next(machine, demand, &smaller))
+    if (!occupancy_next(machine, demand, &smaller)) {
         bytes_printf(out, "try another size of group than %u", demand.group_size);
-    else
-        bytes_printf(out, "%u %s, not %u, would give %u",
+        return full_core(machine);
+    }
+    uint32_t threads = occupancy_of(machine, smaller).resident_threads;
+    bytes_printf(out, "%u %s, not %u, would give %u",
                      is_registers ? smaller.registers : smaller.local_bytes,
                      is_registers ? "registers" : "bytes of local memory",
                      is_registers ? demand.registers : demand.local_bytes,
-                     occupancy_of(machine, smaller).resident_threads);
+                     threads);
+    return threads;
+}
+
+/* That many times the warps hide as much more latency, until a unit is saturated. */
+static double gain_of_more_warps(const struct breakdown *breakdown, double factor)
+{
+    return factor > 1 ? relief_gain(&(struct relief){.waits = 1 - 1 / factor}, breakdown) : 0;
 }
 
 static double low_occupancy(const struct breakdown *breakdown, struct wording *out)
@@ -40,18 +50,16 @@ static double low_occupancy(const struct breakdown *breakdown, struct wording *o
     if (!profile->isa->has_work_items)
         return 0;
     struct occupancy fit = occupancy_of(machine, profile->residency.demand);
-    double wanted = MIN(threads_offered(profile), full_core(machine));
     bytes_printf(&out->problem, "only %u of a core's %u threads are resident", fit.resident_threads,
                  full_core(machine));
-    word_next_threshold(machine, profile->residency.demand, fit, &out->remedy);
-    return idle_share(breakdown) * (1 - fit.resident_threads / wanted);
+    uint32_t more = word_next_threshold(machine, profile->residency.demand, fit, &out->remedy);
+    return gain_of_more_warps(breakdown, MIN(threads_offered(profile), more) / fit.resident_threads);
 }
 
 /* Where cores are built to order, the remedy for latency may be another core. */
 static double few_warps(const struct breakdown *breakdown, struct wording *out)
 {
     const struct machine *machine = &breakdown->profile->machine;
-    const uint64_t *cycles = breakdown->total.cycles;
     double warps = ratio(stats_warp_cycles(&breakdown->total), breakdown->usage.core_cycles);
     bool is_full = warps > 0.75 * machine->warps;
     uint32_t most = breakdown->profile->isa->most_warps;
@@ -63,8 +71,11 @@ static double few_warps(const struct breakdown *breakdown, struct wording *out)
                      MIN(2 * machine->warps, most));
     else
         bytes_printf(&out->remedy, "give all %u work for more of the time", machine->warps);
-    return stake_of_waiting(breakdown,
-                            cycles[STATE_fetch] + cycles[STATE_branch] + cycles[STATE_dependency]);
+    double wanted = is_full ? MIN(2 * machine->warps, most) : machine->warps;
+    struct relief relief = {0};
+    for (enum warp_state state = STATE_fetch; state <= STATE_dependency; state++)
+        relieve_wait(&relief, breakdown, &breakdown->total, state, 1 - warps / wanted);
+    return relief_gain(&relief, breakdown);
 }
 
 static double partial_warps(const struct breakdown *breakdown, struct wording *out)
@@ -79,7 +90,9 @@ static double partial_warps(const struct breakdown *breakdown, struct wording *o
     bytes_printf(&out->remedy, "try a multiple of %u", machine->lanes);
     if (machine->groups_per_warp > 1 && 2 * size <= machine->lanes)
         bytes_append_text(&out->remedy, " (the chip would pack such groups; the model does not)");
-    return (1 - filled) * stake_of_executing(breakdown);
+    struct relief relief = {0};
+    relieve_execution(&relief, breakdown, &breakdown->total, 1 - filled);
+    return relief_gain(&relief, breakdown);
 }
 
 /* Some cores get nothing, or the others too little to hide latency. */
@@ -94,7 +107,7 @@ static double small_grid(const struct breakdown *breakdown, struct wording *out)
     if (profile->isa->has_work_items) {
         struct demand demand = profile->residency.demand;
         uint32_t resident = occupancy_of(machine, demand).resident_threads;
-        unhidden = idle_share(breakdown) * MAX(1 - threads_offered(profile) / resident, 0);
+        unhidden = gain_of_more_warps(breakdown, resident / threads_offered(profile));
         wanted = divide_up((uint64_t)machine->cores * resident, demand.group_size);
     }
     bytes_printf(&out->problem, "%" PRIu64 " %s cannot fill %u core%s", groups,
@@ -109,7 +122,11 @@ static double code_misses(const struct breakdown *breakdown, struct wording *out
     bytes_printf(&out->problem, "the instruction cache misses, with %u instructions in use",
                  breakdown->profile->instructions.count);
     bytes_append_text(&out->remedy, "unroll less, or do more in each launch");
-    return stake_of_waiting(breakdown, breakdown->total.count[COUNT_fetch_miss_cycles]);
+    const struct stats *total = &breakdown->total;
+    struct relief relief = {0};
+    relieve_wait(&relief, breakdown, total, STATE_fetch,
+                 ratio(total->count[COUNT_fetch_miss_cycles], total->cycles[STATE_fetch]));
+    return relief_gain(&relief, breakdown);
 }
 
 const struct kernel_rule kernel_rules[] = {

@@ -103,6 +103,7 @@ struct instruction *profile_add(struct profile *profile, const struct descriptio
         .line = description->line,
         .mix = description->mix,
         .phases = description->phases,
+        .purpose = description->purpose,
         .text = strdup(description->text),
         .function = strdup(description->function ? description->function : ""),
     };

@@ -20,10 +20,11 @@
     X(image_writes)
 /* For advice: instructions that lanes sat out because of this branch, lanes of an atomic that had
  * another's address, warp cycles spent on misses of the instruction cache, cycles for which it kept
- * two of the units busy, and accesses that machine code made at its stack or thread pointer. */
+ * three of the units busy, accesses that machine code made at its stack or thread pointer, and
+ * segments of a load or an atomic that its group had asked for a short time before. */
 #define INNER_COUNTERS(X)                                                                      \
     X(idle_lanes) X(atomic_repeats) X(fetch_miss_cycles) X(cache_cycles) X(special_cycles)    \
-    X(frame_requests)
+    X(local_cycles) X(frame_requests) X(repeated_segments)
 
 #define WARP_STATES(X)                                                                         \
     X(issue) X(fetch) X(branch) X(dependency) X(unit) X(local_memory) X(global_memory)         \
@@ -99,12 +100,20 @@ struct sample {
     struct warp_access access;
 };
 
+/* What an instruction of lane IR is for, in the terms of its source. */
+struct purpose {
+    uint8_t builtin, indexes, is_native, in_doubles; /* as in struct lir_guest */
+    uint32_t bytes; /* that each lane moves, if it is an access */
+    float constant; /* a double among its operands, rounded; 0 for none */
+};
+
 struct instruction {
     struct stats stats;
     uint64_t key; /* unique in its profile, and rising through the code */
     uint32_t address, file, line;
     enum mix mix;
     uint8_t phases;        /* of an ALU that has them, with a bit for each that it uses */
+    struct purpose purpose;
     char *text, *function; /* the second may be empty */
     struct branch_masks divergences[MOST_DIVERGENCES];
     struct sample *worst; /* the access with the greatest excess, if any had one */
@@ -134,6 +143,7 @@ void usage_add(struct usage *sum, const struct usage *part);
 struct residency {
     uint64_t groups;
     struct demand demand;
+    uint32_t group_width; /* work-items along x */
 };
 
 enum { TIMELINE_LAUNCHES = 16, TIMELINE_WARPS = 64, TIMELINE_STEPS = 256 };
@@ -189,6 +199,7 @@ struct description {
     enum mix mix;
     const char *file, *text, *function;
     uint8_t phases;
+    struct purpose purpose;
 };
 
 /* Copies the texts. The key must be new. NULL if memory runs out. */

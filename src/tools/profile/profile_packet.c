@@ -90,6 +90,7 @@ static void put_residency(struct bytes *out, const struct residency *residency)
     put_number(out, residency->demand.group_size);
     put_number(out, residency->demand.local_bytes);
     put_number(out, residency->demand.has_barrier);
+    put_number(out, residency->group_width);
 }
 
 static void take_residency(struct reader *in, struct residency *residency)
@@ -99,6 +100,7 @@ static void take_residency(struct reader *in, struct residency *residency)
     residency->demand.group_size = (uint32_t)take_number(in);
     residency->demand.local_bytes = (uint32_t)take_number(in);
     residency->demand.has_barrier = take_number(in);
+    residency->group_width = (uint32_t)take_number(in);
 }
 
 static void put_sample(struct bytes *out, const struct sample *sample)
@@ -144,6 +146,7 @@ static void pack_news(struct profile *profile, struct bytes *out)
                                         instruction->line, instruction->mix, instruction->phases};
             for (size_t i = 0; i < COUNT_OF(numbers); i++)
                 put_number(out, numbers[i]);
+            bytes_append(out, &instruction->purpose, sizeof instruction->purpose);
             bytes_put_text(out, profile->files.at[instruction->file].name);
             bytes_put_text(out, instruction->text);
             bytes_put_text(out, instruction->function);
@@ -237,6 +240,7 @@ static bool unpack_description(struct reader *in, struct profile *profile)
     description.line = (uint32_t)take_number(in);
     description.mix = take_number(in) % MIX_COUNT;
     description.phases = (uint8_t)take_number(in);
+    take_plain(in, &description.purpose, sizeof description.purpose);
     description.file = reader_text(in);
     description.text = reader_text(in);
     description.function = reader_text(in);

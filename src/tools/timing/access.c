@@ -92,8 +92,10 @@ static struct outcome_at_banks access_banks(struct timed_core *core, const struc
                                             const struct memory_request *request, uint64_t cycle)
 {
     struct outcome_at_banks local = {cycle, cycle}, global = local;
-    if (request->passes)
+    if (request->passes) {
         local = access_local(core, request->passes, cycle);
+        stats_at(core->timing, op->instruction)->count[COUNT_local_cycles] += request->passes;
+    }
     if (request->segments.count)
         global = access_global(core, op, request, cycle);
     return (struct outcome_at_banks){MAX(local.leaves, global.leaves),

@@ -58,6 +58,7 @@ void profiler_send(struct profiler *profiler, struct profile *profile, struct la
     bytes_clear(packet);
     if (profile && profiler->gpu->setup.counts_only)
         profile_drop_timing(profile);
+    record->cycles = profile ? profile->usage.cycles : 0;
     if (profile)
         packet_pack(profile, packet);
     profiler->is_running = false;

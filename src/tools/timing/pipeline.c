@@ -10,6 +10,21 @@ static const struct pipeline PLAIN = {.dispatch_queue = 2,
                                       .dram = {.bursts = 1, .queue = 16, .queue_at_read = 16},
                                       .quantum = 256};
 
+/* `passes` are those of a warp through the issue port. */
+static void time_doubles(struct class_timing *classes, const struct machine *machine,
+                         uint32_t passes)
+{
+    uint32_t ratio = MAX(machine->double_ratio, 1U);
+    classes[CLASS_DOUBLE].issue =
+        machine->flops_per_clock
+            ? (uint32_t)divide_up(UINT64_C(2) * ratio * machine->lanes, machine->flops_per_clock)
+            : ratio * passes;
+    classes[CLASS_DOUBLE].latency += classes[CLASS_DOUBLE].issue - classes[CLASS_FLOAT].issue;
+    classes[CLASS_DOUBLE_DIVIDE].special = ratio * classes[CLASS_FLOAT_DIVIDE].special;
+    classes[CLASS_DOUBLE_DIVIDE].latency +=
+        classes[CLASS_DOUBLE_DIVIDE].special - classes[CLASS_FLOAT_DIVIDE].special;
+}
+
 static void time_classes(struct pipeline *pipeline, const struct machine *machine)
 {
     struct class_timing *classes = pipeline->classes;
@@ -31,6 +46,8 @@ static void time_classes(struct pipeline *pipeline, const struct machine *machin
     classes[CLASS_DIVIDE].special = passes * machine->divide_cycles;
     classes[CLASS_FLOAT_DIVIDE].special = classes[CLASS_ROOT].special =
         passes * machine->special_cycles;
+    classes[CLASS_NATIVE].special = passes * machine->native_cycles;
+    time_doubles(classes, machine, passes);
     for (enum op_class kind = 0; kind < CLASS_FORWARD; kind++) {
         classes[kind].holds_fetch = kind >= CLASS_BRANCH && classes[kind].latency;
         classes[kind].unit = class_mixes[kind] == MIX_float ? UNIT_float : UNIT_integer;

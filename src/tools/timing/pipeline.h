@@ -17,6 +17,10 @@
     X(CONVERT, float, convert_latency)                                           \
     X(FLOAT_DIVIDE, special, float_divide_latency)                               \
     X(ROOT, special, root_latency)                                               \
+    /* Only lane IR has these: an approximation by the special unit, and doubles. */ \
+    X(NATIVE, special, root_latency)                                             \
+    X(DOUBLE, float, float_latency)                                              \
+    X(DOUBLE_DIVIDE, special, float_divide_latency)                              \
     X(STATUS, integer, status_latency)                                           \
     X(PRIVATE, memory, local_latency)                                            \
     X(TEXTURE, memory, texture_latency)                                          \

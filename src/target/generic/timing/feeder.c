@@ -1,6 +1,7 @@
 #include "target/generic/timing/feeder.h"
 
 #include "engine/schedule/group.h"
+#include "target/generic/timing/reuse.h"
 
 /* Groups stay away from a core rather than take more of the host's memory than this, in all. */
 static const uint64_t MOST_BYTES = UINT64_C(1) << 30;
@@ -23,6 +24,7 @@ struct slot {
 struct core_slots {
     struct resident *residents, *filling;
     struct slot *slots;
+    struct recent_segments recent;
 };
 
 static void stop(struct feeder *feeder, enum ending ending)
@@ -116,13 +118,17 @@ static void leave_or_wait(struct feeder *feeder, struct timed_warp *warp, struct
         fill_core(feeder, warp->core, warp->since, UINT32_MAX);
 }
 
-static void measure_access(struct feeder *feeder, const struct warp *warp,
-                           struct issue_batch *batch)
+static void measure_access(struct feeder *feeder, const struct core_slots *own,
+                           const struct slot *slot, struct issue_batch *batch)
 {
+    const struct warp *warp = slot->warp;
     struct warp_access access;
     access_at(feeder->kernel, warp->next_inst, warp, &access);
     request_clear(&batch->request);
     profiler_access(feeder->profiler, batch->op, &access, true, &batch->request);
+    if (!access.is_local && batch->op->class != CLASS_STORE)
+        counts_at(feeder->kernel, warp->next_inst)[COUNT_repeated_segments] +=
+            recent_segments_add(&own->recent, slot->resident->group.number, &batch->request);
 }
 
 static struct warp_position position_of(const struct slot *slot)
@@ -151,7 +157,8 @@ static bool feed(void *context, struct timed_warp *timed, struct issue_batch *ba
 {
     struct feeder *feeder = context;
     struct timed_kernel *kernel = feeder->kernel;
-    struct slot *slot = &feeder->core_slots[timed->core->number].slots[timed->slot];
+    const struct core_slots *own = &feeder->core_slots[timed->core->number];
+    struct slot *slot = &own->slots[timed->slot];
     struct warp *warp = slot->warp;
     if (warp->stop != STOP_FUEL) {
         leave_or_wait(feeder, timed, slot);
@@ -164,7 +171,7 @@ static bool feed(void *context, struct timed_warp *timed, struct issue_batch *ba
     if (slice->loop_control && ++slot->turns % kernel->profile.machine.unroll)
         batch->end -= slice->loop_control;
     if (slice->bytes)
-        measure_access(feeder, warp, batch);
+        measure_access(feeder, own, slot, batch);
 
     struct timeslice *timeslice = &feeder->timeslice;
     timed->warp = timeslice->warp = warp;
@@ -224,7 +231,9 @@ static bool open_cores(struct feeder *feeder)
         struct core_slots *own = &feeder->core_slots[i];
         own->residents = calloc(feeder->residents, sizeof *own->residents);
         own->slots = calloc(feeder->slots, sizeof *own->slots);
-        if (!own->residents || !own->slots)
+        if (!own->residents || !own->slots ||
+            !recent_segments_open(&own->recent, feeder->profiler->gpu->setup.machine,
+                                  feeder->profiler->coalescer.shape.segment_shift))
             return false;
     }
     return feeder->core_slots != NULL;
@@ -240,6 +249,7 @@ static void close_cores(struct feeder *feeder)
             free(own->slots[i].private_memory);
         free(own->residents);
         free(own->slots);
+        free(own->recent.keys);
     }
     free(feeder->core_slots);
 }
@@ -271,7 +281,8 @@ void feeder_plan(struct feeder *feeder, struct profiler *profiler, struct timed_
     feeder->timeslice = launch_timeslice(&feeder->launch);
     feeder->timeslice.fuel = INT64_MAX;
     kernel->profile.residency = (struct residency){
-        volume(launch->grid.groups), demand_of(gpu->job.dispatch, gpu->setup.machine)};
+        volume(launch->grid.groups), demand_of(gpu->job.dispatch, gpu->setup.machine),
+        gpu->job.dispatch->group_size[0]};
     plan(feeder, gpu->setup.machine, kernel->profile.residency.demand);
 }
 

@@ -33,6 +33,49 @@ static void find_halves(struct timed_kernel *kernel)
     }
 }
 
+static bool computes_in_doubles(const struct lir_program *program, const struct lir_inst *inst)
+{
+    const struct lir_op_info *info = &lir_ops[inst->op];
+    return program->guests.at[inst->guest].in_doubles &&
+           (info->result == LIR_F64 || info->operand[0] == LIR_F64);
+}
+
+static void find_doubles(struct timed_kernel *kernel)
+{
+    const struct lir_program *program = &kernel->info->program;
+    for (uint32_t i = 0; i < program->insts.count; i++) {
+        struct timed_op *op = &kernel->ops[i];
+        if (computes_in_doubles(program, &program->insts.at[i]))
+            op->class = class_mixes[op->class] == MIX_special ? CLASS_DOUBLE_DIVIDE : CLASS_DOUBLE;
+    }
+}
+
+static bool is_quotient(const struct lir_program *program, const struct lir_inst *inst)
+{
+    const struct lir_reg_info *dividend = &program->regs.at[inst->operand[0]];
+    enum { ONE = 0x3f800000 };
+    return inst->op == LIR_div_f32 && (dividend->input != LIR_CONSTANT || dividend->value != ONE);
+}
+
+/* The last op stands for all that the special unit does at once. A quotient is a reciprocal and a
+ * product. */
+static void find_natives(struct timed_kernel *kernel)
+{
+    const struct lir_program *program = &kernel->info->program;
+    const struct pipeline pipeline = pipeline_of(&kernel->profile.machine, NULL);
+    for (uint32_t first = 0, end; first < program->insts.count; first = end) {
+        end = end_of_guest(program, first);
+        if (!program->guests.at[program->insts.at[first].guest].is_native)
+            continue;
+        for (struct timed_op *op = kernel->ops + first; op < kernel->ops + end; op++) {
+            op->flops = op + 1 == kernel->ops + end;
+            op->class = op->flops ? CLASS_NATIVE : CLASS_FORWARD;
+        }
+        if (is_quotient(program, &program->insts.at[end - 1]))
+            kernel->ops[end - 1].extra_cycles = (uint8_t)pipeline.classes[CLASS_FLOAT].issue;
+    }
+}
+
 static bool needs_its_unit(const struct timed_op *op)
 {
     return op->class >= CLASS_TEXTURE && op->class != CLASS_FENCE && op->class != CLASS_FORWARD;
@@ -89,7 +132,9 @@ enum phase {
 
 static enum phase phase_of(const struct lir_inst *inst, const struct timed_op *op)
 {
-    switch (op->class == CLASS_FORWARD ? LIR_exit : inst->op) {
+    if (op->class >= CLASS_NATIVE)
+        return 0;
+    switch (inst->op) {
     case LIR_floor_f32:
     case LIR_mul_i32: return MODIFIES;
     case LIR_add_i32:
@@ -113,7 +158,7 @@ static enum phase phase_of(const struct lir_inst *inst, const struct timed_op *o
     case LIR_shr_i32:
     case LIR_ushr_i32: return SHIFTS_RIGHT;
     default:
-        return op->class != CLASS_FORWARD && lir_ops[inst->op].result == LIR_MASK &&
+        return lir_ops[inst->op].result == LIR_MASK &&
                        lir_kind_of(inst) == LIR_KIND_COMPUTE
                    ? TESTS
                    : 0;
@@ -145,7 +190,9 @@ void group_ops(struct timed_kernel *kernel)
         group_machine_code(kernel);
         return;
     }
+    find_doubles(kernel);
     find_halves(kernel);
+    find_natives(kernel);
     EACH (block, kernel->info->program.blocks)
         if (kernel->profile.machine.chains_phases)
             chain_phases(kernel, block);

@@ -179,6 +179,21 @@ static void drop_timely_operands(struct timed_kernel *kernel, const struct lir_b
     }
 }
 
+static struct purpose purpose_of(const struct lir_program *program, const struct lir_inst *inst)
+{
+    const struct lir_guest *guest = &program->guests.at[inst->guest];
+    struct purpose purpose = {guest->builtin, guest->indexes, guest->is_native, guest->in_doubles};
+    for (unsigned i = 0; !guest->builtin && i < COUNT_OF(inst->operand); i++) {
+        const struct lir_reg_info *reg = &program->regs.at[inst->operand[i]];
+        double value;
+        memcpy(&value, &reg->value, sizeof value);
+        if (lir_ops[inst->op].operand[i] == LIR_F64 && reg->input == LIR_CONSTANT &&
+            purpose.constant == 0)
+            purpose.constant = (float)value;
+    }
+    return purpose;
+}
+
 /* An instruction counts as the slowest kind among its ops. */
 static void describe_guest(struct timed_kernel *kernel, const struct lir_block *block,
                            uint32_t first, const struct source *source)
@@ -187,7 +202,8 @@ static void describe_guest(struct timed_kernel *kernel, const struct lir_block *
     const struct lir_inst *insts = program->insts.at;
     const struct lir_guest *place = lir_position(program, first);
     struct description description = {first, .line = place->line,
-                                      .file = program->strings.at + place->file};
+                                      .file = program->strings.at + place->file,
+                                      .purpose = purpose_of(program, &insts[first])};
     struct bytes text = {0};
     const struct guest_code *guest_code = kernel->info->guest_code;
     if (guest_code) {
@@ -213,6 +229,14 @@ static void describe_guest(struct timed_kernel *kernel, const struct lir_block *
     bytes_free(&text);
 }
 
+static void note_widths(struct timed_kernel *kernel, const struct lir_block *block)
+{
+    for (uint32_t i = block->first; i < block->first + block->count; i++)
+        if (kernel->slices[i].bytes && !kernel->profile.has_failed)
+            kernel->profile.instructions.at[kernel->ops[i].instruction].purpose.bytes =
+                kernel->slices[i].bytes;
+}
+
 static bool prepare(struct timed_kernel *kernel, const struct source *source)
 {
     const struct lir_program *program = &kernel->info->program;
@@ -231,6 +255,7 @@ static bool prepare(struct timed_kernel *kernel, const struct source *source)
             if (lir_starts_guest(&program->insts.at[i], &last_guest))
                 describe_guest(kernel, block, i, source);
         cut_block(kernel, block);
+        note_widths(kernel, block);
         drop_timely_operands(kernel, block, awaited_in);
     }
     free(awaited_in);
