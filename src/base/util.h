@@ -88,8 +88,10 @@ static inline bool ends_with(const char *text, const char *suffix)
 #define MILLISECOND UINT64_C(1000000)
 #define SECOND UINT64_C(1000000000)
 
-/* Where api/clock has taken over a program's clocks, this reads the host's. Otherwise it is NULL. */
-__attribute__((weak, visibility("default"))) int heddle_host_clock(clockid_t clock, struct timespec *time);
+/* Where api/clock has taken over a program's clocks, this reads the host's. Otherwise it is NULL.
+ */
+__attribute__((weak, visibility("default"))) int heddle_host_clock(clockid_t clock,
+                                                                   struct timespec *time);
 
 /* Nanoseconds on a clock that all processes share and that never goes back. */
 static inline uint64_t now(void)

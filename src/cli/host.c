@@ -88,7 +88,8 @@ static bool offer_own_api(const char *libraries, const struct isa *isa)
 static bool offer_drm_nodes(const char *libraries)
 {
     struct path preload;
-    return environment_name_preload(path_format("%s/drm", libraries).text, PRELOAD_NAME, &preload) &&
+    return environment_name_preload(path_format("%s/drm", libraries).text, PRELOAD_NAME,
+                                    &preload) &&
            environment_prepend("LD_PRELOAD", preload.text) &&
            setenv(NATIVE_PRELOAD_VARIABLE, preload.text, true) == 0 &&
            environment_prepend("ASAN_OPTIONS", "verify_asan_link_order=0");
@@ -115,7 +116,8 @@ int become_host(char **command, const struct settings *settings)
     if (shares_clock && (settings->counts_only || settings->sysroot.text[0]))
         return complain("--model-clock does not go with --counters-only or --sysroot");
     struct path libraries = find_libraries(settings);
-    if ((shares_clock && !offer_model_clock(libraries.text)) || !offer_drm_nodes(libraries.text) || !offer_own_api(libraries.text, settings->machine.isa))
+    if ((shares_clock && !offer_model_clock(libraries.text)) || !offer_drm_nodes(libraries.text) ||
+        !offer_own_api(libraries.text, settings->machine.isa))
         return complain("out of memory");
     struct diag diag;
     if (!settings->sysroot.text[0] || emulator_offer(settings, libraries.text, &diag))

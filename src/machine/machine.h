@@ -50,7 +50,7 @@
 /* For `heddle profile`. What a file leaves out is as in the built-in machine most like it. */
 #define TIMING_NUMBERS(X)                    \
     X(issue_lanes, 0, 64)                    \
-    X(issue_width, 0, MOST_SLICES) \
+    X(issue_width, 0, MOST_SLICES)           \
     X(chains_phases, 0, 1)                   \
     X(unroll, 0, 64)                         \
     X(launch_cycles, 0, MOST_LATENCY)        \

@@ -147,8 +147,10 @@ static bool gather_notes(const json_t *kernel, note_list *notes)
     static const struct {
         const char *key;
         void (*describe)(const json_t *, struct bytes *);
-    } LISTS[] = {
-        {"branches", describe_branch}, {"accesses", describe_access}, {"atomics", describe_atomic}, {"stray_doubles", describe_double}};
+    } LISTS[] = {{"branches", describe_branch},
+                 {"accesses", describe_access},
+                 {"atomics", describe_atomic},
+                 {"stray_doubles", describe_double}};
     if (!add_note(notes, json_object_get(kernel, "location"), NULL))
         return false;
     for (size_t list = 0; list < COUNT_OF(LISTS); list++)

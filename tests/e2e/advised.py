@@ -1,17 +1,18 @@
-"""The kernels in tests/advice, each of which follows a piece of advice on the one before it.
+"""The kernels in tests/advice, which follow advice on one another.
 
 A file starts with `// arguments:` in the words of a .sim file, where RANDOM(N, LIMIT) stands for
-so many whole numbers. It may name its `// machines:`, and `// options:` for heddle. Before each
-kernel stands its `// launch: GRID, GROUP`. Before all but the first and `best` stands what it
-`// follows: KIND: WORDS`, and it may have `// options:` of its own.
+so many whole numbers. It may name its `// machines:`, `// options:` for heddle, the `// tolerance:`
+of its results, and the machines on which the promise is known to be `// missed:`. Before each
+kernel stands its `// launch: GRID, GROUP`, and maybe the advice that it `// follows: KIND: WORDS`,
+and machines and options of its own.
 
 As a script, this prints the promise and the gain of each step in the files that it is given.
 """
+import os
 import random
 import re
 import sys
 import tempfile
-from contextlib import chdir
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -29,7 +30,7 @@ class Version:
     results: list
 
     def advice_for(self, later):
-        kind, words = later.follows.split(": ", 1)
+        kind, _, words = later.follows.partition(": ")
         return next((advice for advice in self.kernel["advice"]
                      if advice["kind"] == kind and words in advice["message"]), None)
 
@@ -59,6 +60,8 @@ def versions_of(tools, path, machine):
     arguments = with_numbers(field(head_of(path), "arguments"))
     for comments, name in re.findall(r"^(// launch:.*\n(?://.*\n)*)kernel void (\w+)",
                                      path.read_text(), re.M):
+        if machine not in (field(comments, "machines") or machine):
+            continue
         launch = field(comments, "launch").replace(", ", "\n")
         options = f"{field(head_of(path), 'options')} {field(comments, 'options')}".split()
         sim = write("k.sim", f'"{path}"\n{name}\n{launch}\n{arguments}\n')
@@ -67,19 +70,33 @@ def versions_of(tools, path, machine):
                       [float(value) for value in dumped(result.stdout)])
 
 
+def journey_of(versions):
+    """From the first version, to a later one that follows its top advice, while there is one."""
+    way = versions[:1]
+    for version in versions[1:]:
+        top = way[-1].kernel["advice"][:1]
+        if top == [way[-1].advice_for(version)]:
+            way.append(version)
+    return way
+
+
 def show(tools, path, machine):
     versions = list(versions_of(tools, path, machine))
-    for old, new in zip(versions, versions[1:]):
-        advice = old.advice_for(new) if new.follows else None
+    way = journey_of(versions) if len(versions) > 2 else versions
+    for old, new in zip(way, way[1:]):
+        advice = old.advice_for(new)
         promise = f"{advice['share']:.0%}" if advice else "none"
-        print(f"{path.stem:18} {machine:15} {new.name:10} {new.follows.split(':')[0]:18} "
+        print(f"{path.stem:14} {machine:15} {new.follows.split(':')[0]:18} "
               f"{old.kernel['cycles']:8} to {new.kernel['cycles']:8}  promise {promise:>4}  "
               f"gain {old.gain_of(new):4.0%}")
+    if len(versions) > 2:
+        print(f"{path.stem:14} {machine:15} best: {min(v.kernel['cycles'] for v in versions)}")
 
 
 if __name__ == "__main__":
     paths = [Path(name).resolve() for name in sys.argv[1:]]
-    with tempfile.TemporaryDirectory() as folder, chdir(folder):
+    with tempfile.TemporaryDirectory() as folder:
+        os.chdir(folder)
         for path in paths:
             for machine in machines_of(path):
                 show(Tools(TESTS.parent / "build", ""), path, machine)

@@ -1,6 +1,6 @@
-/* The library that --model-clock preloads, for programs that time a launch by their own clock. Their
- * clocks then go on by the model's time of each launch. They also go on a little at each reading,
- * so that no interval is empty and a loop that waits for a time ends. */
+/* The library that --model-clock preloads, for programs that time a launch by their own clock.
+ * Their clocks then go on by the model's time of each launch. They also go on a little at each
+ * reading, so that no interval is empty and a loop that waits for a time ends. */
 #include "device/model_clock.h"
 
 #include <stdatomic.h>

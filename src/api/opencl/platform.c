@@ -1,7 +1,7 @@
 #include "api/opencl/platform.h"
 
-#include "api/opencl/device_clock.h"
 #include "api/opencl/capabilities.h"
+#include "api/opencl/device_clock.h"
 #include "base/util.h"
 #include "report/run_lock.h"
 

@@ -83,10 +83,9 @@ static void start_guest(struct lowering *l)
     guest->builtin = builtin.number;
     guest->indexes = (uint8_t)map_get(&l->indexing, key_of(inst));
     guest->is_native = is_native(inst);
-    guest->in_doubles =
-        builtin.number
-            ? builtin.in_doubles
-            : has_doubles(inst) || (operand_count(inst) && has_doubles(operand_of(inst, 0)));
+    guest->in_doubles = builtin.number ? builtin.in_doubles
+                                       : has_doubles(inst) || (operand_count(inst) &&
+                                                               has_doubles(operand_of(inst, 0)));
 }
 
 void append(struct lowering *l, struct lir_inst inst)

@@ -77,8 +77,8 @@ static lir_reg logarithm(struct lowering *l, lir_reg x)
     lir_reg normal = choose(l, 32, is_tiny, times(l, x, 1 << FRACTION_BITS), x);
     lir_reg above = emit2(l, LIR_sub_i32, normal, real(l, M_SQRT1_2));
     lir_reg exponent = integer_op_with(l, LIR_shr_i32, 32, above, FRACTION_BITS);
-    lir_reg near_one = emit2(l, LIR_sub_i32, normal,
-                             integer_op_with(l, LIR_shl_i32, 32, exponent, FRACTION_BITS));
+    lir_reg near_one =
+        emit2(l, LIR_sub_i32, normal, integer_op_with(l, LIR_shl_i32, 32, exponent, FRACTION_BITS));
     lir_reg whole = emit1(l, LIR_f32_from_i32, exponent);
     whole = emit2(l, LIR_sub_f32, whole, choose(l, 32, is_tiny, real(l, FRACTION_BITS), zero));
     lir_reg part = logarithm_near_one(l, emit2(l, LIR_sub_f32, near_one, real(l, 1)));

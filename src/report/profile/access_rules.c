@@ -23,9 +23,10 @@ static void spare_turns(struct relief *relief, const struct breakdown *breakdown
 }
 
 static void relieve_conflict(struct relief *relief, const struct breakdown *breakdown,
-    const struct instruction *instruction)
+                             const struct instruction *instruction)
 {
-    spare_turns(relief, breakdown, instruction, UNIT_local_memory, ratio(COUNT(excess_passes), COUNT(local_cycles)));
+    spare_turns(relief, breakdown, instruction, UNIT_local_memory,
+                ratio(COUNT(excess_passes), COUNT(local_cycles)));
 }
 
 static struct cost cost_with_rows_of(const struct memory_shape *shape, struct warp_access access,
@@ -88,8 +89,18 @@ static double wasted_traffic(const struct breakdown *breakdown)
     return fdim(1, needed * ratio(1, count[COUNT_memory_bytes]));
 }
 
+/* The share of all waits for global memory that goes beyond a miss for each load. */
+static double queued_share(const struct breakdown *breakdown)
+{
+    const struct machine *machine = &breakdown->profile->machine;
+    const struct stats *total = &breakdown->total;
+    uint64_t latency = machine->cache_latency + machine->memory_latency;
+    return fdim(1, ratio(total->count[COUNT_global_load_requests] * latency,
+                         total->cycles[STATE_global_memory]));
+}
+
 static void relieve_scatter(struct relief *relief, const struct breakdown *breakdown,
-    const struct instruction *instruction)
+                            const struct instruction *instruction)
 {
     const struct stats *stats = &instruction->stats;
     double excess = ratio(COUNT(excess_segments), segments_of(stats));
@@ -99,6 +110,8 @@ static void relieve_scatter(struct relief *relief, const struct breakdown *break
     double waste = own > 0 ? fmin(excess, wasted_traffic(breakdown) / own) : 0;
     spare_turns(relief, breakdown, instruction, UNIT_cache, excess);
     relieve_unit(relief, breakdown, stats, UNIT_memory, waste);
+    relieve_wait(relief, breakdown, &breakdown->total, STATE_global_memory,
+                 own * waste * queued_share(breakdown));
 }
 
 /* The distance between the addresses of work-items that are neighbours along y, or else -1. */
@@ -131,7 +144,7 @@ static void word_scatter_remedy(const struct profile *profile, const struct warp
 }
 
 static void word_scatter(const struct breakdown *breakdown, const struct instruction *instruction,
-    struct wording *out)
+                         struct wording *out)
 {
     uint64_t requests = COUNT(global_load_requests) + COUNT(global_store_requests),
              segments = segments_of(&instruction->stats);
@@ -147,7 +160,7 @@ static void word_scatter(const struct breakdown *breakdown, const struct instruc
 
 /* In global memory each lane takes a turn at the cache, so further copies would not help. */
 static void relieve_contention(struct relief *relief, const struct breakdown *breakdown,
-    const struct instruction *instruction)
+                               const struct instruction *instruction)
 {
     if (COUNT(cache_cycles))
         spare_turns(relief, breakdown, instruction, UNIT_cache,
@@ -157,8 +170,8 @@ static void relieve_contention(struct relief *relief, const struct breakdown *br
                     ratio(COUNT(atomic_repeats), COUNT(local_cycles)));
 }
 
-static void word_contention(const struct breakdown *breakdown, const struct instruction *instruction,
-    struct wording *out)
+static void word_contention(const struct breakdown *breakdown,
+                            const struct instruction *instruction, struct wording *out)
 {
     (void)breakdown;
     put_factor(ratio(COUNT(atomic_operations), COUNT(atomic_operations) - COUNT(atomic_repeats)),
@@ -170,7 +183,7 @@ static void word_contention(const struct breakdown *breakdown, const struct inst
 }
 
 static void relieve_latency(struct relief *relief, const struct breakdown *breakdown,
-    const struct instruction *instruction)
+                            const struct instruction *instruction)
 {
     if (COUNT(global_load_requests))
         relieve_wait(relief, breakdown, &instruction->stats, STATE_global_memory,
@@ -188,7 +201,7 @@ static void word_latency(const struct breakdown *breakdown, const struct instruc
 }
 
 static void relieve_texture(struct relief *relief, const struct breakdown *breakdown,
-    const struct instruction *instruction)
+                            const struct instruction *instruction)
 {
     if (COUNT(texture_requests))
         relieve_all(relief, breakdown, &instruction->stats, 0.5);
@@ -201,9 +214,10 @@ static void word_texture(const struct breakdown *breakdown, const struct instruc
     double hits = ratio(COUNT(texture_hits), COUNT(texture_hits) + COUNT(texture_misses));
     bytes_printf(&out->problem, "%llu texture requests that hit %.0f%% of the time",
                  (unsigned long long)COUNT(texture_requests), 100 * hits);
-    bytes_append_text(&out->remedy, hits < 0.5
-                                        ? "give a group a square of texels, and use each more"
-                                        : "take half as many samples, as by letting the filter blend them");
+    bytes_append_text(&out->remedy,
+                      hits < 0.5
+                          ? "give a group a square of texels, and use each more"
+                          : "take half as many samples, as by letting the filter blend them");
 }
 
 const struct line_rule access_rules[] = {

@@ -16,7 +16,8 @@ struct line_rule {
     /* Of the instruction that it does most for. */
     void (*word)(const struct breakdown *breakdown, const struct instruction *instruction,
                  struct wording *out);
-    /* Only for a remedy that serves all lines of a kernel at once: whether this one calls for it. */
+    /* Only for a remedy that serves all lines of a kernel at once: whether this one calls for it.
+     */
     bool (*suits)(const struct breakdown *breakdown);
     /* It applies inside the routines of module/maths.h, which the user cannot change. */
     bool sees_builtins;

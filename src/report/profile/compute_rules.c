@@ -9,7 +9,7 @@
 enum { CHAINS_AT_ONCE = 4 };
 
 static void relieve_divergence(struct relief *relief, const struct breakdown *breakdown,
-    const struct instruction *instruction)
+                               const struct instruction *instruction)
 {
     uint64_t lanes =
         breakdown->total.count[COUNT_warp_instructions] * breakdown->profile->machine.lanes;
@@ -24,7 +24,9 @@ static void word_divergence(const struct breakdown *breakdown,
     double often = 100 * ratio(COUNT(divergent_branches), COUNT(branches));
     bytes_printf(&out->problem, "lanes idle after a branch that diverges %.*f%% of the time",
                  often < 1, often);
-    bytes_append_text(&out->remedy, "give a warp work-items that go the same way");
+    bytes_append_text(
+        &out->remedy,
+        "give a warp work-items that go the same way, or spread the work over its lanes");
 }
 
 static bool is_slow_float(const struct breakdown *breakdown, const struct instruction *instruction)
@@ -33,7 +35,7 @@ static bool is_slow_float(const struct breakdown *breakdown, const struct instru
 }
 
 static void relieve_slow(struct relief *relief, const struct breakdown *breakdown,
-    const struct instruction *instruction)
+                         const struct instruction *instruction)
 {
     const struct stats *stats = &instruction->stats;
     if (instruction->mix != MIX_special || instruction->purpose.is_native)
@@ -68,7 +70,7 @@ static const struct maths_builtin *builtin_of(const struct instruction *instruct
 /* A fast form is two to four instructions, where the routine has twenty to a hundred. A polynomial
  * of the user's own is taken to be half as long as the routine. */
 static void relieve_builtin(struct relief *relief, const struct breakdown *breakdown,
-    const struct instruction *instruction)
+                            const struct instruction *instruction)
 {
     const struct maths_builtin *builtin = builtin_of(instruction);
     if (!builtin)
@@ -99,7 +101,7 @@ static bool line_calls(const struct profile *profile, const struct instruction *
 
 /* The gain is that of all the line's builtins, so it names them all. */
 static void word_builtin(const struct breakdown *breakdown, const struct instruction *instruction,
-    struct wording *out)
+                         struct wording *out)
 {
     bytes_append_text(&out->problem, "precise");
     for (unsigned number = 1, named = 0; number < maths_builtin_count; number++) {
@@ -115,7 +117,7 @@ static void word_builtin(const struct breakdown *breakdown, const struct instruc
 
 /* A conversion has no flops, and would go away. */
 static void relieve_doubles(struct relief *relief, const struct breakdown *breakdown,
-    const struct instruction *instruction)
+                            const struct instruction *instruction)
 {
     const struct machine *machine = &breakdown->profile->machine;
     if (instruction->purpose.in_doubles && machine->double_ratio > 1 &&
@@ -125,7 +127,7 @@ static void relieve_doubles(struct relief *relief, const struct breakdown *break
 }
 
 static void word_doubles(const struct breakdown *breakdown, const struct instruction *instruction,
-    struct wording *out)
+                         struct wording *out)
 {
     float constant = 0;
     EACH (other, breakdown->profile->instructions)
@@ -142,7 +144,7 @@ static void word_doubles(const struct breakdown *breakdown, const struct instruc
 
 /* The barrier's own latency stays. */
 static void relieve_barrier(struct relief *relief, const struct breakdown *breakdown,
-    const struct instruction *instruction)
+                            const struct instruction *instruction)
 {
     uint64_t least = COUNT(warp_instructions) * breakdown->profile->machine.barrier_latency;
     relieve_wait(relief, breakdown, &instruction->stats, STATE_barrier,
@@ -159,7 +161,7 @@ static void word_barrier(const struct breakdown *breakdown, const struct instruc
 }
 
 static void relieve_chain(struct relief *relief, const struct breakdown *breakdown,
-    const struct instruction *instruction)
+                          const struct instruction *instruction)
 {
     if (instruction->mix != MIX_special)
         relieve_wait(relief, breakdown, &instruction->stats, STATE_dependency,
@@ -172,7 +174,8 @@ static void word_chain(const struct breakdown *breakdown, const struct instructi
     (void)breakdown;
     bytes_printf(&out->problem, "warps wait %.0f cycles for a result",
                  ratio(CYCLES(dependency), COUNT(warp_instructions)));
-    bytes_printf(&out->remedy, "interleave %d chains that do not depend on each other", CHAINS_AT_ONCE);
+    bytes_printf(&out->remedy, "interleave %d chains that do not depend on each other",
+                 CHAINS_AT_ONCE);
 }
 
 const struct line_rule compute_rules[] = {

@@ -20,7 +20,7 @@ static double threads_offered(const struct profile *profile)
 
 /* Returns how many threads that would make resident. */
 static uint32_t word_next_threshold(const struct machine *machine, struct demand demand,
-                                struct occupancy fit, struct bytes *out)
+                                    struct occupancy fit, struct bytes *out)
 {
     struct demand smaller;
     bool is_registers = fit.limiter == LIMITER_REGISTERS;
@@ -30,10 +30,9 @@ static uint32_t word_next_threshold(const struct machine *machine, struct demand
     }
     uint32_t threads = occupancy_of(machine, smaller).resident_threads;
     bytes_printf(out, "%u %s, not %u, would give %u",
-                     is_registers ? smaller.registers : smaller.local_bytes,
-                     is_registers ? "registers" : "bytes of local memory",
-                     is_registers ? demand.registers : demand.local_bytes,
-                     threads);
+                 is_registers ? smaller.registers : smaller.local_bytes,
+                 is_registers ? "registers" : "bytes of local memory",
+                 is_registers ? demand.registers : demand.local_bytes, threads);
     return threads;
 }
 
@@ -53,7 +52,8 @@ static double low_occupancy(const struct breakdown *breakdown, struct wording *o
     bytes_printf(&out->problem, "only %u of a core's %u threads are resident", fit.resident_threads,
                  full_core(machine));
     uint32_t more = word_next_threshold(machine, profile->residency.demand, fit, &out->remedy);
-    return gain_of_more_warps(breakdown, MIN(threads_offered(profile), more) / fit.resident_threads);
+    return gain_of_more_warps(breakdown,
+                              MIN(threads_offered(profile), more) / fit.resident_threads);
 }
 
 /* Where cores are built to order, the remedy for latency may be another core. */
@@ -92,6 +92,7 @@ static double partial_warps(const struct breakdown *breakdown, struct wording *o
         bytes_append_text(&out->remedy, " (the chip would pack such groups; the model does not)");
     struct relief relief = {0};
     relieve_execution(&relief, breakdown, &breakdown->total, 1 - filled);
+    relief.busy[UNIT_group_start] = (1 - filled) * unit_use(&breakdown->usage, UNIT_group_start);
     return relief_gain(&relief, breakdown);
 }
 
@@ -117,6 +118,7 @@ static double small_grid(const struct breakdown *breakdown, struct wording *out)
     return 1 - busy + busy * unhidden;
 }
 
+/* A warp that has instructions in its buffer does not wait for a miss. */
 static double code_misses(const struct breakdown *breakdown, struct wording *out)
 {
     bytes_printf(&out->problem, "the instruction cache misses, with %u instructions in use",
@@ -124,8 +126,9 @@ static double code_misses(const struct breakdown *breakdown, struct wording *out
     bytes_append_text(&out->remedy, "unroll less, or do more in each launch");
     const struct stats *total = &breakdown->total;
     struct relief relief = {0};
-    relieve_wait(&relief, breakdown, total, STATE_fetch,
-                 ratio(total->count[COUNT_fetch_miss_cycles], total->cycles[STATE_fetch]));
+    relieve_wait(
+        &relief, breakdown, total, STATE_fetch,
+        MIN(ratio(total->count[COUNT_fetch_miss_cycles], total->cycles[STATE_fetch]), 1.0));
     return relief_gain(&relief, breakdown);
 }
 

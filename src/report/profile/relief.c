@@ -64,26 +64,27 @@ void burden_unit(struct relief *relief, const struct breakdown *breakdown, enum 
     relief->busy[unit] -= cycles * ratio(1, breakdown->usage.core_cycles);
 }
 
-/* The units for integers and floats are parts of the issue port. */
-static double busiest_after(const struct relief *relief, const struct breakdown *breakdown)
+/* The busiest unit holds up the warps, and so in part does the next. Those for integers and floats
+ * are parts of the issue port. */
+static double throughput_bound(const struct relief *relief, const struct breakdown *breakdown)
 {
-    double most = 0;
-    for (enum unit unit = 0; unit < UNIT_COUNT; unit++)
-        if (unit != UNIT_integer && unit != UNIT_float)
-            most = fmax(most, unit_use(&breakdown->usage, unit) - relief->busy[unit]);
-    return most;
-}
-
-static double latency_bound(const struct breakdown *breakdown)
-{
-    double busiest = busiest_after(&(struct relief){0}, breakdown);
-    return sqrt(fdim(1, busiest * busiest));
+    double first = 0, second = 0;
+    for (enum unit unit = 0; unit < UNIT_COUNT; unit++) {
+        if (unit == UNIT_integer || unit == UNIT_float)
+            continue;
+        double use = unit_use(&breakdown->usage, unit) - relief->busy[unit];
+        second = fmax(second, fmin(first, use));
+        first = fmax(first, use);
+    }
+    return hypot(first, second / 2);
 }
 
 double relief_gain(const struct relief *relief, const struct breakdown *breakdown)
 {
-    return fdim(1, hypot(busiest_after(relief, breakdown),
-                         latency_bound(breakdown) * fdim(1, relief->waits)));
+    double before = throughput_bound(&(struct relief){0}, breakdown);
+    double latency = sqrt(fdim(1, before * before));
+    double after = hypot(throughput_bound(relief, breakdown), latency * fdim(1, relief->waits));
+    return fdim(1, after / fmax(before, 1));
 }
 
 double relief_size(const struct relief *relief, const struct breakdown *breakdown)

@@ -1,9 +1,9 @@
 /* What a change to a kernel would spare the machine, and so how much sooner the kernel would end.
  *
  * A kernel has two bounds: the time of its busiest unit, and the time that its warps would take by
- * their latencies alone. They overlap in part, so we take the kernel's time to be the root of the sum
- * of their squares. The first bound is measured, which gives the second. A change may move the first
- * to another unit, and it shortens the second by the waits that it removes. */
+ * their latencies alone. They overlap in part, so we take the kernel's time to be the root of the
+ * sum of their squares. The first bound is measured, which gives the second. A change may move the
+ * first to another unit, and it shortens the second by the waits that it removes. */
 #pragma once
 
 #include "report/profile/breakdown.h"

@@ -1,5 +1,6 @@
-/* Advice on how a kernel moves its data as a whole. What a group asks for again could be kept in local
- * memory, what it then reads many times in registers, and what it streams could go in vectors. */
+/* Advice on how a kernel moves its data as a whole. What a group asks for again could be kept in
+ * local memory, what it then reads many times in registers, and what it streams could go in
+ * vectors. */
 #include "base/text.h"
 #include "lir/spaces.h"
 #include "report/profile/advice.h"
@@ -68,7 +69,7 @@ static bool rereads_global(const struct breakdown *breakdown)
 }
 
 static void relieve_rereading(struct relief *relief, const struct breakdown *breakdown,
-    const struct instruction *instruction)
+                              const struct instruction *instruction)
 {
     double repeats = ratio(COUNT(repeated_segments), COUNT(global_load_segments));
     if (instruction->purpose.indexes >> LIR_GLOBAL & 1)
@@ -84,7 +85,7 @@ static void relieve_rereading(struct relief *relief, const struct breakdown *bre
 }
 
 static void word_rereading(const struct breakdown *breakdown, const struct instruction *instruction,
-    struct wording *out)
+                           struct wording *out)
 {
     (void)instruction;
     bytes_append_text(&out->problem, "a group loads each segment ");
@@ -109,18 +110,21 @@ static double atomic_words(const struct breakdown *breakdown, const struct instr
 }
 
 static void relieve_global_atomic(struct relief *relief, const struct breakdown *breakdown,
-    const struct instruction *instruction)
+                                  const struct instruction *instruction)
 {
     if (!COUNT(atomic_operations) || !COUNT(repeated_segments))
         return;
     double words = atomic_words(breakdown, instruction);
     move_to_local(relief, breakdown, instruction, 1 - words / (double)COUNT(atomic_operations));
     burden_unit(relief, breakdown, UNIT_local_memory, (double)COUNT(atomic_repeats));
-    burden_with_copies(relief, breakdown, 2 * words);
+    /* Each warp passes the code that clears the words, and that which adds them up. */
+    const struct residency *residency = &breakdown->profile->residency;
+    double items = (double)residency->groups * residency->demand.group_size;
+    burden_with_copies(relief, breakdown, fmax(2 * words, items));
 }
 
-static void word_global_atomic(const struct breakdown *breakdown, const struct instruction *instruction,
-    struct wording *out)
+static void word_global_atomic(const struct breakdown *breakdown,
+                               const struct instruction *instruction, struct wording *out)
 {
     bytes_append_text(&out->problem, "a group has ");
     put_factor((double)COUNT(atomic_operations) / fmax(atomic_words(breakdown, instruction), 1),
@@ -139,7 +143,7 @@ static double rounds_of(const struct profile *profile)
 /* An atomic that hardly misses the cache goes to words that other groups have updated too. One that
  * is then repeated for each group costs less with fewer groups. */
 static void relieve_merging(struct relief *relief, const struct breakdown *breakdown,
-    const struct instruction *instruction)
+                            const struct instruction *instruction)
 {
     if (!COUNT(atomic_operations) || !COUNT(repeated_segments))
         return;
@@ -152,7 +156,7 @@ static void relieve_merging(struct relief *relief, const struct breakdown *break
 }
 
 static void word_merging(const struct breakdown *breakdown, const struct instruction *instruction,
-    struct wording *out)
+                         struct wording *out)
 {
     (void)instruction;
     const struct profile *profile = breakdown->profile;
@@ -198,20 +202,22 @@ static void relieve_local_rereading(struct relief *relief, const struct breakdow
     relief_add(relief, &own);
 }
 
-static void word_local_rereading(const struct breakdown *breakdown, const struct instruction *instruction,
-    struct wording *out)
+static void word_local_rereading(const struct breakdown *breakdown,
+                                 const struct instruction *instruction, struct wording *out)
 {
     (void)instruction;
     put_factor(local_reads(breakdown), &out->problem);
     bytes_append_text(&out->problem, " local loads for each store");
-    bytes_printf(&out->remedy, "give a work-item %d results that share their loads",
+    bytes_printf(&out->remedy,
+                 "give a work-item %d results that share loads, as a vector or a column",
                  RESULTS_AT_ONCE);
 }
 
 /* Whether a vector of it would take fewer turns at the cache. */
 static bool is_narrow(const struct machine *machine, const struct instruction *instruction)
 {
-    return segments_of(&instruction->stats) && 2 * COUNT(excess_segments) <= segments_of(&instruction->stats) &&
+    return segments_of(&instruction->stats) &&
+           2 * COUNT(excess_segments) <= segments_of(&instruction->stats) &&
            instruction->purpose.bytes &&
            instruction->purpose.bytes < sizeof(uint32_t) + (machine->access_lanes != 0);
 }
@@ -238,6 +244,8 @@ static void relieve_narrow(struct relief *relief, const struct breakdown *breakd
                           1U << memory_shape_of(machine).segment_shift);
     relieve_execution(relief, breakdown, stats, share);
     relieve_wait(relief, breakdown, stats, STATE_global_memory, share);
+    if (COUNT(global_store_requests))
+        relieve_unit(relief, breakdown, stats, UNIT_memory, fmin(share, fdim(1, filled)));
     relieve_unit(relief, breakdown, stats, UNIT_cache,
                  machine->access_lanes ? share : fmin(share, fdim(1, filled)));
 }

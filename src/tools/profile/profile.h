@@ -103,7 +103,7 @@ struct sample {
 /* What an instruction of lane IR is for, in the terms of its source. */
 struct purpose {
     uint8_t builtin, indexes, is_native, in_doubles; /* as in struct lir_guest */
-    uint32_t bytes; /* that each lane moves, if it is an access */
+    uint32_t bytes;                                  /* that each lane moves, if it is an access */
     float constant; /* a double among its operands, rounded; 0 for none */
 };
 
@@ -112,7 +112,7 @@ struct instruction {
     uint64_t key; /* unique in its profile, and rising through the code */
     uint32_t address, file, line;
     enum mix mix;
-    uint8_t phases;        /* of an ALU that has them, with a bit for each that it uses */
+    uint8_t phases; /* of an ALU that has them, with a bit for each that it uses */
     struct purpose purpose;
     char *text, *function; /* the second may be empty */
     struct branch_masks divergences[MOST_DIVERGENCES];

@@ -5,32 +5,32 @@
 #include "tools/timing/cache.h"
 
 /* Name, what it counts as, and the key that has its latency. */
-#define OP_CLASSES(X)                                                            \
-    X(INTEGER, integer, integer_latency)                                         \
-    X(MULTIPLY, integer, multiply_latency)                                       \
-    X(DIVIDE, special, divide_latency)                                           \
-    X(FLOAT, float, float_latency)                                               \
-    X(HALF, float, float_latency)                                                \
-    /* Every second one, which gets what is left of the cycles that two take. */ \
-    X(PAIRED_HALF, float, float_latency)                                         \
-    X(COMPARE, float, compare_latency)                                           \
-    X(CONVERT, float, convert_latency)                                           \
-    X(FLOAT_DIVIDE, special, float_divide_latency)                               \
-    X(ROOT, special, root_latency)                                               \
+#define OP_CLASSES(X)                                                                \
+    X(INTEGER, integer, integer_latency)                                             \
+    X(MULTIPLY, integer, multiply_latency)                                           \
+    X(DIVIDE, special, divide_latency)                                               \
+    X(FLOAT, float, float_latency)                                                   \
+    X(HALF, float, float_latency)                                                    \
+    /* Every second one, which gets what is left of the cycles that two take. */     \
+    X(PAIRED_HALF, float, float_latency)                                             \
+    X(COMPARE, float, compare_latency)                                               \
+    X(CONVERT, float, convert_latency)                                               \
+    X(FLOAT_DIVIDE, special, float_divide_latency)                                   \
+    X(ROOT, special, root_latency)                                                   \
     /* Only lane IR has these: an approximation by the special unit, and doubles. */ \
-    X(NATIVE, special, root_latency)                                             \
-    X(DOUBLE, float, float_latency)                                              \
-    X(DOUBLE_DIVIDE, special, float_divide_latency)                              \
-    X(STATUS, integer, status_latency)                                           \
-    X(PRIVATE, memory, local_latency)                                            \
-    X(TEXTURE, memory, texture_latency)                                          \
-    X(LOAD, memory, cache_latency)                                               \
-    X(STORE, memory, cache_latency)                                              \
-    X(ATOMIC, memory, cache_latency)                                             \
-    X(FENCE, memory, cache_latency)                                              \
-    /* The warp fetches nothing until these take effect. */                      \
-    X(BRANCH, control, branch_latency)                                           \
-    X(JOIN, control, join_latency)                                               \
+    X(NATIVE, special, root_latency)                                                 \
+    X(DOUBLE, float, float_latency)                                                  \
+    X(DOUBLE_DIVIDE, special, float_divide_latency)                                  \
+    X(STATUS, integer, status_latency)                                               \
+    X(PRIVATE, memory, local_latency)                                                \
+    X(TEXTURE, memory, texture_latency)                                              \
+    X(LOAD, memory, cache_latency)                                                   \
+    X(STORE, memory, cache_latency)                                                  \
+    X(ATOMIC, memory, cache_latency)                                                 \
+    X(FENCE, memory, cache_latency)                                                  \
+    /* The warp fetches nothing until these take effect. */                          \
+    X(BRANCH, control, branch_latency)                                               \
+    X(JOIN, control, join_latency)                                                   \
     X(BARRIER, control, barrier_latency)
 
 #define AS_CLASS(name, ...) CLASS_##name,

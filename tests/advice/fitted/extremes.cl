@@ -1,4 +1,5 @@
 // arguments: <size=262144> RANDOM(65536, 251) <size=262144 fill=0 dump>
+// missed: warp32
 
 // launch: 32768 1 1, 256 1 1
 kernel void before(global const uint *in, global uint *out)

@@ -17,22 +17,43 @@ kernel void naive(ARGUMENTS)
     barrier(CLK_LOCAL_MEM_FENCE);      \
     atomic_add(&counts[l], own[l]);
 
-// launch: 3072 1 1, 256 1 1
-// follows: global-atomics: groups that loop
-kernel void looping(ARGUMENTS)
-{
-    GATHERED(for (uint i = get_global_id(0); i < COUNT; i += get_global_size(0))
-                 atomic_inc(&own[in[i]]))
-}
+#define BYTES                                                           \
+    for (uint i = get_global_id(0); i < COUNT; i += get_global_size(0)) \
+        atomic_inc(&own[in[i]])
+
+#define VECTORS                                                               \
+    for (uint i = get_global_id(0); i < COUNT / 4; i += get_global_size(0)) { \
+        uchar4 four = ((global const uchar4 *)in)[i];                         \
+        for (int k = 0; k < 4; k++)                                           \
+            atomic_inc(&own[four[k]]);                                        \
+    }
 
 // launch: 3072 1 1, 256 1 1
-kernel void b1(ARGUMENTS)
-{
-    GATHERED(for (uint i = get_global_id(0); i < COUNT / 4; i += get_global_size(0)) {
-        uchar4 four = ((global const uchar4 *)in)[i];
-        atomic_inc(&own[four.x]);
-        atomic_inc(&own[four.y]);
-        atomic_inc(&own[four.z]);
-        atomic_inc(&own[four.w]);
-    })
-}
+// machines: rogue-gt7600
+// follows: global-atomics: in 12 groups that loop
+kernel void bytes_12(ARGUMENTS) { GATHERED(BYTES) }
+
+// launch: 3072 1 1, 256 1 1
+// machines: rogue-gt7600
+// follows: narrow-access: vectors of 4
+kernel void vectors_12(ARGUMENTS) { GATHERED(VECTORS) }
+
+// launch: 32768 1 1, 256 1 1
+// machines: warp32
+// follows: global-atomics: in 128 groups that loop
+kernel void bytes_128(ARGUMENTS) { GATHERED(BYTES) }
+
+// launch: 32768 1 1, 256 1 1
+// machines: warp32
+// follows: narrow-access: vectors of 4
+kernel void vectors_128(ARGUMENTS) { GATHERED(VECTORS) }
+
+// launch: 2048 1 1, 256 1 1
+// machines: rogue-bxm-4-64
+// follows: global-atomics: in 8 groups that loop
+kernel void bytes_8(ARGUMENTS) { GATHERED(BYTES) }
+
+// launch: 2048 1 1, 256 1 1
+// machines: rogue-bxm-4-64
+// follows: narrow-access: vectors of 4
+kernel void vectors_8(ARGUMENTS) { GATHERED(VECTORS) }

@@ -54,11 +54,8 @@ kernel void tiled(ARGUMENTS) { TILED(16, 16, 1, 1, 16) }
 // follows: register-reuse: 4 results
 kernel void blocked(ARGUMENTS) { TILED(16, 16, 2, 2, 16) }
 
-// launch: 32 32 1, 16 8 1
-kernel void b1(ARGUMENTS) { TILED(8, 16, 4, 4, 16) }
-// launch: 32 32 1, 8 8 1
-kernel void b2(ARGUMENTS) { TILED(8, 8, 4, 4, 8) }
 // launch: 64 32 1, 16 8 1
-kernel void b3(ARGUMENTS) { TILED(8, 16, 4, 2, 16) }
-// launch: 32 32 1, 16 4 1
-kernel void b4(ARGUMENTS) { TILED(4, 16, 4, 4, 16) }
+kernel void larger(ARGUMENTS) { TILED(8, 16, 4, 2, 16) }
+
+// launch: 128 64 1, 16 8 1
+kernel void smaller(ARGUMENTS) { TILED(8, 16, 2, 1, 16) }

@@ -1,6 +1,6 @@
 // A filter of 5 x 5 over 256 x 128 points, whose input has a border.
-// arguments: <size=143616> RANDOM(35904, 8) <size=100> RANDOM(25, 4) <size=131072 fill=0 dump>
-#define ARGUMENTS global const float *in, constant float *weights, global float *out
+// arguments: <size=143616> RANDOM(35904, 8) <size=131072 fill=0 dump>
+#define ARGUMENTS global const float *in, global float *out
 #define UNROLL _Pragma("unroll")
 enum { WIDTH = 256, PITCH = 272 };
 
@@ -38,13 +38,13 @@ kernel void swapped(ARGUMENTS) { DIRECT(get_global_id(0), get_global_id(1)) }
 // follows: local-reuse: copy a tile
 kernel void tiled(ARGUMENTS) { TILED(16, 16, 1) }
 
-// launch: 256 32 1, 16 16 1
+// launch: 256 32 1, 16 8 1
 // follows: register-reuse: 4 results
-kernel void blocked(ARGUMENTS) { TILED(16, 16, 4) }
+kernel void blocked(ARGUMENTS) { TILED(8, 16, 4) }
 
 // launch: 256 16 1, 32 4 1
-kernel void b1(ARGUMENTS) { TILED(4, 32, 8) }
+// machines: rogue-gt7600 warp32
+kernel void larger(ARGUMENTS) { TILED(4, 32, 8) }
+
 // launch: 256 32 1, 32 4 1
-kernel void b2(ARGUMENTS) { TILED(4, 32, 4) }
-// launch: 256 16 1, 64 2 1
-kernel void b3(ARGUMENTS) { TILED(2, 64, 8) }
+kernel void wider(ARGUMENTS) { TILED(4, 32, 4) }

@@ -280,9 +280,9 @@ void feeder_plan(struct feeder *feeder, struct profiler *profiler, struct timed_
     feeder->launch.code = &kernel->code;
     feeder->timeslice = launch_timeslice(&feeder->launch);
     feeder->timeslice.fuel = INT64_MAX;
-    kernel->profile.residency = (struct residency){
-        volume(launch->grid.groups), demand_of(gpu->job.dispatch, gpu->setup.machine),
-        gpu->job.dispatch->group_size[0]};
+    kernel->profile.residency = (struct residency){volume(launch->grid.groups),
+                                                   demand_of(gpu->job.dispatch, gpu->setup.machine),
+                                                   gpu->job.dispatch->group_size[0]};
     plan(feeder, gpu->setup.machine, kernel->profile.residency.demand);
 }
 

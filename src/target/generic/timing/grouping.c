@@ -158,10 +158,8 @@ static enum phase phase_of(const struct lir_inst *inst, const struct timed_op *o
     case LIR_shr_i32:
     case LIR_ushr_i32: return SHIFTS_RIGHT;
     default:
-        return lir_ops[inst->op].result == LIR_MASK &&
-                       lir_kind_of(inst) == LIR_KIND_COMPUTE
-                   ? TESTS
-                   : 0;
+        return lir_ops[inst->op].result == LIR_MASK && lir_kind_of(inst) == LIR_KIND_COMPUTE ? TESTS
+                                                                                             : 0;
     }
 }
 

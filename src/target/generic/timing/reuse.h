@@ -1,5 +1,5 @@
-/* The segments that the groups on a core have asked for of late. It holds about as many as the core's
- * local memory would, so a segment that is found again could have been kept there. */
+/* The segments that the groups on a core have asked for of late. It holds about as many as the
+ * core's local memory would, so a segment that is found again could have been kept there. */
 #pragma once
 
 #include "tools/timing/timing.h"
