@@ -77,11 +77,12 @@ def test_cache_holds_what_fits(tools):
 
 @pytest.mark.parametrize("machine", ["rogue-gt7600", "rogue-bxe-4-32", "warp32"])
 def test_padded_tile_beats_a_conflicting_one(tools, machine):
-    slow, fast = (profile_kernel(tools, transpose(row), "--machine", machine, **LARGE)
-                  for row in (16, 17))
+    """The launch fills warp32 too, or more groups would be as good a remedy."""
+    slow, fast = (profile_kernel(tools, transpose(row), "--machine", machine, items=32768,
+                                 group=256) for row in (16, 17))
     assert fast["cycles"] < 0.9 * slow["cycles"] and slow["verdict"]["bound"] == "memory"
     assert best_advice(slow) == ("bank-conflict", 6)
-    assert 0.9 < slow["advice"][0]["share"] / (1 - fast["cycles"] / slow["cycles"]) < 2
+    assert 1 - fast["cycles"] / slow["cycles"] == pytest.approx(slow["advice"][0]["share"], rel=0.5)
     if machine == "warp32":
         assert slow["advice"][0]["message"].startswith("8-way bank conflict, ")
     else:

@@ -22,11 +22,15 @@ static void spare_turns(struct relief *relief, const struct breakdown *breakdown
     relieve_wait(relief, breakdown, &instruction->stats, state, share * fmin(turns, 1));
 }
 
+/* The latency of one pass stays. */
 static void relieve_conflict(struct relief *relief, const struct breakdown *breakdown,
                              const struct instruction *instruction)
 {
-    spare_turns(relief, breakdown, instruction, UNIT_local_memory,
-                ratio(COUNT(excess_passes), COUNT(local_cycles)));
+    double excess = ratio(COUNT(excess_passes), COUNT(local_cycles));
+    uint64_t latency = COUNT(local_load_requests) * breakdown->profile->machine.local_latency;
+    relieve_unit(relief, breakdown, &instruction->stats, UNIT_local_memory, excess);
+    relieve_wait(relief, breakdown, &instruction->stats, STATE_local_memory,
+                 excess * fdim(1, ratio(latency, CYCLES(local_memory))));
 }
 
 static struct cost cost_with_rows_of(const struct memory_shape *shape, struct warp_access access,

@@ -75,8 +75,9 @@ static void apply_to_lines(const struct line_rule *rule, const struct breakdown 
         struct relief own = {0};
         rule->relieve(&own, breakdown, instruction);
         relief_add(&sum, &own);
-        worst = relief_size(&own, breakdown) > most ? entry : worst;
-        most = fmax(most, relief_size(&own, breakdown));
+        double size = instruction->stats.count[rule->anchor] ? relief_size(&own, breakdown) : 0;
+        worst = size > most ? entry : worst;
+        most = fmax(most, size);
     }
     double gain = relief_gain(&sum, breakdown);
     if ((rule->suits ? gain : relief_size(&sum, breakdown)) < LEAST_GAIN)

@@ -19,6 +19,8 @@ struct line_rule {
     /* Only for a remedy that serves all lines of a kernel at once: whether this one calls for it.
      */
     bool (*suits)(const struct breakdown *breakdown);
+    /* It is told at an instruction that has this counter. All have the first. */
+    enum counter anchor;
     /* It applies inside the routines of module/maths.h, which the user cannot change. */
     bool sees_builtins;
 };

@@ -263,8 +263,9 @@ static void word_narrow(const struct breakdown *breakdown, const struct instruct
 }
 
 const struct line_rule traffic_rules[] = {
-    {"local-reuse", relieve_rereading, word_rereading, rereads_global},
-    {"register-reuse", relieve_local_rereading, word_local_rereading, rereads_local},
+    {"local-reuse", relieve_rereading, word_rereading, rereads_global, COUNT_global_load_requests},
+    {"register-reuse", relieve_local_rereading, word_local_rereading, rereads_local,
+     COUNT_local_load_requests},
     {"global-atomics", relieve_global_atomic, word_global_atomic, has_global_atomics},
     {"global-atomics", relieve_merging, word_merging, has_global_atomics},
     {"narrow-access", relieve_narrow, word_narrow, streams_narrowly},
