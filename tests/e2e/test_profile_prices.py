@@ -54,8 +54,25 @@ def test_approximate_functions_are_accurate(tools):
         numpy.testing.assert_allclose(got, exact, rtol=2.0 ** -21, atol=least, err_msg=name)
 
 
+@pytest.mark.parametrize("verb", ["run", "check"])
+def test_relaxed_maths_agrees_with_precise(tools, verb):
+    terms = [f"{name}(x)" for name in
+             "sin cos tan exp exp2 exp10 log log2 log10 sqrt rsqrt".split()]
+    terms += ["powr(x, x)", "pow(-x, 3 + 0 * x)", "pow(-x, rint(x + 2))", "3 / x",
+              "FAST(normalize)(x)", "FAST(length)(x)", "FAST(distance)(x, -x)"]
+    stores = "".join(f"b[{n}] = {term};" for n, term in enumerate(terms))
+    sim = write_sim("#ifdef __FAST_RELAXED_MATH__\n#define FAST(name) fast_##name\n#else\n"
+                    "#define FAST(name) name\n#endif\n"
+                    "kernel void test(global float4 *a, global float4 *b) "
+                    f"{{ float4 x = *a; {stores} }}",
+                    f"1 1 1\n1 1 1\n<size=16> 0.1 0.7 1.3 9\n<size={16 * len(terms)} fill=0 dump>")
+    precise, relaxed = (numpy.float64(dumped(tools.heddle(verb, *options, sim).stdout))
+                        for options in ([], ["--build-options=-cl-fast-relaxed-math"]))
+    assert len(precise) == 4 * len(terms) and relaxed == pytest.approx(precise, rel=2e-5)
+
+
 def test_doubles_go_at_the_machines_rate(tools):
-    body = ("double x = a[i];\nfor (int k = 0; k < 64; k++) x = x * x + 0.11;\nb[i] = x;")
+    body = "double x = a[i];\nfor (int k = 0; k < 64; k++) x = x * x + 0.11;\nb[i] = x;"
     slow, fast = (profile_kernel(tools, body, "--set", f"double_ratio={ratio}", **MANY)
                   for ratio in (32, 16))
     assert slow["cycles"] / fast["cycles"] == pytest.approx(2, rel=0.1)

@@ -133,9 +133,11 @@ static void word_global_atomic(const struct breakdown *breakdown,
     bytes_append_text(&out->remedy, "gather them in local memory first");
 }
 
-/* How many times over the launch fills the machine. */
+/* How many times over the launch fills the machine; 0 for code without work-groups. */
 static double rounds_of(const struct profile *profile)
 {
+    if (!profile->residency.demand.group_size)
+        return 0;
     return ratio(profile->residency.groups,
                  occupancy_groups(&profile->machine, profile->residency.demand));
 }
