@@ -9,7 +9,8 @@ endfunction()
 
 install(TARGETS heddle DESTINATION ${HEDDLE_HOME}/bin)
 install(TARGETS heddle-compile heddle-node-server DESTINATION ${HEDDLE_HOME}/libexec)
-install(TARGETS libheddle heddle-opencl LIBRARY DESTINATION ${HEDDLE_HOME}/lib NAMELINK_SKIP)
+install(TARGETS libheddle heddle-opencl heddle-clock
+  LIBRARY DESTINATION ${HEDDLE_HOME}/lib NAMELINK_SKIP)
 install(TARGETS heddle-node heddle-preload bcm_host DESTINATION ${HEDDLE_HOME}/lib/node)
 install(FILES ${PROJECT_BINARY_DIR}/lib/node/bcm_host.h ${PROJECT_BINARY_DIR}/lib/node/libbcm_host.so
   DESTINATION ${HEDDLE_HOME}/lib/node)

@@ -50,7 +50,7 @@ bool emulator_offer(const struct settings *settings, const char *libraries, bool
                     "this heddle was built without its library for ARM programs; install the "
                     "package libc6-dev-%s-cross, and build it again",
                     arm->debian_name);
-    return (environment_name_preload(folder.text, has_mailbox, &preload) &&
+    return (environment_name_preload(folder.text, PRELOAD_NAME, has_mailbox, &preload) &&
             setenv(QEMU_VARIABLE, path_absolute(qemu.text).text, true) == 0 &&
             setenv(QEMU_KIND_VARIABLE, path_format("%d", kind).text, true) == 0 &&
             setenv(QEMU_SYSROOT_VARIABLE, settings->sysroot.text, true) == 0 &&

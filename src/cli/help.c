@@ -39,6 +39,7 @@ static const struct option_help {
      "accept races that the lanes of a warp order by going in step"},
     {PROFILE, "--counters-only", "give exact counters and no cycles, in far less time"},
     {PROFILE, "--no-sampling", "time all groups of a large launch, and not a sample"},
+    {PROFILE, "--model-clock", "let COMMAND's own clocks show the model's time, for a tuner"},
     {LAUNCHERS, "--save-sources DIR",
      "write each program's source there, under its name in reports"},
     {LAUNCHERS, "--build-options TEXT",

@@ -88,7 +88,7 @@ static bool offer_own_api(const char *libraries, const struct isa *isa)
 static bool offer_nodes(const char *libraries, bool has_mailbox)
 {
     struct path preload, folder = path_format("%s/node", libraries);
-    return environment_name_preload(folder.text, has_mailbox, &preload) &&
+    return environment_name_preload(folder.text, PRELOAD_NAME, has_mailbox, &preload) &&
            environment_prepend("LD_PRELOAD", preload.text) &&
            setenv(NATIVE_PRELOAD_VARIABLE, preload.text, true) == 0 &&
            environment_prepend("ASAN_OPTIONS", "verify_asan_link_order=0");
@@ -106,6 +106,13 @@ static bool offer_board(const struct settings *settings)
     return !board || board_offer(board, is_older ? older->board : board, settings);
 }
 
+static bool offer_model_clock(const char *libraries)
+{
+    struct path preload;
+    return environment_name_preload(libraries, "libheddle-clock.so", false, &preload) &&
+           environment_prepend("LD_PRELOAD", preload.text);
+}
+
 int become_host(char **command, const struct settings *settings)
 {
     struct path library = path_installed("lib/libheddle-opencl.so");
@@ -116,8 +123,12 @@ int become_host(char **command, const struct settings *settings)
         return complain("cannot write to %s: %m", settings->journal.folder.text);
     if (settings->machine.isa->host_refusal)
         return complain("%s", settings->machine.isa->host_refusal);
+    bool shares_clock = settings->shares_clock && settings->profiles;
+    if (shares_clock && (settings->counts_only || settings->sysroot.text[0]))
+        return complain("--model-clock does not go with --counters-only or --sysroot");
     struct path libraries = find_libraries(settings);
-    if (!offer_nodes(libraries.text, has_mailbox) ||
+    if ((shares_clock && !offer_model_clock(libraries.text)) ||
+        !offer_nodes(libraries.text, has_mailbox) ||
         !offer_own_api(libraries.text, settings->machine.isa))
         return complain("out of memory");
     struct diag diag;

@@ -121,6 +121,11 @@ static bool set_notes_transfers(struct settings *settings, const char *value, st
     return set_switch(&settings->notes_transfers, value, diag);
 }
 
+static bool set_shares_clock(struct settings *settings, const char *value, struct diag *diag)
+{
+    return set_switch(&settings->shares_clock, value, diag);
+}
+
 static bool set_keep_atomics(struct settings *settings, const char *value, struct diag *diag)
 {
     return set_switch(&settings->toolchain.keeps_atomics, value, diag);
@@ -212,6 +217,7 @@ static const struct variable {
     {COUNTERS_VARIABLE, set_counts_only},
     {NO_SAMPLING_VARIABLE, set_times_all},
     {TRANSFERS_VARIABLE, set_notes_transfers},
+    {MODEL_CLOCK_VARIABLE, set_shares_clock},
     {KERNEL_VARIABLE, set_kernels},
     {LAUNCHES_VARIABLE, set_launches},
     {SOURCES_VARIABLE, set_sources_folder},

@@ -119,6 +119,7 @@ CASES = {
     "mov ra0, 0 | mov r0, 1.5 | fadd ra0.16bf, r0, 0 | nop | mov r2, ra0": 0x3e000000,
     "mov r0, 0x80000001 | sub ra0.32s, r0, 5 | nop | mov r2, ra0": 0x80000000,
     "mov r2, 0 | mov r0, 0.5 | fmul r2.8csf, r0, 1.0": 0x00800000,
+    "mov r0, 0.25 | nop; fmul r2.8abcds, r0, 1.0": 0x40404040,
     "mov r0, -4.0 | mov recipsqrt, r0 | nop | nop | mov r2, r4": 0x3f000000,
     "mov exp, 2.0 | nop | nop | mov log, r4 | nop | nop | mov r2, r4": 0x40000000,
     "mov r0, elem_num | nop | mov r2, r0 >> 3": (LANES - 3) % 16,

@@ -57,5 +57,5 @@ lir_reg vc4_emit_pack(struct vc4_emitter *e, const struct vc4_work *w, unsigned 
 lir_reg vc4_emit_colour_pack(struct vc4_emitter *e, lir_reg value, unsigned mode, lir_reg old)
 {
     lir_reg scaled = OP2(add_f32, OP2(mul_f32, value, REAL(UINT8_MAX)), REAL(0.5));
-    return insert(e, clamp(e, OP1(i32_from_f32, scaled), 0, UINT8_MAX), mode, old);
+    return insert(e, clamp(e, OP1(i32_from_f32, scaled), 0, UINT8_MAX), mode % PACK_SATURATED, old);
 }

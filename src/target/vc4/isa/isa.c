@@ -52,8 +52,9 @@ bool vc4_takes(union vc4_inst inst, enum vc4_unit unit, enum vc4_mux mux)
 
 bool vc4_is_move(struct vc4_alu alu)
 {
-    static const bool KEEPS[VC4_OP_COUNT] = {[VC4_and] = true,  [VC4_or] = true,   [VC4_min] = true,   [VC4_max] = true,
-                                             [VC4_fmin] = true, [VC4_fmax] = true, [VC4_v8min] = true, [VC4_v8max] = true};
+    static const bool KEEPS[VC4_OP_COUNT] = {
+        [VC4_and] = true,  [VC4_or] = true,   [VC4_min] = true,   [VC4_max] = true,
+        [VC4_fmin] = true, [VC4_fmax] = true, [VC4_v8min] = true, [VC4_v8max] = true};
     return KEEPS[alu.op] && alu.mux[0] == alu.mux[1];
 }
 
@@ -86,8 +87,8 @@ static bool is_reserved(union vc4_inst inst)
 {
     if (inst.sig == SIGNAL_branch)
         return inst.cond_br >= 4 * FLAG_COUNT && inst.cond_br != BRANCH_ALWAYS;
-    bool has_bad_pack =
-        inst.pm && inst.pack && (inst.pack < PACK_REPLICATED || inst.pack >= PACK_SATURATED);
+    bool has_bad_pack = inst.pm && inst.pack && inst.pack != PACK_COLOURS_OF_VC4ASM &&
+                        (inst.pack < PACK_REPLICATED || inst.pack >= PACK_SATURATED);
     return has_bad_pack || (vc4_is_alu(inst) ? !vc4_ops[inst.op_add].name
                                              : inst.unpack == 2 || inst.unpack > LOAD_SEMAPHORE);
 }

@@ -68,6 +68,9 @@ enum { SEMAPHORES = 16, SEMAPHORE_ACQUIRES = 16 };
 
 /* A pack may add PACK_SATURATED. */
 enum vc4_packing { PACK_NONE, PACK_16A, PACK_16B, PACK_REPLICATED, PACK_8A, PACK_SATURATED = 8 };
+/* vc4asm's code for the mul unit's .8abcds. The guide has it as reserved, and PACK_REPLICATED for
+ * that, which is written .8abcdsf. */
+enum { PACK_COLOURS_OF_VC4ASM = PACK_REPLICATED + PACK_SATURATED };
 
 enum { FILE_SIZE = 32, ROTATE_BY_R5 = 48 /* a small immediate; greater ones have their count */ };
 
