@@ -1,5 +1,6 @@
 """VideoCore VI: the sgemm of examples/, and the examples of the py-videocore6 that PY_VIDEOCORE6
-names, if any. Each is timed by its own host, from submission to the end."""
+names, if any; VideoCore IV: the sgemm of the py-videocore that PY_VIDEOCORE names. Each is timed by
+its own host, from submission to the end."""
 import os
 import re
 
@@ -10,12 +11,14 @@ BUFFER_BYTES = 3 * 4 * SIZE * SIZE
 # What py-videocore6's README gives for its examples on a Pi 4, and the instructions of its sgemm.
 PI_SECONDS = {"sgemm": 0.5546, "summation": 0.01853, "scopy": 0.02769}
 PI_INSTRUCTIONS = 198e6
+VC4_GFLOPS = 8  # of py-videocore's sgemm, by its README
 
 
-def their_example(name: str) -> list[str]:
-    checkout = os.path.abspath(os.environ["PY_VIDEOCORE6"])
-    return ["env", f"PYTHONPATH={checkout}/src", "OPENBLAS_NUM_THREADS=1",
-            os.environ.get("PY_VIDEOCORE6_PYTHON", "python3"), "-B",
+def their_example(name: str, project: str = "PY_VIDEOCORE6") -> list[str]:
+    checkout = os.path.abspath(os.environ[project])
+    folders = filter(None, [f"{checkout}/src", checkout, os.environ.get("PYTHONPATH")])
+    return ["env", f"PYTHONPATH={':'.join(folders)}", "OPENBLAS_NUM_THREADS=1",
+            os.environ.get(f"{project}_PYTHON", "python3"), "-B",
             f"{checkout}/examples/{name}.py"]
 
 
@@ -58,6 +61,22 @@ def compare_streams(bench: Bench) -> None:
         print_row(f"{name}, speed, Pi 4 = 1", [f"{PI_SECONDS[name] / time:.2f}" for time in best])
 
 
+def vc4_gflops(output: str) -> float:
+    found = re.search(r"GPU: \S+ sec, (\S+) Gflops.*maximum absolute error: (\S+)", output,
+                      re.DOTALL)
+    if not found or not float(found[2]) < 0.01:
+        raise SystemExit("the result of py-videocore's sgemm is wrong")
+    return float(found[1])
+
+
+def compare_vc4(bench: Bench) -> None:
+    program = their_example("sgemm", "PY_VIDEOCORE")
+    best = [max(vc4_gflops(bench.run(bench.heddle("--", *program, engine=engine)).output)
+                for _ in range(ROUNDS + 1)) for engine in ENGINES]
+    print_row("VideoCore IV", ENGINES)
+    print_row("sgemm, speed, the chip = 1", [f"{rate / VC4_GFLOPS:.2f}" for rate in best])
+
+
 def compare_videocore(bench: Bench) -> None:
     print_row("VideoCore VI", ENGINES)
     program = [str(bench.build / "examples/qpu_sgemm"), str(SIZE)]
@@ -67,4 +86,6 @@ def compare_videocore(bench: Bench) -> None:
     if "PY_VIDEOCORE6" in os.environ:
         compare_program(bench, "py-videocore6's", their_example("sgemm"))
         compare_streams(bench)
+    if "PY_VIDEOCORE" in os.environ:
+        compare_vc4(bench)
     print()
