@@ -15,7 +15,7 @@ from tools import TESTS, run, write
 
 ROOT = TESTS.parent
 PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", ROOT / "CONTRIBUTING.md",
-         *sorted(ROOT.glob("docs/*.md"))]
+         ROOT / "bench/README.md", *sorted(ROOT.glob("docs/*.md"))]
 BLOCK = re.compile(r"^```(\w*)\n(.*?)^```$", re.M | re.S)
 
 
