@@ -39,6 +39,7 @@ install(FILES heddle.zsh DESTINATION share/zsh/site-functions RENAME _heddle)
 install_link(share/zsh/vendor-completions/_heddle ../site-functions/_heddle)
 install(FILES ${PROJECT_SOURCE_DIR}/README.md ${PROJECT_SOURCE_DIR}/CHANGELOG.md
         ${PROJECT_SOURCE_DIR}/CONTRIBUTING.md DESTINATION share/doc/heddle)
+install(FILES ${PROJECT_SOURCE_DIR}/bench/README.md DESTINATION share/doc/heddle/bench)
 install(FILES ${PROJECT_SOURCE_DIR}/LICENSE DESTINATION share/doc/heddle RENAME copyright)
 cmake_path(SET libclc_licence NORMALIZE
   ${HEDDLE_LIBCLC}/../../../share/doc/libclc-${LLVM_MAJOR}/copyright)
