@@ -1,4 +1,4 @@
-"""Times heddle beside its peers in one run. docs/performance.md has the method.
+"""Times heddle beside its peers in one run. bench/README.md has the method.
 
 usage: run.py BUILD_FOLDER [PART...]"""
 import sys
