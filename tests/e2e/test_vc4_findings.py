@@ -17,7 +17,8 @@ FIRST_SKIPS = SECOND_SKIPS.replace("anynz", "allz").replace("1f", "2f")
 # The instruction at fault has a `!`. Whatever stands in < > is a cure, and is left out at first.
 CASES = [
     ("mov ra0, 1 | <nop> | !add r0, ra0, 1", "qpu-hazard", "ra0 is read straight after"),
-    ("mov r0, 1.0 | mov recip, r0 | nop | <nop> | !mov r1, r4", "qpu-hazard", "r4 is read too early"),
+    ("mov r0, 1.0 | mov recip, r0 | nop | <nop> | !mov r1, r4", "qpu-hazard",
+     "r4 is read too early"),
     ("mov t0s, ra31 | mov log, 1.0 | nop | <nop> | !ldtmu0", "qpu-hazard", "writes r4 within"),
     ("mov r0, 1 | <nop> | !mov r1, r0 >> 1", "qpu-hazard", "r0 is rotated straight after"),
     ("mov r0, 1 | mov r5rep, 2 | <nop> | !mov r1, r0 >> r5", "qpu-hazard", "rotation by r5"),
@@ -29,7 +30,8 @@ CASES = [
     ("mov irq, 1 | !mov ra0, ra31; thrend | nop | nop", "qpu-hazard", "with thrend must not"),
     ("mov irq, 1 | thrend | nop | !mov rb14, 0", "qpu-hazard", "ra14 or rb14"),
     ("mov t0s, ra31 | <ldtmu0> | mov irq, 1 | thrend | nop | !nop", "qpu-hazard", "1 lookup that"),
-    ("read mutex | <mov mutex, 0> | mov irq, 1 | thrend | nop | !nop", "qpu-hazard", "has the mutex"),
+    ("read mutex | <mov mutex, 0> | mov irq, 1 | thrend | nop | !nop", "qpu-hazard",
+     "has the mutex"),
     (f"{FILL} | {START} | <read vw_wait> | mov irq, 1 | thrend | nop | !nop", "qpu-hazard",
      "without a wait for its DMA"),
     ("<read mutex> | !mov mutex, 0", "qpu-hazard", "which the QPU does not have"),
@@ -49,8 +51,8 @@ CASES = [
      "out-of-bounds", "DMA load of 64 bytes"),
     (f"{FILL} | mov vw_setup, vdw_setup_0(1, 16, dma_h32(0, 0)) | mov r0, 68 | "
      "!add vw_addr, ra31, r0 | read vw_wait", "out-of-bounds", "DMA store of 64 bytes"),
-    (f"{FILL} | <mov vpm, 8> | mov vw_setup, vdw_setup_0(2, 16, dma_h32(0, 0)) | !mov vw_addr, ra31 | "
-     "read vw_wait", "uninitialized", "from VPM row 1 is stored"),
+    (f"{FILL} | <mov vpm, 8> | mov vw_setup, vdw_setup_0(2, 16, dma_h32(0, 0)) | "
+     "!mov vw_addr, ra31 | read vw_wait", "uninitialized", "from VPM row 1 is stored"),
     (f"<mov rb3, 1> | {WRITE} | add vpm, rb3, ra31 | {START.replace('| ', '| !')} | read vw_wait",
      "uninitialized", "from rb3 is stored"),
     ("<mov.setf -, 1> | !brr.anyz -, r:1f | nop | nop | nop | :1", "uninitialized", "flag Z"),
@@ -72,8 +74,8 @@ PAIRS = [
      "!mov t0s, ra31 | ldtmu0 | :2", "data-race", "global memory"),
     (f"{SECOND_SKIPS} | {FILL} | {START} | <read vw_wait> | srel -, 0 | read vw_wait | :1 | "
      f"{FIRST_SKIPS} | sacq -, 0 | !mov t0s, ra31 | ldtmu0 | :2", "data-race", "that is DMA"),
-    (f"{SECOND_SKIPS} | read mutex | <mov mutex, 0> | !sacq -, 1 | :1 | {FIRST_SKIPS} | read mutex | "
-     "srel -, 1 | mov mutex, 0 | :2", "deadlock", "semaphore 1 is 0"),
+    (f"{SECOND_SKIPS} | read mutex | <mov mutex, 0> | !sacq -, 1 | :1 | {FIRST_SKIPS} | "
+     "read mutex | srel -, 1 | mov mutex, 0 | :2", "deadlock", "semaphore 1 is 0"),
 ]
 
 
@@ -149,11 +151,12 @@ def test_stalls_are_told_apart(tools):
 
 
 def test_the_debugger_and_a_capture(tools):
-    command = host_command(tools, f"{WRITE} | add vpm, elem_num, rb31 | {store(1)} | {END}", [0] * 16)
+    command = host_command(tools, f"{WRITE} | add vpm, elem_num, rb31 | {store(1)} | {END}",
+                           [0] * 16)
     tools.heddle("run", "--capture", "saved", *command)
     capture, = Path("saved").iterdir()
     assert "the outputs match" in tools.heddle("check", capture).stderr
-    said = tools.heddle("debug", "--commands", script_file("break 6; run; lanes $vpm0; rsi; p $vpm0"),
-                        capture).stdout.split("(heddle) ")
+    script = script_file("break 6; run; lanes $vpm0; rsi; p $vpm0")
+    said = tools.heddle("debug", "--commands", script, capture).stdout.split("(heddle) ")
     assert lanes(said[3])[1:] == list(map(str, results()[0])) == list(map(str, range(16)))
     assert "5\tadd vpm, elem_num, rb31" in said[4]

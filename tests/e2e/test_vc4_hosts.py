@@ -1,4 +1,4 @@
-"""The ways to VideoCore IV, and that none leads to a real device. The real ones are stand-in files."""
+"""The ways to VideoCore IV, and that none leads to a real device, for which files stand in."""
 import os
 import re
 import sys
@@ -17,7 +17,8 @@ SUM = ("read mutex | mov vr_setup, vdr_setup_0(3, 16, 1, vdr_h32(1, 0, 0)) | mov
        f"mov vw_addr, ra31 | read vw_wait | mov mutex, 0 | {END}")
 
 
-@pytest.mark.parametrize("way, qpus", [("mailbox", 12), ("vcsm", 5), ("registers", 20), ("watch", 3)])
+@pytest.mark.parametrize("way, qpus",
+                         [("mailbox", 12), ("vcsm", 5), ("registers", 20), ("watch", 3)])
 def test_ways(tools, way, qpus):
     result, findings = check(tools, *host_command(tools, SUM, range(16), qpus, way))
     assert not findings and "on videocore4" in result.stderr
@@ -51,7 +52,8 @@ def test_a_program_of_32_bits_finds_both_gpus(tools, machine, model):
         #include <sys/ioctl.h>
         int main(void) {
             char model[64] = "", name[8] = "";
-            struct { int numbers[3]; size_t size; char *name; long rest[4]; } version = {{0}, 7, name};
+            struct { int numbers[3]; size_t size; char *name; long rest[4]; } version =
+                {{0}, 7, name};
             fgets(model, 64, fopen("/proc/device-tree/model", "r"));
             ioctl(open("/dev/dri/renderD128", O_RDWR), _IOWR('d', 0, version), &version);
             printf("%s %s %d", model, name, open("/dev/vcio", O_RDWR) >= 0);
@@ -74,10 +76,12 @@ def call(*words):
 
 def test_messages(tools):
     said = python(tools, "print(call(0x10002, 4, 0, 0, 0x30002, 8, 4, 5, 0, 0x999, 4, 0, 7));"
-                         "print(call(0x3000c, 400, 0, 0)[0], call(0x3000c, 12, 12, 1 << 30, 0, 4)[4])")
+                         "print(call(0x3000c, 400, 0, 0)[0],"
+                         "call(0x3000c, 12, 12, 1 << 30, 0, 4)[4])")
     answered = 1 << 31
-    assert said.stdout == (f"{[answered, 0x10002, 4, answered + 4, 0xa02082, 0x30002, 8, answered + 8]}"[:-1]
-                           + f", 5, 300000000, {0x999}, 4, 0, 7, 0]\n{answered + 1} 0\n")
+    answers = [answered, 0x10002, 4, answered + 4, 0xa02082, 0x30002, 8, answered + 8, 5, 300000000,
+               0x999, 4, 0, 7, 0]
+    assert said.stdout == f"{answers}\n{answered + 1} 0\n"
     assert "does not support the tag 0x00000999" in said.stderr
 
 
@@ -113,8 +117,9 @@ def test_other_machines_lack_the_mailbox(tools):
     assert "give `--machine videocore4`" in said and "FileNotFoundError" in said
 
 
-@pytest.mark.parametrize("handler, status", [("", -11), ("import faulthandler; faulthandler.enable();", -11),
-                                             ("import ctypes as c; c.CDLL(None).signal(11, c.CDLL(None)._exit);", 11)])
+@pytest.mark.parametrize("handler, status", [
+    ("", -11), ("import faulthandler; faulthandler.enable();", -11),
+    ("import ctypes as c; c.CDLL(None).signal(11, c.CDLL(None)._exit);", 11)])
 def test_other_faults_stay_the_programs(tools, handler, status):
     if tools.foreign:
         pytest.skip("the sanitizer takes the signal first")
@@ -157,8 +162,9 @@ def test_no_call_or_path_reaches_a_real_node(tools):
     Path("link").symlink_to("/dev/mem")
     paths = "/dev/mem /dev//mem /dev/../dev/vcio link /proc/self/root/dev/vcsm-cma"
     for machine in "", "--machine=warp32":
-        beside_stand_ins(f"{tools.command} run {machine} -- sh -c './dynamic {paths}; ./static {paths};"
-                         f"env -i ./dynamic {paths}; cd /dev; $OLDPWD/dynamic mem'")
+        beside_stand_ins(f"{tools.command} run {machine} -- sh -c './dynamic {paths};"
+                         f"./static {paths}; env -i ./dynamic {paths};"
+                         "cd /dev; $OLDPWD/dynamic mem'")
         assert touched() == []
     beside_stand_ins(f"./static {paths}")
     assert touched() == ["mem", "vcio", "vcsm-cma"]
@@ -192,8 +198,9 @@ def named(variable):
 
 def test_py_videocore(tools):
     """Its test of DMA stores a part of the VPM that it has not written."""
-    _, findings = check(tools, "--", os.environ.get("PY_VIDEOCORE_PYTHON", sys.executable), "-m", "pytest",
-                        "-qp", "no:cacheprovider", named("PY_VIDEOCORE") / "tests", status=1)
+    python = os.environ.get("PY_VIDEOCORE_PYTHON", sys.executable)
+    _, findings = check(tools, "--", python, "-m", "pytest", "-qp", "no:cacheprovider",
+                        named("PY_VIDEOCORE") / "tests", status=1)
     assert [finding["kind"] for finding in findings] == ["uninitialized"]
 
 

@@ -6,8 +6,8 @@ import pytest
 
 from vc4 import compute, load, store
 
-engines = pytest.mark.parametrize("engine", ["--engine=interpreter",
-                                             pytest.param("--engine=native", marks=pytest.mark.long)])
+engines = pytest.mark.parametrize("engine", [
+    "--engine=interpreter", pytest.param("--engine=native", marks=pytest.mark.long)])
 LANES = np.arange(16, dtype=np.uint32)
 READ, WRITE = "mov vr_setup, vpm_setup({}, 1, h32(0))", "mov vw_setup, vpm_setup(1, 1, h32(0))"
 
@@ -145,7 +145,8 @@ CASES = {
 @engines
 def test_single_cases(tools, engine):
     program = " | ".join(f"{case} | mov vpm, r2" for case in CASES)
-    got = compute(tools, f"{WRITE} | {program} | {store(len(CASES))}", [0] * 16 * len(CASES), engine)
+    got = compute(tools, f"{WRITE} | {program} | {store(len(CASES))}", [0] * 16 * len(CASES),
+                  engine)
     for (case, expected), row in zip(CASES.items(), got):
         assert list(row) == list(np.broadcast_to(expected, 16)), case
 
@@ -178,11 +179,13 @@ def test_dma_transposes_with_wide_strides(tools):
 def random_instruction(rng):
     def unit(ops, source):
         sources = [rng.choice(["r0", "r1", "r2", "r3", "r4", "r5", source]) for _ in range(2)]
-        return f"{rng.choice(ops)}{rng.choice(['', '', '.ifz', '.ifn', '.ifcc'])}", ", ".join(sources)
+        return rng.choice(ops) + rng.choice(["", "", ".ifz", ".ifn", ".ifcc"]), ", ".join(sources)
     add, added = unit(["fadd", "fsub", "fmin", "add", "sub", "shr", "xor", "max"],
                       rng.choice(["ra0", "ra1", "ra2", "elem_num"]))
-    mul, multiplied = unit(["fmul", "mul24", "v8min", "v8adds"], rng.choice(["rb0", "rb1", "unif", "3"]))
-    return (f"{add}{rng.choice(['', '.setf'])} {rng.choice(['r0', 'r1', 'ra0', 'ra1', 'ra2'])}, {added}; "
+    mul, multiplied = unit(["fmul", "mul24", "v8min", "v8adds"],
+                           rng.choice(["rb0", "rb1", "unif", "3"]))
+    return (f"{add}{rng.choice(['', '.setf'])} "
+            f"{rng.choice(['r0', 'r1', 'ra0', 'ra1', 'ra2'])}, {added}; "
             f"{mul} {rng.choice(['r2', 'r3', 'rb0', 'rb1', 'r5rep', 'recip'])}, {multiplied}")
 
 
@@ -194,9 +197,11 @@ def test_tiers_and_tools_agree_on_random_code(tools, full):
         rng = random.Random(seed)
         body = " | ".join(random_instruction(rng) + (" | xor vpm, r0, r2" if i % 5 == 0 else "")
                           for i in range(120))
-        program = (f"{load(9)} | {READ.format(9)} | {' | '.join(f'mov {r}, vpm' for r in registers)} | "
+        program = (f"{load(9)} | {READ.format(9)} | "
+                   f"{' | '.join(f'mov {r}, vpm' for r in registers)} | "
                    f"mov unif_addr, ra31 | {WRITE} | nop | {body} | {store(24)}")
-        data = np.concatenate([operands(np.random.default_rng([seed, i]), i % 2) for i in range(12)])
+        data = np.concatenate([operands(np.random.default_rng([seed, i]), i % 2)
+                               for i in range(12)])
         first = compute(tools, program, data, "--engine=interpreter")
         assert (compute(tools, program, data, "--engine=native") == first).all(), seed
         assert (compute(tools, program, data, "--trace=core=5") == first).all(), seed

@@ -20,8 +20,8 @@ def load(rows):
 
 
 def lines_of(program):
-    """A program has bars with spaces around them between its instructions. It starts with the data's
-    address in ra31, and its number in rb31."""
+    """A program has bars with spaces around them between its instructions. It starts with the
+    data's address in ra31, and its number in rb31."""
     return ["mov ra31, unif", "mov rb31, unif", "nop", *program.replace("\n", " | ").split(" | ")]
 
 

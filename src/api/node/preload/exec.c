@@ -16,7 +16,8 @@ static bool is_arm(const char *folder, size_t length, const char *name, char fou
     snprintf(path, sizeof path, "%.*s%s%s", (int)length, folder, length ? "/" : "", name);
     if (in_sysroot(path, found) == path)
         memcpy(found, path, sizeof path);
-    return program_kind_of(found) == (enum program_kind)(getenv(QEMU_KIND_VARIABLE)[0] - '0');
+    const char *kind = getenv(QEMU_KIND_VARIABLE);
+    return kind && program_kind_of(found) == (enum program_kind)(*kind - '0');
 }
 
 static bool finds_arm(const char *name, bool searches, char found[PATH_MAX])

@@ -113,4 +113,4 @@ void vc4_order_touch(struct qpu_check *q, struct vc4_touch touch)
         report_race(q, &touch, other);
 }
 
-static_assert(VPM_SIZE == (int)GUEST_PAGE, "the VPM has as many records as a page");
+static_assert((size_t)VPM_SIZE == GUEST_PAGE, "the VPM has as many records as a page");

@@ -22,9 +22,9 @@ static float special_function(unsigned address, float x)
     x = isnan(x) ? copysignf(INFINITY, x) : x;
     switch (address) {
     case WRITE_RECIP: return 1 / x;
-    case WRITE_EXP: return x < 128 ? (float)exp2(x) : INFINITY;
-    case WRITE_RECIPSQRT: return (float)(1 / sqrt(fabs(x)));
-    default: return (float)log2(fabs(x));
+    case WRITE_EXP: return x < 128 ? (float)exp2((double)x) : INFINITY;
+    case WRITE_RECIPSQRT: return (float)(1 / sqrt(fabs((double)x)));
+    default: return (float)log2(fabs((double)x));
     }
 }
 

@@ -64,7 +64,7 @@ static bool read_vector(struct assembler *as, struct value *value)
 {
     *value = (struct value){A_VECTOR};
     for (unsigned lane = 0; lane < VC4_LANES; lane++) {
-        int64_t x;
+        int64_t x = 0;
         if (lane && !vc4_accept(as, ','))
             return vc4_fail_expecting(as, "a value for each of the 16 lanes");
         if (!vc4_read_integer(as, -2, 3, &x))

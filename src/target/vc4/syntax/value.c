@@ -119,6 +119,6 @@ bool vc4_packing_named(struct token name, struct packing *packing)
         while (mode < PACKINGS && !take_prefix(&name, vc4_packing_names[mode]))
             mode++;
     *packing = (struct packing){mode, take_prefix(&name, "s")};
-    packing->type = take_prefix(&name, "i") ? 'i' : take_prefix(&name, "f") ? 'f' : 0;
+    packing->type = (char)(take_prefix(&name, "i") ? 'i' : take_prefix(&name, "f") ? 'f' : 0);
     return mode < PACKINGS && !name.length;
 }
