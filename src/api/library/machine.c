@@ -36,6 +36,9 @@ static bool make_settings(struct settings *settings, const heddle_options *optio
            settings_check(settings, diag);
 }
 
+/* VideoCore IV takes the top two bits of an address to choose a cache. */
+enum { BUS_MEMORY_END = 1 << 30 };
+
 static heddle_error *open_parts(heddle_machine *machine, struct settings *settings)
 {
     struct diag diag;
@@ -45,6 +48,8 @@ static heddle_error *open_parts(heddle_machine *machine, struct settings *settin
         return error_new(HEDDLE_NO_MEMORY, "%s", diag.message);
     if (settings->machine.isa->executable_base)
         machine->device.memory.end = settings->machine.isa->executable_base;
+    if (isa_has_mailbox(settings->machine.isa))
+        machine->device.memory.end = BUS_MEMORY_END;
     return NULL;
 }
 
