@@ -19,4 +19,4 @@ enum { PI_3_REVISION = 0xa02082 };
 #define MAILBOX_NODE "/dev/vcio"
 #define VCSM_NODE "/dev/vcsm-cma"
 #define MEMORY_NODE "/dev/mem"
-#define UNSERVED_NODES "/dev/vcio2", "/dev/vcsm", "/dev/vchiq"
+#define UNSERVED_NODES "/dev/vcio2", "/dev/vcsm", "/dev/vchiq", "/dev/vc-mem"
