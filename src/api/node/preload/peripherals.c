@@ -77,12 +77,15 @@ static void end_access(void)
         core_call(&request);
 }
 
+/* The page becomes one of its own, since the program's descriptor may not allow writes. */
 static bool guard(char *page)
 {
+    if (mmap(page, V3D_REGISTERS_SIZE, PROT_NONE, MAP_FIXED | MAP_PRIVATE | MAP_ANONYMOUS, -1, 0) !=
+        page)
+        return false;
     for (size_t i = 0; i < COUNT_OF(pages); i++)
         if (atomic_compare_exchange_strong(&pages[i], &(char *){0}, page))
-            return traps_install(take_fault, end_access) &&
-                   mprotect(page, V3D_REGISTERS_SIZE, PROT_NONE) == 0;
+            return traps_install(take_fault, end_access);
     errno = ENOMEM;
     return false;
 }
