@@ -57,7 +57,7 @@ CASES = [
     (f"{FILL} | {START} | <read vw_wait> | {WRITE} | !mov vpm, 8 | read vw_wait", "data-race",
      "vpm[0][0]"),
     ("mov vr_setup, vdr_setup_0(3, 16, 1, vdr_h32(1, 0, 0)) | mov vr_addr, ra31 | <read vr_wait> | "
-     f"{READ} | !mov r0, vpm", "data-race", "that is DMA"),
+     f"!{READ} | mov r0, vpm", "data-race", "that is DMA"),
     ("<srel -, 3> | !sacq -, 3", "deadlock", "semaphore 3 is 0"),
     ("srel -, 2 | " * 15 + "!srel -, 2", "deadlock", "limit of 15"),
     ("!mov t0t, 0", "illegal-instruction", "samples a texture"),

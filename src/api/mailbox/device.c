@@ -52,6 +52,8 @@ bool pi_launch(struct pi_device *pi, const struct vc4_request *requests, uint32_
     vc4_identify(launcher->gpu, requests->code, &program);
     if (pi->settings.sources_folder.text[0])
         save_listing(pi, &program);
+    flags |= pi->has_launched ? 0 : VC4_FOLLOWS_RESET;
+    pi->has_launched = true;
     struct job job = {.registers = {count, flags, milliseconds}, (const uint32_t *)requests};
     launcher_start_as(launcher, &job, launcher_choose(launcher, program.name, NULL));
     pi->kept_caches = VC4_KEEPS_LOOKUPS | VC4_KEEPS_UNIFORMS | VC4_KEEPS_CODE;

@@ -26,6 +26,7 @@ struct pi_device {
     pthread_mutex_t lock;
     bool is_open;
     uint32_t enablings; /* of the QPUs, less the calls that turn them off */
+    bool has_launched;  /* since they were last off */
     struct settings settings;
     struct memory memory;
     struct launcher launcher;

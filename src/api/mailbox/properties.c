@@ -90,6 +90,7 @@ static void enable(struct pi_device *device, uint32_t values[MOST_VALUES])
 {
     device->enablings = values[0] ? device->enablings + 1 : MAX(device->enablings, 1U) - 1;
     device->kept_caches = device->enablings ? device->kept_caches : 0;
+    device->has_launched = device->enablings && device->has_launched;
     values[0] = 0;
 }
 

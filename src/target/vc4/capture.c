@@ -30,7 +30,7 @@ static bool restore(struct gpu *gpu, const struct capture *capture, struct resto
         return FAIL_NO_MEMORY(diag);
     reader_fill(&in, restored->own,
                 MIN(count, (uint32_t)VC4_MOST_REQUESTS) * sizeof(struct vc4_request));
-    if (job->registers[VC4_FLAGS] & ~(uint32_t)VC4_NEEDS_INTERRUPT)
+    if (job->registers[VC4_FLAGS] & ~(uint32_t)(VC4_NEEDS_INTERRUPT | VC4_FOLLOWS_RESET))
         restored->caveat = "the caches start empty, so what earlier jobs left there is not found";
     return ((!in.failed && count - 1 < VC4_MOST_REQUESTS) ||
             FAIL_DAMAGED(diag, "its job makes no sense")) &&

@@ -169,7 +169,15 @@ static bool probe(void *state, const struct lir_call *call, struct timeslice *ti
 
 static void on_barrier(void *state, const struct barrier_event *event)
 {
-    vc4_order_sync(&((struct vc4_check *)state)->order, event);
+    struct vc4_check *check = state;
+    const struct vc4_qpu *qpu = &check->vc4->qpus[event->core];
+    if (event->step == BARRIER_PASSED && check->is_left_over[event->number])
+        finding_list_add(&check->findings,
+                         &(struct finding){.kind = FINDING_QPU_HAZARD,
+                                           "an earlier job has left this semaphore above 0, so on "
+                                           "a Pi this wait may end too early",
+                                           .accessor.site = vc4_site(qpu, qpu->wish_pc)});
+    vc4_order_sync(&check->order, event);
 }
 
 static void close_check(void *state)
@@ -206,6 +214,8 @@ static void begin_launch(void *state)
     struct vc4_check *check = state;
     vc4_order_restart(&check->order);
     vc4_clear_caches(check, check->vc4->gpu.job.registers[VC4_FLAGS]);
+    if (check->vc4->gpu.job.registers[VC4_FLAGS] & VC4_FOLLOWS_RESET)
+        memset(check->is_left_over, 0, sizeof check->is_left_over);
     check->last_buffer = (struct region){0};
     memset(check->vpm.undefined, 0xff, sizeof check->vpm.undefined);
     memset(check->vpm.origins, 0, sizeof check->vpm.origins);
@@ -218,6 +228,8 @@ static void end_launch(void *state, struct launch_record *record)
     (void)record;
     struct vc4_check *check = state;
     const struct vc4_order *order = &check->order;
+    for (unsigned i = 0; i < SEMAPHORES; i++)
+        check->is_left_over[i] |= check->vc4->semaphores[i] && !check->vc4->has_hung;
     finding_list_finish(&check->findings, order->memory.has_failed || order->clocks.lacks_memory ||
                                               order->clocks.lacks_time);
 }

@@ -22,6 +22,7 @@ struct qpu_check {
     struct vc4_history history;
     uint32_t store_pc; /* of a DMA store that it has yet to wait for, or 0 */
     bool keeps_tmus;   /* from being swapped */
+    bool has_fetched;  /* the vector that it will read next from the VPM */
     struct register_shadow cells[REG_ALL_LANES];
 };
 
@@ -60,6 +61,7 @@ struct vc4_check {
         uint8_t undefined[VPM_SIZE];
         struct origin origins[VPM_SIZE / 4];
     } vpm;
+    bool is_left_over[SEMAPHORES + 1]; /* above 0, by a job since the QPUs were turned on */
     struct region last_buffer;
     struct slice_cache caches[VC4_MOST_QPUS / SLICE_QPUS][CACHE_KINDS];
     char names[VPM_PLACES + VPM_ROWS][16];
@@ -101,6 +103,7 @@ void vc4_check_lookup(struct qpu_check *q, unsigned tmu, const vc4_row addresses
 bool vc4_check_bounds(struct qpu_check *q, const char *access, uint32_t address, uint32_t size);
 
 /* vpm.c */
+void vc4_check_vpm_prefetch(struct qpu_check *q, union vpm_block block);
 void vc4_check_vpm_read(struct qpu_check *q, struct register_shadow *to);
 void vc4_check_vpm_write(struct qpu_check *q, const vc4_row value,
                          const struct register_shadow *from, struct origin origin);

@@ -91,10 +91,14 @@ static void check_units(struct qpu_check *q, union vc4_inst inst, const uint32_t
 {
     struct vc4_alu add = vc4_alu(inst, VC4_ADD), mul = vc4_alu(inst, VC4_MUL);
     bool has_two_meanings = add.address == WRITE_SETUP || add.address == WRITE_DMA_ADDRESS;
-    bool agree = !vc4_is_alu(inst) || (vc4_is_move(add) && vc4_is_move(mul) && add.mux[0] == mul.mux[0] && !vc4_rotates(inst));
-    if (!agree && add.address == mul.address && add.address >= FILE_SIZE && add.address != WRITE_NOTHING &&
-        !has_two_meanings && lanes[VC4_ADD] & lanes[VC4_MUL])
+    bool agree = !vc4_is_alu(inst) || (vc4_is_move(add) && vc4_is_move(mul) &&
+                                       add.mux[0] == mul.mux[0] && !vc4_rotates(inst));
+    if (!agree && add.address == mul.address && add.address >= FILE_SIZE &&
+        add.address != WRITE_NOTHING && !has_two_meanings && lanes[VC4_ADD] & lanes[VC4_MUL])
         vc4_hazard(q, "both units write to the same register, which gets no defined value");
+    if (inst.pm && inst.pack % PACK_SATURATED >= PACK_8A && inst.sig != SIGNAL_branch &&
+        mul.address >= WRITE_TMU_NOSWAP && mul.address != WRITE_NOTHING && mul.address != WRITE_R5)
+        vc4_hazard(q, "a peripheral takes only whole words, and this packs one byte into it");
     unsigned accesses = (add.address >= WRITE_RECIP) + (mul.address >= WRITE_RECIP) +
                         vc4_loads_tmu(inst) + vc4_reads(inst, READ_MUTEX, READ_MUTEX) +
                         vc4_is_semaphore(inst);
@@ -177,6 +181,11 @@ static void check_setup(struct qpu_check *q, enum vc4_file file, uint32_t word)
         vc4_hazard(q, "0x%08x is no setup of the VPM or of DMA", word);
     else if (kind == SETUP_BLOCK && file == FILE_A && q->qpu->setups.reads_left[READ_QUEUE - 1])
         vc4_hazard(q, "this setup is dropped, since the reads of two others are still to come");
+    else if (kind == SETUP_BLOCK && file == FILE_A && q->qpu->setups.reads_left[0] > 1)
+        vc4_hazard(q, "the chip drops this setup, since %u reads of another are still to come",
+                   q->qpu->setups.reads_left[0]);
+    else if (kind == SETUP_BLOCK && file == FILE_A && !q->qpu->setups.reads_left[0])
+        vc4_check_vpm_prefetch(q, (union vpm_block){word});
 }
 
 void vc4_check_write(struct qpu_check *q, unsigned address, enum vc4_file file, uint32_t value)

@@ -18,16 +18,36 @@ static uint32_t read_element(struct qpu_check *q, unsigned agent, uint32_t offse
     return undefined;
 }
 
+static bool is_prefetched(const struct vpm_setups *setups, uint32_t offset)
+{
+    uint32_t size = vpm_element_size(setups->reads[0]);
+    for (unsigned lane = 0; setups->reads_left[0] && lane < VC4_LANES; lane++)
+        if (offset - vpm_block_offset(setups->reads[0], lane) < size)
+            return true;
+    return false;
+}
+
 /* A first write is a change, whatever the VPM happens to hold. */
 static void write_element(struct qpu_check *q, struct vc4_touch touch, uint32_t undefined)
 {
     uint8_t old[sizeof undefined], *shadow = q->check->vpm.undefined + touch.address;
     for (uint32_t i = 0; i < touch.size; i++)
         old[i] = shadow[i] ? (uint8_t)~touch.new[i] : q->qpu->vc4->vpm[touch.address + i];
+    if (is_prefetched(&q->qpu->setups, touch.address))
+        vc4_hazard(q, "this writes to a part of the VPM that vr_setup has already fetched, so the "
+                      "next read gets the old value");
     touch.is_vpm = touch.writes = true;
     touch.old = old;
     vc4_order_touch(q, touch);
     memcpy(shadow, &undefined, touch.size);
+}
+
+/* A setup of reads fetches its first vector at once, as vc4asm's addendum has found. */
+void vc4_check_vpm_prefetch(struct qpu_check *q, union vpm_block block)
+{
+    q->has_fetched = true;
+    for (unsigned lane = 0; lane < VC4_LANES; lane++)
+        read_element(q, 0, vpm_block_offset(block, lane), vpm_element_size(block));
 }
 
 void vc4_check_vpm_read(struct qpu_check *q, struct register_shadow *to)
@@ -40,11 +60,15 @@ void vc4_check_vpm_read(struct qpu_check *q, struct register_shadow *to)
     }
     for (unsigned lane = 0; lane < VC4_LANES; lane++) {
         uint32_t offset = vpm_block_offset(block, lane);
-        to->undefined[lane] = read_element(q, 0, offset, vpm_element_size(block));
+        if (q->has_fetched)
+            memcpy(&to->undefined[lane], q->check->vpm.undefined + offset, vpm_element_size(block));
+        else
+            to->undefined[lane] = read_element(q, 0, offset, vpm_element_size(block));
         if (to->undefined[lane] && !to->is_tainted)
             to->origin = origin_at(q, offset);
         to->is_tainted |= to->undefined[lane] != 0;
     }
+    q->has_fetched = false;
 }
 
 void vc4_check_vpm_write(struct qpu_check *q, const vc4_row value,
@@ -86,8 +110,9 @@ void vc4_check_dma(struct qpu_check *q, enum vc4_file file, uint32_t address)
 {
     struct vpm_dma dma = vpm_dma_of(&q->qpu->setups, file, address);
     vc4_order_start_dma(q, file);
-    if (dma.y >= VPM_ROWS)
-        vc4_hazard(q, "this DMA starts at row %u of the VPM, and programs have %d", dma.y,
+    uint32_t last_row = vpm_dma_place(&dma, dma.rows - 1, dma.columns - 1) / VPM_ROW;
+    if (last_row >= VPM_ROWS && q->qpu->setups.has_dma[file])
+        vc4_hazard(q, "this DMA reaches row %u of the VPM, and programs have %d", last_row,
                    VPM_ROWS);
     for (uint32_t row = 0; row < dma.rows && q->qpu->setups.has_dma[file]; row++) {
         uint32_t start = dma.address + row * dma.pitch, length = dma.columns * dma.size;

@@ -15,6 +15,7 @@ enum {
     VC4_KEEPS_LOOKUPS = 2,
     VC4_KEEPS_UNIFORMS = 4,
     VC4_KEEPS_CODE = 8,
+    VC4_FOLLOWS_RESET = 16, /* it is the first since the QPUs were turned on */
 };
 
 /* Those for which no QPU is free wait in a queue of 16. */

@@ -60,7 +60,7 @@ void vpm_set_up(struct vpm_setups *setups, enum vc4_file file, uint32_t word)
 static uint32_t offset_from(uint32_t x, uint32_t y, bool is_horizontal, uint32_t bytes)
 {
     uint32_t along = is_horizontal ? bytes : bytes / 4 * VPM_ROW + bytes % 4;
-    return (y * VPM_ROW + x * 4 + along) % VPM_SIZE;
+    return y * VPM_ROW + x * 4 + along;
 }
 
 uint32_t vpm_block_offset(union vpm_block block, unsigned lane)
@@ -68,6 +68,7 @@ uint32_t vpm_block_offset(union vpm_block block, unsigned lane)
     uint32_t size = vpm_element_size(block), vector = block.address * size / 4,
              part = block.address % (4 / size),
              bytes = block.is_laned ? 4 * lane + part * size : (part * VC4_LANES + lane) * size;
+    vector %= VPM_ROWS;
     return block.is_horizontal ? offset_from(0, vector, true, bytes)
                                : offset_from(vector % 16, vector / 16 * 16, false, bytes);
 }
@@ -149,7 +150,8 @@ struct vpm_dma vpm_dma_of(const struct vpm_setups *setups, enum vc4_file file, u
 /* Even where rows are packed, each starts a vector: QPULib stores a column that way. */
 static uint32_t store_offset(const struct vpm_dma *dma, uint32_t row, uint32_t column)
 {
-    uint32_t vector = dma->part + (dma->is_packed ? row * (uint32_t)divide_up(dma->columns, VC4_LANES) : 0),
+    uint32_t vector = dma->part +
+                      (dma->is_packed ? row * (uint32_t)divide_up(dma->columns, VC4_LANES) : 0),
              bytes = (vector * VC4_LANES + column) * dma->size,
              line = dma->is_packed ? bytes / VPM_ROW : row;
     bytes = dma->is_packed ? bytes % VPM_ROW : bytes;
@@ -158,7 +160,7 @@ static uint32_t store_offset(const struct vpm_dma *dma, uint32_t row, uint32_t c
     return offset_from((dma->x + line) % 16, dma->y + (dma->x + line) / 16 * 16, false, bytes);
 }
 
-uint32_t vpm_dma_offset(const struct vpm_dma *dma, uint32_t row, uint32_t column)
+uint32_t vpm_dma_place(const struct vpm_dma *dma, uint32_t row, uint32_t column)
 {
     if (dma->is_store)
         return store_offset(dma, row, column);

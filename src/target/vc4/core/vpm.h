@@ -51,7 +51,13 @@ struct vpm_dma {
 };
 
 struct vpm_dma vpm_dma_of(const struct vpm_setups *setups, enum vc4_file file, uint32_t address);
-/* Of one element, in bytes. */
-uint32_t vpm_dma_offset(const struct vpm_dma *dma, uint32_t row, uint32_t column);
+/* Of one element, in bytes. The first may lie beyond the VPM, and the second wraps. */
+uint32_t vpm_dma_place(const struct vpm_dma *dma, uint32_t row, uint32_t column);
+
+static inline uint32_t vpm_dma_offset(const struct vpm_dma *dma, uint32_t row, uint32_t column)
+{
+    return vpm_dma_place(dma, row, column) % VPM_SIZE;
+}
+
 /* Moves one row, which lies at `memory`. */
 void vpm_dma_move(uint8_t *vpm, const struct vpm_dma *dma, uint32_t row, uint8_t *memory);
