@@ -53,8 +53,8 @@ def test_the_board_is_the_machines(tools, sysroot):
 
 @pytest.mark.parametrize("machine, options, words", [
     (183, [], "is an ARM program; make a folder of its libraries with `heddle sysroot DIR`"),
-    (40, [], "is a 32-bit ARM program"),
-    (183, ["--sysroot", "."], "is no sysroot for arm64"),
+    (40, [], "is an ARM program of 32 bits"),
+    (183, ["--sysroot", "."], "is no sysroot, as it has neither"),
     (183, ["--sysroot", ".", "--machine", "warp32"], "warp32 has no driver for ARM programs")])
 def test_what_cannot_run_is_refused(tools, machine, options, words):
     Path("arm").write_bytes(struct.pack("<16sHH44x", b"\x7fELF", 2, machine))

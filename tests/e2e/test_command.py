@@ -31,7 +31,7 @@ def test_each_verb_has_its_own_help(tools):
     listed = {verb: set(re.findall(r"^  (--[a-z-]+)", helps[verb], re.M))
               for verb in ("run", "check", "profile")}
     words = {"--assume-lockstep": [], "--counters-only": [], "--no-sampling": [],
-             "--perfetto": ["timeline"], "--commands": ["file"]}
+             "--model-clock": [], "--perfetto": ["timeline"], "--commands": ["file"]}
     assert (listed["check"] | listed["profile"]) - listed["run"] <= {*words, "--allow-no-launch"}
     for verb, options in listed.items():
         for option, value in words.items():

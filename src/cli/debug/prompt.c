@@ -86,6 +86,7 @@ static void take_line(struct prompt *prompt, const char *text)
 static bool read_from_terminal(struct prompt *prompt)
 {
     int count;
+    el_set(prompt->editor, EL_PREP_TERM, 1); /* or a Ctrl-D just after the prompt would be lost */
     const char *text = el_gets(prompt->editor, &count);
     if (!text) {
         prompt_print(prompt, "\n");
