@@ -260,7 +260,7 @@ class Terminal:
     def type(self, keys, awaited):
         os.write(self.file, keys.encode())
         while awaited.encode() not in self.seen:
-            assert select.select([self.file], [], [], 60)[0], self.seen
+            assert select.select([self.file], [], [], 20)[0], self.seen
             self.seen += os.read(self.file, 4096)
         before, _, self.seen = self.seen.partition(awaited.encode())
         return before.decode()
@@ -283,6 +283,7 @@ def test_at_a_terminal(tools):
     assert "n + 2 = 3" in terminal.command("rint n + 2\x01p\n")
     assert "n + 2 = 3" in terminal.command("\x1b[A\n")
     terminal.type("half a li", "half a li")
+    time.sleep(0.3)  # until libedit reads again, as it notices a signal only then
     terminal.type("\x03", "(heddle) ")
     assert terminal.command("next\n") != terminal.command("\n") != ""
     terminal.type("\x04", "not checked")

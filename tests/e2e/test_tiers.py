@@ -118,6 +118,13 @@ def test_random_vortex_streams(tools, rng):
     assert agreed(tools, "--machine", "vortex-2.3", "--set", f"lanes={lanes}", image)[1]
 
 
+@pytest.mark.parametrize("comparison, flags", [("flt.s", 16), ("fle.s", 16), ("feq.s", 0)])
+def test_ordering_a_uniform_quiet_nan_is_invalid(tools, comparison, flags):
+    image = assemble(23, f"tmc -1; li a0, 0x7fc00000; fmv.w.x f0, a0; {comparison} a1, f0, f0;"
+                         "frflags a0; tmc 1; show a0; exit")
+    assert int(agreed(tools, "--machine", "vortex-2.3", image)[1].split()[-1], 16) == flags
+
+
 def divergent_stream(rng, version, depth=3):
     """Splits and ragged loops on the bits of a0, which each step mixes with the mask. Some tokens
     move to another register before their join."""

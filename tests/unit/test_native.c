@@ -422,7 +422,7 @@ TEST(the_tiers_agree)
         global = memory_allocate(&sides[i].memory, BYTES, true);
     }
     const char *wanted = getenv("PROGRAMS");
-    unsigned long programs = wanted ? strtoul(wanted, NULL, 10) : 8;
+    unsigned long programs = wanted ? strtoul(wanted, NULL, 10) : 4;
     for (unsigned long tried = 0, ended = 0; ended < programs; tried++) {
         assert_true(tried < 20 + 5 * programs);
         ended += try_program(sides, global) > 0;

@@ -79,7 +79,8 @@ static struct text type_name(const struct printer *p, enum lir_type type, bool i
  */
 static struct text pinned_if(const struct printer *p, const struct lir_inst *inst, struct text text)
 {
-    bool raises = inst->op != LIR_nan_to_infinity && (is_real(lir_ops[inst->op].result) || is_real(lir_ops[inst->op].operand[0]));
+    bool raises = inst->op != LIR_nan_to_infinity &&
+                  (is_real(lir_ops[inst->op].result) || is_real(lir_ops[inst->op].operand[0]));
     return raises && p->program->keeps_flags ? text_of(p, "PINNED(%s)", text.at) : text;
 }
 
@@ -282,10 +283,20 @@ static bool print_division(struct printer *p, const struct lir_inst *inst)
     return true;
 }
 
+/* A host may call a quiet NaN invalid when it orders vectors, and not when it orders scalars. */
+static bool must_compare_lanes(const struct printer *p, const struct lir_inst *inst)
+{
+    const struct lir_op_info *info = &lir_ops[inst->op];
+    return p->program->keeps_flags && info->result == LIR_MASK && is_real(info->operand[0]) &&
+           (lir_is_vector(p->program, inst->operand[0]) ||
+            lir_is_vector(p->program, inst->operand[1]));
+}
+
 static void print_compute(struct printer *p, const struct lir_inst *inst)
 {
     bool chooses = lir_ops[inst->op].operand[0] == LIR_MASK,
-         is_scalar = !(chooses && lir_is_vector(p->program, inst->result));
+         is_scalar =
+             !(chooses && lir_is_vector(p->program, inst->result)) && !must_compare_lanes(p, inst);
     for (unsigned i = 0; i < 3; i++)
         is_scalar &= is_uniform(p->values[inst->operand[i]]);
     struct linear linear;
