@@ -4,25 +4,29 @@ list(TRANSFORM version REPLACE ".* " "")
 list(JOIN version . version)
 project(heddle VERSION ${version} LANGUAGES C)
 
-file(STRINGS .llvm-version LLVM_MAJOR)
-if(NOT CMAKE_C_COMPILER_ID STREQUAL Clang OR CMAKE_C_COMPILER_VERSION VERSION_LESS LLVM_MAJOR)
+file(STRINGS .llvm-version OLDEST_LLVM)
+if(NOT CMAKE_C_COMPILER_ID STREQUAL Clang OR CMAKE_C_COMPILER_VERSION VERSION_LESS OLDEST_LLVM)
   message(FATAL_ERROR
-    "heddle needs clang ${LLVM_MAJOR} for its vector extensions; run `make` to set it up")
+    "heddle needs clang ${OLDEST_LLVM} or later for its vector extensions; run `make` to set it up")
 endif()
+# heddle runs and links with the LLVM of the clang that builds it.
+string(REGEX MATCH "^[0-9]+" LLVM_MAJOR ${CMAKE_C_COMPILER_VERSION})
 
 option(HEDDLE_TESTS "Build the tests" OFF)
 option(HEDDLE_FUZZ "Build the harnesses of tests/fuzz with libFuzzer" OFF)
 option(HEDDLE_WERROR "Treat warnings as errors" OFF)
 set(HEDDLE_SANITIZE "" CACHE STRING "Sanitizers to build with, as for -fsanitize=")
 set(HEDDLE_LLVM /usr/lib/llvm-${LLVM_MAJOR} CACHE PATH "Where LLVM ${LLVM_MAJOR} is")
+set(HEDDLE_LIBLLVM ${HEDDLE_LLVM}/lib/libLLVM.so CACHE FILEPATH
+  "LLVM's library; a cross build names that for its target")
 set(HEDDLE_ARM_LIBC /usr/aarch64-linux-gnu CACHE PATH
   "The C library for arm64; without it, no such program can run")
 set(HEDDLE_ARM32_LIBC /usr/arm-linux-gnueabihf CACHE PATH "The same for armhf")
 set(HEDDLE_LIBCLC ${PROJECT_BINARY_DIR}/libclc/usr/lib/clc/nvptx--.bc CACHE FILEPATH
-  "libclc ${LLVM_MAJOR} for the nvptx target, with that for nvptx64 beside it")
+  "libclc ${OLDEST_LLVM} for the nvptx target, with that for nvptx64 beside it")
 cmake_path(REPLACE_FILENAME HEDDLE_LIBCLC nvptx64--.bc OUTPUT_VARIABLE HEDDLE_LIBCLC64)
 if(NOT EXISTS ${HEDDLE_LIBCLC} OR NOT EXISTS ${HEDDLE_LIBCLC64})
-  message(FATAL_ERROR "${HEDDLE_LIBCLC} or its twin is missing. Name libclc ${LLVM_MAJOR}'s with "
+  message(FATAL_ERROR "${HEDDLE_LIBCLC} or its twin is missing. Name libclc ${OLDEST_LLVM}'s with "
     "-DHEDDLE_LIBCLC=, or on Debian run: BUILD=${PROJECT_BINARY_DIR} scripts/install-packages unpack")
 endif()
 
@@ -44,6 +48,9 @@ add_compile_options(
   -Wall -Wextra -Wconversion -Wshadow -Wformat=2 -Wmissing-prototypes -Wimplicit-fallthrough -Wundef
   -Wvla -Wno-missing-field-initializers $<$<BOOL:${HEDDLE_WERROR}>:-Werror>)
 add_link_options(-fuse-ld=lld)
+if(CMAKE_SYSTEM_PROCESSOR STREQUAL aarch64)
+  add_compile_options(-fsigned-char)
+endif()
 if(HEDDLE_FUZZ)
   set(HEDDLE_SANITIZE address,undefined)
   add_compile_options(-fsanitize=fuzzer-no-link)

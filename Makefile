@@ -1,7 +1,8 @@
 # The usual jobs. Each installs the Debian packages that it needs; CMake does the building.
 BUILD ?= build
 CMAKE_FLAGS ?=
-CLANG = clang-$(file <.llvm-version)
+export LLVM_MAJOR ?= $(file <.llvm-version)
+CLANG = clang-$(LLVM_MAJOR)
 PYTHON = /usr/bin/python3
 PREFIX ?= /usr/local
 SEEDS ?= 2000
@@ -10,10 +11,10 @@ FUZZ_SECONDS ?= 600
 define build
 	@BUILD=$(BUILD) scripts/install-packages build unpack $(1)
 	@cmake -S . -B $(BUILD) -G Ninja -DCMAKE_C_COMPILER=$(CLANG) --log-level=WARNING $(2) $(CMAKE_FLAGS) >/dev/null
-	@cmake --build $(BUILD) $(3)
+	@$(RUNNER) cmake --build $(BUILD) $(3)
 endef
 
-.PHONY: all demo install deb test test-full test-install test-threads fuzz lint bench clean
+.PHONY: all demo install deb test test-full test-install test-threads test-aarch64 fuzz lint bench clean
 
 all:
 	$(call build)
@@ -53,6 +54,15 @@ test-threads:
 	$(call build,test lint,-DHEDDLE_TESTS=ON -DHEDDLE_SANITIZE=thread,--target threaded)
 	PYTEST_ADDOPTS=test_threads.py ctest --test-dir $(BUILD) --output-on-failure \
 	    -R 'api_|library_|e2e' -E 'api_forks|api_growth'
+
+# The unit tests and the demo of a cross build, under qemu-user. It gives dpkg the architecture arm64.
+test-aarch64: BUILD = build-aarch64
+test-aarch64: RUNNER = scripts/with-qemu
+test-aarch64:
+	$(call build,aarch64,-DHEDDLE_TESTS=ON --toolchain $(CURDIR)/scripts/aarch64.cmake \
+	    -DHEDDLE_LIBLLVM=/usr/lib/aarch64-linux-gnu/libLLVM-$(LLVM_MAJOR).so,--target emulated)
+	$(RUNNER) ctest --test-dir $(BUILD) --output-on-failure -R unit_
+	$(RUNNER) $(BUILD)/bin/heddle demo
 
 # Each harness of tests/fuzz under libFuzzer. The ordinary build makes their seeds.
 fuzz:

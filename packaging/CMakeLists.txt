@@ -41,7 +41,7 @@ install(FILES ${PROJECT_SOURCE_DIR}/README.md ${PROJECT_SOURCE_DIR}/CHANGELOG.md
         ${PROJECT_SOURCE_DIR}/CONTRIBUTING.md DESTINATION share/doc/heddle)
 install(FILES ${PROJECT_SOURCE_DIR}/LICENSE DESTINATION share/doc/heddle RENAME copyright)
 cmake_path(SET libclc_licence NORMALIZE
-  ${HEDDLE_LIBCLC}/../../../share/doc/libclc-${LLVM_MAJOR}/copyright)
+  ${HEDDLE_LIBCLC}/../../../share/doc/libclc-${OLDEST_LLVM}/copyright)
 install(FILES ${libclc_licence} DESTINATION share/doc/heddle RENAME copyright.libclc OPTIONAL)
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/docs DESTINATION share/doc/heddle PATTERN *.1 EXCLUDE)
 
@@ -51,7 +51,7 @@ install(SCRIPT ${CMAKE_CURRENT_BINARY_DIR}/by_prefix.cmake)
 # The libraries that the programs link with are found by dpkg-shlibdeps, except LLVM's, which
 # they reach through another package's link. The rest here is what they run and read.
 set(CPACK_DEBIAN_PACKAGE_DEPENDS "libllvm${LLVM_MAJOR}, clang-${LLVM_MAJOR}, lld-${LLVM_MAJOR}, \
-llvm-spirv-15, spirv-tools, libc6-dev, picolibc-riscv64-unknown-elf, gcc-riscv64-unknown-elf")
+llvm-spirv-15 | llvm-spirv-19, spirv-tools, libc6-dev, picolibc-riscv64-unknown-elf, gcc-riscv64-unknown-elf")
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 # It must also find the C library of what ARM programs preload. That is the sysroot's and no
 # dependency, so it is shown a copy that belongs to no package.

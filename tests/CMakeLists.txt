@@ -45,6 +45,12 @@ add_custom_target(threaded DEPENDS heddle heddle-compile heddle-opencl heddle-no
   api_buffers api_callbacks api_events api_host_memory api_images api_launches api_opencl_3
   api_programs api_shared_memory api_threads api_tiers library_kernels library_machine_code)
 
+# What `make test-aarch64` needs.
+get_directory_property(unit_tests TESTS)
+list(FILTER unit_tests INCLUDE REGEX ^unit_)
+add_custom_target(emulated DEPENDS ${unit_tests} heddle heddle-compile heddle-opencl heddle-node
+  heddle-preload heddle-clock device_code collatz gram qpu_sgemm)
+
 # These find their library as upstream's host programs do, by LD_LIBRARY_PATH alone.
 foreach(api 10 20 23)
   host_program(tests vortex_host_${api} hosts/vortex_host.c)

@@ -8,7 +8,8 @@ function(builtin_library name bits target)
   set(file ${name}${bits}.bc)
   add_custom_command(OUTPUT ${file} DEPFILE ${file}.d
     COMMAND ${HEDDLE_LLVM}/bin/clang --target=${target} -cl-std=CL3.0 -cl-no-stdinc -O2 -Wall -Werror
-      -Wno-atomic-alignment -Xclang -cl-ext=+${features} -Xclang -disable-llvm-passes -fno-strict-aliasing
+      -Wno-atomic-alignment -Xclang -cl-ext=+${features},-__opencl_c_generic_address_space
+      -Xclang -disable-llvm-passes -fno-strict-aliasing
       -I ${CMAKE_CURRENT_SOURCE_DIR} -MD -MF ${file}.d
       -emit-llvm -c ${CMAKE_CURRENT_SOURCE_DIR}/compiler/builtins/${name}.cl -o ${file}
     VERBATIM)
@@ -28,7 +29,7 @@ add_executable(heddle-compile ${files})
 set_target_properties(heddle-compile PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/libexec)
 target_compile_options(heddle-compile PRIVATE --embed-dir=${CMAKE_CURRENT_BINARY_DIR})
 target_include_directories(heddle-compile SYSTEM PRIVATE ${HEDDLE_LLVM}/include)
-target_link_libraries(heddle-compile report target_vortex ${HEDDLE_LLVM}/lib/libLLVM.so stdc++)
+target_link_libraries(heddle-compile report target_vortex ${HEDDLE_LIBLLVM} stdc++)
 
 # What the toolchain links Vortex programs with. The folder of libgcc is named for GCC's version.
 set(HEDDLE_PICOLIBC /usr/lib/picolibc/riscv64-unknown-elf CACHE PATH "picolibc for RISC-V")

@@ -162,6 +162,7 @@ static struct module simplify(LLVMModuleRef llvm, struct goal goal)
     struct module module = {.pointer_bits = dialect.pointer_bits,
                             .variable_size = size_of_variables(llvm)};
     bool optimizes = wants_optimization(llvm);
+    adopt_kernels(llvm);
     expand_atomics(llvm);
     if (checks)
         instrument_prepare(llvm);

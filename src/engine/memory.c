@@ -6,6 +6,7 @@
 
 #include <errno.h>
 #include <sys/mman.h>
+#include <unistd.h>
 
 enum { LARGE_REGION = 16 << 20, FIRST_PAGE = LIR_GLOBAL_BASE / GUEST_PAGE };
 
@@ -24,6 +25,11 @@ static void *reserve_range(void)
 
 bool memory_open(struct memory *memory, struct diag *diag)
 {
+    /* Guest pages are mapped and given back one by one. */
+    if (getpagesize() != GUEST_PAGE)
+        return FAIL(diag,
+                    "this host has pages of %d KiB; heddle needs a kernel with pages of 4 KiB",
+                    getpagesize() >> 10);
     uint8_t *range = reserve_range();
     if (range == MAP_FAILED)
         return fail_for_memory(diag, MEMORY_RESERVATION);

@@ -1,15 +1,18 @@
 """Makes SPIR-V with the clang that goes with Debian's translator."""
+import shutil
 from pathlib import Path
 
 from tools import run, write
+
+VERSION, POINTERS = (15, ["-Xclang", "-no-opaque-pointers"]) if shutil.which("clang-15") else (19, [])
 
 
 def compiled(source, *options, bits=64, name="k.cl"):
     """The path of the module."""
     target = "spir64" if bits == 64 else "spir"
-    run("clang-15", f"--target={target}", "-cl-std=CL2.0", "-Xclang", "-no-opaque-pointers", "-w",
+    run(f"clang-{VERSION}", f"--target={target}", "-cl-std=CL2.0", *POINTERS, "-w",
         "-O0", "-emit-llvm", "-c", *options, write(name, source), "-o", "k.bc")
-    run("llvm-spirv-15", "k.bc", "-o", "k.spv")
+    run(f"llvm-spirv-{VERSION}", "k.bc", "-o", "k.spv")
     return Path("k.spv")
 
 

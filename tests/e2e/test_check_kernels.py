@@ -10,7 +10,7 @@ import pytest
 
 from checking import cases_in, check, kinds, marked, verdicts
 from random_kernel import RandomKernel
-from tools import TESTS, run, write, write_sim
+from tools import HAS_OCLGRIND, TESTS, run, write, write_sim
 
 CASES = TESTS / "check"
 MACHINES = [["--machine", "warp32"], ["--set", "lanes=7", "--threads", 1],
@@ -60,6 +60,7 @@ def mutants_of(kernel):
         yield kind, kernel[:match.start()] + new + kernel[match.end():]
 
 
+@pytest.mark.skipif(not HAS_OCLGRIND, reason="Oclgrind is not installed")
 @pytest.mark.parametrize("kernel", guarded_kernels(), ids=lambda text: re.split(r"\W", text)[2])
 def test_removing_a_barrier_or_a_bound_is_found(tools, kernel, full):
     """Oclgrind confirms that what was removed is needed."""

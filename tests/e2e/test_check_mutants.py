@@ -3,8 +3,10 @@ those mutants are bugs."""
 import random
 import re
 
+import pytest
+
 from checking import check
-from tools import TESTS, run, write_sim
+from tools import HAS_OCLGRIND, TESTS, run, write_sim
 
 OCLGRIND = ["oclgrind-kernel", "--data-races", "--uninitialized", "--num-threads", 1,
             "--build-options", "-cl-opt-disable -w"]
@@ -23,6 +25,7 @@ def mutants():
                         for pattern, new in MUTATIONS for match in re.finditer(pattern, kernel))
 
 
+@pytest.mark.skipif(not HAS_OCLGRIND, reason="Oclgrind is not installed")
 def test_the_mutants_that_are_bugs_are_found(tools, full):
     rng, bugs, missed = random.Random(1), 0, []
     for is_mutant, kernel in mutants():

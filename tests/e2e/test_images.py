@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy
 import pytest
 
-from tools import TESTS, run, write, write_sim
+from tools import HAS_OCLGRIND, TESTS, run, write, write_sim
 
 OCLGRIND = ["env", "OCL_ICD_VENDORS=/usr/lib/oclgrind/liboclgrind-rt-icd.so"]
 
@@ -16,6 +16,7 @@ def results_of(*runner):
     return pickle.loads(Path("results").read_bytes())
 
 
+@pytest.mark.skipif(not HAS_OCLGRIND, reason="Oclgrind is not installed")
 @pytest.mark.parametrize("options", [[], ["--set", "lanes=5", "--engine", "native"]])
 def test_every_format_and_sampler_agrees_with_oclgrind(tools, options, full):
     if options and not full:

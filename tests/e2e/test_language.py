@@ -1,9 +1,10 @@
 """Each kernel in tests/kernels prints what Oclgrind prints. Its first line is its launch."""
 import pytest
 
-from tools import HOST_ISAS, TESTS, dumped, run, write_sim
+from tools import HAS_OCLGRIND, HOST_ISAS, TESTS, dumped, run, write_sim
 
 
+@pytest.mark.skipif(not HAS_OCLGRIND, reason="Oclgrind is not installed")
 @pytest.mark.parametrize("path", sorted((TESTS / "kernels").glob("*.cl")), ids=lambda p: p.stem)
 def test_agrees_with_oclgrind(tools, path):
     source = path.read_text()

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from checking import check
-from tools import TESTS, run, write
+from tools import LLVM, TESTS, run, write
 from vc4 import END, host_command, results
 
 # Each QPU adds its number, plus one, to the first row.
@@ -27,7 +27,7 @@ def test_ways(tools, way, qpus):
 def arm_program(source, triple, *options):
     """Debian's C library for cross-compilers is sysroot enough."""
     folder = Path("/usr", triple)
-    run("clang-19", f"--target={triple}", "-O2", *options, "-nostdlib", "-fuse-ld=lld", source,
+    run(f"clang-{LLVM}", f"--target={triple}", "-O2", *options, "-nostdlib", "-fuse-ld=lld", source,
         "-isystem", folder / "include", "-o", "host", *(folder / "lib" / name for name in [
             "Scrt1.o", "crti.o", "crtn.o", "libc.so.6", "libc_nonshared.a"]))
     return "--sysroot", folder

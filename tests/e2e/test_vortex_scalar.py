@@ -132,6 +132,17 @@ def test_fused_multiply_add_of_zero_and_infinity_is_invalid_even_with_a_nan(tool
             fmadd.s f0, f1, f2, f3; frflags a0; show a0; exit""") == [[0, 16]]
 
 
+@pytest.mark.parametrize("engine", ["interpreter", "native"])
+def test_a_result_that_rounds_to_a_normal_number_has_not_underflowed(tools, engine):
+    """ARM's own flag says that it has. The second product is tiny even at full precision."""
+    cases = [f"""li t0, {a}; fmv.w.x f1, t0; li t0, {b}; fmv.w.x f2, t0; fmv.w.x f3, zero
+                 fsflags zero; {text}; frflags a0; show a0; fmv.x.w a0, f0; show a0"""
+             for text in ("fmul.s f0, f1, f2", "fmadd.s f0, f1, f2, f3", "fmul.s f0, f1, f2, rup")
+             for a, b in [(0x00800001, 0x3f7ffffe), (0x00800000, 0x3f7fffff)]]
+    assert run_program(tools, 23, "\n".join([*cases, "exit"]), "--engine", engine) == \
+        [[1, 0x00800000, 3, 0x00800000] * 3]
+
+
 def test_disassembly_agrees_with_llvm(tools):
     rng = random.Random(1)
     opcodes = [0x03, 0x07, 0x13, 0x17, 0x23, 0x27, 0x2f, 0x33, 0x37, 0x43, 0x47, 0x4b, 0x4f, 0x53,

@@ -1,12 +1,14 @@
 """Ways to run heddle and its peers."""
 import json
 import os
+import shutil
 import subprocess
 import sys
 from pathlib import Path
 
 TESTS = Path(__file__).resolve().parents[1]
-LLVM = (TESTS.parent / ".llvm-version").read_text().strip()
+LLVM = os.environ.get("LLVM_MAJOR") or (TESTS.parent / ".llvm-version").read_text().strip()
+HAS_OCLGRIND = bool(shutil.which("oclgrind-kernel"))  # Debian 13 has no package of it
 CPU_FLAGS = Path("/proc/cpuinfo").read_text().split()
 POCL = ["env", "OCL_ICD_VENDORS=/etc/OpenCL/vendors/pocl.icd", "ASAN_OPTIONS=detect_leaks=0"]
 if "avx512f" in CPU_FLAGS:

@@ -200,7 +200,7 @@ void instrument_prepare(LLVMModuleRef llvm)
     EACH_FUNCTION (function, llvm)
         if (starts_with(name_of(function), "heddle."))
             reject(NULL, "the name '%s' is reserved", name_of(function));
-    each_binding(llvm, "llvm.dbg.declare", name_variable, NULL);
+    each_binding(llvm, RECORD_OF_ADDRESS, name_variable, NULL);
     EACH_FUNCTION (function, llvm)
         if (!LLVMIsDeclaration(function))
             mark_function(builder, function);

@@ -138,6 +138,26 @@ uint64_t metadata_number(LLVMMetadataRef node, unsigned index)
     return number ? (uint64_t)MAX(LLVMConstIntGetSExtValue(number), 0) : 0;
 }
 
+#if LLVM_VERSION_MAJOR >= 22
+static void add_records(declaration_list *list, LLVMValueRef function, enum record_kind kind)
+{
+    LLVMDbgRecordKind wanted = kind == RECORD_OF_VALUE ? LLVMDbgRecordValue : LLVMDbgRecordDeclare;
+    EACH_IN_FUNCTION (inst, function)
+        for (LLVMDbgRecordRef at = LLVMGetFirstDbgRecord(inst); at; at = LLVMGetNextDbgRecord(at))
+            if (LLVMDbgRecordGetKind(at) == wanted)
+                PUSH(*list, (struct declaration){function, LLVMDbgVariableRecordGetValue(at, 0),
+                                                 LLVMDbgVariableRecordGetVariable(at),
+                                                 LLVMDbgRecordGetDebugLoc(at)});
+}
+
+static declaration_list records_in(LLVMModuleRef module, enum record_kind kind)
+{
+    declaration_list list = {0};
+    EACH_FUNCTION (function, module)
+        add_records(&list, function, kind);
+    return list;
+}
+#else
 /* NULL if the record has lost it. */
 static LLVMValueRef value_of_record(LLVMValueRef record)
 {
@@ -145,41 +165,42 @@ static LLVMValueRef value_of_record(LLVMValueRef record)
     return held ? operand_of(held, 0) : NULL;
 }
 
-static struct binding binding_in(LLVMValueRef record)
+/* This C API reaches debug records only in their old form, as calls. */
+static declaration_list records_in(LLVMModuleRef module, enum record_kind kind)
 {
-    const char *name = metadata_text(LLVMValueAsMetadata(operand_of(record, 1)), DI_VARIABLE_NAME);
-    return (struct binding){LLVMIsAInstruction(value_of_record(record)), name[0] ? name : NULL};
-}
-
-/* The C API reaches debug records only in their old form, as calls. */
-void each_binding(LLVMModuleRef module, const char *kind,
-                  void (*visit)(void *context, struct binding binding), void *context)
-{
+    const char *name = kind == RECORD_OF_VALUE ? "llvm.dbg.value" : "llvm.dbg.declare";
+    declaration_list list = {0};
     LLVMSetIsNewDbgInfoFormat(module, false);
     EACH_FUNCTION (function, module)
-        EACH_IN_FUNCTION (inst, function) {
-            struct binding binding =
-                same_text(callee_name(inst), kind) ? binding_in(inst) : (struct binding){0};
-            if (binding.value && binding.name)
-                visit(context, binding);
-        }
+        EACH_IN_FUNCTION (inst, function)
+            if (same_text(callee_name(inst), name))
+                PUSH(list, (struct declaration){function, value_of_record(inst),
+                                                LLVMValueAsMetadata(operand_of(inst, 1)),
+                                                LLVMInstructionGetDebugLoc(inst)});
     LLVMSetIsNewDbgInfoFormat(module, true);
+    return list;
+}
+#endif
+
+void each_binding(LLVMModuleRef module, enum record_kind kind,
+                  void (*visit)(void *context, struct binding binding), void *context)
+{
+    declaration_list records = records_in(module, kind);
+    EACH (record, records) {
+        const char *name = metadata_text(record->variable, DI_VARIABLE_NAME);
+        if (LLVMIsAInstruction(record->address) && name[0])
+            visit(context, (struct binding){record->address, name});
+    }
+    ARRAY_FREE(records);
 }
 
 declaration_list declarations_in(LLVMModuleRef module)
 {
-    declaration_list list = {0};
-    LLVMSetIsNewDbgInfoFormat(module, false);
-    EACH_FUNCTION (function, module)
-        EACH_IN_FUNCTION (inst, function) {
-            LLVMValueRef address =
-                same_text(callee_name(inst), "llvm.dbg.declare") ? value_of_record(inst) : NULL;
-            if (LLVMIsAAllocaInst(address) || LLVMIsAArgument(address))
-                PUSH(list, (struct declaration){function, address,
-                                                LLVMValueAsMetadata(operand_of(inst, 1)),
-                                                LLVMInstructionGetDebugLoc(inst)});
-        }
-    LLVMSetIsNewDbgInfoFormat(module, true);
+    declaration_list list = {0}, records = records_in(module, RECORD_OF_ADDRESS);
+    EACH (record, records)
+        if (LLVMIsAAllocaInst(record->address) || LLVMIsAArgument(record->address))
+            PUSH(list, *record);
+    ARRAY_FREE(records);
     return list;
 }
 

@@ -5,6 +5,7 @@
 #include "lir/lir.h"
 
 #include <llvm-c/TargetMachine.h>
+#include <llvm/Config/llvm-config.h>
 
 /* Address spaces of the nvptx target, which we borrow for its builtin library. A generic pointer
  * has the first as well, until resolve_generic. */
@@ -318,7 +319,7 @@ void rename_file(LLVMModuleRef module, const char *old_name, const char *new_nam
 
 /* Operands of nodes of debug information, for which the C API has no functions. */
 enum { DI_FILE_NAME = 0, DI_COUNT = 0, DI_VARIABLE_NAME = 1, DI_VARIABLE_TYPE = 3 };
-enum { DI_SCOPE = 1, DI_NAME, DI_BASE_TYPE, DI_ELEMENTS };
+enum { DI_SCOPE = 1, DI_NAME, DI_BASE_TYPE = LLVM_VERSION_MAJOR >= 22 ? 5 : 3, DI_ELEMENTS };
 
 /* The node may be NULL. What is not there reads as NULL, "" or 0. */
 unsigned metadata_count(LLVMMetadataRef node);
@@ -343,8 +344,10 @@ struct binding {
     const char *name;
 };
 
-/* Visits the records of a kind, "llvm.dbg.value" or "llvm.dbg.declare", that have both. */
-void each_binding(LLVMModuleRef module, const char *kind,
+enum record_kind { RECORD_OF_VALUE, RECORD_OF_ADDRESS };
+
+/* Visits the records of a kind that have both. */
+void each_binding(LLVMModuleRef module, enum record_kind kind,
                   void (*visit)(void *context, struct binding binding), void *context);
 
 /* target.c */

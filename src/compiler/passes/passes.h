@@ -4,6 +4,9 @@
 #include "compiler/ir/ir.h"
 #include "module/module.h"
 
+/* Comes before anything asks which functions are kernels, and after programs are linked. */
+void adopt_kernels(LLVMModuleRef module);
+
 /* Brings in the functions of a bitcode library that the module lacks. */
 void link_needed(LLVMModuleRef module, LLVMMemoryBufferRef library);
 

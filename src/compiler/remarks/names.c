@@ -55,7 +55,7 @@ static void note_variable(void *context, struct binding binding)
 
 void note_variables(struct names *names, LLVMModuleRef module)
 {
-    each_binding(module, "llvm.dbg.value", note_variable, names);
+    each_binding(module, RECORD_OF_VALUE, note_variable, names);
 }
 
 const char *builtin_at(struct names *names, struct position position)

@@ -25,6 +25,7 @@ static void skip_empty_blocks(LLVMValueRef branch)
 struct remarks remarks_start(LLVMModuleRef llvm)
 {
     struct remarks remarks = {llvm};
+    adopt_kernels(llvm);
     note_builtins(&remarks.names, llvm);
     expand_atomics(llvm);
     lower_switches(llvm);

@@ -9,6 +9,10 @@ static const char FOLDER[] = "lib/heddle/native";
 /* The code is for an instruction set, not for one model of CPU, so any that has the set may share
  * the cache. */
 static const char *const ISA_FLAGS[ISA_COUNT][3] = {
+#if defined(__aarch64__)
+    /* The code links with no library. A cross build runs a clang for another host. */
+    [ISA_PORTABLE] = {"--target=aarch64-linux-gnu", "-mno-outline-atomics", "-fsigned-char"},
+#endif
     [ISA_AVX2] = {"-march=x86-64-v3", "-mno-vzeroupper"},
     [ISA_AVX512] = {"-march=x86-64-v4", "-mno-vzeroupper", "-mprefer-vector-width=512"},
 };

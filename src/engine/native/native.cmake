@@ -4,7 +4,7 @@
 file(GLOB prelude CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}
   engine/ops/*.h engine/native/prelude*.h)
 list(APPEND prelude engine/native/link.ld engine/native/timeslice_function.h engine/atomic.h engine/warp.h engine/splits.h engine/tally.h engine/gates.h
-  engine/memory.h lir/lir.h lir/ops.h lir/spaces.h base/array.h base/bytes.h base/diag.h
+  engine/memory.h engine/underflow.h lir/lir.h lir/ops.h lir/spaces.h base/array.h base/bytes.h base/diag.h
   base/max_tree.h base/util.h)
 foreach(file ${prelude})
   configure_file(${file} ${PROJECT_BINARY_DIR}/lib/heddle/native/${file} COPYONLY)

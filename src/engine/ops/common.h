@@ -3,6 +3,7 @@
 #pragma once
 
 #include "base/util.h"
+#include "engine/underflow.h"
 
 #define PASTE_(a, b, c) a##b##c
 #define PASTE(a, b, c) PASTE_(a, b, c)

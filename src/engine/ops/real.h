@@ -48,11 +48,29 @@ LANEWISE_OUTLINE realv OP_FROM(i64)(u64v a)              { return CONVERT(realv,
 LANEWISE_OUTLINE realv OP_FROM(u64)(u64v a)              { return CONVERT(realv, a); }
 /* clang-format on */
 
-/* The same, and raises the host's invalid flag for 0 * infinity + a quiet NaN, as RISC-V does. */
+/* No underflow is raised for a result that rounds to the least normal number at full precision.
+ * Twice the result shows those lanes, and they get half of that, which is exact. */
+LANEWISE realv late_underflow_fma(realv a, realv b, realv c)
+{
+    const uintv one = BITS_AS(uintv, (realv)1), size = ~BITS_AS(uintv, (realv)-0.0F),
+                least = BITS_AS(uintv, (realv)2) - one;
+    uintv x = BITS_AS(uintv, a), y = BITS_AS(uintv, b), z = BITS_AS(uintv, c);
+    uintv is_small = BITS_AS(uintv, ((x & size) + (y & size) < one + one / 2) & ((z & size) < one));
+    uintv twice = BITS_AS(uintv, __builtin_elementwise_fma(BITS_AS(realv, x & is_small) * 2,
+                                                           BITS_AS(realv, y & is_small),
+                                                           BITS_AS(realv, z & is_small) * 2));
+    uintv is_least = BITS_AS(uintv, (twice & size) == 2 * least);
+    return __builtin_elementwise_fma(BITS_AS(realv, x & ~is_least), b,
+                                     BITS_AS(realv, is_least ? twice - least : z));
+}
+
+/* As fma, with RISC-V's flags: 0 * infinity + a quiet NaN is invalid too. */
 LANEWISE realv OP(signaling_fma)(realv a, realv b, realv c)
 {
     uintv is_hidden = BITS_AS(uintv, (c != c) & ((a == 0) | (b == 0)));
-    realv sum = __builtin_elementwise_fma(a, b, BITS_AS(realv, BITS_AS(uintv, c) & ~is_hidden));
+    c = BITS_AS(realv, BITS_AS(uintv, c) & ~is_hidden);
+    realv sum =
+        HOST_UNDERFLOWS_EARLY ? late_underflow_fma(a, b, c) : __builtin_elementwise_fma(a, b, c);
     return canonical(BITS_AS(realv, BITS_AS(uintv, sum) | is_hidden));
 }
 

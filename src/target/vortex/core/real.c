@@ -1,7 +1,8 @@
 /* Floating point lane by lane, in any rounding mode, with exact flags.
  *
- * The host does the arithmetic and keeps the flags. Like RISC-V, x86 finds a result tiny after
- * rounding. Only ties away from zero, which the host lacks, need a detour. */
+ * The host does the arithmetic and keeps the flags. Only ties away from zero, which the host lacks,
+ * and ARM's rule for underflow need a detour. */
+#include "engine/underflow.h"
 #include "target/vortex/core/state.h"
 
 #include <fenv.h>
@@ -109,7 +110,7 @@ struct operation {
      : (op) == RV_fsqrt ? sqrt(a)          \
                         : (a))
 
-static struct real compute(const struct operation *o)
+static struct real compute_on_host(const struct operation *o)
 {
     const struct real *x = o->x;
     /* NOLINTBEGIN(clang-analyzer-core.DivideZero): these are no integers */
@@ -119,6 +120,24 @@ static struct real compute(const struct operation *o)
             : ARITHMETIC(o->op, as_float(x[0]), as_float(x[1]), as_float(x[2]), fmaf, sqrtf),
         o->to_double);
     /* NOLINTEND(clang-analyzer-core.DivideZero) */
+}
+
+/* Twice a result near the least normal number has full precision. */
+static bool rounds_to_normal(struct operation o)
+{
+    for (unsigned i = 0; i < 3; i += 2)
+        o.x[i] = rounded(2 * as_double(o.x[i]), o.x[i].is_double);
+    return magnitude(compute_on_host(&o)) == 4 * quiet_bit(o.to_double);
+}
+
+/* A result that rounds to the least normal number at full precision has not underflowed. */
+static struct real compute(const struct operation *o)
+{
+    bool may_err = HOST_UNDERFLOWS_EARLY && !fetestexcept(FE_UNDERFLOW);
+    struct real result = compute_on_host(o);
+    if (may_err && fetestexcept(FE_UNDERFLOW) && rounds_to_normal(*o))
+        feclearexcept(FE_UNDERFLOW);
+    return result;
 }
 
 /* This differs from ties to even only at a tie, which a long double holds exactly. The flags are

@@ -1,4 +1,5 @@
 /* One instruction as lane-IR ops. */
+#include "engine/underflow.h"
 #include "target/vortex/isa/emitter.h"
 
 static const uint32_t FLOAT_ONE = 0x3f800000, FLOAT_SIGN = 0x80000000;
@@ -266,6 +267,8 @@ static void emit_real(struct emitter *e, enum lir_op op)
     if (lir_ops[op].result == LIR_MASK) {
         compute(e, CONDITION, op, operands[0], operands[1]);
         write_condition(e);
+    } else if (HOST_UNDERFLOWS_EARLY && op == LIR_mul_f32) {
+        write_result(e, LIR_signaling_fma_f32, operands[0], operands[1], constant(e, FLOAT_SIGN));
     } else {
         write_result(e, op, operands[0], operands[1], operands[2]);
     }

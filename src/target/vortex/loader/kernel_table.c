@@ -4,7 +4,7 @@
 #include "target/vortex/loader/formats.h"
 #include "target/vortex/loader/symbols.h"
 
-static const char MARK[8] = "VXSYMTAB";
+static const char MARK[] = {'V', 'X', 'S', 'Y', 'M', 'T', 'A', 'B'};
 
 struct table_entry {
     uint32_t name_offset;
