@@ -75,7 +75,9 @@ TEST(max_tree_agrees_with_a_scan)
 /* The host's pages may be written, read, not touched and written. Those of the guest lie across. */
 TEST(lent_memory_has_the_hosts_rights_and_no_more_bytes)
 {
-    const uint32_t part = 16 * GUEST_PAGE, size = 4 * part - 200;
+    /* Small ranges are probed with madvise, which qemu-user ignores. */
+    bool can_probe = madvise(NULL, GUEST_PAGE, MADV_POPULATE_WRITE) != 0;
+    const uint32_t part = (can_probe ? 16 : 32) * GUEST_PAGE, size = 4 * part - 200;
     uint8_t *host =
         mmap(NULL, 4UL * part, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     memset(host, 7, 4UL * part);

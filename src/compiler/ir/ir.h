@@ -361,7 +361,11 @@ LLVMModuleRef parse_module(const char *data, size_t size);
 /* Of LLVM's processors this one fills the wait for a load best, as a warp needs. It would also turn
  * selects into branches. RV64 has doubles too. */
 #define RISCV_SCHEDULE "sifive-7-series"
+#if LLVM_VERSION_MAJOR >= 22
+#define RISCV_FEATURES "+m,+a,+f,+zicond,-short-forward-branch-ialu"
+#else
 #define RISCV_FEATURES "+m,+a,+f,+zicond,-short-forward-branch-opt"
+#endif
 
 LLVMTargetMachineRef target_machine(LLVMModuleRef module, const char *riscv_features);
 

@@ -37,6 +37,7 @@ bool host_isa_lacks_rounding(enum host_isa isa)
 #if defined(__x86_64__)
     return isa == ISA_PORTABLE;
 #else
+    (void)isa;
     return false;
 #endif
 }

@@ -26,6 +26,16 @@ LANEWISE realv canonical(realv a)
 #define canonical(a) (a)
 #endif
 
+/* On aarch64, a comparison that the compiler has narrowed to one lane raises nothing for a NaN. */
+LANEWISE realv with_flags(realv a, realv b)
+{
+#if defined(__aarch64__)
+    __asm__ volatile("fcmpe %d0, %d1" : : "w"((double)a[0]), "w"((double)b[0]) : "cc");
+#endif
+    (void)b;
+    return a;
+}
+
 /* clang-format off */
 LANEWISE realv OP(add)(realv a, realv b)          { return canonical(a + b); }
 LANEWISE realv OP(sub)(realv a, realv b)          { return canonical(a - b); }
@@ -40,13 +50,29 @@ LANEWISE realv OP(rint)(realv a)                  { return canonical(__builtin_e
 LANEWISE realv OP(round)(realv a)                 { return canonical(__builtin_elementwise_round(a)); }
 LANEWISE lanemask OP(eq)(realv a, realv b)        { return MASK_OF(a == b); }
 LANEWISE lanemask OP(ne)(realv a, realv b)        { return MASK_OF(a != b); }
-LANEWISE lanemask OP(lt)(realv a, realv b)        { return MASK_OF(a < b); }
-LANEWISE lanemask OP(le)(realv a, realv b)        { return MASK_OF(a <= b); }
+LANEWISE lanemask OP(lt)(realv a, realv b)        { return MASK_OF(with_flags(a, b) < b); }
+LANEWISE lanemask OP(le)(realv a, realv b)        { return MASK_OF(with_flags(a, b) <= b); }
 LANEWISE realv OP_FROM(i32)(u32v a)               { return CONVERT(realv, BITS_AS(i32v, a)); }
 LANEWISE realv OP_FROM(u32)(u32v a)               { return CONVERT(realv, a); }
-LANEWISE_OUTLINE realv OP_FROM(i64)(u64v a)              { return CONVERT(realv, BITS_AS(i64v, a)); }
-LANEWISE_OUTLINE realv OP_FROM(u64)(u64v a)              { return CONVERT(realv, a); }
 /* clang-format on */
+
+/* For aarch64, LLVM 19 converts a vector of longs to floats by way of doubles, and so rounds twice.
+ * The first does no harm once the bits that a double lacks are folded into its last. */
+#if defined(__aarch64__) && BITS == 32
+#define FOLDED(a, size) ((size) >> 53 != 0 ? ((a) | (((a) & 0x7ff) + 0x7ff)) >> 11 << 11 : (a))
+#else
+#define FOLDED(a, size) (a)
+#endif
+
+LANEWISE_OUTLINE realv OP_FROM(i64)(u64v a)
+{
+    return CONVERT(realv, BITS_AS(i64v, FOLDED(a, BITS_AS(i64v, a) < 0 ? -a : a)));
+}
+
+LANEWISE_OUTLINE realv OP_FROM(u64)(u64v a)
+{
+    return CONVERT(realv, FOLDED(a, a));
+}
 
 /* No underflow is raised for a result that rounds to the least normal number at full precision.
  * Twice the result shows those lanes, and they get half of that, which is exact. */
@@ -116,6 +142,7 @@ LANEWISE_OUTLINE u64v OP_TO(u64)(realv a)
     return CONVERT(u64v, in_range(a, 0, 0x1p64F)) | CONVERT(u64v, a >= 0x1p64F);
 }
 
+#undef FOLDED
 #undef OP
 #undef OP_FROM
 #undef OP_TO
