@@ -36,11 +36,23 @@ LANEWISE realv with_flags(realv a, realv b)
     return a;
 }
 
+/* On aarch64 a vector of one float gains a second lane, in which 0 / 0 would be invalid. */
+LANEWISE realv divided(realv a, realv b)
+{
+#if defined(__aarch64__) && CHUNK == 1 && BITS == 32
+    float result;
+    __asm__("fdiv %s0, %s1, %s2" : "=w"(result) : "w"(a[0]), "w"(b[0]));
+    return result;
+#else
+    return a / b;
+#endif
+}
+
 /* clang-format off */
 LANEWISE realv OP(add)(realv a, realv b)          { return canonical(a + b); }
 LANEWISE realv OP(sub)(realv a, realv b)          { return canonical(a - b); }
 LANEWISE realv OP(mul)(realv a, realv b)          { return canonical(a * b); }
-LANEWISE realv OP(div)(realv a, realv b)          { return canonical(a / b); }
+LANEWISE realv OP(div)(realv a, realv b)          { return canonical(divided(a, b)); }
 LANEWISE realv OP(fma)(realv a, realv b, realv c) { return canonical(__builtin_elementwise_fma(a, b, c)); }
 LANEWISE realv OP(sqrt)(realv a)                  { return canonical(__builtin_elementwise_sqrt(a)); }
 LANEWISE realv OP(floor)(realv a)                 { return canonical(__builtin_elementwise_floor(a)); }
