@@ -26,11 +26,33 @@ LANEWISE realv canonical(realv a)
 #define canonical(a) (a)
 #endif
 
+/* On aarch64, a comparison that the compiler has narrowed to one lane raises nothing for a NaN. */
+LANEWISE realv with_flags(realv a, realv b)
+{
+#if defined(__aarch64__)
+    __asm__ volatile("fcmpe %d0, %d1" : : "w"((double)a[0]), "w"((double)b[0]) : "cc");
+#endif
+    (void)b;
+    return a;
+}
+
+/* On aarch64 a vector of one float gains a second lane, in which 0 / 0 would be invalid. */
+LANEWISE realv divided(realv a, realv b)
+{
+#if defined(__aarch64__) && CHUNK == 1 && BITS == 32
+    float result;
+    __asm__("fdiv %s0, %s1, %s2" : "=w"(result) : "w"(a[0]), "w"(b[0]));
+    return result;
+#else
+    return a / b;
+#endif
+}
+
 /* clang-format off */
 LANEWISE realv OP(add)(realv a, realv b)          { return canonical(a + b); }
 LANEWISE realv OP(sub)(realv a, realv b)          { return canonical(a - b); }
 LANEWISE realv OP(mul)(realv a, realv b)          { return canonical(a * b); }
-LANEWISE realv OP(div)(realv a, realv b)          { return canonical(a / b); }
+LANEWISE realv OP(div)(realv a, realv b)          { return canonical(divided(a, b)); }
 LANEWISE realv OP(fma)(realv a, realv b, realv c) { return canonical(__builtin_elementwise_fma(a, b, c)); }
 LANEWISE realv OP(sqrt)(realv a)                  { return canonical(__builtin_elementwise_sqrt(a)); }
 LANEWISE realv OP(floor)(realv a)                 { return canonical(__builtin_elementwise_floor(a)); }
@@ -40,19 +62,53 @@ LANEWISE realv OP(rint)(realv a)                  { return canonical(__builtin_e
 LANEWISE realv OP(round)(realv a)                 { return canonical(__builtin_elementwise_round(a)); }
 LANEWISE lanemask OP(eq)(realv a, realv b)        { return MASK_OF(a == b); }
 LANEWISE lanemask OP(ne)(realv a, realv b)        { return MASK_OF(a != b); }
-LANEWISE lanemask OP(lt)(realv a, realv b)        { return MASK_OF(a < b); }
-LANEWISE lanemask OP(le)(realv a, realv b)        { return MASK_OF(a <= b); }
+LANEWISE lanemask OP(lt)(realv a, realv b)        { return MASK_OF(with_flags(a, b) < b); }
+LANEWISE lanemask OP(le)(realv a, realv b)        { return MASK_OF(with_flags(a, b) <= b); }
 LANEWISE realv OP_FROM(i32)(u32v a)               { return CONVERT(realv, BITS_AS(i32v, a)); }
 LANEWISE realv OP_FROM(u32)(u32v a)               { return CONVERT(realv, a); }
-LANEWISE_OUTLINE realv OP_FROM(i64)(u64v a)              { return CONVERT(realv, BITS_AS(i64v, a)); }
-LANEWISE_OUTLINE realv OP_FROM(u64)(u64v a)              { return CONVERT(realv, a); }
 /* clang-format on */
 
-/* The same, and raises the host's invalid flag for 0 * infinity + a quiet NaN, as RISC-V does. */
+/* For aarch64, LLVM 19 converts a vector of longs to floats by way of doubles, and so rounds twice.
+ * The first does no harm once the bits that a double lacks are folded into its last. */
+#if defined(__aarch64__) && BITS == 32
+#define FOLDED(a, size) ((size) >> 53 != 0 ? ((a) | (((a) & 0x7ff) + 0x7ff)) >> 11 << 11 : (a))
+#else
+#define FOLDED(a, size) (a)
+#endif
+
+LANEWISE_OUTLINE realv OP_FROM(i64)(u64v a)
+{
+    return CONVERT(realv, BITS_AS(i64v, FOLDED(a, BITS_AS(i64v, a) < 0 ? -a : a)));
+}
+
+LANEWISE_OUTLINE realv OP_FROM(u64)(u64v a)
+{
+    return CONVERT(realv, FOLDED(a, a));
+}
+
+/* No underflow is raised for a result that rounds to the least normal number at full precision.
+ * Twice the result shows those lanes, and they get half of that, which is exact. */
+LANEWISE realv late_underflow_fma(realv a, realv b, realv c)
+{
+    const uintv one = BITS_AS(uintv, (realv)1), size = ~BITS_AS(uintv, (realv)-0.0F),
+                least = BITS_AS(uintv, (realv)2) - one;
+    uintv x = BITS_AS(uintv, a), y = BITS_AS(uintv, b), z = BITS_AS(uintv, c);
+    uintv is_small = BITS_AS(uintv, ((x & size) + (y & size) < one + one / 2) & ((z & size) < one));
+    uintv twice = BITS_AS(uintv, __builtin_elementwise_fma(BITS_AS(realv, x & is_small) * 2,
+                                                           BITS_AS(realv, y & is_small),
+                                                           BITS_AS(realv, z & is_small) * 2));
+    uintv is_least = BITS_AS(uintv, (twice & size) == 2 * least);
+    return __builtin_elementwise_fma(BITS_AS(realv, x & ~is_least), b,
+                                     BITS_AS(realv, is_least ? twice - least : z));
+}
+
+/* As fma, with RISC-V's flags: 0 * infinity + a quiet NaN is invalid too. */
 LANEWISE realv OP(signaling_fma)(realv a, realv b, realv c)
 {
     uintv is_hidden = BITS_AS(uintv, (c != c) & ((a == 0) | (b == 0)));
-    realv sum = __builtin_elementwise_fma(a, b, BITS_AS(realv, BITS_AS(uintv, c) & ~is_hidden));
+    c = BITS_AS(realv, BITS_AS(uintv, c) & ~is_hidden);
+    realv sum =
+        HOST_UNDERFLOWS_EARLY ? late_underflow_fma(a, b, c) : __builtin_elementwise_fma(a, b, c);
     return canonical(BITS_AS(realv, BITS_AS(uintv, sum) | is_hidden));
 }
 
@@ -98,6 +154,7 @@ LANEWISE_OUTLINE u64v OP_TO(u64)(realv a)
     return CONVERT(u64v, in_range(a, 0, 0x1p64F)) | CONVERT(u64v, a >= 0x1p64F);
 }
 
+#undef FOLDED
 #undef OP
 #undef OP_FROM
 #undef OP_TO
