@@ -72,7 +72,7 @@ static bool call_is_valid(const struct checks *checks, const struct lir_program 
                                                 [CHECK_ASYNC_COPY] = {10},
                                                 [CHECK_WAIT] = {5},
                                                 [CHECK_EVENT] = {0, 1},
-[CHECK_STATEMENT] = {1},
+                                                [CHECK_STATEMENT] = {1},
                                                 [CHECK_READ_IMAGE] = {IMAGE_OPERAND_COUNT + 7, 1},
                                                 [CHECK_WRITE_IMAGE] = {IMAGE_OPERAND_COUNT + 7}};
     return call->reads == counts[site->op][0] && call->writes == counts[site->op][1] &&

@@ -167,7 +167,7 @@ struct checks {
     ARRAY(char) strings;
     ARRAY(uint8_t) layouts;
     ARRAY(char) source_map; /* see source_map.h; empty without the debugger */
-    uint32_t private_size; /* of the private variables that the checker keeps */
+    uint32_t private_size;  /* of the private variables that the checker keeps */
 };
 
 void checks_write(const struct checks *checks, struct bytes *out);

@@ -25,11 +25,13 @@ static const enum finding_kind CAUSES[CAUSE_COUNT] = {
     [CAUSE_UNCHECKED] = FINDING_INTERNAL_ERROR,
 };
 
-const char *const race_kind_names[RACE_KIND_COUNT] = {
-    [RACE_BETWEEN_GROUPS] = "between-groups", [RACE_IN_GROUP] = "within-group",
-    [RACE_WEAK_BARRIER] = "barrier-flag",     [RACE_IN_WARP] = "within-warp",
-    [RACE_BESIDE_ATOMICS] = "beside-atomics", [RACE_WITHOUT_ACQUIRE] = "missing-fence",
-    [RACE_WITH_DMA] = "with-dma"};
+const char *const race_kind_names[RACE_KIND_COUNT] = {[RACE_BETWEEN_GROUPS] = "between-groups",
+                                                      [RACE_IN_GROUP] = "within-group",
+                                                      [RACE_WEAK_BARRIER] = "barrier-flag",
+                                                      [RACE_IN_WARP] = "within-warp",
+                                                      [RACE_BESIDE_ATOMICS] = "beside-atomics",
+                                                      [RACE_WITHOUT_ACQUIRE] = "missing-fence",
+                                                      [RACE_WITH_DMA] = "with-dma"};
 
 static bool is_same_line(struct location a, struct location b)
 {

@@ -3,11 +3,11 @@
 #include "base/util.h"
 
 static const struct source_type SCALARS[] = {
-    {TYPE_VOID, "void"},          {TYPE_BOOL, "bool", 1},      {TYPE_SIGNED, "char", 1},
-    {TYPE_SIGNED, "short", 2},    {TYPE_SIGNED, "int", 4},     {TYPE_SIGNED, "long", 8},
-    {TYPE_UNSIGNED, "uchar", 1},  {TYPE_UNSIGNED, "ushort", 2}, {TYPE_UNSIGNED, "uint", 4},
-    {TYPE_UNSIGNED, "ulong", 8},  {TYPE_REAL, "half", 2},      {TYPE_REAL, "float", 4},
-    {TYPE_REAL, "double", 8},     {TYPE_UNSIGNED, "unsigned", 4},
+    {TYPE_VOID, "void"},         {TYPE_BOOL, "bool", 1},         {TYPE_SIGNED, "char", 1},
+    {TYPE_SIGNED, "short", 2},   {TYPE_SIGNED, "int", 4},        {TYPE_SIGNED, "long", 8},
+    {TYPE_UNSIGNED, "uchar", 1}, {TYPE_UNSIGNED, "ushort", 2},   {TYPE_UNSIGNED, "uint", 4},
+    {TYPE_UNSIGNED, "ulong", 8}, {TYPE_REAL, "half", 2},         {TYPE_REAL, "float", 4},
+    {TYPE_REAL, "double", 8},    {TYPE_UNSIGNED, "unsigned", 4},
 };
 
 const struct source_type *scalar_type(enum type_kind kind, uint32_t size)

@@ -95,6 +95,20 @@ def test_qpu_in_native_code(prefix):
     assert "right" in run(heddle, "run", "--engine", "native", "--", "./sgemm", "32").stdout
 
 
+def test_videocore_4(prefix):
+    heddle, examples = prefix / "bin/heddle", prefix / "lib/heddle/examples"
+    run(heddle, "as", examples / "saxpy4.qasm", "-o", "saxpy4.bin")
+    assert ": 0 wrong" in run(heddle, "check", "--", examples / "saxpy4").stdout
+    for kind in "aarch64", "arm":
+        assert (prefix / "lib/heddle/lib/node" / kind / "libheddle-preload.so").is_file()
+
+
+def test_model_clock(prefix):
+    result = run(prefix / "bin/heddle", "profile", "--model-clock", "--",
+                 prefix / "lib/heddle/examples/gram")
+    assert "bank conflict" in result.stderr and "preloaded" not in result.stderr
+
+
 @pytest.mark.parametrize("compiler", ["gcc -std=c99", "g++ -std=c++11 -Wshadow -x c++"])
 def test_library_through_pkg_config(prefix, compiler):
     if "'" in str(prefix):
@@ -145,7 +159,7 @@ def test_package_depends_on_all_that_it_uses(made):
     names = re.sub(r"\(.*?\)|[,|]", " ", depends).split()
     used = set()
     for path in Path("all/usr/lib/heddle").rglob("*"):
-        if path.is_file() and path.parent.name != "aarch64" and \
+        if path.is_file() and path.parent.name not in ("aarch64", "arm") and \
                 "NEEDED" in (dynamic := run("readelf", "-d", path, status=None).stdout):
             found = dict(re.findall(r"(\S+) => (/\S+)", run("ldd", path).stdout))
             used |= {os.path.realpath(found[name])

@@ -12,7 +12,7 @@ struct input {
 
 struct inputs {
     ARRAY(struct input)
-        files;   /* a word of the command line is there even if it names no file yet */
+    files;       /* a word of the command line is there even if it names no file yet */
     bool failed; /* for lack of memory */
 };
 

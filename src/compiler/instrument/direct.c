@@ -47,8 +47,9 @@ static bool stays_here(const struct instrumenter *in, struct direct_variable *va
         if (!(is_plain ? take_type(in, variable, LLVMTypeOf(is_store ? operand_of(user, 0) : user),
                                    LLVMGetAlignment(user))
               : is_gep(user) || is_same_pointer(user) ? stays_here(in, variable, user)
-              : LLVMIsAMemSetInst(user)               ? fills_whole(variable, user)
-                                        : starts_with(callee_name(user), "llvm.lifetime.") || is_address_mark(user)))
+              : LLVMIsAMemSetInst(user)
+                  ? fills_whole(variable, user)
+                  : starts_with(callee_name(user), "llvm.lifetime.") || is_address_mark(user)))
             return false;
     }
     return true;

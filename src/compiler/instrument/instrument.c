@@ -64,9 +64,10 @@ static void instrument(struct instrumenter *in, LLVMValueRef inst)
         give_birth(in, inst);
     else if (starts_with(callee_name(inst), ZERO_PREFIX))
         replace_with(in, defined(in, LLVMConstNull(LLVMTypeOf(inst))));
-    else if (!instrument_debug_mark(in, inst) && !instrument_access(in, inst) && !instrument_collective(in, inst) &&
-             !instrument_exchange(in, inst) && !instrument_image(in, inst) &&
-             !instrument_result(in, inst) && LLVMGetTypeKind(LLVMTypeOf(inst)) != LLVMVoidTypeKind)
+    else if (!instrument_debug_mark(in, inst) && !instrument_access(in, inst) &&
+             !instrument_collective(in, inst) && !instrument_exchange(in, inst) &&
+             !instrument_image(in, inst) && !instrument_result(in, inst) &&
+             LLVMGetTypeKind(LLVMTypeOf(inst)) != LLVMVoidTypeKind)
         set_shadow(in, propagate(in, inst));
 }
 
@@ -164,7 +165,7 @@ static void reveal_builtins(LLVMModuleRef llvm)
 }
 
 void instrument_kernels(LLVMModuleRef llvm, struct module *module,
- const struct source_variables *variables)
+                        const struct source_variables *variables)
 {
     run_passes(llvm, "mem2reg");
     EACH (kernel, module->kernels)

@@ -178,8 +178,9 @@ void source_map_add_variable(struct source_map *map, struct source_variable vari
 
 const char *source_map_text(const struct source_map *map)
 {
-    const char *text = json_dumps(
-        json_pack("[oooo]", map->types, map->scopes, map->variables, map->statements), JSON_COMPACT);
+    const char *text =
+        json_dumps(json_pack("[oooo]", map->types, map->scopes, map->variables, map->statements),
+                   JSON_COMPACT);
     if (!text)
         out_of_memory();
     return text;

@@ -157,13 +157,13 @@ LEAF __attribute__((cold)) bool step_rarely(step_function *interpret, struct tim
 #define INTERPRET_RARELY(inst) OR_FAULT(step_rarely(interpret, timeslice, inst, mask))
 #define CALL(inst, call) OR_FAULT((leave_vectors(), timeslice_call(timeslice, inst, call, mask)))
 
-#define GATED_CALL(inst, owner, gate)                                         \
-    do {                                                                      \
-        struct gates *gates = fixed->helpers[owner].context;                  \
-        if (LIKELY(gate_is_shut(gates, gate)))                                \
-            gates->clock++;                                                   \
-        else                                                                  \
-            INTERPRET_RARELY(inst);                                           \
+#define GATED_CALL(inst, owner, gate)                        \
+    do {                                                     \
+        struct gates *gates = fixed->helpers[owner].context; \
+        if (LIKELY(gate_is_shut(gates, gate)))               \
+            gates->clock++;                                  \
+        else                                                 \
+            INTERPRET_RARELY(inst);                          \
     } while (0)
 
 /* A value that the compiler must produce just here, and then knows nothing of. */
@@ -197,7 +197,8 @@ LANEWISE void pin(f32v *value)
     __auto_type low = value->lo;
     __auto_type high = value->hi;
     __asm__ volatile("" : "+x"(low), "+x"(high));
-    *value = __builtin_shufflevector(low, high, 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15);
+    *value =
+        __builtin_shufflevector(low, high, 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15);
 }
 #else
 DEFINE_PIN(f32v, "+m")

@@ -88,7 +88,7 @@ static bool place_in_loop(struct walk *w, uint32_t header)
             steady_spaces &= (uint8_t)~(1 << inst->space);
         else if (lir_kind_of(inst) == LIR_KIND_ATOMIC || inst->op == LIR_fence ||
                  (inst->op == LIR_call && !program->calls.at[inst->imm].tally.kind &&
- !program->calls.at[inst->imm].gate))
+                  !program->calls.at[inst->imm].gate))
             steady_spaces = 0;
     }
     *loop = (struct loop){places, steady_spaces};

@@ -8,8 +8,8 @@
 /* A kernel has a tier for each row length that it was launched with. */
 struct kernel_code {
     struct code code;
-    struct tier tiers[7];       /* by the row length's base-2 logarithm; 0 stands for 0 */
-    struct timed_kernel *timed; /* once it has been profiled */
+    struct tier tiers[7];          /* by the row length's base-2 logarithm; 0 stands for 0 */
+    struct timed_kernel *timed;    /* once it has been profiled */
     struct source_map *source_map; /* once the debugger has looked at it */
 };
 

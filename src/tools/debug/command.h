@@ -24,12 +24,14 @@ bool take_number(const struct command_call *call, uint64_t usual, uint64_t *numb
 /* command_break.c */
 enum { IS_TEMPORARY = 1 };
 enum breakpoint_change { DELETES, DISABLES, ENABLES };
-command_function add_breakpoint, add_watchpoint, change_breakpoints, set_condition, list_breakpoints;
+command_function add_breakpoint, add_watchpoint, change_breakpoints, set_condition,
+    list_breakpoints;
 
 /* command_place.c. The first tells where the focus is, after a title that may be empty. */
 void show_focus(struct command_call *call, const char *title);
 enum { FRAME_BY_NUMBER = 0, FRAME_UP = 1, FRAME_DOWN = -1 };
-command_function show_backtrace, choose_frame, list_source, list_instructions, show_warp, list_warps;
+command_function show_backtrace, choose_frame, list_source, list_instructions, show_warp,
+    list_warps;
 
 /* command_print.c */
 /* For the focus, in its chosen frame, which `frame` is room for. */

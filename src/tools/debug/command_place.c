@@ -19,7 +19,8 @@ static uint32_t add_instruction(const struct command_call *call, uint32_t point)
     struct bytes text = {0};
     uint32_t next = d->inspector->disassemble(d->gpu, point, &text);
     if (next != point)
-        bytes_printf(call->out, d->gpu->setup.isa->has_work_items ? "%s %u:  %s\n" : "%s 0x%08x:  %s\n",
+        bytes_printf(call->out,
+                     d->gpu->setup.isa->has_work_items ? "%s %u:  %s\n" : "%s 0x%08x:  %s\n",
                      point == call->warp.point ? "=>" : "  ", point, bytes_text(&text));
     bytes_free(&text);
     return next;
@@ -39,7 +40,8 @@ static void add_waiting(const struct waiting_lanes *waiting, struct bytes *out)
 {
     bytes_append_text(out, "  ");
     text_name_lanes(waiting->lanes, out);
-    bytes_append_text(out, waiting->has_work ? ": the other side is yet to run; all rejoin" : ": waiting to rejoin");
+    bytes_append_text(out, waiting->has_work ? ": the other side is yet to run; all rejoin"
+                                             : ": waiting to rejoin");
     if (waiting->location.line)
         bytes_printf(out, " at %s:%u", waiting->location.file, waiting->location.line);
     bytes_append_text(out, "\n");
@@ -53,7 +55,8 @@ static void add_mask(const struct warp_view *warp, struct bytes *out)
         bytes_append_text(out, warp->mask >> lane & 1 ? "1" : "0");
 }
 
-static const char *const PROGRESS[] = {[WARP_RUNNING] = "", [WARP_AT_BARRIER] = ", waiting for others",
+static const char *const PROGRESS[] = {[WARP_RUNNING] = "",
+                                       [WARP_AT_BARRIER] = ", waiting for others",
                                        [WARP_NOT_STARTED] = ", not started"};
 
 bool show_warp(struct command_call *call)
@@ -82,7 +85,8 @@ void show_focus(struct command_call *call, const char *title)
     bytes_append_text(call->out, ", ");
     show_warp(call);
     bool has_line = add_source_line(call, frame.location);
-    bool is_by_instruction = call->session->motion.kind == BY_INSTRUCTION && d->inspector->statements;
+    bool is_by_instruction =
+        call->session->motion.kind == BY_INSTRUCTION && d->inspector->statements;
     if (d->inspector->disassemble && (!has_line || is_by_instruction))
         add_instruction(call, frame.point);
 }
@@ -100,7 +104,8 @@ bool show_backtrace(struct command_call *call)
     uint64_t most;
     if (!take_number(call, UINT64_MAX, &most))
         return false;
-    for (uint32_t count = find_frames(d, &call->warp, d->focus.lane), i = 0; i < MIN(count, most); i++)
+    for (uint32_t count = find_frames(d, &call->warp, d->focus.lane), i = 0; i < MIN(count, most);
+         i++)
         add_frame(call, i);
     return true;
 }
@@ -114,7 +119,8 @@ bool choose_frame(struct command_call *call)
     if (call->detail != FRAME_BY_NUMBER)
         number = d->frame + (uint64_t)call->detail * number;
     if (number >= count)
-        return FAIL(call->diag, "there is no such frame; they go from 0 to %ju", (uintmax_t)count - 1);
+        return FAIL(call->diag, "there is no such frame; they go from 0 to %ju",
+                    (uintmax_t)count - 1);
     d->frame = (uint32_t)number;
     d->next_listed = 0;
     add_frame(call, d->frame);
@@ -150,12 +156,15 @@ bool list_source(struct command_call *call)
     struct location at = frame.location;
     if (call->argument[0] && !find_listed(call, &at))
         return false;
-    uint32_t first = !call->argument[0] && d->next_listed ? d->next_listed : MAX(at.line, LINES / 2 + 1U) - LINES / 2;
+    uint32_t first = !call->argument[0] && d->next_listed
+                         ? d->next_listed
+                         : MAX(at.line, LINES / 2 + 1U) - LINES / 2;
     for (at.line = first; at.line < first + LINES && add_source_line(call, at);)
         at.line++;
     d->next_listed = at.line;
-    return at.line > first || (at.file ? FAIL(call->diag, "there is no text for line %u of %s", first, at.file)
-                                       : FAIL(call->diag, "this code has no source; try `disassemble`"));
+    return at.line > first ||
+           (at.file ? FAIL(call->diag, "there is no text for line %u of %s", first, at.file)
+                    : FAIL(call->diag, "this code has no source; try `disassemble`"));
 }
 
 bool list_instructions(struct command_call *call)

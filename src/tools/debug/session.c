@@ -11,9 +11,10 @@ static struct session *map_session(const char *folder, int flags)
     int file = open(path_format("%s/session", folder).text, O_RDWR | O_CLOEXEC | flags, 0600);
     if (file < 0)
         return NULL;
-    void *mapping = ftruncate(file, sizeof(struct session)) == 0
-                        ? mmap(NULL, sizeof(struct session), PROT_READ | PROT_WRITE, MAP_SHARED, file, 0)
-                        : MAP_FAILED;
+    void *mapping =
+        ftruncate(file, sizeof(struct session)) == 0
+            ? mmap(NULL, sizeof(struct session), PROT_READ | PROT_WRITE, MAP_SHARED, file, 0)
+            : MAP_FAILED;
     file_close_quietly(file);
     return mapping == MAP_FAILED ? NULL : mapping;
 }
@@ -35,7 +36,8 @@ void session_leave(struct session *session)
 
 struct breakpoint *session_add_breakpoint(struct session *session, struct diag *diag)
 {
-    for (struct breakpoint *place = session->breakpoints; place < session->breakpoints + MOST_BREAKPOINTS; place++)
+    for (struct breakpoint *place = session->breakpoints;
+         place < session->breakpoints + MOST_BREAKPOINTS; place++)
         if (!place->number) {
             *place = (struct breakpoint){++session->last_number};
             return place;

@@ -142,7 +142,8 @@ INLINE uint64_t slices_due(const struct front_end *front, uint32_t slices)
 
 INLINE void issue_in_slices(struct timed_core *core, uint32_t slices)
 {
-    for (struct issue_slice *slice = core->front.slices; slice < core->front.slices + slices; slice++)
+    for (struct issue_slice *slice = core->front.slices; slice < core->front.slices + slices;
+         slice++)
         if (slice_due(slice) <= core->now && ready_set_at(&slice->to_issue, core->now))
             issue(core, grant(slice, core->timing), false);
 }

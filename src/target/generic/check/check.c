@@ -171,7 +171,7 @@ static void handle(const struct check_event *event)
         [CHECK_EXCHANGE] = check_exchange,  [CHECK_READ_IMAGE] = check_image,
         [CHECK_WRITE_IMAGE] = check_image,  [CHECK_BARRIER] = check_arrival,
         [CHECK_ASYNC_COPY] = check_arrival, [CHECK_WAIT] = check_arrival,
-        [CHECK_EVENT] = check_copy_event, [CHECK_STATEMENT] = pass_over};
+        [CHECK_EVENT] = check_copy_event,   [CHECK_STATEMENT] = pass_over};
     HANDLERS[event->site->op](event);
     group_unlock(event->resident);
 }
@@ -215,8 +215,9 @@ OUTLINE void tell_of_write(const struct check_event *event)
     uint32_t addresses[LIR_MAX_LANES];
     EACH_LANE (lane, event->mask)
         addresses[lane] = operand_word(event, 0, lane);
-    struct access_event access = {event->timeslice, access_kind_of(touch_at(event->site)), event->mask,
-                                  addresses, event->site->size, event->site->count};
+    struct access_event access = {event->timeslice,  access_kind_of(touch_at(event->site)),
+                                  event->mask,       addresses,
+                                  event->site->size, event->site->count};
     TOOLS_CALL(&event->resident->check->gpu->tools, access, &access);
 }
 
@@ -227,7 +228,8 @@ static void take_call(struct check_event *event)
     if (UNLIKELY(resident->collective.site &&
                  resident->arrivals[event->warp] == resident->collective.number + 1))
         group_hold_collective(resident);
-    if (UNLIKELY(resident->check->gpu->tools.count > 1) && (site->op == CHECK_STORE || site->op == CHECK_ATOMIC))
+    if (UNLIKELY(resident->check->gpu->tools.count > 1) &&
+        (site->op == CHECK_STORE || site->op == CHECK_ATOMIC))
         tell_of_write(event);
     (MAX(site->space, site->from_space) == LIR_SPACE_COUNT ? handle_generic : handle)(event);
     if (UNLIKELY(resident->has_marked_lanes) && !check_is_guard(site->op)) {

@@ -35,7 +35,8 @@ bool vc4_open(struct gpu *gpu)
 {
     struct vc4 *vc4 = vc4_of(gpu);
     size_t size = gpu->setup.machine->cores * sizeof *vc4->qpus;
-    vc4->source = (struct vc4_source){vc4_fetch, vc4, gpu->tools.needs & NEEDS_STEPS, !gpu->tools.count};
+    vc4->source =
+        (struct vc4_source){vc4_fetch, vc4, gpu->tools.needs & NEEDS_STEPS, !gpu->tools.count};
     vc4->cache = (struct code_cache){&vc4_translator,   vc4,
                                      VC4_LANES,         gpu->setup.host_isa,
                                      gpu->setup.native, PTHREAD_MUTEX_INITIALIZER};

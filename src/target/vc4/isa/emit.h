@@ -13,7 +13,7 @@ struct vc4_emitter {
     struct lir_program *program;
     bool reads_ahead;
     uint32_t guest;
-    unsigned uniforms_ahead; /* that are left; to be cleared for each block */
+    unsigned uniforms_ahead;                /* that are left; to be cleared for each block */
     lir_reg next_row, next_mask, next_word; /* of the scratch registers */
     bool failed;
 };

@@ -163,7 +163,7 @@ struct core {
     bool has_global_arrival; /* at one of these */
     struct barrier barriers[MOST_BARRIERS];
     uint64_t events[EVENT_COUNT];
-    struct plugin_call plugin_calls[16]; /* by address */
+    struct plugin_call plugin_calls[16];          /* by address */
     uint32_t plugin_results[2][VORTEX_MAX_LANES]; /* the lower words, and the upper */
     uint64_t plugin_counts[MOST_PLUGIN_COUNTERS];
     uint32_t texture_unit, textures[TEXTURE_UNITS][TEXTURE_STATES];

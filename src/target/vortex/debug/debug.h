@@ -66,4 +66,3 @@ void unwind(struct lane_frame *frame, uint32_t level);
 /* `function` is the one that has the frame, or NULL. */
 struct place place_of_variable(const struct lane_frame *frame, Dwarf_Die *variable,
                                Dwarf_Die *function);
-

@@ -38,7 +38,8 @@ static void add_members(struct debug_cache *cache, Dwarf_Die *entry, struct sour
                         unsigned depth)
 {
     EACH_CHILD (child, entry) {
-        bool is_stored = dwarf_tag(child) == DW_TAG_member || dwarf_tag(child) == DW_TAG_inheritance;
+        bool is_stored =
+            dwarf_tag(child) == DW_TAG_member || dwarf_tag(child) == DW_TAG_inheritance;
         if (!is_stored || dwarf_hasattr(child, DW_AT_declaration))
             continue;
         struct member member = {name_of(child), type_behind(cache, child, depth),

@@ -6,11 +6,11 @@
 #include <elfutils/libdw.h>
 
 /* `dwarf` may be NULL. */
-#define EACH_UNIT(unit, dwarf) \
+#define EACH_UNIT(unit, dwarf)  \
     for (Dwarf_CU *next = NULL; \
          (dwarf) && dwarf_get_units(dwarf, next, &next, NULL, NULL, &(unit), NULL) == 0;)
 
-#define EACH_CHILD(child, parent)                                              \
+#define EACH_CHILD(child, parent)                                                   \
     for (Dwarf_Die room, *child = dwarf_child(parent, &room) ? NULL : &room; child; \
          child = dwarf_siblingof(child, child) ? NULL : child)
 

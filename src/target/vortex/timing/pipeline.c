@@ -100,7 +100,7 @@ static struct pipeline vortex_3(const struct machine *machine)
     struct memory_shape shape = memory_shape_of(machine);
     uint32_t channels = MAX(shape.banks * 4 >> shape.segment_shift, 1U); /* DCACHE_CHANNELS */
     pipeline.slices_have_floats = false;
-    pipeline.outer_sectors = 2; /* L2_LINE_SIZE over L2_SECTOR_SIZE */
+    pipeline.outer_sectors = 2;      /* L2_LINE_SIZE over L2_SECTOR_SIZE */
     pipeline.is_greedy = true;       /* VX_scoreboard's arbiter */
     pipeline.reserves_buffer = true; /* VX_scheduler counts what each buffer is to get */
     pipeline.dispatch_queue = 4;     /* DISPATCH_QUEUE_SIZE */

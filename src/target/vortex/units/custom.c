@@ -73,22 +73,22 @@ OUTLINE void prepare(struct core *core, struct plugin_call *call)
 {
     const struct rv_inst *inst = core->inst;
     bool is_direct = may_write_directly(core);
-    *call = (struct plugin_call){
-        {inst->word,
-         (int32_t)inst->imm,
-         core->number,
-         core->warp->number,
-         core->vortex->lanes,
-         active_lanes(core),
-         {operand(core, 0), operand(core, 1), operand(core, 2)},
-         is_direct ? row(core, inst->rd) : core->plugin_results[0],
-         {upper_source(core, 0), upper_source(core, 1), upper_source(core, 2)},
-         inst->custom->is_wide ? core->plugin_results[1] : NULL,
-         load,
-         store,
-         counters_of(core)},
-        core,
-        inst->rd && !is_direct};
+    *call =
+        (struct plugin_call){{inst->word,
+                              (int32_t)inst->imm,
+                              core->number,
+                              core->warp->number,
+                              core->vortex->lanes,
+                              active_lanes(core),
+                              {operand(core, 0), operand(core, 1), operand(core, 2)},
+                              is_direct ? row(core, inst->rd) : core->plugin_results[0],
+                              {upper_source(core, 0), upper_source(core, 1), upper_source(core, 2)},
+                              inst->custom->is_wide ? core->plugin_results[1] : NULL,
+                              load,
+                              store,
+                              counters_of(core)},
+                             core,
+                             inst->rd && !is_direct};
 }
 
 /* A loop finds each of its calls as it left it. */
