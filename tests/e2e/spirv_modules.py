@@ -4,7 +4,8 @@ from pathlib import Path
 
 from tools import run, write
 
-VERSION, POINTERS = (15, ["-Xclang", "-no-opaque-pointers"]) if shutil.which("clang-15") else (19, [])
+VERSION = 15 if shutil.which("clang-15") else 19
+POINTERS = ["-Xclang", "-no-opaque-pointers"] if VERSION == 15 else []
 
 
 def compiled(source, *options, bits=64, name="k.cl"):
