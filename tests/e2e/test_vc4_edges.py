@@ -26,7 +26,9 @@ LOAD = "mov vr_setup, vdr_setup_0(3, 16, 1, vdr_h32(1, 0, 0)) | mov vr_addr, ra3
      f"!{READ} | sacq -, 0 | read vpm | :2", "data-race", "vpm[0][0]", 2),
     (f"mov vr_setup, vpm_setup(2, 1, h32(0)) | <read vpm> | !{READ}", "qpu-hazard", "drops", 1),
     (f"{WRITE} | mov r0, 1.0 | !fmul vpm.8bsf, r0, r0", "qpu-hazard", "only whole words", 1),
-], ids=["store", "load", "write", "overwrite", "dma", "barrier", "setups", "byte"])
+    (f"add r0, ra31, 2 | <mov r0, ra31> | {LOAD.replace('mov vr_addr, ra31', '!mov vr_addr, r0')} |"
+     " read vr_wait", "qpu-hazard", "not aligned", 1),
+], ids=["store", "load", "write", "overwrite", "dma", "barrier", "setups", "byte", "misaligned"])
 def test_findings(tools, program, kind, message, qpus):
     findings.test_findings(tools, program, kind, message, qpus)
 

@@ -154,9 +154,10 @@ static void put_access_map(const struct section *s, const json_t *instruction)
     size_t lanes = json_array_size(json_object_get(access, "addresses")),
            run = is_local ? (size_t)MAX(json_integer_at(access, "lanes_per_pass"), 1) : lanes;
     start_card(s, instruction);
-    PUT(s->out, "<p>%lld %s where %lld would do. Lanes are %lld bytes apart.</p>",
-        json_integer_at(access, "cost"), is_local ? "passes" : "segments", least,
-        llabs(json_integer_at(access, "stride")));
+    long long stride = llabs(json_integer_at(access, "stride"));
+    PUT(s->out, "<p>%lld %s where %lld would do. Lanes are %lld byte%s apart.</p>",
+        json_integer_at(access, "cost"), is_local ? "passes" : "segments", least, stride,
+        PLURAL(stride));
     for (size_t first = 0; first < lanes; first += run) {
         struct cells cells = cells_of(access, first, first + run);
         if (is_local && cells.count)

@@ -114,6 +114,9 @@ void vc4_check_dma(struct qpu_check *q, enum vc4_file file, uint32_t address)
     if (last_row >= VPM_ROWS && q->qpu->setups.has_dma[file])
         vc4_hazard(q, "this DMA reaches row %u of the VPM, and programs have %d", last_row,
                    VPM_ROWS);
+    if (address != dma.address && q->qpu->setups.has_dma[file])
+        vc4_hazard(q, "this DMA moves elements of %u bytes, and 0x%08x is not aligned to them",
+                   dma.size, address);
     for (uint32_t row = 0; row < dma.rows && q->qpu->setups.has_dma[file]; row++) {
         uint32_t start = dma.address + row * dma.pitch, length = dma.columns * dma.size;
         const uint8_t *memory = vc4_reach(q->qpu->vc4, start, length);
