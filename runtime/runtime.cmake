@@ -62,6 +62,7 @@ file(GLOB programs CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/tests/cc/*.c
   ${runtime}/*.c ${PROJECT_SOURCE_DIR}/bench/vortex/*.c ${PROJECT_SOURCE_DIR}/examples/primes.c
   ${PROJECT_SOURCE_DIR}/examples/dot8.c
   ${PROJECT_SOURCE_DIR}/tests/library/triple.c)
+list(FILTER programs EXCLUDE REGEX "_plugin\\.c$")
 add_library(device_programs OBJECT EXCLUDE_FROM_ALL ${programs})
 target_compile_options(device_programs PRIVATE ${rv32_flags} ${device_flags} -D__VORTEX__=2 -w)
 target_include_directories(device_programs PRIVATE ${PROJECT_SOURCE_DIR}/src)
