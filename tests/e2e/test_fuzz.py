@@ -19,7 +19,7 @@ VOCABULARIES = {
     "vc4_text": ["target/vc4/syntax/[dinov]*.c", "target/vc4/isa/isa.h"],
     "sim": ["api/sim/[ae]*.c"],
     "short_texts": ["compiler/toolchain/options.c", "tools/trace/filter.c", "report/finding.c"],
-    "diff": ["report/diff.c"],
+    "diff": ["report/diff/diff.c"],
     "journal": ["report/gather/report.c", "report/terminal.c"],
 }
 
