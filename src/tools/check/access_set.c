@@ -21,16 +21,6 @@ bool access_set_mark(struct access_set *set, enum access access, uint32_t line, 
     return page;
 }
 
-bool access_set_add(struct access_set *set, enum access access, uint32_t address, uint32_t size)
-{
-    for (uint32_t part; size; address += part, size -= part) {
-        part = MIN(size, LINE_SIZE - address % LINE_SIZE);
-        if (!access_set_mark(set, access, address, bytes_in_line(address, part)))
-            return false;
-    }
-    return true;
-}
-
 bool access_set_merge(struct access_set *set, const struct access_set *more)
 {
     EACH (added, more->pages) {

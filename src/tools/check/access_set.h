@@ -18,9 +18,8 @@ struct access_set {
     uint32_t recent; /* the index of the page that was marked last */
 };
 
-/* These three are false if memory runs out. The first takes bytes of the line at that address. */
+/* These two are false if memory runs out. The first takes bytes of the line at that address. */
 bool access_set_mark(struct access_set *set, enum access access, uint32_t line, uint64_t bytes);
-bool access_set_add(struct access_set *set, enum access access, uint32_t address, uint32_t size);
 bool access_set_merge(struct access_set *set, const struct access_set *more);
 void access_set_free(struct access_set *set);
 

@@ -250,11 +250,3 @@ INLINE uint64_t race_touch(const struct race_view *view, uint64_t own, uint64_t 
         *place = scan.own;
     return scan.conflict ? scan.conflict : scan.overwritten_conflict;
 }
-
-/* An access that was going on has ended, and is before all that its group does from now on. */
-static inline void race_settle(const struct race_view *view, uint64_t *records, unsigned count)
-{
-    for (uint64_t *record = records; record < records + count; record++)
-        if ((*record ^ view->record) <= RECORD_BYTES)
-            *record &= ~view->lane_fence;
-}

@@ -20,9 +20,3 @@ static inline unsigned nonzero_bytes(uint32_t word)
     uint32_t tops = (word | ((word & 0x7f7f7f7f) + 0x7f7f7f7f)) & 0x80808080;
     return (unsigned)((tops * UINT64_C(0x204081)) >> 28 & 15);
 }
-
-/* The reverse: all ones in those bytes. */
-static inline uint32_t spread_bytes(unsigned bytes)
-{
-    return ((bytes & 15) * 0x204081 & 0x01010101) * 0xff;
-}
