@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cli/options.h"
-#include "report/sweep.h"
+#include "report/sweep/sweep.h"
 
 /* A task of the job array is the same command, with `--slurm-task=PLAN:TASKS:TASK` before all. */
 #define TASK_OPTION "slurm-task"

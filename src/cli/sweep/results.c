@@ -3,7 +3,7 @@
 #include "cli/cli.h"
 #include "cli/output.h"
 #include "report/html/sweep_page.h"
-#include "report/sweep_table.h"
+#include "report/sweep/table.h"
 #include "report/terminal.h"
 
 static bool check_csv(const char *path, struct diag *diag)

@@ -3,7 +3,7 @@
 
 #include "base/bytes.h"
 #include "report/json.h"
-#include "report/sweep.h"
+#include "report/sweep/sweep.h"
 
 /* One entry of a report's `kernels`. */
 struct section {

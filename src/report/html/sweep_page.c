@@ -3,7 +3,7 @@
 
 #include "base/text.h"
 #include "report/html/parts.h"
-#include "report/sweep_table.h"
+#include "report/sweep/table.h"
 
 #include <math.h>
 

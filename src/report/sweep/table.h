@@ -1,7 +1,7 @@
 /* A sweep as a table with a row for each point: for people, and as CSV. */
 #pragma once
 
-#include "report/sweep.h"
+#include "report/sweep/sweep.h"
 
 struct sweep_cell {
     char text[32];

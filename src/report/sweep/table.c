@@ -1,4 +1,4 @@
-#include "report/sweep_table.h"
+#include "report/sweep/table.h"
 
 #include "base/text.h"
 
