@@ -52,6 +52,15 @@ void put_count(struct bytes *out, double count)
         PUT(out, digit > digits && strlen(digit) % 3 == 0 ? ",%c" : "%c", *digit);
 }
 
+struct scaled in_thousands(double amount)
+{
+    static const char *const PREFIXES[] = {"", "k", "M", "G", "T", "P"};
+    size_t i = 0;
+    for (; amount >= 999.5 && i + 1 < COUNT_OF(PREFIXES); i++)
+        amount /= 1000;
+    return (struct scaled){amount, PREFIXES[i]};
+}
+
 double share_of(double part, double whole)
 {
     return whole > 0 ? part / whole : 0;

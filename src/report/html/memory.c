@@ -6,11 +6,8 @@
 /* Such as 12.3 MB, in powers of 1000. */
 static void put_scaled(struct bytes *out, double amount, const char *unit)
 {
-    static const char *const PREFIXES[] = {"", "k", "M", "G", "T", "P"};
-    size_t i = 0;
-    for (; amount >= 999.5 && i + 1 < COUNT_OF(PREFIXES); i++)
-        amount /= 1000;
-    PUT(out, "%.3g&nbsp;%s%s", amount, PREFIXES[i], unit);
+    struct scaled scaled = in_thousands(amount);
+    PUT(out, "%.3g&nbsp;%s%s", scaled.amount, scaled.prefix, unit);
 }
 
 static void put_traffic(const struct section *s, double bytes)

@@ -39,6 +39,14 @@ void put_place(const struct section *s, const json_t *entry);
 /* Empty unless its cycles are an estimate. */
 const char *estimate_mark(const json_t *entry);
 
+/* An amount that three digits can show, and its prefix, such as "k". */
+struct scaled {
+    double amount;
+    const char *prefix;
+};
+
+struct scaled in_thousands(double amount);
+
 /* The name of the line of such an entry within the page. */
 struct anchor {
     char text[64];

@@ -40,9 +40,8 @@ static struct range *gather_ranges(const struct sweep_view *v, const struct swee
 /* In three digits, as 12.3k. */
 static void put_amount(struct bytes *out, double amount)
 {
-    static const char *const PREFIXES[] = {"", "k", "M", "G", "T", "P"};
-    int thousands = amount < 999.5 ? 0 : (int)MIN(log10(amount / 0.9995) / 3, 5);
-    PUT(out, "%.3g%s", amount / pow(1000, thousands), PREFIXES[thousands]);
+    struct scaled scaled = in_thousands(amount);
+    PUT(out, "%.3g%s", scaled.amount, scaled.prefix);
 }
 
 /* One that is too long is cut between two characters. */
