@@ -12,11 +12,6 @@ static uint32_t chosen_lanes(const struct vc4_qpu *qpu, unsigned condition)
     return condition % 2 ? set ^ VC4_ALL_LANES : set;
 }
 
-static bool uses(union vc4_inst inst, enum vc4_mux mux)
-{
-    return vc4_takes(inst, VC4_ADD, mux) || vc4_takes(inst, VC4_MUL, mux);
-}
-
 /* The lanes in which the last instruction wrote to an address; of a file, in that one. */
 static uint32_t just_written(const struct vc4_history *history, unsigned address,
                              enum vc4_file file)
@@ -75,7 +70,7 @@ static void check_rotation(struct qpu_check *q, union vc4_inst inst, uint32_t la
 static void check_delays(struct qpu_check *q, union vc4_inst inst)
 {
     const struct vc4_history *history = &q->history;
-    if (history->sfu_in && uses(inst, MUX_R4))
+    if (history->sfu_in && vc4_either_takes(inst, MUX_R4))
         vc4_hazard(q, "r4 is read too early: the SFU's result comes with the third instruction "
                       "after its write");
     if (history->sfu_in && (vc4_loads_tmu(inst) || vc4_writes(inst, WRITE_RECIP, WRITE_LOG)))

@@ -16,11 +16,6 @@ static enum vc4_mux mux_of(enum vc4_file file)
     return file == FILE_A ? MUX_A : MUX_B;
 }
 
-static bool is_taken(union vc4_inst inst, enum vc4_mux mux)
-{
-    return vc4_takes(inst, VC4_ADD, mux) || vc4_takes(inst, VC4_MUL, mux);
-}
-
 static bool is_at_work(union vc4_inst inst, enum vc4_unit unit)
 {
     return vc4_alu(inst, unit).address != WRITE_NOTHING || (inst.sf && vc4_flag_unit(inst) == unit);
@@ -59,7 +54,7 @@ static lir_reg read_file(struct vc4_emitter *e, union vc4_inst inst, enum vc4_fi
     case 0 ... FILE_SIZE - 1: return register_at(file, address);
     case READ_UNIFORM: return next_uniform(e);
     case READ_NOTHING:
-        return is_taken(inst, mux_of(file))
+        return vc4_either_takes(inst, mux_of(file))
                    ? OP2(shuffle_i32, REG_LATCHES + file, OP2(or_i32, REG_LANE, WORD(12)))
                    : 0;
     case READ_VPM: return vc4_call(e, HELP_READ_VPM, 0, 0, 0);
@@ -91,7 +86,7 @@ static void read_inputs(struct vc4_emitter *e, union vc4_inst inst, unsigned wan
         if (wanted & latch_bit(file) && reads_file(inst, file))
             vc4_op_into(e, LIR_mov_i32, REG_LATCHES + file, inputs[mux_of(file)], 0);
     enum vc4_mux packed = inst.pm ? MUX_R4 : MUX_A;
-    if (inst.unpack && is_taken(inst, packed))
+    if (inst.unpack && vc4_either_takes(inst, packed))
         inputs[packed] = vc4_emit_unpack(e, inputs[packed], inst.unpack,
                                          inst.pm || gives_floats_to(inst, VC4_ADD, packed) ||
                                              gives_floats_to(inst, VC4_MUL, packed));
@@ -343,7 +338,7 @@ unsigned vc4_wanted_before(union vc4_inst inst, unsigned wanted)
     for (enum vc4_file file = FILE_A; file <= FILE_B; file++)
         if (reads_file(inst, file))
             wanted &= ~latch_bit(file);
-        else if (is_taken(inst, mux_of(file)))
+        else if (vc4_either_takes(inst, mux_of(file)))
             wanted |= latch_bit(file);
     if (vc4_is_alu(inst) && inst.op_mul)
         wanted &= ~latch_bit(MUL_LATCH);

@@ -50,6 +50,11 @@ bool vc4_takes(union vc4_inst inst, enum vc4_unit unit, enum vc4_mux mux)
     return (operands > 0 && alu.mux[0] == mux) || (operands > 1 && alu.mux[1] == mux);
 }
 
+bool vc4_either_takes(union vc4_inst inst, enum vc4_mux mux)
+{
+    return vc4_takes(inst, VC4_ADD, mux) || vc4_takes(inst, VC4_MUL, mux);
+}
+
 bool vc4_is_move(struct vc4_alu alu)
 {
     static const bool KEEPS[VC4_OP_COUNT] = {

@@ -146,6 +146,7 @@ bool vc4_reads(union vc4_inst inst, unsigned first, unsigned last);
 bool vc4_writes(union vc4_inst inst, unsigned first, unsigned last);
 /* Whether the op of that unit has such an operand. */
 bool vc4_takes(union vc4_inst inst, enum vc4_unit unit, enum vc4_mux mux);
+bool vc4_either_takes(union vc4_inst inst, enum vc4_mux mux);
 
 /* Whether it just gives its operand, as assemblers write a move. */
 bool vc4_is_move(struct vc4_alu alu);
