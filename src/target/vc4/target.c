@@ -33,8 +33,7 @@ static bool start(struct gpu *gpu)
 
 static void finish(struct gpu *gpu, struct launch_record *record)
 {
-    EACH_QPU(qpu, vc4_of(gpu))
-    {
+    EACH_QPU (qpu, vc4_of(gpu)) {
         record->warp_instructions += qpu->executed;
         record->lane_instructions += qpu->executed * VC4_LANES;
     }

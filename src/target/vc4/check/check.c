@@ -204,8 +204,8 @@ static void *open_check(struct gpu *gpu)
         vc4_name_register(reg, check->names[reg]);
     for (uint32_t row = 0; row < VPM_ROWS; row++)
         snprintf(check->names[VPM_PLACES + row], sizeof *check->names, "VPM row %u", row);
-    EACH_QPU(qpu, vc4)
-    check->qpus[qpu->number] = (struct qpu_check){check, qpu};
+    EACH_QPU (qpu, vc4)
+        check->qpus[qpu->number] = (struct qpu_check){check, qpu};
     return check;
 }
 
@@ -219,8 +219,8 @@ static void begin_launch(void *state)
     check->last_buffer = (struct region){0};
     memset(check->vpm.undefined, 0xff, sizeof check->vpm.undefined);
     memset(check->vpm.origins, 0, sizeof check->vpm.origins);
-    EACH_QPU(qpu, check->vc4)
-    check->qpus[qpu->number].request = 0;
+    EACH_QPU (qpu, check->vc4)
+        check->qpus[qpu->number].request = 0;
 }
 
 static void end_launch(void *state, struct launch_record *record)

@@ -45,8 +45,8 @@ static void load_constants(struct vc4_qpu *qpu)
 static void make_room_for_code(struct vc4 *vc4)
 {
     code_cache_clear(&vc4->cache);
-    EACH_QPU(qpu, vc4)
-    qpu->code = NULL;
+    EACH_QPU (qpu, vc4)
+        qpu->code = NULL;
 }
 
 /* False after a hang. */

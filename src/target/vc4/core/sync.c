@@ -56,11 +56,11 @@ static void report_wait(struct vc4_qpu *qpu)
 void vc4_report_deadlock(struct vc4 *vc4)
 {
     struct vc4_qpu *culprit = NULL;
-    EACH_QPU(qpu, vc4)
-    if (qpu->state == QPU_WAITING &&
-        (!culprit || qpu == vc4->mutex_owner ||
-         (qpu->wishes[0] == MUTEX + ACQUIRE && culprit != vc4->mutex_owner)))
-        culprit = qpu;
+    EACH_QPU (qpu, vc4)
+        if (qpu->state == QPU_WAITING &&
+            (!culprit || qpu == vc4->mutex_owner ||
+             (qpu->wishes[0] == MUTEX + ACQUIRE && culprit != vc4->mutex_owner)))
+            culprit = qpu;
     if (culprit)
         report_wait(culprit);
 }

@@ -46,17 +46,17 @@ bool vc4_open(struct gpu *gpu)
         return false;
     memset(vc4->qpus, 0, size);
     vc4->qpu_count = gpu->setup.machine->cores;
-    EACH_QPU(qpu, vc4)
-    if (!open_qpu(vc4, qpu))
-        return false;
+    EACH_QPU (qpu, vc4)
+        if (!open_qpu(vc4, qpu))
+            return false;
     return true;
 }
 
 void vc4_close(struct gpu *gpu)
 {
     struct vc4 *vc4 = vc4_of(gpu);
-    EACH_QPU(qpu, vc4)
-    free(qpu->engine.frame);
+    EACH_QPU (qpu, vc4)
+        free(qpu->engine.frame);
     free(vc4->qpus);
     code_cache_clear(&vc4->cache);
     layout_free(&vc4->layout);
@@ -86,8 +86,7 @@ void vc4_start(struct vc4 *vc4, const struct vc4_request *requests, uint32_t cou
     memset(vc4->semaphores, 0, sizeof vc4->semaphores);
     memset(vc4->vpm, 0, sizeof vc4->vpm);
     code_cache_revalidate(&vc4->cache);
-    EACH_QPU(qpu, vc4)
-    {
+    EACH_QPU (qpu, vc4) {
         reset_qpu(qpu);
         vc4_dispatch(qpu);
     }
@@ -133,8 +132,7 @@ void vc4_check_time(struct vc4_qpu *qpu)
 static bool run_round(struct vc4 *vc4)
 {
     bool has_run = false;
-    EACH_QPU(qpu, vc4)
-    {
+    EACH_QPU (qpu, vc4) {
         for (uint64_t end = qpu->executed + QUANTUM;
              qpu->executed < end && !vc4->has_hung && vc4_resume(qpu); has_run = true)
             vc4_run_timeslice(qpu, end - qpu->executed);
@@ -175,8 +173,7 @@ uint32_t vc4_interrupts(const struct gpu *gpu)
 
 void vc4_list_warps(struct gpu *gpu, struct finding *finding)
 {
-    EACH_QPU(qpu, vc4_of(gpu))
-    {
+    EACH_QPU (qpu, vc4_of(gpu)) {
         bool waits = qpu->state == QPU_WAITING;
         if (qpu->state != QPU_IDLE)
             finding_add_warp(

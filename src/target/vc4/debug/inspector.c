@@ -18,16 +18,15 @@ static uint32_t point_in(const struct timeslice *timeslice, const struct lir_cal
 
 static void list_warps(struct gpu *gpu, warp_list *list)
 {
-    EACH_QPU(qpu, vc4_of(gpu))
-    if (qpu->state != QPU_IDLE)
-        (void)ARRAY_PUSH(*list, qpu->request);
+    EACH_QPU (qpu, vc4_of(gpu))
+        if (qpu->state != QPU_IDLE)
+            (void)ARRAY_PUSH(*list, qpu->request);
 }
 
 static bool view(struct gpu *gpu, uint64_t id, struct warp_view *view)
 {
     *view = (struct warp_view){id};
-    EACH_QPU(qpu, vc4_of(gpu))
-    {
+    EACH_QPU (qpu, vc4_of(gpu)) {
         bool waits = qpu->state == QPU_WAITING;
         if (qpu->state != QPU_IDLE && qpu->request == id)
             *view = (struct warp_view){id,
