@@ -18,11 +18,6 @@ struct lowering {
     struct map local_offsets;
 };
 
-static bool is_double(LLVMValueRef value)
-{
-    return element_kind(LLVMTypeOf(value)) == LLVMDoubleTypeKind;
-}
-
 void vortex_check_kernels(LLVMModuleRef llvm)
 {
     if (dialect.pointer_bits != 32)
@@ -32,7 +27,7 @@ void vortex_check_kernels(LLVMModuleRef llvm)
     EACH_FUNCTION (function, llvm)
         EACH_IN_FUNCTION (inst, function)
             for (unsigned i = 0; i < operand_count(inst); i++)
-                if (is_double(inst) || is_double(operand_of(inst, i)))
+                if (has_doubles(inst) || has_doubles(operand_of(inst, i)))
                     reject(position_of(inst).line ? inst : function,
                            "this program was compiled with doubles, and Vortex has no "
                            "cl_khr_fp64; build it from its source");
