@@ -4,6 +4,7 @@
  */
 #include "device/launcher.h"
 #include "fuzz.h"
+#include "listener.h"
 #include "target/v3d/core/v3d.h"
 #include "target/v3d/isa/syntax.h"
 
@@ -18,18 +19,6 @@ static void reassemble(const struct v3d_version *version, uint64_t word)
     assert(is_same);
     bytes_free(&text);
     bytes_free(&code);
-}
-
-static void take_finding(void *context, const json_t *finding)
-{
-    (void)context;
-    assert(json_text_at(finding, "message")[0]);
-}
-
-static void take_launch(void *context, const struct launch_record *launch)
-{
-    (void)context;
-    assert(launch->kernel[0]);
 }
 
 /* The uniforms all point at a buffer of zeros. */
@@ -54,7 +43,7 @@ static void run(const struct v3d_version *version, struct memory *memory, unsign
                                 .threads = 1,
                                 .engine = ENGINE_INTERPRETER,
                                 .checks = tool == 1,
-                                .journal.listener = {take_launch, take_finding},
+                                .journal.listener = fuzz_listener,
                                 .profiles = tool == 2};
     if (tool == 3)
         trace_parse(&settings.trace, "core=2", &diag);

@@ -2,22 +2,11 @@
  * may launch what follows it. The first byte chooses. */
 #include "api/mailbox/device.h"
 #include "fuzz.h"
+#include "listener.h"
 
 #include <unistd.h>
 
 enum { BUFFER_SIZE = 64 << 10, LARGEST_MESSAGE = 256 };
-
-static void take_finding(void *context, const json_t *finding)
-{
-    (void)context;
-    assert(json_text_at(finding, "message")[0]);
-}
-
-static void take_launch(void *context, const struct launch_record *launch)
-{
-    (void)context;
-    assert(launch->kernel[0]);
-}
 
 /* At so slow a clock, a job's limit of time is soon reached. */
 static void open_device(struct pi_device *device, unsigned tool)
@@ -33,7 +22,7 @@ static void open_device(struct pi_device *device, unsigned tool)
                                          .timeout = SECOND / 10,
                                          .engine = ENGINE_INTERPRETER,
                                          .checks = tool == 1,
-                                         .journal.listener = {take_launch, take_finding},
+                                         .journal.listener = fuzz_listener,
                                          .profiles = tool == 2};
     is_open = is_open && memory_open(&device->memory, &diag) && pi_open_memory(device) &&
               launcher_open(&device->launcher, &device->settings,

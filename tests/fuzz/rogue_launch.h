@@ -3,19 +3,8 @@
 
 #include "device/launcher.h"
 #include "fuzz.h"
+#include "listener.h"
 #include "target/rogue/rogue.h"
-
-static void take_finding(void *context, const json_t *finding)
-{
-    (void)context;
-    assert(json_text_at(finding, "message")[0]);
-}
-
-static void take_launch(void *context, const struct launch_record *launch)
-{
-    (void)context;
-    assert(launch->kernel[0]);
-}
 
 static void open_launcher(struct launcher *launcher, struct settings *settings, unsigned choice,
                           struct memory *memory)
@@ -27,7 +16,7 @@ static void open_launcher(struct launcher *launcher, struct settings *settings, 
                                   .threads = 1,
                                   .engine = ENGINE_INTERPRETER,
                                   .checks = choice % 3 == 1,
-                                  .journal.listener = {take_launch, take_finding},
+                                  .journal.listener = fuzz_listener,
                                   .profiles = choice % 3 == 2};
     bool is_open =
         is_loaded && launcher_open(launcher, settings,
