@@ -3,7 +3,7 @@
 
 #include "base/bytes.h"
 #include "report/json.h"
-#include "report/sweep.h"
+#include "report/sweep/sweep.h"
 
 /* One entry of a report's `kernels`. */
 struct section {
@@ -38,6 +38,14 @@ void put_name(struct bytes *out, const char *name);
 void put_place(const struct section *s, const json_t *entry);
 /* Empty unless its cycles are an estimate. */
 const char *estimate_mark(const json_t *entry);
+
+/* An amount that three digits can show, and its prefix, such as "k". */
+struct scaled {
+    double amount;
+    const char *prefix;
+};
+
+struct scaled in_thousands(double amount);
 
 /* The name of the line of such an entry within the page. */
 struct anchor {
