@@ -13,6 +13,7 @@ def pytest_addoption(parser):
     parser.addoption("--build", type=Path, default=Path(__file__).parents[2] / "build")
     parser.addoption("--preload", default="", help="the sanitizers' runtime, if the build has one")
     parser.addoption("--seeds", type=int, default=48, help="how many random kernels to try")
+    parser.addoption("--one-in", type=int, default=1, help="run only a sample of the tests")
     parser.addoption("--engine", default="", help="for all runs that do not name their own")
     parser.addoption("--full", action="store_true", help="run whole suites, and not samples")
     parser.addoption("--fuzz", type=Path, help="a build with libFuzzer, for test_fuzz.py")
@@ -21,6 +22,14 @@ def pytest_addoption(parser):
 
 def pytest_configure(config):
     config.addinivalue_line("markers", "long: CI leaves it out under the sanitizers, for its time")
+
+
+@pytest.hookimpl(trylast=True)
+def pytest_collection_modifyitems(config, items):
+    """Every fuzz harness stays in a sample."""
+    step = config.getoption("one_in")
+    items[:] = [item for index, item in enumerate(items)
+                if index % step == 0 or item.path.name == "test_fuzz.py"]
 
 
 def pytest_generate_tests(metafunc):

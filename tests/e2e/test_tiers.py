@@ -16,7 +16,7 @@ from test_vortex_scalar import random_integer, random_real
 from tools import HOST_ISAS, run
 
 ENGINES = ["interpreter", "native"]
-pytestmark = pytest.mark.filterwarnings("ignore::RuntimeWarning")
+pytestmark = [pytest.mark.filterwarnings("ignore::RuntimeWarning"), pytest.mark.long]
 
 
 @pytest.fixture
@@ -98,7 +98,6 @@ def vortex_stream(rng, depth=2):
     return lines
 
 
-@pytest.mark.long
 def test_random_vortex_streams(tools, rng):
     """Each lane has its own words at s1, and all share those at s2. Some streams end at a branch
     on which the lanes disagree."""

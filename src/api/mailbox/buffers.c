@@ -13,7 +13,7 @@
 /* Sealed, since a file that shrinks would take the GPU's pages with it. */
 static int create_file(uint64_t size)
 {
-    int file = memfd_create("heddle-buffers", MFD_CLOEXEC | MFD_ALLOW_SEALING);
+    int file = file_create_in_memory("heddle-buffers");
     if (file >= 0 && ftruncate(file, (off_t)size) == 0 &&
         fcntl(file, F_ADD_SEALS, F_SEAL_SHRINK | F_SEAL_GROW | F_SEAL_SEAL) == 0)
         return file;

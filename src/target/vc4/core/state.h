@@ -92,7 +92,8 @@ static inline void *vc4_register(const struct vc4_qpu *qpu, lir_reg reg)
 static inline const lir_reg *vc4_operands(const struct timeslice *timeslice,
                                           const struct lir_call *call)
 {
-    return timeslice->layout->program->call_operands.at + call->first;
+    const lir_reg *all = timeslice->layout->program->call_operands.at;
+    return all ? all + call->first : NULL;
 }
 
 /* A mask, which may be a constant. */

@@ -148,11 +148,13 @@ static lir_reg chosen_lanes(struct vc4_emitter *e, unsigned condition)
 static void set_register(struct vc4_emitter *e, lir_reg reg, lir_reg lanes, lir_reg value,
                          bool is_last_use)
 {
-    struct lir_inst *last = e->program->insts.at + e->program->insts.count - 1;
+    size_t count = e->program->insts.count;
+    struct lir_inst *last = count ? &e->program->insts.at[count - 1] : NULL;
     if (lanes != REG_ALL_LANES)
         vc4_op_into(e, LIR_merge_i32, reg, lanes, value);
-    else if (is_last_use && !e->failed && value >= REG_SCRATCH_ROWS && value < REG_SCRATCH_MASKS &&
-             last->result == value && lir_kind_of(last) == LIR_KIND_COMPUTE)
+    else if (is_last_use && last && !e->failed && value >= REG_SCRATCH_ROWS &&
+             value < REG_SCRATCH_MASKS && last->result == value &&
+             lir_kind_of(last) == LIR_KIND_COMPUTE)
         last->result = reg;
     else
         vc4_op_into(e, LIR_mov_i32, reg, value, 0);
