@@ -1,4 +1,7 @@
-/* What the image builtins tell the texture unit. Also included by OpenCL C. */
+/* What the image builtins tell the texture unit. Also included by OpenCL C.
+ *
+ * An access is one helper call, and not inlined code. So it counts as one instruction, as on a
+ * texture unit, and kernels stay small whatever the format. */
 #pragma once
 
 /* The bits of a sampler_t, as clang has them. A read without a sampler has none set. */

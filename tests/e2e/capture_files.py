@@ -1,4 +1,4 @@
-"""Reads and writes captured launches, by what docs/capture.md says of their format."""
+"""Reads and writes captured launches, by what src/capture/format.h says of their format."""
 import ctypes
 import struct
 

@@ -1,4 +1,4 @@
-"""The limits that docs/command.md lists: they can be reached, and one more is refused by name."""
+"""The limits of input: they can be reached, and one more is refused by name."""
 import os
 import struct
 from pathlib import Path

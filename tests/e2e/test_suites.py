@@ -1,4 +1,4 @@
-"""Suites that others wrote, as Debian packages them. docs/opencl.md explains each known failure."""
+"""Suites that others wrote, as Debian packages them."""
 import json
 import re
 import shutil
@@ -11,19 +11,26 @@ import pytest
 from checking import check
 from tools import run, write
 
+# PoCL fails these too, but for the last.
 PIGLIT_FAILURES = {
+    # It creates a kernel without calling clBuildProgram.
     "api@clcreateprogramwithbinary",
+    # It asks a queue of the host for CL_QUEUE_SIZE, which only one on the device has.
     "api@clgetcommandqueueinfo",
+    # It does not know version 3.0.
     "api@clgetdeviceinfo",
+    # It passes a null platform, which the ICD loader replaces by the default one.
     "api@clgetextensionfunctionaddressforplatform",
+    # Its header is missing from the package.
     "program@build@include-directories",
+    # It expects -cl-denorms-are-zero to flush, which OpenCL leaves optional.
     "program@execute@amdgcn-f32-inline-immediates",
 }
 # These really overrun their buffers.
 PIGLIT_OVERRUNS = {"constant_load_global_store_1", "opencl_pmk_kernel", "simple_long",
                    "simple_ulong", "v_bswap_v2u16", "v_clz_u16", "v_firstbit_u16",
                    "vload3_private_offset", "vload_half3_private_offset"}
-PYOPENCL_FAILURES = {"test_struct_reduce"}
+PYOPENCL_FAILURES = {"test_struct_reduce"}  # its kernel does not compile, on PoCL either
 PYOPENCL_TESTS = "/usr/share/doc/python-pyopencl-doc/examples"
 HOUR = 3600
 

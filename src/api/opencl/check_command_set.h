@@ -1,6 +1,7 @@
 /* Sets of commands, by their numbers. A set never changes: it is a trie that shares its parts with
  * the sets that it was made from, and a run of numbers takes no room. So every event can have the
- * set of all that precede it, however many queues there are. For one thread at a time. */
+ * set of all that precede it, however many queues there are. Vector clocks would need an entry for
+ * each command of a queue that is out of order. For one thread at a time. */
 #pragma once
 
 #include "base/util.h"

@@ -3,7 +3,8 @@
  * of memory that only work where host and device share it (mirrors.h).
  *
  * How the host's threads order one another is out of sight. So what one of them has waited for
- * counts as known to all, which can hide a race but not invent one.
+ * counts as known to all, which can hide a race but not invent one. None of these checks protects a
+ * page or takes a signal, since that could break a correct host.
  *
  * Without `check`, all of these do nothing. They take a lock, which may come after that of
  * command.c, and before that of the objects. */

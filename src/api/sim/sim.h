@@ -1,4 +1,5 @@
-/* The API for .sim files: one launch of one kernel, in Oclgrind's format (docs/command.md). */
+/* The API for .sim files: one launch of one kernel, in Oclgrind's format (docs/command.md).
+ * Value i of a range is START + i * STEP, whereas Oclgrind adds up the steps. */
 #pragma once
 
 #include "api/exit_status.h"

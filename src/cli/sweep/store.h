@@ -5,6 +5,7 @@
  *     ID-XXXXXX.points a line of JSON for each point, as point_run gives it, with the files that
  *                      were `written` meanwhile. Each writer has its own, so NFS will do
  *     lock             held by the command
+ *     job.sh, task-N   for Slurm: the script, and the stderr of each task
  *
  * A line that is cut off or damaged is passed over, so its point runs again. */
 #pragma once

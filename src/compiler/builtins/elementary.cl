@@ -1,6 +1,9 @@
 /* Exponentials, logarithms, powers and sines within OpenCL's bounds. libclc's look up tables and
  * branch by range, and both cost a warp more than a longer series does. builtins.cl includes this
- * once for each value of BITS. Every series is Taylor's. */
+ * once for each value of BITS. Every series is Taylor's.
+ *
+ * They are OpenCL C, and not calls of SLEEF or libmvec, because they must also compile for Vortex,
+ * be counted, and give the same bits on every host. */
 
 #if BITS == 32
 #define real float

@@ -2,7 +2,12 @@
  *
  * An optimizer both hides bugs and invents them, so this works on clang's own output, with nothing
  * done to it but inlining and the promotion of scalars. Builtins that only compute stay calls until
- * afterwards: what happens inside them is not the user's doing. */
+ * afterwards: what happens inside them is not the user's doing.
+ *
+ * Most of a check is work that is left out. The kernel itself tests a private variable whose
+ * address goes nowhere (direct.c). A load that nothing can race with goes through a window that the
+ * checker has opened on the object (intervals.c). Subscripts and branches on undefined bits are
+ * guards, which call the checker only if a lane fails. */
 #pragma once
 
 #include "compiler/ir/ir.h"

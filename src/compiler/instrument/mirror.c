@@ -1,4 +1,5 @@
-/* Replaces the marks of debug_marks.c: by calls for the statements, and by stores to the mirror. */
+/* Replaces the marks of debug_marks.c: by calls for the statements, and by stores to the mirror.
+ * The debugger reads that copy of a variable, which leaves the optimizer free with the real one. */
 #include "compiler/instrument/debug.h"
 
 #include <llvm-c/DebugInfo.h>

@@ -3,7 +3,8 @@
  * A warp always runs the earliest block at which it has lanes. So at a divergent branch the lanes
  * for the later successor wait, and lanes that would jump over a block where others wait must wait
  * too. Lanes meet again at the first block that they share, and no block is copied or added. A
- * uniform branch with nobody waiting in between stays a plain branch.
+ * uniform branch with nobody waiting in between stays a plain branch. LLVM's structurizecfg would
+ * add flow blocks and mask uniform branches, and the analysis would have to run twice.
  *
  * After Moll and Hack, "Partial Control-Flow Linearization", PLDI 2018. */
 #pragma once

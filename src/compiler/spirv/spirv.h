@@ -1,4 +1,8 @@
-/* What is done to SPIR-V before and after Khronos's translator. */
+/* What is done to SPIR-V before and after Khronos's translator.
+ *
+ * Translators fail on debug information that is newer than they are, so positions go through as
+ * calls, and what the oldest lacks is said in other words. Its output is then made to look like
+ * clang's. */
 #pragma once
 
 #include "base/diag.h"

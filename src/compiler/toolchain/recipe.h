@@ -1,5 +1,11 @@
 /* All that it takes to build an OpenCL program again, elsewhere and for another machine or tool. It
- * is a part of a captured launch, so docs/capture.md has its format, which is a promise. */
+ * is a part of a captured launch, so its format is a promise. In the terms of capture/format.h, it
+ * is its kind, a text of build options, and then by kind:
+ *
+ *   0, source   three texts: its name or none, its content, and its folder or none. Then two texts
+ *               for each header: its path and its content
+ *   1, SPIR-V   a blob
+ *   2, bitcode  a program binary, as in binary.h */
 #pragma once
 
 #include "compiler/toolchain/overlay.h"

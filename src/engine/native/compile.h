@@ -1,4 +1,7 @@
-/* From printed C to a function in memory, by way of the cache or of clang. */
+/* From printed C to a function in memory, by way of the cache or of clang.
+ *
+ * The code is linked into flat bytes that import nothing, and is mapped rather than loaded: a
+ * shared object would need a file, the loader's lock and a name of its own. */
 #pragma once
 
 #include "base/disk_cache.h"

@@ -166,7 +166,8 @@ LEAF __attribute__((cold)) bool step_rarely(step_function *interpret, struct tim
             INTERPRET_RARELY(inst);                          \
     } while (0)
 
-/* A value that the compiler must produce just here, and then knows nothing of. */
+/* A value that the compiler must produce just here, and then knows nothing of. So an op raises
+ * the host's floating-point flags in its place, without -ffp-model=strict. */
 #define PINNED(value)                 \
     ({                                \
         __auto_type pinned = (value); \

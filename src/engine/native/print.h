@@ -1,4 +1,8 @@
-/* A program as C: a function that gives a warp its timeslice, as interp_run does. */
+/* A program as C: a function that gives a warp its timeslice, as interp_run does.
+ *
+ * A register that is affine in the local ids is a few scalars, so its accesses need one test of
+ * bounds. NaNs become canonical only where their bits could be seen. Whatever is rare goes to the
+ * interpreter's handler for that one op, so faults have one definition. */
 #pragma once
 
 #include "engine/interp/interp.h"
