@@ -1,5 +1,6 @@
 # The examples stand beside their sources, in the build and once installed.
-file(GLOB sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.[chs] *.cl *.sim *.qasm)
+file(GLOB sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}
+  *.[chs] *.cl *.comp *.cpp *.mk *.sim *.qasm)
 foreach(source ${sources})
   configure_file(${source} ${source} COPYONLY)
 endforeach()
