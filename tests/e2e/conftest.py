@@ -6,7 +6,7 @@ import pytest
 
 from tools import Tools
 
-pytest_plugins = ["sysroots"]
+pytest_plugins = ["slurm_cluster", "sysroots"]
 
 
 def pytest_addoption(parser):

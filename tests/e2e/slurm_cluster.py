@@ -7,6 +7,8 @@ import tempfile
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
+import pytest
+
 from sweeps import wait_until
 from tools import run, write
 
@@ -105,3 +107,12 @@ def cluster():
         finally:
             run("scancel", "--partition=all", env=env)
             wait_until(lambda: not run("squeue", "-h", env=env).stdout, 60)
+
+
+@pytest.fixture
+def slurm(monkeypatch):
+    for name in [name for name in os.environ if name.startswith(("SLURM", "SBATCH_"))]:
+        monkeypatch.delenv(name)
+    with cluster() as env:
+        monkeypatch.setenv("SLURM_CONF", env["SLURM_CONF"])
+        yield

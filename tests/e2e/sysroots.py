@@ -11,7 +11,7 @@ MACHINES = ["videocore6", "videocore7"]
 @pytest.fixture(scope="session")
 def sysroot(pytestconfig):
     """It stays in the build's folder, since it takes a download of 150 MB."""
-    build = pytestconfig.getoption("build").resolve()
+    build = (pytestconfig.invocation_params.dir / pytestconfig.getoption("build")).resolve()
     folder, done = build / "sysroot", build / "sysroot.done"
     with open(build / "sysroot.lock", "w") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)

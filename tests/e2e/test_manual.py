@@ -11,17 +11,30 @@ from pathlib import Path
 
 import pytest
 
-from tools import TESTS, run, write
+from tools import LLVM, TESTS, run, write
 
 ROOT = TESTS.parent
 PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", ROOT / "CONTRIBUTING.md",
          ROOT / "bench/README.md", *sorted(ROOT.glob("docs/*.md"))]
 BLOCK = re.compile(r"^```(\w*)\n(.*?)^```$", re.M | re.S)
+COMMAND = re.compile(r"\bheddle [a-z-]|^(\$|make) ", re.M)
 
 
-def pages_with(text):
-    return pytest.mark.parametrize("page", [page for page in PAGES if text in page.read_text()],
-                                   ids=lambda page: page.name)
+def pages_with(text, marks=lambda page: ()):
+    return pytest.mark.parametrize("page", [pytest.param(page, id=page.name, marks=marks(page))
+                                            for page in PAGES if text in page.read_text()])
+
+
+def steps_in(text):
+    """The commands of a `console` block, each with the output that it shows."""
+    return [step.partition("\n")[::2] for step in re.split(r"^\$ ", text, flags=re.M)[1:]]
+
+
+def marks_of(page):
+    commands = "\n".join(re.findall(r"^\$ (.*)", page.read_text(), re.M))
+    if "icpx " in commands:
+        return [pytest.mark.skipif(not shutil.which("icpx"), reason="needs DPC++")]
+    return [pytest.mark.long] if re.search("heddle sysroot|--slurm", commands) else []
 
 
 def imitate_checkout(build):
@@ -49,8 +62,8 @@ def check_command(tools, script, shown):
     assert re.search(".*".join(pieces), " ".join(result.stdout.split())), result.stdout[-4000:]
 
 
-@pages_with("```console")
-def test_commands(tools, page, monkeypatch):
+@pages_with("```console", marks_of)
+def test_commands(tools, page, monkeypatch, request):
     imitate_checkout(tools.build)
     monkeypatch.setenv("PKG_CONFIG_PATH", os.getcwd())
     if page.name != "README.md":
@@ -60,9 +73,14 @@ def test_commands(tools, page, monkeypatch):
     for language, text in BLOCK.findall(page.read_text()):
         if name := re.match(r"(?://|#) (\w+\.\w+)\n", text):
             write(name[1], text)
-        for step in re.split(r"^\$ ", text, flags=re.M)[1:] if language == "console" else []:
-            command, _, shown = step.partition("\n")
-            if re.match("(sudo )?make ", command):
+        for command, shown in steps_in(text) if language == "console" else []:
+            command = re.sub(r"\b(clang|llvm-\w+)-19\b", rf"\1-{LLVM}", command)
+            if "--slurm" in command:
+                request.getfixturevalue("slurm")
+            if folder := re.fullmatch(r"heddle sysroot (\w+)", command):
+                # The fixture runs this command once for all tests, since it downloads 150 MB.
+                Path(folder[1]).symlink_to(request.getfixturevalue("sysroot"))
+            elif re.match("(sudo )?make (?!-f )", command):
                 check_make(command)
             elif re.match("(cd|export) ", command):
                 setup += command + "\n"
@@ -72,8 +90,9 @@ def test_commands(tools, page, monkeypatch):
 
 @pages_with("```")
 def test_no_command_escapes_that(page):
-    assert {language for language, _ in BLOCK.findall(page.read_text())} <= {
-        "console", "text", "json", "c"}
+    for language, text in BLOCK.findall(page.read_text()):
+        assert language in ("console", "text", "json", "c")
+        assert text.startswith("$ ") if language == "console" else not COMMAND.search(text), text
 
 
 def anchors_of(page):

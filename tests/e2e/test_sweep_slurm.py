@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from slurm_cluster import NODES, cluster
+from slurm_cluster import NODES
 from sweeps import held_command, hold, rows_of, running, started, stores, wait_until
 from tools import run
 
@@ -14,15 +14,6 @@ pytestmark = pytest.mark.long
 KEYS = ["--vary", "cores=1,2,3", "--vary", "max_group_size=32,64"]
 HELD = "cores=2,max_group_size=64"
 ON_SLURM = ["--slurm", "--tasks", "2", "--csv", "out.csv", *KEYS]
-
-
-@pytest.fixture
-def slurm(monkeypatch):
-    for name in [name for name in os.environ if name.startswith(("SLURM", "SBATCH_"))]:
-        monkeypatch.delenv(name)
-    with cluster() as env:
-        monkeypatch.setenv("SLURM_CONF", env["SLURM_CONF"])
-        yield
 
 
 @pytest.fixture
