@@ -4,6 +4,7 @@ BEGIN {
     allowed["vortex"] = " api/vortex compiler/backend "
     allowed["v3d"] = " api/drm/v3d "
     allowed["vc4"] = " api/mailbox "
+    allowed["qpu"] = " target/v3d target/v3d/isa target/vc4 target/vc4/syntax "
     allowed["rogue"] = " api/drm/powervr "
     allowed["generic"] = " target/rogue/core target/rogue/image target/rogue/debug "
 }

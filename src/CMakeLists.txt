@@ -57,8 +57,9 @@ function(gpu_target name)
 endfunction()
 
 gpu_target(generic)
-gpu_target(v3d)
-gpu_target(vc4)
+layer(target/qpu target) # what the VideoCores share
+gpu_target(v3d target_qpu)
+gpu_target(vc4 target_qpu)
 gpu_target(rogue target_generic)
 gpu_target(vortex PkgConfig::libdw)
 target_link_libraries(machine INTERFACE target) # for that table

@@ -127,3 +127,11 @@ enum child_status child_run(const struct child *child)
         file_close_quietly(streams[--opened]);
     return status;
 }
+
+pid_t fork_dependent(int last_signal)
+{
+    pid_t parent = getpid(), child = fork();
+    if (child == 0 && (prctl(PR_SET_PDEATHSIG, last_signal) != 0 || getppid() != parent))
+        raise(SIGKILL);
+    return child;
+}

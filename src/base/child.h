@@ -5,6 +5,7 @@
 #include "base/bytes.h"
 
 #include <stdatomic.h>
+#include <sys/types.h>
 
 /* Where a tool can write a second output. */
 #define CHILD_EXTRA_PATH "/dev/fd/3"
@@ -23,3 +24,6 @@ enum child_status child_run(const struct child *child);
 
 /* Appends the error for CHILD_NOT_STARTED, with the remedy if the tool itself is at fault. */
 void child_explain(const char *tool, const char *remedy, struct bytes *log);
+
+/* As fork, for a child that gets this signal when its parent ends. */
+pid_t fork_dependent(int last_signal);

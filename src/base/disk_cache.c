@@ -2,6 +2,7 @@
 #include "base/disk_cache.h"
 
 #include "base/array.h"
+#include "base/digest.h"
 #include "base/file.h"
 
 #include <dirent.h>
@@ -10,17 +11,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#define XXH_INLINE_ALL
-#include <xxhash.h>
-
 #define ENTRY_SUFFIX ".build"
 enum { CACHE_BYTES = 256 << 20, PUTS_PER_TRIM = 64 };
-
-struct digest digest_of(const void *data, size_t size)
-{
-    XXH128_hash_t hash = XXH3_128bits(size ? data : "", size);
-    return (struct digest){hash.low64, hash.high64};
-}
 
 bool cache_key_add_tool(struct bytes *key, const char *path)
 {

@@ -3,18 +3,6 @@
 
 #include "base/bytes.h"
 
-struct digest {
-    uint64_t low, high;
-};
-
-/* Never all zero, in effect. */
-struct digest digest_of(const void *data, size_t size);
-
-static inline bool same_digest(struct digest a, struct digest b)
-{
-    return a.low == b.low && a.high == b.high;
-}
-
 /* Adds to a key what changes when a tool is replaced. False, with errno, if it is not there. */
 bool cache_key_add_tool(struct bytes *key, const char *path);
 

@@ -41,6 +41,12 @@ static inline uint64_t round_up(uint64_t value, uint64_t unit)
     return divide_up(value, unit) * unit;
 }
 
+/* 0 if there is no whole. */
+static inline double ratio(uint64_t part, uint64_t whole)
+{
+    return whole ? (double)part / (double)whole : 0;
+}
+
 /* The value must not be 0. */
 static inline unsigned log2_down(uint32_t value)
 {

@@ -1,6 +1,6 @@
 #include "capture/capture.h"
 
-#include "base/disk_cache.h"
+#include "base/digest.h"
 #include "base/input.h"
 
 #include <zstd.h>

@@ -53,8 +53,3 @@ struct capture_ending {
 };
 
 typedef ARRAY(struct region) region_list;
-
-static inline uint64_t region_end(struct region region)
-{
-    return (uint64_t)region.start + region.size;
-}

@@ -1,7 +1,8 @@
 /* Makes the file of a captured launch. */
 #pragma once
 
-#include "base/disk_cache.h"
+#include "base/bytes.h"
+#include "base/digest.h"
 #include "base/table.h"
 #include "capture/format.h"
 

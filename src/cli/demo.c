@@ -1,12 +1,12 @@
 /* heddle demo: a tour of the examples that come with heddle. Each step is a command that the user
  * could type. */
+#include "base/child.h"
 #include "cli/arguments.h"
 #include "cli/cli.h"
 #include "device/settings.h"
 
 #include <signal.h>
 #include <stdio.h>
-#include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -33,9 +33,8 @@ static void announce(const struct step *step)
 /* Its status as from waitpid, or -1 with errno. */
 static int take(const struct step *step)
 {
-    pid_t child = fork();
+    pid_t child = fork_dependent(SIGTERM);
     if (child == 0) {
-        prctl(PR_SET_PDEATHSIG, SIGTERM);
         execv(path_installed("bin/heddle").text, step->words);
         _exit(complain("cannot run heddle: %m"));
     }

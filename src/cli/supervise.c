@@ -1,5 +1,6 @@
 #include "cli/supervise.h"
 
+#include "base/child.h"
 #include "cli/output.h"
 #include "cli/sidecar.h"
 #include "engine/native/exit_wait.h"
@@ -8,7 +9,6 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <poll.h>
-#include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -293,13 +293,10 @@ static int follow(const struct supervision *how, pid_t child)
 
 int supervise(const struct supervision *how, child_main *main, void *context)
 {
-    pid_t parent = getpid(), child = fork();
+    pid_t child = fork_dependent(SIGKILL);
     if (child < 0)
         return -1;
     if (child == 0) {
-        prctl(PR_SET_PDEATHSIG, SIGKILL);
-        if (getppid() != parent)
-            raise(SIGKILL);
         setenv(TEMPORARY_VARIABLE, how->report->folder.text, true);
         restore_inheritance();
         if (how->attendant)

@@ -169,8 +169,7 @@ static struct module simplify(LLVMModuleRef llvm, struct goal goal)
     struct source_variables variables =
         goal.debugs ? instrument_mark_source(llvm) : (struct source_variables){0};
     hold_in_loops(llvm);
-    if (!for_vortex)
-        choose_maths(llvm);
+    choose_maths(llvm, !for_vortex);
     if (checks)
         instrument_hide_builtins(llvm);
     guard_divisions(llvm);

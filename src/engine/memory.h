@@ -36,6 +36,11 @@ struct region {
     uint32_t start, size; /* the size as asked for */
 };
 
+static inline uint64_t region_end(struct region region)
+{
+    return (uint64_t)region.start + region.size;
+}
+
 /* How many regions of a list in address order start at or below the address. */
 uint32_t regions_up_to(const struct region *regions, uint32_t count, uint32_t address);
 

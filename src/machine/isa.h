@@ -58,6 +58,7 @@ struct isa {
         uint32_t cores, l2_size, width;
     } checked;
     bool divides_integers; /* on the unit for division and roots */
+    bool lacks_fast_maths; /* so `native_` functions are the precise routines */
     bool keeps_core;     /* a warp does until it gives way, so the others' waits are not its cost */
     uint32_t most_warps; /* with which a core can be built; 0 where that is not the user's choice */
 

@@ -307,9 +307,9 @@ bool machine_check(const struct machine *machine, struct diag *diag)
         !IS_POWER_OF_TWO(segment_bytes) || !IS_POWER_OF_TWO(cache_banks))
         return false;
     if (machine->address_bits != 32 && machine->address_bits != widest_address(machine))
-        return FAIL(diag, "address_bits must be %s on %s, not %u",
+        return FAIL(diag, "address_bits must be %s on %s, not %u, as its isa is %s",
                     widest_address(machine) == 32 ? "32" : "32 or 64", machine->name,
-                    machine->address_bits);
+                    machine->address_bits, machine->isa->name);
     if (machine->xlen % 32 || (machine->xlen == 64 && !machine->isa->has_rv64))
         return FAIL(diag, "xlen must be %s on %s, not %u",
                     machine->isa->has_rv64 ? "32 or 64" : "32", machine->name, machine->xlen);

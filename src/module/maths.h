@@ -16,3 +16,7 @@ extern const unsigned maths_builtin_count;
 
 /* 0 for any other name. */
 unsigned maths_builtin_named(const char *name);
+
+/* In DWARF's line table, a builtin's code has this discriminator plus its number. Those that
+ * compilers give are small. */
+enum { BUILTIN_DISCRIMINATOR = 1 << 20 };

@@ -1,6 +1,6 @@
 #include "target/printf.h"
 
-#include "base/disk_cache.h"
+#include "base/digest.h"
 
 #include <stdio.h>
 

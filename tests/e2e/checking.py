@@ -1,13 +1,13 @@
 """Runs `heddle check`, and reads the marks in the cases of tests/check."""
-import json
 import re
-from pathlib import Path
+
+from tools import last_report
 
 
 def check(tools, *arguments, **how):
     """The result and the findings. Unless it is given, the exit status must go with those."""
     result = tools.heddle("check", "--json", "report.json", *arguments, **{"status": None} | how)
-    findings = json.loads(Path("report.json").read_text())["findings"]
+    findings = last_report()["findings"]
     if "status" not in how:
         assert result.returncode == any(f["severity"] == "error" for f in findings), result.stderr
     return result, findings

@@ -1,11 +1,9 @@
 """Runs `heddle profile`, and checks what must hold in every report."""
-import json
 from collections import Counter
-from pathlib import Path
 
 import pytest
 
-from tools import write_sim
+from tools import last_report, write_sim
 
 
 def total(entries, key):
@@ -39,7 +37,7 @@ def check(report):
 def profile(tools, *arguments, **how):
     """The result and the report."""
     result = tools.heddle("profile", "--json", "report.json", *arguments, **how)
-    return result, check(json.loads(Path("report.json").read_text()))
+    return result, check(last_report())
 
 
 def profile_kernel(tools, body, *options, items=32, group=32, words=1 << 16, **how):

@@ -3,15 +3,13 @@
 A program starts with rf60 and rf61 at its data and its code, each lane's first input at rf62, and
 its first output at rf63. Inputs and outputs are rows of 16 words, and both pointers move on."""
 import ast
-import json
 import sys
 import textwrap
 from dataclasses import dataclass
-from pathlib import Path
 
 import numpy as np
 
-from tools import TESTS, write
+from tools import TESTS, last_report, write
 
 LANES = np.arange(16, dtype=np.uint32)
 INPUTS, OUTPUTS = 1 << 12, 1 << 15
@@ -85,7 +83,7 @@ def run_code(tools, files, rows=(), uniforms=(), batches=1, shape=USUAL_SHAPE, f
                           TESTS / "hosts/v3d_node.py", shape, batches, flags, groups, "data.bin",
                           *files, binary=True, **how)
     assert len(result.stdout) == words.nbytes, result.stderr
-    return Job(np.frombuffer(result.stdout, np.uint32), json.loads(Path("report.json").read_text()),
+    return Job(np.frombuffer(result.stdout, np.uint32), last_report(),
                result.stderr)
 
 

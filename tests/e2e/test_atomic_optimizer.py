@@ -1,12 +1,10 @@
 """Combined atomics leave memory, and give each lane, what separate ones would."""
 import itertools
-import json
-from pathlib import Path
 
 import numpy
 import pytest
 
-from tools import POCL, dumped, run, write, write_sim
+from tools import POCL, dumped, last_report, run, write, write_sim
 
 GROUPS, TURNS = 12, 2
 OPERATIONS = ["add", "sub", "and", "or", "xor", "min", "max"]
@@ -56,7 +54,7 @@ def make_masks(lanes):
 
 
 def atomics_done():
-    [launch] = json.loads(Path("report.json").read_text())["launches"]
+    [launch] = last_report()["launches"]
     return launch["counters"]["atomic_operations"]
 
 

@@ -18,7 +18,7 @@ from test_mesa import vulkan_host  # noqa: F401
 from test_vortex_3 import compile_kernels
 from test_vortex_hosts import kernel as vortex_kernel
 from test_vortex_rules import with_symbols
-from tools import TESTS, run, write, write_sim
+from tools import TESTS, last_report, run, write, write_sim
 
 MATCH, DIFFER = "the outputs match the capture", "the outputs differ from the capture"
 VERBS = ["run", "check", "profile"]
@@ -38,7 +38,7 @@ def captures():
 def reported(tools, verb, *arguments, **how):
     result = tools.heddle(verb, "--json", "report.json", *arguments, **{"status": None} | how)
     assert result.returncode != 2 or "status" in how, result.stderr
-    return result, json.loads(Path("report.json").read_text())
+    return result, last_report()
 
 
 def capture(tools, verb, *arguments, **how):

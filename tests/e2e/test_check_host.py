@@ -1,6 +1,5 @@
 """What `heddle check` finds between the commands of an OpenCL host."""
 import ctypes
-import json
 import platform
 import struct
 from pathlib import Path
@@ -9,7 +8,7 @@ import pytest
 
 from checking import check
 from test_check_reports import calls
-from tools import LLVM, TESTS, run
+from tools import LLVM, TESTS, last_report, run
 
 HOST = TESTS / "hosts/host_bugs.c"
 RACE, MAYBE = ("command-race", "error"), ("command-race", "warning")
@@ -112,7 +111,7 @@ def test_a_suppression_may_name_the_call(tools, host):
     Path("known").write_text("command-race:clEnqueueCopyBuffer\n")
     assert check(tools, "--allow-no-launch", "--suppressions", "known", "--", *tools.foreign, host,
                  "two_calls")[1] == []
-    assert len(json.loads(Path("report.json").read_text())["suppressed"]) == 1
+    assert len(last_report()["suppressed"]) == 1
 
 
 PRELUDE = """

@@ -1,15 +1,13 @@
 """What `heddle check` says of a finding, what it knows of the host's calls, and its files."""
-import json
 import os
 import pty
 import subprocess
 import sys
-from pathlib import Path
 
 import pytest
 
 from checking import check, kinds
-from tools import TESTS, write, write_sim
+from tools import TESTS, last_report, write, write_sim
 
 SAMPLES = TESTS / "check/samples"
 WRITE_ALL = 'call("clEnqueueWriteBuffer", queue, a, 1, 0, 256, host, 0, 0, 0)\n'
@@ -186,7 +184,7 @@ def test_suppressions(tools, rule, covers):
     result, findings = check(tools, "--suppressions", write("s.txt", f"# ours\n\n{rule}\n"),
                              SAMPLES / "tiled_product.sim")
     assert len(findings) == (not covers)
-    assert len(json.loads(Path("report.json").read_text()).get("suppressed", [])) == covers
+    assert len(last_report().get("suppressed", [])) == covers
     assert ("1 suppressed" if covers else "s.txt:3: this suppression has matched") in result.stderr
 
 

@@ -1,7 +1,5 @@
 """--kernel and --launches."""
-import json
 import sys
-from pathlib import Path
 
 import pytest
 
@@ -9,7 +7,7 @@ from assembly import MACHINES
 from checking import check, kinds
 from qpu import END, START, assemble, run_code, store
 from test_vortex_hosts import kernel
-from tools import TESTS, write_sim
+from tools import TESTS, last_report, write_sim
 
 # `fill` gives b its values, `spill` writes past the end of a, and `use` branches on its input.
 PROGRAM = '''
@@ -38,12 +36,9 @@ def program(tools, options="", used="b"):
             f"OPTIONS, USED = {options.encode()}, {used}{PROGRAM}"]
 
 
-def report():
-    return json.loads(Path("report.json").read_text())
-
-
 def observed():
-    return [launch["kernel"] for launch in report()["launches"]], report()["launches_not_chosen"]
+    report = last_report()
+    return [launch["kernel"] for launch in report["launches"]], report["launches_not_chosen"]
 
 
 @pytest.mark.parametrize("verb", ["check", "profile"])
@@ -56,7 +51,7 @@ def observed():
 def test_the_others_just_run(tools, verb, options, kernels):
     result = tools.heddle(verb, "--json", "report.json", *options.split(), "--", *program(tools))
     assert observed() == (kernels, 4 - len(kernels))
-    assert result.stdout == "1\n" and report()["findings"] == []
+    assert result.stdout == "1\n" and last_report()["findings"] == []
     assert f"heddle: {4 - len(kernels)} launch" in result.stderr
 
 
@@ -70,7 +65,7 @@ def test_a_chosen_launch_keeps_its_findings(tools):
 def test_a_program_keeps_its_variables(tools, verb):
     result = tools.heddle(verb, "--json", "report.json", "--kernel", "use", "--",
                           *program(tools, "-cl-std=CL3.0 -DCOUNTS"))
-    assert result.stdout == "4\n" and observed() == (["use"], 3) and report()["findings"] == []
+    assert result.stdout == "4\n" and observed() == (["use"], 3) and last_report()["findings"] == []
 
 
 def test_the_processes_of_a_run_count_together(tools):
@@ -83,7 +78,7 @@ def test_a_choice_of_nothing_is_incomplete(tools, options):
     sim = write_sim("kernel void test(global int *x) { *x = 3; }", "1 1 1 1 1 1 <size=4 dump> 0")
     result, _ = check(tools, *options.split(), sim, status=2)
     assert "x[0] = 3" in result.stdout and "choose none of the program's 1 launch" in result.stderr
-    assert report()["incomplete"]
+    assert last_report()["incomplete"]
 
 
 @pytest.mark.parametrize("words, message", [

@@ -1,5 +1,4 @@
 """A check or profile keeps what it has found, and never passes for what it has not seen."""
-import json
 import signal
 from pathlib import Path
 
@@ -7,7 +6,7 @@ import pytest
 
 from checking import check, kinds
 from test_surroundings import REPORTS, end_of, host, start, whole_reports
-from tools import run, write, write_sim
+from tools import last_report, run, write, write_sim
 
 STUCK = "kernel void test(volatile global int *a) { a[64] = 1; while (a[0] == 0) a[1]++; }"
 ONE = "1 1 1 1 1 1 <size=256 fill=0>"
@@ -90,7 +89,7 @@ def test_no_number_of_suppressed_findings_hides_an_error(tools):
     tools.heddle("cc", "k.c", "-o", "k.elf")
     _, [finding] = check(tools, "--suppressions", write("s.txt", "*:vendor.c"), "k.elf")
     assert finding["locations"][0]["file"].endswith("mine.c")
-    assert len(json.loads(Path("report.json").read_text())["suppressed"]) == 1100
+    assert len(last_report()["suppressed"]) == 1100
 
 
 def test_a_finding_that_repeats_does_not_fill_the_disk(tools):

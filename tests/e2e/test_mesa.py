@@ -1,5 +1,4 @@
 """ARM programs on Mesa's drivers. Vulkan's results are judged by lavapipe."""
-import json
 import re
 from pathlib import Path
 
@@ -7,7 +6,7 @@ import pytest
 
 import mesa_cases
 from sysroots import MACHINES
-from tools import TESTS, run
+from tools import TESTS, last_report, run
 
 pytestmark = pytest.mark.long
 
@@ -32,7 +31,7 @@ def run_case(tools, sysroot, host, name, *options, machine="videocore7", command
     prefix = under(tools, sysroot, machine, "--json", "report.json", *options, command=command)
     [folder] = mesa_cases.write_cases([mesa_cases.named_case(name)], "cases")
     result = run(*prefix, host, "results", folder, **how)
-    return result.stderr, json.loads(Path("report.json").read_text())
+    return result.stderr, last_report()
 
 
 def words_of(text):
@@ -140,7 +139,7 @@ def test_an_opencl_buffer_keeps_its_bounds_after_an_upload(tools, sysroot):
     host = mesa_cases.compile_host("host", [TESTS / "hosts/upload_then_overrun.c"], ["-lOpenCL"],
                                    sysroot)
     run(*under(tools, sysroot, "videocore6", "--json", "report.json"), host, status=1)
-    findings = json.loads(Path("report.json").read_text())["findings"]
+    findings = last_report()["findings"]
     assert sum(finding["count"] for finding in findings if finding["kind"] == "out-of-bounds") == 3
 
 

@@ -8,7 +8,7 @@ from pathlib import Path
 from PIL import Image
 
 from assembly import assemble
-from tools import run, write, write_sim
+from tools import last_report, run, write, write_sim
 
 HOSTILE = "</code></style><script>document.write('ran')</script><img src=x onerror=\"f()\">&lt;"
 SOURCE = f"""kernel void test(global int *a) {{ // {HOSTILE}
@@ -87,7 +87,7 @@ def test_memory_chart(tools):
         addi a2, a2, -1; bnez a2, 1b; exit""")
     tools.heddle("profile", "--machine", "vortex-2.3", "--set", "cache_size=256", "--set",
                  "l2_size=64K", "--html", "page.html", "--json", "report.json", image)
-    [kernel] = json.loads(Path("report.json").read_text())["kernels"]
+    [kernel] = last_report()["kernels"]
     counters = kernel["counters"]
     assert [counters[name] for name in ("cache_misses", "l2_hits", "l2_misses")] == [32, 16, 16]
     text = Page(Path("page.html").read_text()).text.replace("\xa0", " ")

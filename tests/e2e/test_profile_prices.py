@@ -33,6 +33,16 @@ def test_advice_names_a_builtin_and_not_its_insides(tools):
     assert advice["message"].endswith("try native_sin and native_log2")
 
 
+@pytest.mark.parametrize("prefix", ["", "native_"])
+def test_advice_offers_vortex_no_fast_form_that_it_lacks(tools, prefix):
+    kernel = maths(tools, f"{prefix}log2(x) + {prefix}sin(x * i * 99)", "--machine", "vortex-2.3",
+                   "--set", "lanes=16")
+    [advice] = [advice for advice in kernel["advice"] if advice["line"] == 3]
+    assert advice["message"].startswith("software sin and log2")
+    assert advice["message"].endswith("try a short polynomial")
+    assert 0 not in [entry["line"] for entry in kernel["lines"]]
+
+
 def test_approximate_functions_are_accurate(tools):
     """A result may be off by 4 units in its last place, or for a sine in that of 1."""
     x = numpy.float32([0, -0.0, 1, -1, numpy.inf, -numpy.inf, numpy.nan, 1e-40, 128, -149.5,

@@ -1,12 +1,9 @@
 """What published programs and Mesa's shaders do on a Pi is right here too, and is no error."""
-import json
-from pathlib import Path
-
 import numpy as np
 import pytest
 
 from qpu import LANES, NOPS, SWITCH, host, load, run_qpu, store
-from tools import TESTS
+from tools import TESTS, last_report
 
 # The program gets the address of a buffer, and each batch is a work-group.
 HOST = """
@@ -25,7 +22,7 @@ def test_program(tools, command, name, batches, words, warnings):
     tools.heddle("as", TESTS / f"qpu/{name}.s", "-o", "code.bin")
     stored = host(tools, HOST.format(batches), "--json", "report.json", command=command)
     assert stored == words if words else len(set(stored[::2])) == 16
-    findings = json.loads(Path("report.json").read_text())["findings"]
+    findings = last_report()["findings"]
     assert [f["severity"] for f in findings] == warnings * (command == "check") * ["warning"]
 
 

@@ -1,11 +1,10 @@
 """QPU programs are told apart by their content, wherever they are loaded."""
-import json
 from pathlib import Path
 
 import pytest
 
 from qpu import END, NOPS, START, assemble, run_code, run_host
-from tools import TESTS
+from tools import TESTS, last_report
 
 BUSY = "or recip, 1, 1\nor r0, r4, r4\n"
 STRAY = "or tmua, 4, 4\nnop; ldtmu.r0\n"
@@ -40,7 +39,7 @@ def test_a_program_is_the_same_at_any_address_and_before_any_data(tools, command
         for tail in b"", read("code.bin"), os.urandom(64):
             node.wait(node.start(read("code.bin") + tail, [])[0])
         """, "--json", "report.json", command=command, status=int(command == "check"))
-    report = json.loads(Path("report.json").read_text())
+    report = last_report()
     assert len(set(names(report))) == len(report[listed]) == 1
 
 

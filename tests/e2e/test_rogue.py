@@ -1,5 +1,4 @@
 """ARM programs on Mesa's PowerVR driver, whose results are judged by lavapipe."""
-import json
 import re
 from pathlib import Path
 
@@ -8,7 +7,7 @@ import pytest
 import mesa_cases
 import usc_listings
 from test_mesa import run_case, under, vulkan_host  # noqa: F401
-from tools import run
+from tools import last_report, run
 
 pytestmark = pytest.mark.long
 
@@ -76,7 +75,7 @@ def test_planted_bugs_are_found(tools, sysroot, vulkan_host):  # noqa: F811
     folders = mesa_cases.write_cases(list(map(mesa_cases.named_case, BUGS)), "cases")
     run(*under(tools, sysroot, CORE, "--json", "report.json"), vulkan_host, "results", *folders,
         status=1)
-    report = json.loads(Path("report.json").read_text())
+    report = last_report()
     for (name, (kind, *words)), launch in zip(BUGS.items(), report["launches"], strict=True):
         own = [finding for finding in report["findings"] if finding["kernel"] == launch["kernel"]]
         severity = "warning" if name == "store_outside_image" else "error"
@@ -96,7 +95,7 @@ def test_profiles(tools, sysroot, vulkan_host):  # noqa: F811
     folders = mesa_cases.write_cases(list(map(mesa_cases.named_case, names)), "cases")
     result = run(*under(tools, sysroot, "rogue-bxm-4-64", "--json", "report.json",
                         command="profile"), vulkan_host, "results", *folders)
-    kernels = json.loads(Path("report.json").read_text())["kernels"]
+    kernels = last_report()["kernels"]
     reduction, floats, column, empty, sampling = kernels
     assert "the ALU's phases 0, 1 and 2 work in" in result.stderr
     assert reduction["cycles"] < 3 * reduction["counters"]["warp_instructions"]

@@ -13,7 +13,7 @@ from random_kernel import RandomKernel
 from random_qpu import RandomProgram
 from test_random_kernels import LANES
 from test_vortex_scalar import random_integer, random_real
-from tools import HOST_ISAS, run
+from tools import HOST_ISAS, last_report, run
 
 ENGINES = ["interpreter", "native"]
 pytestmark = [pytest.mark.filterwarnings("ignore::RuntimeWarning"), pytest.mark.long]
@@ -184,7 +184,7 @@ def test_piglit(tools, full):
         run(*tools.under("--machine", "warp32", "--engine", engine, "--threads", 1, "--json",
                          "report.json"), *tools.foreign, "piglit", "run", "cl", "-1", "-t", *wanted,
             engine, env={"PIGLIT_COMPRESSION": "none"}, status=None, timeout=7200)
-        report = json.loads(Path("report.json").read_text())
+        report = last_report()
         tests = json.loads(Path(engine, "results.json").read_text())["tests"]
         outcomes.append((report, {name: (test["result"], test["subtests"])
                                   for name, test in tests.items()}))

@@ -10,7 +10,7 @@ import mesa_cases
 from test_mesa import under, vulkan_host  # noqa: F401
 from test_vortex_3 import compile_kernels
 from test_vortex_hosts import kernel
-from tools import run, write_sim
+from tools import last_report, run, write_sim
 
 PROFILE = "profile", "--perfetto", "timeline.json"
 
@@ -64,7 +64,7 @@ def test_opencl(tools):
     assert (write["track"], write["args"]["call"]) == ("transfers", "clCreateBuffer")
     assert write["dur"] == copy["dur"] == 2 * fill["dur"] == Decimal(4096) / 8 / 500
     assert (unchosen["ph"], unchosen["args"]) == ("i", {"chosen": False})
-    [reported] = json.loads(Path("report.json").read_text())["launches"]
+    [reported] = last_report()["launches"]
     assert (launch["track"], launch["dur"] * 500) == ("launches", reported["cycles"])
     assert launch["args"]["counters"] == reported["counters"]
     assert {"GB/s": 4} in [event["args"] for event in trace["traceEvents"] if event["ph"] == "C"]

@@ -1,20 +1,13 @@
 """The DRM node, as a program sees it. The errnos are those of Linux's v3d driver."""
-import json
-from pathlib import Path
-
 import pytest
 
 from qpu import END, NOPS, PYTHON, START, assemble, host, run_host, store
-from tools import TESTS, run
+from tools import TESTS, last_report, run
 
 
 @pytest.fixture
 def countdown(tools):
     tools.heddle("as", TESTS / "qpu/countdown.s", "-o", "code.bin")
-
-
-def report():
-    return json.loads(Path("report.json").read_text())
 
 
 def test_bad_arguments(tools):
@@ -215,7 +208,7 @@ def test_a_job_without_work_groups_is_skipped(tools, countdown, command):
                 for groups in [(0, 1, 1), (1, 0, 1), (1, 1, 0), (1, 1, 1)]]
         print([(node.wait(handle), data[32]) for handle, data in jobs])
         """, "--json", "report.json", command=command) == 3 * [("ok", 0)] + [("ok", 7)]
-    assert [(finding["kind"], finding["severity"]) for finding in report()["findings"]] == (
+    assert [(finding["kind"], finding["severity"]) for finding in last_report()["findings"]] == (
         command == "check") * [("api-misuse", "warning")]
 
 
@@ -243,7 +236,7 @@ def test_the_limit_of_a_wait_is_in_the_chips_time(tools, countdown, command):
 def test_short_jobs_that_are_left_at_exit_still_run(tools, countdown):
     run_host(tools, 'jobs = [node.start(read("code.bin"), [10**4]) for _ in range(3)]',
              "--json", "report.json", command="check")
-    assert [launch["completed"] for launch in report()["launches"]] == 3 * [True]
+    assert [launch["completed"] for launch in last_report()["launches"]] == 3 * [True]
 
 
 @pytest.mark.parametrize("ending", ["os._exit(0)", "libc.exit(0)"])
@@ -262,7 +255,7 @@ def test_keys_reach_the_qpus_or_the_job_is_refused(tools):
 
     def cycles(*options, **how):
         profile(*options, **how)
-        return report()["kernels"][0]["cycles"]
+        return last_report()["kernels"][0]["cycles"]
     fewer = cycles("--machine", "videocore6", "--set", "cores=2")
     assert cycles("--set", "cores=2") == cycles(env={"HEDDLE_SET": "cores=2"}) == fewer > cycles()
     assert "lanes" in profile("--set", "lanes=8", status=2).stderr

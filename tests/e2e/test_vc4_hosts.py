@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from checking import check
-from tools import LLVM, TESTS, run, write
+from tools import TESTS, arm_program, run, write
 from vc4 import END, host_command, results
 
 # Each QPU adds its number, plus one, to the first row.
@@ -23,15 +23,6 @@ def test_ways(tools, way, qpus):
     result, findings = check(tools, *host_command(tools, SUM, range(16), qpus, way))
     assert not findings and "on videocore4" in result.stderr
     assert list(results()[0]) == [lane + qpus * (qpus + 1) // 2 for lane in range(16)]
-
-
-def arm_program(source, triple, *options):
-    """Debian's C library for cross-compilers is sysroot enough."""
-    folder = Path("/usr", triple)
-    run(f"clang-{LLVM}", f"--target={triple}", "-O2", *options, "-nostdlib", "-fuse-ld=lld", source,
-        "-isystem", folder / "include", "-o", "host", *(folder / "lib" / name for name in [
-            "Scrt1.o", "crti.o", "crtn.o", "libc.so.6", "libc_nonshared.a"]))
-    return "--sysroot", folder
 
 
 @pytest.mark.parametrize("triple, options", [

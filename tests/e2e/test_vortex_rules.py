@@ -1,13 +1,11 @@
 """The rules of Vortex's host library: access flags, a start that does not wait, and the report."""
-import json
 import re
 import subprocess
-from pathlib import Path
 
 import pytest
 
 from checking import check, verdicts
-from tools import TESTS, run, write
+from tools import TESTS, last_report, run, write
 
 MACHINE = ["--machine", "vortex-2.3"]
 KERNEL = """#include <stdio.h>
@@ -89,7 +87,7 @@ def test_a_wait_runs_out(tools):
 def test_a_launch_that_is_unfinished_or_missing_is_no_pass(tools, mode, steps, gap):
     result = tools.heddle(mode, "--json", "report.json", *host(tools, "", steps), status=2)
     assert gap in result.stderr
-    assert json.loads(Path("report.json").read_text())["incomplete"] is True
+    assert last_report()["incomplete"] is True
 
 
 def test_a_host_that_finds_another_library_is_no_pass(tools):

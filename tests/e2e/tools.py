@@ -38,6 +38,20 @@ def write(name, text):
     return path
 
 
+def last_report():
+    return json.loads(Path("report.json").read_text())
+
+
+def arm_program(source, triple, *options):
+    """Builds ./host, and gives its options: Debian's C library for cross-compilers is sysroot
+    enough."""
+    folder = Path("/usr", triple)
+    run(f"clang-{LLVM}", f"--target={triple}", "-O2", *options, "-nostdlib", "-fuse-ld=lld", source,
+        "-isystem", folder / "include", "-o", "host", *(folder / "lib" / name for name in [
+            "Scrt1.o", "crti.o", "crtn.o", "libc.so.6", "libc_nonshared.a"]))
+    return "--sysroot", folder
+
+
 def write_sim(source, launch):
     """`launch` is what follows the names of the file and of its kernel, `test`."""
     write("k.cl", source)
@@ -65,7 +79,7 @@ class Tools:
     def report(self, *arguments, **how):
         """The result of `heddle run`, and its JSON report."""
         result = self.heddle("run", "--json", "report.json", *arguments, **how)
-        return result, json.loads(Path("report.json").read_text())
+        return result, last_report()
 
     def analyze(self, *arguments, **how):
         """The JSON of `heddle analyze`."""

@@ -1,6 +1,6 @@
 /* VideoCore IV's assembly and files of its code. All code must come back from its own listings. */
 #include "fuzz.h"
-#include "target/qpu_file.h"
+#include "target/qpu/file.h"
 #include "target/vc4/loader.h"
 #include "target/vc4/syntax/syntax.h"
 

@@ -9,7 +9,8 @@ from pathlib import Path
 
 import pytest
 
-from tools import TESTS, run, write
+import mesa_cases
+from tools import TESTS, arm_program, run, write
 
 ROOT = TESTS.parent
 FILES = ["bin/heddle", "include/heddle.h", "lib/libheddle.so", "lib/pkgconfig/heddle.pc",
@@ -99,8 +100,25 @@ def test_videocore_4(prefix):
     heddle, examples = prefix / "bin/heddle", prefix / "lib/heddle/examples"
     run(heddle, "as", examples / "saxpy4.qasm", "-o", "saxpy4.bin")
     assert ": 0 wrong" in run(heddle, "check", "--", examples / "saxpy4").stdout
-    for kind in "aarch64", "arm":
-        assert (prefix / "lib/heddle/lib/node" / kind / "libheddle-preload.so").is_file()
+    for triple in "aarch64-linux-gnu", "arm-linux-gnueabihf":
+        options = arm_program(examples / "saxpy4.c", triple)
+        assert ": 0 wrong" in run(heddle, "check", *options, "--", "./host", "saxpy4.bin").stdout
+
+
+@pytest.fixture(scope="session")
+def sysroot(made):
+    """That of `make test` spares a download."""
+    if (ROOT / "build/sysroot.done").exists():
+        return ROOT / "build/sysroot"
+    run(made / "moved/bin/heddle", "sysroot", made / "sysroot", timeout=1200)
+    return made / "sysroot"
+
+
+@pytest.mark.parametrize("machine", ["videocore6", "videocore7", "rogue-bxs-4-64"])
+def test_arm_program_on_mesa(prefix, sysroot, machine):
+    under = [prefix / "bin/heddle", "check", "--machine", machine, "--sysroot", sysroot, "--"]
+    outcome = mesa_cases.check(mesa_cases.named_cases("reduction"), ".", under, sysroot)
+    assert (outcome.matched, outcome.processes[0].returncode) == (["reduction"], 0)
 
 
 def test_model_clock(prefix):

@@ -3,7 +3,7 @@
 #include "api/opencl/check_peek.h"
 #include "api/opencl/check_range_tree.h"
 #include "api/opencl/check_watchpoint.h"
-#include "base/disk_cache.h"
+#include "base/digest.h"
 
 /* The C library's string functions read this far beyond the bytes that they are given. */
 enum { OVERREAD = 256 };

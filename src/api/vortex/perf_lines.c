@@ -17,20 +17,15 @@ struct sample {
     bytes_printf((sample)->out, "PERF: %s" format "\n", (sample)->prefix.text, __VA_ARGS__)
 #define N "%" PRIu64
 
-static double mean(uint64_t sum, uint64_t count)
-{
-    return count ? (double)sum / (double)count : 0;
-}
-
 /* 2.3 cuts the fraction off, and 3.0 rounds. */
 static int floor_percent(uint64_t part, uint64_t whole)
 {
-    return (int)(100 * mean(part, whole));
+    return (int)(100 * ratio(part, whole));
 }
 
 static int percent(uint64_t part, uint64_t whole)
 {
-    return (int)lround(100 * mean(part, whole));
+    return (int)lround(100 * ratio(part, whole));
 }
 
 static void print_stalls_2_3(const struct sample *s, const char *name, enum event event)
@@ -56,8 +51,8 @@ static void print_core_2_3(const struct sample *s)
     LINE(s, "ifetches=" N, e[EVENT_FETCHES]);
     LINE(s, "loads=" N, e[EVENT_LOADS]);
     LINE(s, "stores=" N, e[EVENT_STORES]);
-    LINE(s, "ifetch latency=%d cycles", (int)mean(e[EVENT_FETCH_LATENCY], e[EVENT_FETCHES]));
-    LINE(s, "load latency=%d cycles", (int)mean(e[EVENT_LOAD_LATENCY], e[EVENT_LOADS]));
+    LINE(s, "ifetch latency=%d cycles", (int)ratio(e[EVENT_FETCH_LATENCY], e[EVENT_FETCHES]));
+    LINE(s, "load latency=%d cycles", (int)ratio(e[EVENT_LOAD_LATENCY], e[EVENT_LOADS]));
 }
 
 static void print_misses_2_3(const struct sample *s, const char *name, const char *access,
@@ -110,7 +105,7 @@ static void print_far_memory_2_3(const struct sample *all, const uint64_t *first
     if (all->machine->l3_size)
         print_cache_2_3(all, "l3cache", first + EVENT_L3);
     LINE(all, "memory requests=" N " (reads=" N ", writes=" N ")", reads + writes, reads, writes);
-    LINE(all, "memory latency=%d cycles", (int)mean(first[EVENT_MEMORY_LATENCY], reads));
+    LINE(all, "memory latency=%d cycles", (int)ratio(first[EVENT_MEMORY_LATENCY], reads));
 }
 
 static void print_core_3(const struct sample *s)
@@ -120,9 +115,9 @@ static void print_core_3(const struct sample *s)
     for (unsigned unit = 0; unit < EVENT_UNITS; unit++)
         instructions += mix[unit];
     LINE(s, "scheduler: idle=%d%%, occupancy=%.1f (%d%%), simt_util=%.1f (%d%%)",
-         percent(e[EVENT_IDLE], cycles), mean(e[EVENT_ACTIVE_WARPS], cycles),
+         percent(e[EVENT_IDLE], cycles), ratio(e[EVENT_ACTIVE_WARPS], cycles),
          percent(e[EVENT_ACTIVE_WARPS], cycles * s->machine->warps),
-         mean(e[EVENT_ISSUED_THREADS], issued),
+         ratio(e[EVENT_ISSUED_THREADS], issued),
          percent(e[EVENT_ISSUED_THREADS], issued * s->machine->lanes));
     LINE(s,
          "stalls: fetch=%d%%, ibuf=%d%%, scrb=%d%%, opds=%d%%, alu=%d%%, lsu=%d%%, sfu=%d%%, "
@@ -137,8 +132,8 @@ static void print_core_3(const struct sample *s)
     LINE(s, "branches: total=" N ", divergent=" N " (rate=%d%%)", e[EVENT_BRANCHES],
          e[EVENT_DIVERGENT_BRANCHES], percent(e[EVENT_DIVERGENT_BRANCHES], e[EVENT_BRANCHES]));
     LINE(s, "memory: ifetch_lat=%.2f, load_lat=%.2f, loads=" N ", stores=" N,
-         mean(e[EVENT_FETCH_LATENCY], e[EVENT_FETCHES]),
-         mean(e[EVENT_LOAD_LATENCY], e[EVENT_LOADS]), e[EVENT_LOADS], e[EVENT_STORES]);
+         ratio(e[EVENT_FETCH_LATENCY], e[EVENT_FETCHES]),
+         ratio(e[EVENT_LOAD_LATENCY], e[EVENT_LOADS]), e[EVENT_LOADS], e[EVENT_STORES]);
 }
 
 static void print_cache_3(const struct sample *s, const char *name, enum event first)
@@ -181,13 +176,13 @@ static void print_far_memory_3(const struct sample *s)
         print_cache_3(s, "l3cache", EVENT_L3);
     if (s->counter_class == COUNTERS_3_OF_MEMORY)
         LINE(s, "memory: reqs=" N " (r=" N ", w=" N "), lat=%.1f cyc", reads + writes, reads,
-             writes, mean(s->events[EVENT_MEMORY_LATENCY], reads));
+             writes, ratio(s->events[EVENT_MEMORY_LATENCY], reads));
 }
 
 static void print_rate(const struct sample *s, bool is_3, uint64_t cycles)
 {
     LINE(s, "instrs=" N ", cycles=" N ", IPC=%.*f", s->instructions, cycles, is_3 ? 3 : 6,
-         mean(s->instructions, cycles));
+         ratio(s->instructions, cycles));
 }
 
 static void print_one_core(const struct sample *s, bool is_3, uint32_t core)

@@ -1,5 +1,7 @@
 #include "cli/sweep/fingerprint.h"
 
+#include "base/disk_cache.h"
+
 #include <fnmatch.h>
 #include <inttypes.h>
 #include <sys/stat.h>

@@ -3,7 +3,7 @@
  * environment, the files of `code` and the other files, `data`. It holds only digests of them. */
 #pragma once
 
-#include "base/disk_cache.h"
+#include "base/digest.h"
 #include "cli/sweep/inputs.h"
 
 /* NULL if memory runs out. */

@@ -1,5 +1,6 @@
 #include "cli/sweep/point.h"
 
+#include "base/child.h"
 #include "base/text.h"
 #include "cli/cli.h"
 #include "report/profile/entry.h"
@@ -8,19 +9,10 @@
 #include <fcntl.h>
 #include <signal.h>
 #include <sys/mman.h>
-#include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 enum { LONGEST_REASON = 300, KEPT_ERRORS = 64 << 10 };
-
-pid_t fork_dependent(void)
-{
-    pid_t parent = getpid(), child = fork();
-    if (child == 0 && (prctl(PR_SET_PDEATHSIG, SIGKILL) != 0 || getppid() != parent))
-        raise(SIGKILL);
-    return child;
-}
 
 /* Without an exec, a point starts sooner than a command of its own would. */
 static _Noreturn void become_profile(const struct request *request, uint32_t point, int errors,
@@ -207,7 +199,7 @@ static void add_failure(json_t *record, bool is_commands, int status, const json
 
 static json_t *run_with(const struct request *request, uint32_t point, int errors, int descriptor)
 {
-    pid_t child = fork_dependent();
+    pid_t child = fork_dependent(SIGKILL);
     if (child == 0)
         become_profile(request, point, errors, descriptor);
     int status;

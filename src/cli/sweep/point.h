@@ -6,6 +6,3 @@
 /* Returns its record: `point`, and then either `error`, or its figures by their names, `bound` and
  * `estimated`. NULL, with errno, if it could not be run, which is no fault of the point's. */
 json_t *point_run(const struct request *request, uint32_t point);
-
-/* As fork, for a child that is killed when this process ends. */
-pid_t fork_dependent(void);

@@ -1,5 +1,6 @@
 #include "cli/sweep/workers.h"
 
+#include "base/child.h"
 #include "cli/cli.h"
 #include "cli/sweep/point.h"
 #include "cli/sweep/progress.h"
@@ -80,7 +81,8 @@ static bool start_workers(const struct request *request, const struct store *sto
     uint32_t count = MIN(request->threads, request->sweep.point_count - store->finished_count);
     struct watch watch;
     bool is_ready = watch_start(&watch, request) && ARRAY_RESERVE(*workers, count);
-    for (pid_t worker; is_ready && workers->count < count && (worker = fork_dependent()) >= 0;) {
+    for (pid_t worker;
+         is_ready && workers->count < count && (worker = fork_dependent(SIGKILL)) >= 0;) {
         if (worker == 0) {
             sigprocmask(SIG_SETMASK, signal_mask, NULL);
             _exit(work_with(request, store, work, &watch));

@@ -1,5 +1,6 @@
 /* What debug information says of the source: positions, and the names of variables. */
 #include "compiler/ir/ir.h"
+#include "module/maths.h"
 
 #include <llvm-c/DebugInfo.h>
 
@@ -64,8 +65,10 @@ void enclose_builtin(LLVMValueRef call, struct builtin_call builtin)
     unsigned line = LLVMDILocationGetLine(place), column = LLVMDILocationGetColumn(place);
     LLVMMetadataRef outer = LLVMDILocationGetScope(place);
     LLVMDIBuilderRef builder = LLVMCreateDIBuilder(LLVMGetGlobalParent(function_of(call)));
-    LLVMMetadataRef scope =
-        LLVMDIBuilderCreateLexicalBlock(builder, outer, LLVMDIScopeGetFile(outer), line, column);
+    LLVMMetadataRef file = LLVMDIScopeGetFile(outer),
+                    block = LLVMDIBuilderCreateLexicalBlock(builder, outer, file, line, column),
+                    scope = LLVMDIBuilderCreateLexicalBlockFile(
+                        builder, block, file, BUILTIN_DISCRIMINATOR + builtin.number);
     LLVMDisposeDIBuilder(builder);
     map_set(&enclosed_builtins, key_of(scope), 2U * builtin.number + builtin.in_doubles);
     LLVMInstructionSetDebugLoc(call,

@@ -1,4 +1,4 @@
-#include "base/disk_cache.h"
+#include "base/digest.h"
 #include "compiler/lower/lowering.h"
 
 /* A number that is known, at the latest, when the module is loaded. */

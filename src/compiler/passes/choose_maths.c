@@ -33,25 +33,30 @@ static void call_special(LLVMValueRef call, const char *name)
     bytes_free(&mangled);
 }
 
-static void choose_for(LLVMValueRef call)
+static bool may_be_special(LLVMValueRef call, const char *name)
 {
-    const char *name = source_name_of(direct_callee(call));
-    unsigned number = maths_builtin_named(name);
-    bool in_floats = element_kind(LLVMTypeOf(call)) == LLVMFloatTypeKind;
-    if (in_floats && approximated_by(name))
-        call_special(call, approximated_by(name));
-    else if (in_floats && maths_builtins[number].special == SPECIAL_IF_RELAXED &&
-             LLVMGetFastMathFlags(call) & LLVMFastMathApproxFunc)
-        call_special(call, name);
+    return element_kind(LLVMTypeOf(call)) == LLVMFloatTypeKind &&
+           (approximated_by(name) ||
+            (maths_builtins[maths_builtin_named(name)].special == SPECIAL_IF_RELAXED &&
+             LLVMGetFastMathFlags(call) & LLVMFastMathApproxFunc));
+}
+
+static void choose_for(LLVMValueRef call, bool has_special_unit)
+{
+    const char *name = source_name_of(direct_callee(call)),
+               *routine = approximated_by(name) ? approximated_by(name) : name;
+    unsigned number = maths_builtin_named(routine);
+    if (has_special_unit && may_be_special(call, name))
+        call_special(call, routine);
     else if (number)
         enclose_builtin(call, (struct builtin_call){(uint8_t)number, has_doubles(call)});
 }
 
-void choose_maths(LLVMModuleRef module)
+void choose_maths(LLVMModuleRef module, bool has_special_unit)
 {
     EACH_FUNCTION (function, module)
         EACH_IN_FUNCTION (inst, function)
             if (starts_with(callee_name(inst), "_Z") && LLVMIsDeclaration(direct_callee(inst)))
-                choose_for(inst);
+                choose_for(inst, has_special_unit);
     run_passes(module, "strip-dead-prototypes"); /* or libclc would be searched for them */
 }

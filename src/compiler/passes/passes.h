@@ -26,9 +26,9 @@ void expand_atomics(LLVMModuleRef module);
 /* Replaces calls of the sub-group reductions and scans by ballots and shuffles. */
 void expand_folds(LLVMModuleRef module);
 
-/* For a machine with a special unit, before the builtins are linked. Gives that unit the calls that
- * may be approximate, and marks those of the other routines in module/maths.h for builtin_of. */
-void choose_maths(LLVMModuleRef module);
+/* Before the builtins are linked. Gives the special unit, if there is one, the calls that may be
+ * approximate, and marks those of the other routines in module/maths.h for builtin_of. */
+void choose_maths(LLVMModuleRef module, bool has_special_unit);
 
 /* Defines the builtin functions that the module uses. */
 void link_builtins(LLVMModuleRef module);

@@ -34,7 +34,7 @@ struct remarks remarks_start(LLVMModuleRef llvm)
             set_mark(LLVMGetBasicBlockTerminator(block), SOURCE_BRANCH);
             skip_empty_blocks(LLVMGetBasicBlockTerminator(block));
         }
-    choose_maths(llvm);
+    choose_maths(llvm, true);
     link_builtins(llvm);
     inline_calls(llvm);
     EACH_FUNCTION (function, llvm)

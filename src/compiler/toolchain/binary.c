@@ -1,6 +1,6 @@
 #include "compiler/toolchain/binary.h"
 
-#include "base/disk_cache.h"
+#include "base/digest.h"
 #include "compiler/toolchain/line_table.h"
 
 static const char MAGIC[8] = {'h', 'e', 'd', 'd', 'l', 'e', 'c', 'l'};

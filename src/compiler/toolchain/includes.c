@@ -1,6 +1,6 @@
 #include "compiler/toolchain/includes.h"
 
-#include "base/disk_cache.h"
+#include "base/digest.h"
 #include "base/file.h"
 
 static bool embeds(const char *text)

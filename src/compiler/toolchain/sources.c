@@ -1,4 +1,4 @@
-#include "base/disk_cache.h"
+#include "base/digest.h"
 #include "base/file.h"
 #include "base/input.h"
 #include "base/text.h"

@@ -1,6 +1,7 @@
 #include "engine/native/compile.h"
 
 #include "base/child.h"
+#include "base/disk_cache.h"
 
 #include <sys/mman.h>
 

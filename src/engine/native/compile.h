@@ -1,7 +1,7 @@
 /* From printed C to a function in memory, by way of the cache or of clang. */
 #pragma once
 
-#include "base/disk_cache.h"
+#include "base/digest.h"
 #include "base/file.h"
 #include "engine/interp/interp.h"
 #include "engine/native/timeslice_function.h"

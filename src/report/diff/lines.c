@@ -48,7 +48,7 @@ static json_t *sum_files(const json_t *kernel)
 }
 
 /* FNV-1a. */
-static uint64_t digest_of(const struct diff_line *line)
+static uint64_t digest_of_line(const struct diff_line *line)
 {
     uint64_t digest = UINT64_C(0xcbf29ce484222325) + (line->text ? 0 : ~(uint64_t)line->number);
     const char *text = line->text ? line->text : line->number ? line->file : "";
@@ -73,7 +73,7 @@ typedef __typeof__(((struct diff_lines *)0)->lines[0]) line_list;
 
 static bool push_line(line_list *lines, struct diff_line line)
 {
-    line.digest = digest_of(&line);
+    line.digest = digest_of_line(&line);
     return ARRAY_PUSH(*lines, line);
 }
 

@@ -176,6 +176,6 @@ void put_timeline(const struct section *s)
         put_state(s->out, timeline, state_index,
                   json_is_string(state) ? json_string_value(state) : "");
     PUT(s->out, "</svg>");
-    put_legend(s->out);
+    put_legend(s->out, states_of(s->kernel));
     PUT(s->out, "</figure>\n");
 }

@@ -85,8 +85,10 @@ static void put_names(struct bytes *out, const struct kernel_pair *pair)
 }
 
 /* The old bar lies over the new one. */
-static void put_bars(const struct view *v, const struct kernel_pair *pair, double heaviest)
+/* Returns the states that they show. */
+static unsigned put_bars(const struct view *v, const struct kernel_pair *pair, double heaviest)
 {
+    unsigned states = 0;
     PUT(v->out, "<td class=\"states twin\">");
     for (int side = 0; v->are_timed && side < 2; side++) {
         const json_t *kernel = side ? pair->new : pair->old;
@@ -95,12 +97,15 @@ static void put_bars(const struct view *v, const struct kernel_pair *pair, doubl
             diff_add_figures(sum, entry);
         put_states(v->out, sum,
                    share_of(json_real_at(sum, "warp_cycles") * heaviest, weight_of(v, kernel)));
+        states |= states_of(sum);
         json_decref(sum);
     }
+    return states;
 }
 
 static void put_overview(const struct view *v)
 {
+    unsigned states = 0;
     double totals[2] = {0}, heaviest = 0;
     EACH (pair, v->pairs) {
         totals[0] += weight_of(v, pair->old);
@@ -121,13 +126,13 @@ static void put_overview(const struct view *v)
         put_names(v->out, pair);
         PUT(v->out, "</a>");
         put_counts(v->out, weight_of(v, pair->old), weight_of(v, pair->new), true);
-        put_bars(v, pair, heaviest);
+        states |= put_bars(v, pair, heaviest);
     }
     PUT(v->out, "\n<tr class=total><td class=left>total");
     put_counts(v->out, totals[0], totals[1], true);
     PUT(v->out, "</table></div>\n");
     if (v->are_timed)
-        put_legend(v->out);
+        put_legend(v->out, states);
     if (v->pairs.count > MOST_SECTIONS)
         PUT(v->out, "<p>The %d kernels that have changed most are shown below.</p>\n",
             MOST_SECTIONS);

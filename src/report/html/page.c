@@ -40,8 +40,10 @@ static void put_overview(const struct section *sections, size_t count, struct by
     PUT(out, "<div class=wide><table class=kernels><thead><tr><th "
              "class=left>kernel<th>launches<th>cycles<th class=left>"
              "spent on<th>lanes active<th class=left>bound by<tbody>");
+    unsigned states = 0;
     for (size_t i = 0; i < MIN(count, MOST_KERNELS); i++) {
         const json_t *kernel = sections[i].kernel;
+        states |= states_of(kernel);
         double share =
             share_of(json_real_at(kernel, "cycles"), json_real_at(sections->kernel, "cycles"));
         PUT(out,
@@ -59,7 +61,7 @@ static void put_overview(const struct section *sections, size_t count, struct by
         put_text(out, json_text_at(json_object_get(kernel, "verdict"), "bound"));
     }
     PUT(out, "</table></div>\n");
-    put_legend(out);
+    put_legend(out, states);
     if (count > MOST_SECTIONS)
         PUT(out, "<p>Of %zu kernels, the first %d are shown below. --json has them all.</p>\n",
             count, MOST_SECTIONS);

@@ -57,7 +57,8 @@ struct anchor anchor_of(const struct section *s, const json_t *entry);
 /* states.c */
 /* The CSS colour of a warp's state: "issue", or a reason to stall. */
 void put_colour(struct bytes *out, const char *state);
-void put_legend(struct bytes *out);
+unsigned states_of(const json_t *entry); /* a bit for each in which it has spent cycles */
+void put_legend(struct bytes *out, unsigned states);
 /* The warp cycles of a kernel, a line or an instruction by state, as long as their share of
  * `whole`. */
 void put_states(struct bytes *out, const json_t *entry, double whole);

@@ -30,15 +30,6 @@ void put_colour(struct bytes *out, const char *state)
     PUT(out, "var(--%s)", known);
 }
 
-void put_legend(struct bytes *out)
-{
-    PUT(out, "<p class=legend><span>Warps are</span> ");
-    for (size_t i = 0; i < STATE_COUNT; i++)
-        PUT(out, "<span title=\"%s\"><i style=\"background:var(--%s)\"></i>%s</span> ",
-            STATES[i].meaning, state_names[i], STATES[i].words);
-    PUT(out, "</p>\n");
-}
-
 static double cycles_in(const json_t *entry, enum warp_state state)
 {
     const json_t *stalls = json_object_get(entry, "stalls");
@@ -48,6 +39,24 @@ static double cycles_in(const json_t *entry, enum warp_state state)
     for (size_t i = STATE_issue + 1; i < STATE_COUNT; i++)
         issuing -= json_real_at(stalls, state_names[i]);
     return issuing;
+}
+
+unsigned states_of(const json_t *entry)
+{
+    unsigned states = 0;
+    for (enum warp_state state = 0; state < STATE_COUNT; state++)
+        states |= (unsigned)(cycles_in(entry, state) > 0) << state;
+    return states;
+}
+
+void put_legend(struct bytes *out, unsigned states)
+{
+    PUT(out, "<p class=legend><span>Warps are</span> ");
+    for (size_t i = 0; i < STATE_COUNT; i++)
+        if (states >> i & 1)
+            PUT(out, "<span title=\"%s\"><i style=\"background:var(--%s)\"></i>%s</span> ",
+                STATES[i].meaning, state_names[i], STATES[i].words);
+    PUT(out, "</p>\n");
 }
 
 static void put_piece(struct bytes *out, const json_t *entry, enum warp_state state, double whole)

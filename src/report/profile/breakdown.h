@@ -29,11 +29,6 @@ struct line {
  * the entries. With `splits_unknown`, an instruction without a line stands for itself. */
 bool breakdown_next_line(const struct breakdown *breakdown, struct line *line, bool splits_unknown);
 
-static inline double ratio(uint64_t part, uint64_t whole)
-{
-    return whole ? (double)part / (double)whole : 0;
-}
-
 /* The share of the time for which a unit is busy. */
 double unit_use(const struct usage *usage, enum unit unit);
 enum unit busiest_unit(const struct usage *usage);

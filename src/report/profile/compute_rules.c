@@ -67,8 +67,8 @@ static const struct maths_builtin *builtin_of(const struct instruction *instruct
                : NULL;
 }
 
-/* A fast form is two to four instructions, where the routine has twenty to a hundred. A polynomial
- * of the user's own is taken to be half as long as the routine. */
+/* A fast form, or a polynomial that does for one, is a few instructions, where the routine has
+ * twenty to a hundred. For the other functions a polynomial is taken to be half as long. */
 static void relieve_builtin(struct relief *relief, const struct breakdown *breakdown,
                             const struct instruction *instruction)
 {
@@ -80,6 +80,8 @@ static void relieve_builtin(struct relief *relief, const struct breakdown *break
         relieve_all(relief, breakdown, &instruction->stats, builtin->fast_form ? 0.85 : 0.5);
         return;
     }
+    if (breakdown->profile->isa->lacks_fast_maths)
+        return;
     double share = fdim(1, ratio(machine->native_cycles, machine->special_cycles));
     relieve_unit(relief, breakdown, &instruction->stats, UNIT_special, share);
     relieve_wait(relief, breakdown, &instruction->stats, STATE_unit, share);
@@ -103,15 +105,18 @@ static bool line_calls(const struct profile *profile, const struct instruction *
 static void word_builtin(const struct breakdown *breakdown, const struct instruction *instruction,
                          struct wording *out)
 {
-    bytes_append_text(&out->problem, "precise");
+    bool lacks_fast_maths = breakdown->profile->isa->lacks_fast_maths;
+    bytes_append_text(&out->problem, lacks_fast_maths ? "software" : "precise");
     for (unsigned number = 1, named = 0; number < maths_builtin_count; number++) {
         const struct maths_builtin *builtin = &maths_builtins[number];
         if (!line_calls(breakdown->profile, instruction, builtin))
             continue;
-        const char *lead = named++ ? " and" : "";
+        const char *lead = named++ ? " and" : "",
+                   *fast_form = lacks_fast_maths ? NULL : builtin->fast_form;
         bytes_printf(&out->problem, "%s %s", lead, builtin->name);
-        bytes_printf(&out->remedy, "%s %s", *lead ? lead : "try",
-                     builtin->fast_form ? builtin->fast_form : "a short polynomial");
+        if (!*lead || !lacks_fast_maths)
+            bytes_printf(&out->remedy, "%s %s", *lead ? lead : "try",
+                         fast_form ? fast_form : "a short polynomial");
     }
 }
 

@@ -1,6 +1,6 @@
 #include "report/sarif/sarif.h"
 
-#include "base/disk_cache.h"
+#include "base/digest.h"
 #include "report/finding.h"
 
 #include <inttypes.h>

@@ -1,7 +1,7 @@
 #include "target/v3d/loader.h"
 
 #include "report/terminal.h"
-#include "target/qpu_executable.h"
+#include "target/qpu/executable.h"
 #include "target/v3d/isa/code_file.h"
 #include "target/v3d/isa/syntax.h"
 

@@ -1,7 +1,7 @@
 #include "target/vc4/loader.h"
 
 #include "report/terminal.h"
-#include "target/qpu_executable.h"
+#include "target/qpu/executable.h"
 #include "target/vc4/syntax/syntax.h"
 
 static bool is_plain_nop(union vc4_inst inst)

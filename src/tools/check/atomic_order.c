@@ -21,22 +21,24 @@ unsigned atomic_order_stamp(const struct atomic_order *order, struct record_form
     return warp ? (unsigned)MIN(warp->count, (uint64_t)LAST_STAMP) : 0;
 }
 
-bool atomic_order_note(struct atomic_order *order, struct record_format format, uint64_t record)
+void atomic_order_note(struct atomic_order *order, const struct race_view *view)
 {
-    uint64_t time = record_time(format, record);
+    struct record_format format = view->format;
+    uint64_t record = view->record, time = record_time(format, record);
     if ((!of_warp(order, format, record) &&
          !TABLE_ADD(order->warps, (struct atomics_of){record >> format.warp_shift})) ||
         (!of_group(order, format, record) &&
-         !TABLE_ADD(order->groups, (struct atomics_of){record >> format.group_shift, 0, time})))
-        return false;
+         !TABLE_ADD(order->groups, (struct atomics_of){record >> format.group_shift, 0, time}))) {
+        order->has_failed = true;
+        return;
+    }
     of_warp(order, format, record)->count++;
     of_group(order, format, record)->last_time = time;
-    return true;
 }
 
 /* A barrier carries the order from one warp of a group to the others. */
-bool atomic_order_holds(const struct atomic_order *order, const struct race_view *view,
-                        uint64_t older, unsigned stamp)
+static bool follows_by_atomics(const struct atomic_order *order, const struct race_view *view,
+                               uint64_t older, unsigned stamp)
 {
     struct record_format format = view->format;
     const struct atomics_of *its_warp = of_warp(order, format, older),
@@ -49,8 +51,21 @@ bool atomic_order_holds(const struct atomic_order *order, const struct race_view
             (own_group && own_group->first_time < record_time(format, view->record)));
 }
 
-void atomic_order_free(struct atomic_order *order)
+bool atomic_order_allows(struct atomic_order *order, const struct race_view *view, uint64_t older,
+                         unsigned stamp)
 {
+    enum touch a = record_touch(view->record), b = record_touch(older);
+    if (!(a == TOUCH_READ && b == TOUCH_ATOMIC) && !(a == TOUCH_ATOMIC && b == TOUCH_READ))
+        return follows_by_atomics(order, view, older, stamp);
+    atomic_order_note(order, view);
+    return true;
+}
+
+bool atomic_order_finish(struct atomic_order *order)
+{
+    bool had_memory = !order->has_failed;
     TABLE_FREE(order->warps);
     TABLE_FREE(order->groups);
+    order->has_failed = false;
+    return had_memory;
 }

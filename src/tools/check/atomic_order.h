@@ -18,24 +18,20 @@ struct atomics_of {
 /* A zeroed one is empty. */
 struct atomic_order {
     TABLE(struct atomics_of) warps, groups;
+    bool has_failed; /* memory has run out */
 };
 
 /* For an access by the warp of that record. */
 unsigned atomic_order_stamp(const struct atomic_order *order, struct record_format format,
                             uint64_t record);
 
-/* That warp has made an atomic access. False if memory runs out. */
-bool atomic_order_note(struct atomic_order *order, struct record_format format, uint64_t record);
+/* The view's warp has made an atomic access. */
+void atomic_order_note(struct atomic_order *order, const struct race_view *view);
 
-/* Whether an older record, which has that stamp, is before the view's. */
-bool atomic_order_holds(const struct atomic_order *order, const struct race_view *view,
-                        uint64_t older, unsigned stamp);
+/* Whether the view's access, which conflicts with an older record of that stamp, is no race. In a
+ * shader an atomic load is a plain one, so a read that meets an atomic is noted as one. */
+bool atomic_order_allows(struct atomic_order *order, const struct race_view *view, uint64_t older,
+                         unsigned stamp);
 
-void atomic_order_free(struct atomic_order *order);
-
-/* In a shader, an atomic load is a plain one. */
-static inline bool may_be_atomic_load(uint64_t record, uint64_t other)
-{
-    enum touch a = record_touch(record), b = record_touch(other);
-    return (a == TOUCH_READ && b == TOUCH_ATOMIC) || (a == TOUCH_ATOMIC && b == TOUCH_READ);
-}
+/* Leaves it empty. False if memory had run out. */
+bool atomic_order_finish(struct atomic_order *order);

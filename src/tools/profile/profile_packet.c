@@ -1,7 +1,7 @@
 /* A packet is the id, the launch's own figures, and then items that each start with a tag. */
 #include "tools/profile/profile_packet.h"
 
-#include "base/disk_cache.h"
+#include "base/digest.h"
 
 enum tag { TAG_KERNEL, TAG_TEXT, TAG_DESCRIPTION, TAG_STATS, TAG_MASKS, TAG_WORST, TAG_TIMELINE };
 enum { STATS_WORDS = sizeof(struct stats) / sizeof(uint64_t), LONGEST_NUMBER = 10 };

@@ -285,10 +285,10 @@ static void end_launch(void *state, struct launch_record *record)
 {
     (void)record;
     struct usc_check *check = state;
-    finding_list_finish(&check->findings, check->shadow.has_failed);
+    finding_list_finish(&check->findings,
+                        !atomic_order_finish(&check->order) || check->shadow.has_failed);
     shadow_restart(&check->shadow, 0);
     check->shadow.has_failed = false;
-    atomic_order_free(&check->order);
     EACH (group, check->groups) {
         for (uint32_t i = 0; i < check->task_count; i++) {
             free(group->tasks[i].cells);

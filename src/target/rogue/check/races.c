@@ -60,21 +60,9 @@ static void report(struct usc_check *check, const struct race_view *view,
                                        : SAME_WARP});
 }
 
-static void note_atomic(struct usc_check *check, const struct race_view *view)
+static unsigned stamp_of(struct record_format format, uint64_t record)
 {
-    check->shadow.has_failed |= !atomic_order_note(&check->order, view->format, view->record);
-}
-
-static bool is_ordered_by_atomics(struct usc_check *check, const struct race_view *view,
-                                  uint64_t other)
-{
-    struct record_format format = view->format;
-    if (!may_be_atomic_load(view->record, other))
-        return atomic_order_holds(
-            &check->order, view, other,
-            (unsigned)record_field(other, format.lane_shift + LANE_BITS, format.warp_shift));
-    note_atomic(check, view);
-    return true;
+    return (unsigned)record_field(record, format.lane_shift + LANE_BITS, format.warp_shift);
 }
 
 /* NULL if memory has run out. */
@@ -127,9 +115,10 @@ void races_take(const struct step *step, const struct lane_access *access)
         uint64_t own = view.record | lane * view.lane_unit |
                        byte_mask(address, bytes_in_word(address, access->size)),
                  other = records ? race_touch(&view, own, records, WORD_RECORDS, changed) : 0;
-        if (other && !is_ordered_by_atomics(step->check, &view, other))
+        if (other &&
+            !atomic_order_allows(&step->check->order, &view, other, stamp_of(view.format, other)))
             report(step->check, &view, access, lane, other);
     }
     if (touch == TOUCH_ATOMIC && !access->is_local)
-        note_atomic(step->check, &view);
+        atomic_order_note(&step->check->order, &view);
 }

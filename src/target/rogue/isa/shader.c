@@ -1,6 +1,6 @@
 #include "target/rogue/isa/shader.h"
 
-#include "base/disk_cache.h"
+#include "base/digest.h"
 
 #include <inttypes.h>
 #include <stdio.h>

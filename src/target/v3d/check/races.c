@@ -37,11 +37,10 @@ void qpu_races_start(struct qpu_races *races, const struct v3d *v3d)
 
 bool qpu_races_finish(struct qpu_races *races)
 {
-    bool had_memory = !races->shadow.has_failed;
+    bool had_memory = atomic_order_finish(&races->order) && !races->shadow.has_failed;
     shadow_restart(&races->shadow, 0);
     races->shadow.has_failed = false;
     ARRAY_FREE(races->parted_words);
-    atomic_order_free(&races->order);
     return had_memory;
 }
 
@@ -193,21 +192,10 @@ static struct byte_records *bytes_of(struct qpu_races *races, struct page_histor
     return history->parted[word] ? &races->parted_words.at[history->parted[word] - 1] : NULL;
 }
 
-static void note_atomic(struct qpu_races *races, const struct race_view *view)
+static unsigned stamp_of(struct record_format format, uint64_t record)
 {
-    races->shadow.has_failed |= !atomic_order_note(&races->order, view->format, view->record);
-}
-
-static bool is_ordered_by_atomics(struct qpu_races *races, const struct race_view *view,
-                                  uint64_t conflict)
-{
-    if (!may_be_atomic_load(view->record, conflict))
-        return atomic_order_holds(&races->order, view, conflict,
-                                  (unsigned)record_field(conflict,
-                                                         view->format.lane_shift + LANE_BITS,
-                                                         view->format.lane_shift + TAG_SHIFT));
-    note_atomic(races, view);
-    return true;
+    return (unsigned)record_field(record, format.lane_shift + LANE_BITS,
+                                  format.lane_shift + TAG_SHIFT);
 }
 
 /* False if nothing had written what it touches. */
@@ -232,8 +220,9 @@ INLINE bool take_lane(struct qpu_races *races, const struct race_view *view, con
                 touch_word(view, &access, records, parted ? 1U << byte : bytes, changed);
             conflict = conflict ? conflict : found;
         }
-        if (conflict &&
-            !(qpu->v3d->gpu.job.is_compiled && is_ordered_by_atomics(races, view, conflict))) {
+        if (conflict && !(qpu->v3d->gpu.job.is_compiled &&
+                          atomic_order_allows(&races->order, view, conflict,
+                                              stamp_of(view->format, conflict)))) {
             struct finding finding = race_with(races, view, qpu, &access, conflict);
             finding_list_add(findings, &finding);
         }
@@ -314,7 +303,7 @@ void qpu_races_take(struct qpu_races *races, const struct qpu *qpu,
             if (!take_lane(races, &view, qpu, access, findings))
                 provenance_taint_result(thread, &qpu->thread->tmu, component);
             if (is_compiled && touch == TOUCH_ATOMIC && !access.shared_slots && noted != group) {
-                note_atomic(races, &view);
+                atomic_order_note(&races->order, &view);
                 noted = group;
             }
         }

@@ -1,7 +1,7 @@
 /* Telling the V3D's code from other files, and its versions apart. */
 #pragma once
 
-#include "target/qpu_file.h"
+#include "target/qpu/file.h"
 #include "target/v3d/isa/isa.h"
 
 /* A list of whole words, or raw words that are all instructions, with a nop among those of the mul

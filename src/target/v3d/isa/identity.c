@@ -1,6 +1,6 @@
 #include "target/v3d/isa/identity.h"
 
-#include "base/disk_cache.h"
+#include "base/digest.h"
 #include "base/table.h"
 #include "target/v3d/isa/fields.h"
 

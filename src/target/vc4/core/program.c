@@ -1,6 +1,6 @@
 /* Programs in memory. A request gives only the address of the first instruction, so one is taken to
  * go on to the first end, or jump, that no branch before it leads beyond. */
-#include "base/disk_cache.h"
+#include "base/digest.h"
 #include "target/vc4/core/state.h"
 #include "target/vc4/syntax/syntax.h"
 

@@ -1,5 +1,5 @@
 /* A whole program as vc4dis prints it, except where that would assemble to other words. */
-#include "target/qpu_file.h"
+#include "target/qpu/file.h"
 #include "target/vc4/isa/point.h"
 #include "target/vc4/syntax/print.h"
 

@@ -2,21 +2,16 @@
  * stop at an access that they forbid. */
 #include "target/vortex/check/state.h"
 
-static uint64_t end_of(struct region range)
-{
-    return (uint64_t)range.start + range.size;
-}
-
 /* The index of the first range that ends above the address. */
 static uint32_t first_after(const range_list *list, uint32_t address)
 {
     uint32_t count = regions_up_to(list->at, list->count, address);
-    return count - (count && end_of(list->at[count - 1]) > address);
+    return count - (count && region_end(list->at[count - 1]) > address);
 }
 
 static bool overlaps(const range_list *list, uint32_t index, struct region range)
 {
-    return index < list->count && list->at[index].start < end_of(range);
+    return index < list->count && list->at[index].start < region_end(range);
 }
 
 static bool insert(range_list *list, uint32_t index, uint64_t start, uint64_t end)
@@ -29,15 +24,15 @@ static bool insert(range_list *list, uint32_t index, uint64_t start, uint64_t en
 static bool set_range(range_list *list, struct region range, bool is_in)
 {
     uint32_t index = first_after(list, range.start);
-    uint64_t start = range.start, end = end_of(range);
+    uint64_t start = range.start, end = region_end(range);
     while (overlaps(list, index, range)) {
         start = MIN(start, list->at[index].start);
-        end = MAX(end, end_of(list->at[index]));
+        end = MAX(end, region_end(list->at[index]));
         ARRAY_REMOVE(*list, index);
     }
-    return is_in
-               ? insert(list, index, start, end)
-               : insert(list, index, end_of(range), end) && insert(list, index, start, range.start);
+    return is_in ? insert(list, index, start, end)
+                 : insert(list, index, region_end(range), end) &&
+                       insert(list, index, start, range.start);
 }
 
 void permissions_set(struct vortex_check *check, struct region range, unsigned permissions)

@@ -28,7 +28,7 @@ static const char MISSED_DEVICE[] =
 #define ISA_OF_ALL                                                                              \
     .check = check_machine, .compiles_kernels = true, .group_fits_core = true,                  \
     .code_name = "vortex", .has_lane_masks = true, .core_word = "core", .core_key = "core",     \
-    .warp_word = "warp", .divides_integers = true, .most_warps = VORTEX_MAX_WARPS,              \
+    .warp_word = "warp", .divides_integers = true, .lacks_fast_maths = true, .most_warps = VORTEX_MAX_WARPS,              \
     .host_variable = "VORTEX_DRIVER", .host_value = "heddle", .missed_device = MISSED_DEVICE,   \
     .executable_base = VORTEX_ARGUMENTS, .takes_plugins = true
 #define ISA_SINCE_2_0 ISA_OF_ALL, .model = "vortex-2.3", .local_sharing = SHARES_NOTHING

@@ -1,6 +1,7 @@
 #include "target/vortex/loader/symbols.h"
 
 #include "base/file.h"
+#include "module/maths.h"
 #include "target/vortex/loader/dwarf_walk.h"
 
 #include <ctype.h>
@@ -212,8 +213,12 @@ static struct source_place locate_in(Dwarf_Die *unit, uint64_t address)
     int line = 0, column = 0;
     dwarf_lineno(row, &line);
     dwarf_linecol(row, &column);
+    unsigned discriminator = 0;
+    dwarf_linediscriminator(row, &discriminator);
+    unsigned builtin = discriminator - BUILTIN_DISCRIMINATOR;
     struct source_place place = {NULL, dwarf_linesrc(row, NULL, NULL), (uint32_t)line,
-                                 (uint32_t)column};
+                                 (uint32_t)column,
+                                 builtin < maths_builtin_count ? (uint8_t)builtin : 0};
     dwarf_getsrcfiles(unit, &files, NULL);
     find_function(unit, files, address, 0, &place);
     place.file = plain_path(place.file);
@@ -230,5 +235,21 @@ struct source_place symbols_locate(const struct symbols *symbols, uint32_t addre
     const struct symbol *symbol = symbols_at(symbols, address);
     if (!place.function && symbol)
         place.function = symbol->name;
+    return place;
+}
+
+struct source_place symbols_locate_near(const struct symbols *symbols, uint32_t address)
+{
+    enum { FARTHEST = 1024 };
+    struct source_place place = symbols_locate(symbols, address);
+    const struct symbol *function = symbols_at(symbols, address);
+    uint32_t reach = function ? MIN(address - function->address, (uint32_t)FARTHEST) : 0;
+    for (uint32_t back = 4; back <= reach && place.file && !(place.line && place.column);
+         back += 4) {
+        struct source_place earlier = symbols_locate(symbols, address - back);
+        if (place.line && earlier.line && earlier.line != place.line)
+            break;
+        place = earlier.line ? earlier : place;
+    }
     return place;
 }

@@ -39,10 +39,15 @@ const struct symbol *symbols_at(const struct symbols *symbols, uint32_t address)
 struct source_place {
     const char *function, *file; /* NULL if unknown */
     uint32_t line, column;
+    uint8_t builtin; /* of module/maths.h, if the code is inside one */
 };
 
 /* Code that was inlined from a `vx_` header counts as its caller's. */
 struct source_place symbols_locate(const struct symbols *symbols, uint32_t address);
+
+/* The same, but code that has lost its line or column in the optimizer goes with the code before
+ * it, as in GDB. */
+struct source_place symbols_locate_near(const struct symbols *symbols, uint32_t address);
 
 /* A variable in a function's frame. */
 struct frame_variable {

@@ -1,6 +1,6 @@
 /* Feeds the timing model the instructions of a Vortex GPU. Each is executed as it is fetched. */
 #include "tools/timing/adapter.h"
-#include "base/disk_cache.h"
+#include "base/digest.h"
 #include "target/vortex/loader/symbols.h"
 #include "target/vortex/timing/classes.h"
 #include "target/vortex/timing/counters.h"
@@ -36,7 +36,7 @@ static uint64_t key_at(void *vortex, uint32_t pc)
 OUTLINE const struct timed_op *describe(struct timing_adapter *adapter, const struct rv_inst *inst)
 {
     struct timed_op op = timed_op_of(adapter->vortex, &adapter->profiler.timing.pipeline, inst);
-    struct source_place place = symbols_locate(adapter->vortex->symbols, inst->pc);
+    struct source_place place = symbols_locate_near(adapter->vortex->symbols, inst->pc);
     if (place.file && place.line)
         attach_source(&adapter->code->profile, place.file, &adapter->vortex->gpu.job.source);
     struct bytes text = {0};
@@ -47,7 +47,8 @@ OUTLINE const struct timed_op *describe(struct timing_adapter *adapter, const st
                                       class_mixes[op.class],
                                       place.file ? place.file : adapter->vortex->gpu.job.name,
                                       bytes_text(&text),
-                                      place.function};
+                                      place.function,
+                                      .purpose.builtin = place.builtin};
     const struct timed_op *added = machine_code_add(adapter->code, &description, op);
     bytes_free(&text);
     return added;

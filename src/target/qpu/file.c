@@ -1,4 +1,4 @@
-#include "target/qpu_file.h"
+#include "target/qpu/file.h"
 
 #include "base/input.h"
 #include "base/text.h"

@@ -1,7 +1,7 @@
 /* What the loaders of all VideoCores share: a program is only its words. */
 #pragma once
 
-#include "target/qpu_file.h"
+#include "target/qpu/file.h"
 #include "target/target.h"
 
 struct qpu_executable {

@@ -1,4 +1,4 @@
-#include "target/qpu_executable.h"
+#include "target/qpu/executable.h"
 
 #include "base/text.h"
 
