@@ -29,6 +29,8 @@ SECTIONS {
         __fini_array_start = .;
         KEEP(*(SORT_BY_INIT_PRIORITY(.fini_array.*))) KEEP(*(.fini_array))
         __fini_array_end = .;
+        KEEP(*(.fini_array_onexit))
+        __exit_runners_end = .;
     } :data
     .data : { *(.data .data.* .sdata .sdata.* .got .got.*) } :data
 

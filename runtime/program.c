@@ -9,6 +9,8 @@
 extern uint32_t __bss_start[], _end[];
 typedef void (*const handler)(void);
 extern handler __ctors_start[], __ctors_end[], __dtors_end[];
+extern void (*const __fini_array_end[])(int code, void *handle),
+    (*const __exit_runners_end[])(int code, void *handle);
 int main(int argc, char **argv);
 void __libc_init_array(void);
 _Noreturn void __vx_halt(int code, bool others_run);
@@ -59,17 +61,26 @@ _Noreturn void __vx_run_program(void)
     exit(main(0, (char **)NO_ARGUMENTS));
 }
 
+/* The handlers of atexit. picolibc 1.8 exports the function that calls them, and 1.8.10 has only
+ * its address, in a section of its own. Either is there only if the program has such handlers. */
+static void run_exit_handlers(int code)
+{
+    void __call_exitprocs(int code, void *handle) __attribute__((weak));
+    if (__call_exitprocs)
+        __call_exitprocs(code, NULL);
+    if (__exit_runners_end - __fini_array_end > 0)
+        __fini_array_end[0](code, NULL);
+}
+
 /* Replaces picolibc's, which would run the handlers in whichever core came first. */
 void exit(int code)
 {
-    void __call_exitprocs(int code, void *handle) __attribute__((weak));
     void __libc_fini_array(void);
     if (vx_core_id() != 0)
         _exit(code);
     for (int core = 1; core < vx_num_cores() && code == 0; core++)
         await_stage(core, DONE);
-    if (__call_exitprocs)
-        __call_exitprocs(code, NULL);
+    run_exit_handlers(code);
     for (handler *next = __ctors_end; next < __dtors_end; next++)
         (*next)();
     __libc_fini_array();

@@ -86,12 +86,13 @@ static void trim(const char *folder)
     DIR *listing = opendir(folder);
     if (!listing)
         return;
+    int descriptor = dirfd(listing);
     ARRAY(struct entry) entries = {0};
-    for (const struct dirent *file; (file = readdir(listing));) {
+    for (const struct dirent *file; descriptor >= 0 && (file = readdir(listing));) {
         struct stat status;
         if (!strstr(file->d_name, ENTRY_SUFFIX) ||
             strspn(file->d_name, "0123456789abcdef") != 2 * sizeof(struct digest) ||
-            fstatat(dirfd(listing), file->d_name, &status, 0) != 0)
+            fstatat(descriptor, file->d_name, &status, 0) != 0)
             continue;
         struct entry entry = {.used = status.st_mtime, .size = status.st_size};
         memcpy(entry.name, file->d_name, strlen(file->d_name));
@@ -103,7 +104,7 @@ static void trim(const char *folder)
     EACH (entry, entries) {
         total += entry->size;
         if (total > CACHE_BYTES)
-            unlinkat(dirfd(listing), entry->name, 0);
+            unlinkat(descriptor, entry->name, 0);
     }
     ARRAY_FREE(entries);
     closedir(listing);

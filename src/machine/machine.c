@@ -167,11 +167,12 @@ static bool sets_text(const char *line)
 }
 
 /* Feeds inih one line, unindented so that it is never taken to continue the line before. What its
- * buffer has no room for may only be blanks or a comment. */
+ * buffer has no room for may only be blanks or a comment. Later versions ask for that rest with a
+ * small buffer, and take any for an error. */
 static char *next_line(char *buffer, int size, void *context)
 {
     struct parser *parser = context;
-    if (!parser->rest[0] || parser->failed_line)
+    if (!parser->rest[0] || parser->failed_line || size < INI_MAX_LINE)
         return NULL;
     const char *start = parser->rest + strspn(parser->rest, " \t");
     size_t length = strcspn(start, "\n"), kept = MIN(length, (size_t)size - 1);

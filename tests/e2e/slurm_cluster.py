@@ -83,6 +83,8 @@ def cluster():
         folder, ports = Path(name), free_ports(3)
         env = {"SLURM_CONF": str(write(folder / "slurm.conf", CONFIGURATION.format(
             folder=folder, ports=ports, user=getpass.getuser())))}
+        if int(run("/usr/sbin/slurmd", "-V", env=env).stdout.split()[1][:2]) >= 24:
+            write(folder / "cgroup.conf", "CgroupPlugin=disabled\n")  # or it would need systemd
         run("cc", "-shared", "-fPIC", "-o", folder / "localhost.so",
             write(folder / "localhost.c", LOCALHOST))
         local = env | {"LD_PRELOAD": str(folder / "localhost.so")}

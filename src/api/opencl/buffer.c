@@ -75,9 +75,10 @@ static cl_mem new_buffer(cl_context context, cl_mem_flags flags, size_t size)
     return buffer;
 }
 
+/* CL_MEM_KERNEL_READ_AND_WRITE matters only in a query of formats. piglit gives it to buffers. */
 static bool flags_are_valid(cl_mem_flags flags)
 {
-    return !(flags & ~(DEVICE_ACCESS | HOST_ACCESS | PLACEMENT)) &&
+    return !(flags & ~(DEVICE_ACCESS | HOST_ACCESS | PLACEMENT | CL_MEM_KERNEL_READ_AND_WRITE)) &&
            __builtin_popcountll(flags & DEVICE_ACCESS) <= 1 &&
            __builtin_popcountll(flags & HOST_ACCESS) <= 1 &&
            (!(flags & CL_MEM_USE_HOST_PTR) || (flags & PLACEMENT) == CL_MEM_USE_HOST_PTR);

@@ -36,7 +36,7 @@ cl_int clGetSupportedImageFormats(cl_context context, cl_mem_flags flags, cl_mem
 {
     NOTE_CALL();
     TRY(check_handle(context, TYPE_CONTEXT, "context"));
-    TRY(check_flags(flags & ~(cl_mem_flags)CL_MEM_KERNEL_READ_AND_WRITE));
+    TRY(check_flags(flags));
     if (!shape_of_code(type))
         return DECLINE(CL_INVALID_VALUE, "image_type 0x%x is no type of image", type);
     if (formats && !room)

@@ -5,8 +5,9 @@
 
 #include <llvm-c/Analysis.h>
 
-/* The stack that a kernel's calls of libgcc, picolibc and the runtime may take. */
-enum { LIBRARY_STACK = 512 };
+/* The stack that a kernel's calls of libgcc, picolibc and the runtime may take. In picolibc 1.8.10,
+ * fma for doubles takes more than all the rest. */
+enum { LIBRARY_STACK = 512, FMA_STACK = 1024 };
 
 static void set_attribute(LLVMValueRef function, const char *name, const char *value)
 {
@@ -191,7 +192,9 @@ void vortex_compile_kernels(LLVMModuleRef llvm, const struct vortex_version *ver
         lower_kernel_interface(function, kernel, version);
         set_attribute(function, "warn-stack-size", "0");
         kernel->program.private_size =
-            THREAD_RECORD_SIZE + LIBRARY_STACK + strictest_alignment(function);
+            THREAD_RECORD_SIZE + LIBRARY_STACK +
+            (LLVMGetNamedFunction(llvm, "llvm.fma.f64") ? FMA_STACK : 0) +
+            strictest_alignment(function);
     }
     list_kernels(llvm, module);
     run_passes(llvm, "globaldce,function(early-cse)");

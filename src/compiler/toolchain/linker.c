@@ -86,7 +86,8 @@ static bool say_undefined(const char *place, size_t length, const char *name, si
 
 /* GNU ld's first complaint of this form:
  *
- *     FILE:LINE: undefined reference to `NAME' */
+ *     FILE:LINE: undefined reference to `NAME'
+ *     FILE:LINE:(SECTION+OFFSET): undefined reference to `NAME' */
 static bool restate_gnu_ld(const char *errors, struct bytes *log)
 {
     static const char UNDEFINED[] = ": undefined reference to `";
@@ -97,7 +98,9 @@ static bool restate_gnu_ld(const char *errors, struct bytes *log)
     for (place++; starts_with(place, "./");)
         place += strlen("./");
     const char *name = end + strlen(UNDEFINED);
-    return say_undefined(place, (size_t)(end - place), name, strcspn(name, "'\n"), log);
+    const char *section = memmem(place, (size_t)(end - place), ":(", strlen(":("));
+    return say_undefined(place, (size_t)((section ? section : end) - place), name,
+                         strcspn(name, "'\n"), log);
 }
 
 /* lld's:
