@@ -167,11 +167,12 @@ static bool sets_text(const char *line)
 }
 
 /* Feeds inih one line, unindented so that it is never taken to continue the line before. What its
- * buffer has no room for may only be blanks or a comment. */
+ * buffer has no room for may only be blanks or a comment. Later versions ask for that rest with a
+ * small buffer, and take any for an error. */
 static char *next_line(char *buffer, int size, void *context)
 {
     struct parser *parser = context;
-    if (!parser->rest[0] || parser->failed_line)
+    if (!parser->rest[0] || parser->failed_line || size < INI_MAX_LINE)
         return NULL;
     const char *start = parser->rest + strspn(parser->rest, " \t");
     size_t length = strcspn(start, "\n"), kept = MIN(length, (size_t)size - 1);
@@ -307,9 +308,9 @@ bool machine_check(const struct machine *machine, struct diag *diag)
         !IS_POWER_OF_TWO(segment_bytes) || !IS_POWER_OF_TWO(cache_banks))
         return false;
     if (machine->address_bits != 32 && machine->address_bits != widest_address(machine))
-        return FAIL(diag, "address_bits must be %s on %s, not %u",
+        return FAIL(diag, "address_bits must be %s on %s, not %u, as its isa is %s",
                     widest_address(machine) == 32 ? "32" : "32 or 64", machine->name,
-                    machine->address_bits);
+                    machine->address_bits, machine->isa->name);
     if (machine->xlen % 32 || (machine->xlen == 64 && !machine->isa->has_rv64))
         return FAIL(diag, "xlen must be %s on %s, not %u",
                     machine->isa->has_rv64 ? "32 or 64" : "32", machine->name, machine->xlen);

@@ -4,7 +4,7 @@
  * shared object would need a file, the loader's lock and a name of its own. */
 #pragma once
 
-#include "base/disk_cache.h"
+#include "base/digest.h"
 #include "base/file.h"
 #include "engine/interp/interp.h"
 #include "engine/native/timeslice_function.h"
