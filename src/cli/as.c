@@ -52,7 +52,8 @@ static const char HELP[] =
           "Assembles QPU code for a VideoCore.\n"
           "\n"
           "options:\n"
-          "  --machine NAME|FILE  the VideoCore (default: " DEFAULT_ASSEMBLED ")\n"
+          "  --machine NAME|FILE  the VideoCore (default: " DEFAULT_ASSEMBLED
+          ", or videocore4 for .qasm)\n"
           "  -o OUTPUT            raw words; a hex list for .hex, .txt and stdout, the default\n";
 
 struct request {

@@ -23,8 +23,9 @@ static int list_machines(void)
         struct diag diag;
         if (!machine_load(&machine, builtin->name, &diag))
             return complain("%s", diag.message);
-        printf("%-15s %s: %u core%s, %u warps of %u lanes", machine.name, machine.description,
-               machine.cores, PLURAL(machine.cores), machine.warps, machine.lanes);
+        printf("%-15s %s: %u core%s, %u warp%s of %u lanes", machine.name, machine.description,
+               machine.cores, PLURAL(machine.cores), machine.warps, PLURAL(machine.warps),
+               machine.lanes);
         if (machine.flops_per_clock)
             printf(", %g GFLOPS", peak_gflops(&machine, machine.flops_per_clock));
         putchar('\n');
