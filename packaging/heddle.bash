@@ -13,6 +13,8 @@ _heddle_choices() {
         "$heddle" machines <("$heddle" machines warp32) | sed -nE 's/^([a-z_0-9]+) *=.*/\1=/p'
     elif [[ $before == --engine ]]; then
         echo auto interpreter native
+    elif [[ $before == --arch ]]; then
+        echo arm64 armhf
     elif [[ $word == -* ]]; then
         "$heddle" "$command" --help | sed -nE 's/^  (--[a-z-]+|-[a-z] ).*/\1/p'
     fi

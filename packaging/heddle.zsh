@@ -29,6 +29,7 @@ _heddle_option() {
     --machine:*) action=_heddle_machines ;;
     --set:* | --vary:*) action=_heddle_keys ;;
     --engine:*) action='(auto interpreter native)' ;;
+    --arch:*) action='(arm64 armhf)' ;;
     *:DIR) action='_files -/' ;;
     *:FILE* | *:OUTPUT) action=_files ;;
     esac

@@ -1,7 +1,10 @@
 #include "module/maths.h"
 
+#include <fnmatch.h>
+
 #define NATIVE(name) {#name, "native_" #name, SPECIAL_IF_RELAXED}
 #define FAST(name) {#name, "fast_" #name, SPECIAL_BY_NAME}
+#define AS_IT_IS(name) {name, .has_no_remedy = true}
 
 /* clang-format off */
 const struct maths_builtin maths_builtins[] = {
@@ -20,7 +23,12 @@ const struct maths_builtin maths_builtins[] = {
     {"fmod", "x - y * trunc(native_divide(x, y))"},
     {"remainder", "x - y * rint(native_divide(x, y))"},
     {"remquo"}, {"asin"}, {"acos"}, {"atan"}, {"atan2"}, {"asinpi"}, {"acospi"}, {"atanpi"},
-    {"atan2pi"}, {"erf"}, {"erfc"}, {"tgamma"}, {"lgamma"}, {"lgamma_r"}, {"smoothstep"},
+    {"atan2pi"}, {"erf"}, {"erfc"}, {"tgamma"}, {"lgamma"}, {"lgamma_r"},
+    AS_IT_IS("smoothstep"), AS_IT_IS("fast_*"), AS_IT_IS("ldexp"), AS_IT_IS("frexp"),
+    AS_IT_IS("*logb"), AS_IT_IS("nextafter"), AS_IT_IS("fract"), AS_IT_IS("modf"),
+    AS_IT_IS("get_*"), AS_IT_IS("async_work_group_*"), AS_IT_IS("wait_group_events"),
+    AS_IT_IS("*_group_reduce_*"), AS_IT_IS("*_group_scan_*"), AS_IT_IS("work_group_broadcast"),
+    AS_IT_IS("work_group_a*"),
 };
 /* clang-format on */
 
@@ -29,7 +37,7 @@ const unsigned maths_builtin_count = COUNT_OF(maths_builtins);
 unsigned maths_builtin_named(const char *name)
 {
     for (unsigned number = 1; number < maths_builtin_count; number++)
-        if (same_text(name, maths_builtins[number].name))
+        if (fnmatch(maths_builtins[number].name, name, 0) == 0)
             return number;
     return 0;
 }

@@ -1,13 +1,15 @@
-/* The builtins for real numbers that are routines of our library, and what is cheaper. */
+/* The builtins that are routines of our library, most of them for real numbers, and what is
+ * cheaper. Advice never speaks of the code inside one. */
 #pragma once
 
 #include "base/util.h"
 
 struct maths_builtin {
-    const char *name;
+    const char *name;      /* a glob */
     const char *fast_form; /* in the source's words; NULL if it has none */
     /* Whether builtins/special.cl has it, and whether OpenCL lets relaxed maths use that. */
     enum { NO_SPECIAL, SPECIAL_BY_NAME, SPECIAL_IF_RELAXED } special;
+    bool has_no_remedy;
 };
 
 /* A builtin's number is its index. Row 0 stands for none. */

@@ -16,6 +16,7 @@ OFFERS = {
     "check --machine vortex-2": "vortex-2.0 vortex-2.1 vortex-2.3",
     "run --engine=n": "native", "run --set lan": "lanes=", "run --set l2_s": "l2_size=",
     "sweep --vary stack": "stack_size=", "machines wa": "warp32",
+    "sysroot --arch arm": "arm64 armhf",
     "run -- getopt": "getopt getopts", "run -- true --s": "",
 }
 # An interactive zsh on a terminal of its own, in which Tab shows each match between marks.

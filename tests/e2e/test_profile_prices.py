@@ -43,6 +43,29 @@ def test_advice_offers_vortex_no_fast_form_that_it_lacks(tools, prefix):
     assert 0 not in [entry["line"] for entry in kernel["lines"]]
 
 
+@pytest.mark.parametrize("machine, expression", [
+    ("warp32", "work_group_scan_inclusive_add(x)"), ("warp32", "smoothstep(0, x, x + i)"),
+    ("vortex-2.3", "logb(nextafter(ldexp(x, i), 0))"), ("vortex-2.3", "get_global_id(a[i] & 1)")])
+def test_advice_is_silent_on_a_builtin_without_a_remedy(tools, machine, expression):
+    body = f"float x = a[i];\nx = {expression};\nb[i] = as_uint(x);"
+    standard = ["--build-options=-cl-std=CL2.0"] * (machine == "warp32")
+    kernel = profile_kernel(tools, body, "--machine", machine, *standard, items=1024, group=16)
+    assert [advice for advice in kernel["advice"] if advice["line"] == 3] == []
+
+
+def test_advice_names_software_doubles(tools):
+    kernel = profile_kernel(tools, "b[i] = tgamma(a[i] + 1.5f);", "--machine", "vortex-2.3",
+                            items=16, group=16)
+    assert kernel["advice"][0]["message"].startswith("tgamma takes doubles")
+
+
+def test_what_helps_only_the_model_comes_last(tools):
+    kernel = profile_kernel(tools, "b[i] = pow(a[i] + 2.0f, i);", items=6144, group=16)
+    assert kernel["advice"][0]["kind"] == "precise-builtin"
+    assert "the chip would pack" in kernel["advice"][-1]["message"]
+    assert kernel["advice"][-1]["share"] == 0
+
+
 def test_approximate_functions_are_accurate(tools):
     """A result may be off by 4 units in its last place, or for a sine in that of 1."""
     x = numpy.float32([0, -0.0, 1, -1, numpy.inf, -numpy.inf, numpy.nan, 1e-40, 128, -149.5,

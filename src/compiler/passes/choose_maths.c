@@ -45,7 +45,7 @@ static void choose_for(LLVMValueRef call, bool has_special_unit)
 {
     const char *name = source_name_of(direct_callee(call)),
                *routine = approximated_by(name) ? approximated_by(name) : name;
-    unsigned number = maths_builtin_named(routine);
+    unsigned number = maths_builtin_named(maths_builtin_named(name) ? name : routine);
     if (has_special_unit && may_be_special(call, name))
         call_special(call, routine);
     else if (number)

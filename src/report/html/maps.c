@@ -155,9 +155,9 @@ static void put_access_map(const struct section *s, const json_t *instruction)
            run = is_local ? (size_t)MAX(json_integer_at(access, "lanes_per_pass"), 1) : lanes;
     start_card(s, instruction);
     long long stride = llabs(json_integer_at(access, "stride"));
-    PUT(s->out, "<p>%lld %s where %lld would do. Lanes are %lld byte%s apart.</p>",
+    PUT(s->out, "<p>%lld %s where %lld would do. Lanes are %lld byte%s apart.%s</p>",
         json_integer_at(access, "cost"), is_local ? "passes" : "segments", least, stride,
-        PLURAL(stride));
+        PLURAL(stride), is_local ? " Each numbered stack is a bank." : "");
     for (size_t first = 0; first < lanes; first += run) {
         struct cells cells = cells_of(access, first, first + run);
         if (is_local && cells.count)

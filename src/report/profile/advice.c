@@ -43,8 +43,10 @@ static void add_advice(json_t *list, const struct breakdown *breakdown, const ch
 {
     gain = fmin(gain, 1);
     struct bytes *message = &wording->problem;
-    bytes_printf(message, ", %s%.0f%% of cycles; %s", gain < 0.01 ? "under " : "",
-                 fmax(100 * gain, 1), bytes_text(&wording->remedy));
+    bytes_printf(message, ", %s%.0f%% of %scycles; %s", gain < 0.01 ? "under " : "",
+                 fmax(100 * gain, 1), wording->helps_only_model ? "the model's " : "",
+                 bytes_text(&wording->remedy));
+    gain = wording->helps_only_model ? 0 : gain;
     json_t *advice = json_pack("{ss}", "kind", kind);
     json_object_update_new(advice, place);
     json_put_count(advice, "cycles", (uint64_t)llround(gain * (double)breakdown->usage.cycles));

@@ -6,6 +6,7 @@
 
 struct wording {
     struct bytes problem, remedy;
+    bool helps_only_model; /* and not the chip, so its share is 0 */
 };
 
 struct line_rule {

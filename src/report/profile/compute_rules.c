@@ -62,9 +62,18 @@ static void word_slow(const struct breakdown *breakdown, const struct instructio
 static const struct maths_builtin *builtin_of(const struct instruction *instruction)
 {
     unsigned number = instruction->purpose.builtin;
-    return number && number < maths_builtin_count && !instruction->purpose.in_doubles
+    return number && number < maths_builtin_count && !instruction->purpose.in_doubles &&
+                   !maths_builtins[number].has_no_remedy
                ? &maths_builtins[number]
                : NULL;
+}
+
+/* Without a special unit, the `native_` functions are the routines themselves. */
+static const char *fast_form_on(const struct isa *isa, const struct maths_builtin *builtin)
+{
+    const char *form = builtin->fast_form;
+    bool needs_unit = form && strstr(form, "native_") && !strstr(form, "native_divide");
+    return needs_unit && isa->lacks_fast_maths ? NULL : form;
 }
 
 /* A fast form, or a polynomial that does for one, is a few instructions, where the routine has
@@ -92,32 +101,45 @@ static bool is_on_line_of(const struct instruction *other, const struct instruct
     return other->file == instruction->file && other->line == instruction->line;
 }
 
-static bool line_calls(const struct profile *profile, const struct instruction *instruction,
-                       const struct maths_builtin *builtin)
+static bool line_spends_on(const struct breakdown *breakdown, const struct instruction *instruction,
+                           const struct maths_builtin *builtin)
 {
-    EACH (other, profile->instructions)
+    struct relief relief = {0};
+    EACH (other, breakdown->profile->instructions)
         if (is_on_line_of(other, instruction) && builtin_of(other) == builtin)
-            return true;
-    return false;
+            relieve_builtin(&relief, breakdown, other);
+    return relief_size(&relief, breakdown) > 0;
+}
+
+static void put_list(const char *const *words, unsigned count, struct bytes *out)
+{
+    for (unsigned i = 0; i < count; i++)
+        bytes_printf(out, "%s %s", !i ? "" : i + 1 < count ? "," : " and", words[i]);
 }
 
 /* The gain is that of all the line's builtins, so it names them all. */
 static void word_builtin(const struct breakdown *breakdown, const struct instruction *instruction,
                          struct wording *out)
 {
-    bool lacks_fast_maths = breakdown->profile->isa->lacks_fast_maths;
-    bytes_append_text(&out->problem, lacks_fast_maths ? "software" : "precise");
-    for (unsigned number = 1, named = 0; number < maths_builtin_count; number++) {
+    const struct isa *isa = breakdown->profile->isa;
+    const char *names[UINT8_MAX], *forms[UINT8_MAX];
+    unsigned count = 0, form_count = 0;
+    for (unsigned number = 1; number < maths_builtin_count; number++) {
         const struct maths_builtin *builtin = &maths_builtins[number];
-        if (!line_calls(breakdown->profile, instruction, builtin))
+        if (!line_spends_on(breakdown, instruction, builtin))
             continue;
-        const char *lead = named++ ? " and" : "",
-                   *fast_form = lacks_fast_maths ? NULL : builtin->fast_form;
-        bytes_printf(&out->problem, "%s %s", lead, builtin->name);
-        if (!*lead || !lacks_fast_maths)
-            bytes_printf(&out->remedy, "%s %s", *lead ? lead : "try",
-                         fast_form ? fast_form : "a short polynomial");
+        names[count++] = builtin->name;
+        forms[form_count] = fast_form_on(isa, builtin);
+        form_count += forms[form_count] != NULL;
     }
+    if (form_count < count) {
+        forms[form_count] = form_count ? "a short polynomial for the rest" : "a short polynomial";
+        form_count++;
+    }
+    bytes_append_text(&out->problem, isa->lacks_fast_maths ? "software" : "precise");
+    put_list(names, count, &out->problem);
+    bytes_append_text(&out->remedy, "try");
+    put_list(forms, form_count, &out->remedy);
 }
 
 /* A conversion has no flops, and would go away. */

@@ -1,7 +1,9 @@
 /* Advice on a kernel as a whole: on how its longest launch fills the machine, and on its size. */
 #include "base/text.h"
+#include "module/maths.h"
 #include "report/profile/advice.h"
 
+#include <fnmatch.h>
 #include <inttypes.h>
 
 /* The threads that a core holds when nothing limits it. */
@@ -87,9 +89,11 @@ static double partial_warps(const struct breakdown *breakdown, struct wording *o
     double filled = ratio(size, round_up(size, machine->lanes));
     bytes_printf(&out->problem, "groups of %u fill %.0f%% of their warps' lanes", size,
                  100 * filled);
-    bytes_printf(&out->remedy, "try a multiple of %u", machine->lanes);
-    if (machine->groups_per_warp > 1 && 2 * size <= machine->lanes)
-        bytes_append_text(&out->remedy, " (the chip would pack such groups; the model does not)");
+    out->helps_only_model = machine->groups_per_warp > 1 && 2 * size <= machine->lanes;
+    if (out->helps_only_model)
+        bytes_append_text(&out->remedy, "the chip would pack such groups, and not lose those");
+    else
+        bytes_printf(&out->remedy, "try a multiple of %u", machine->lanes);
     struct relief relief = {0};
     relieve_execution(&relief, breakdown, &breakdown->total, 1 - filled);
     relief.busy[UNIT_group_start] = (1 - filled) * unit_use(&breakdown->usage, UNIT_group_start);
@@ -114,7 +118,8 @@ static double small_grid(const struct breakdown *breakdown, struct wording *out)
     bytes_printf(&out->problem, "%" PRIu64 " %s cannot fill %u core%s", groups,
                  groups == 1 ? profile->isa->group_word : profile->isa->groups_word, machine->cores,
                  PLURAL(machine->cores));
-    bytes_printf(&out->remedy, "cut the work into %" PRIu64 " or more", wanted);
+    bytes_printf(&out->remedy, "cut the work into %" PRIu64 " or more%s", wanted,
+                 profile->isa->has_work_items ? " of the same size" : "");
     return 1 - busy + busy * unhidden;
 }
 
@@ -132,8 +137,31 @@ static double code_misses(const struct breakdown *breakdown, struct wording *out
     return relief_gain(&relief, breakdown);
 }
 
+/* Vortex of 32 bits leaves doubles to libgcc, whose files have `df` in their names. */
+static double software_doubles(const struct breakdown *breakdown, struct wording *out)
+{
+    const struct profile *profile = breakdown->profile;
+    struct relief relief = {0};
+    bool calls_tgamma = false;
+    EACH (instruction, profile->instructions) {
+        if (fnmatch("*/soft-fp/*df*", profile->files.at[instruction->file].name, 0) == 0)
+            relieve_all(&relief, breakdown, &instruction->stats, 1);
+        calls_tgamma |= instruction->purpose.builtin == maths_builtin_named("tgamma");
+    }
+    bytes_append_text(&out->problem,
+                      calls_tgamma ? "tgamma takes doubles, in software" : "doubles, in software");
+    bytes_append_text(&out->remedy, calls_tgamma
+                                        ? "try exp(lgamma(x)), if x is positive"
+                                        : "use floats if they will do, also for constants");
+    return relief_gain(&relief, breakdown);
+}
+
 const struct kernel_rule kernel_rules[] = {
-    {"occupancy", low_occupancy},       {"occupancy", few_warps},
-    {"partial-warps", partial_warps},   {"small-grid", small_grid},
-    {"instruction-cache", code_misses}, {0},
+    {"occupancy", low_occupancy},
+    {"occupancy", few_warps},
+    {"partial-warps", partial_warps},
+    {"small-grid", small_grid},
+    {"instruction-cache", code_misses},
+    {"doubles", software_doubles},
+    {0},
 };
