@@ -1,5 +1,6 @@
 """The builtin library is whole, and agrees with the C library or else with PoCL."""
 import ctypes
+import itertools
 import random
 import re
 
@@ -110,6 +111,39 @@ def test_no_builtin_flushes_subnormals(tools, machine, real):
         is_exact = result.overload.name in ("fmod", "remainder", "remquo")
         # PoCL loses the sign where log1p and tgamma underflow.
         assert_within(0 if is_exact else ULPS_FROM_POCL, mine, theirs, result, is_exact)
+
+
+@pytest.mark.parametrize("machine", ["warp32", "vortex-2.3"])
+@pytest.mark.parametrize("name, bits", [(sign + name, 8 << i) for sign in ("", "u") for i, name
+                                        in enumerate(["char", "short", "int", "long"])])
+def test_integer_builtins_at_the_ends_of_their_range(tools, machine, name, bits):
+    low = 0 if name[0] == "u" else -1 << bits - 1
+    high = low + (1 << bits) - 1
+
+    def saturated(value):
+        return max(low, min(value, high))
+
+    exact = {"add_sat(a, b)": lambda a, b, c: saturated(a + b),
+             "sub_sat(a, b)": lambda a, b, c: saturated(a - b),
+             "mad_sat(a, b, c)": lambda a, b, c: saturated(a * b + c),
+             "hadd(a, b)": lambda a, b, c: a + b >> 1,
+             "rhadd(a, b)": lambda a, b, c: a + b + 1 >> 1,
+             "mul_hi(a, b)": lambda a, b, c: a * b >> bits,
+             "mad_hi(a, b, c)": lambda a, b, c: (a * b >> bits) + c,
+             "abs(a)": lambda a, b, c: abs(a), "abs_diff(a, b)": lambda a, b, c: abs(a - b)}
+    ends = sorted({low, low + 1, saturated(-1), 0, 1, 2, high // 2, high // 2 + 1, high - 1, high})
+    triples = list(itertools.product(ends, repeat=3))
+    stores = "".join(f"*out++ = {call};" for call in exact)
+    sim = write_sim(f"""kernel void test(global {name} *in, global {name} *out) {{
+        int i = get_global_id(0); out += {len(exact)} * i;
+        {name} a = in[3 * i], b = in[3 * i + 1], c = in[3 * i + 2]; {stores} }}""",
+                    f"{len(triples)} 1 1 1 1 1 <size={3 * len(triples) * bits // 8}> "
+                    f"{' '.join(map(str, itertools.chain(*triples)))} "
+                    f"<size={len(exact) * len(triples) * bits // 8} fill=0 dump>")
+    results = dumped(tools.heddle("run", "--machine", machine, sim).stdout)
+    assert [(call, triple) for result, (triple, call)
+            in zip(results, itertools.product(triples, exact), strict=True)
+            if (int(result) - exact[call](*triple)) % (1 << bits)] == []
 
 
 def test_the_device_claims_subnormals_for_every_type(tools):

@@ -26,6 +26,9 @@ def test_agrees_with_the_host(tools, seed, full):
         build(tools, machine, "a.c", "-w", rng.choice(["-O2", "-O2", "-O0"]), "-I", PROGRAMS,
               f"-DINPUT={inputs}", f"-DOUTPUT_WORDS={kernel.output_bytes // 4}",
               f"-DBLOCK={width},{height}", f"-DGRID={across // width},{down // height}")
+        if machine == "vortex-1.x" and "the stack grows" in execute(
+                tools, status=None, lanes=4, warps=-(-width * height // 4)).stderr:
+            continue  # some need more than its 1 KiB
         for lanes in [4, 32]:
             result = execute(tools, lanes=lanes, warps=-(-width * height // lanes))
             assert printed(result) == [str(total)]

@@ -83,3 +83,12 @@ BUILTIN long mad_sat(long a, long b, long c)
         return a;                                            \
     }
 VECTORS(MAD_SAT, long)
+
+/* libclc takes 0 less the most negative number for an underflow. */
+#define SUB_SAT(n, type)                              \
+    BUILTIN type##n sub_sat(type##n a, type##n b)     \
+    {                                                 \
+        return __builtin_elementwise_sub_sat(a, b);   \
+    }
+SCALAR_AND_VECTORS(SUB_SAT, int)
+SCALAR_AND_VECTORS(SUB_SAT, long)
