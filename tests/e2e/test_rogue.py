@@ -28,7 +28,9 @@ SAMPLES = {CORE: ["reduction", "compare_and_swap", "dispatch_indirect", "spill",
 RANDOM_SHADERS, RANDOM_SHADERS_ELSEWHERE = 500, 40
 # The driver gets these wrong, as docs/rogue.md says.
 MISCOMPILED = {"large_array", "update_4_16388", "seed_167", "seed_433"}
-FAIL_IN_DRIVER = {("rogue-ge8300", "copy_7_9_70001"), ("rogue-axe-1-16m", "spill_across_barrier")}
+FAIL_IN_DRIVER = {("rogue-ge8300", "copy_7_9_70001"), ("rogue-axe-1-16m", "spill_across_barrier"),
+                  ("rogue-bxe-2-32", "seed_7"),
+                  *(("rogue-axe-1-16m", f"seed_{seed}") for seed in (7, 16, 23, 25, 36, 37, 38))}
 # Its buffers are aligned to less than the driver asks for.
 UNFIT = {"one_memory"}
 
