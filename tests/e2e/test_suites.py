@@ -29,7 +29,8 @@ PIGLIT_FAILURES = {
 # These really overrun their buffers.
 PIGLIT_OVERRUNS = {"constant_load_global_store_1", "opencl_pmk_kernel", "simple_long",
                    "simple_ulong", "v_bswap_v2u16", "v_clz_u16", "v_firstbit_u16",
-                   "vload3_private_offset", "vload_half3_private_offset"}
+                   *(f"{load}_{space}_offset" for load in ("vload3", "vload_half3")
+                     for space in ("private", "local"))}
 PYOPENCL_FAILURES = {"test_struct_reduce"}  # its kernel does not compile, on PoCL either
 PYOPENCL_TESTS = "/usr/share/doc/python-pyopencl-doc/examples"
 HOUR = 3600
@@ -101,6 +102,7 @@ def test_check_has_no_false_alarm_on_piglit(tools, full):
     tests = "program@execute" + ("" if full else "@(.*struct|.*-memory|constant-load)")
     _, findings = check_on_warp32(tools, "piglit", "run", "cl", "-c", "--timeout", 600, "-t", tests,
                                   "results", status=None)
+    findings = [finding for finding in findings if finding["kind"] != "leak"]  # of its events
     assert {finding["kind"] for finding in findings} == {"out-of-bounds"}
     assert {finding["kernel"] for finding in findings} <= PIGLIT_OVERRUNS
 
