@@ -68,7 +68,7 @@ test-aarch64:
 fuzz:
 	$(call build,test fuzz,-DHEDDLE_TESTS=ON)
 	@cmake -S . -B $(BUILD)/fuzz -G Ninja -DCMAKE_C_COMPILER=$(CLANG) -DHEDDLE_TESTS=ON -DHEDDLE_FUZZ=ON \
-	    "-D$$(grep ^HEDDLE_LIBCLC: $(BUILD)/CMakeCache.txt)" >/dev/null
+	    $(foreach name,LIBCLC V3D_DRM PVR_DRM,"-D$$(grep ^HEDDLE_$(name): $(BUILD)/CMakeCache.txt)") >/dev/null
 	@cmake --build $(BUILD)/fuzz --target fuzzers
 	$(PYTHON) -B -m pytest -v -s -p no:cacheprovider tests/e2e/test_fuzz.py \
 		--build=$(BUILD) --fuzz=$(abspath $(BUILD))/fuzz --seconds=$(FUZZ_SECONDS)
