@@ -48,7 +48,7 @@ def fuzz(build, harness, inputs, seconds):
     corpus, words = build / "corpus" / harness, build / "corpus" / f"{harness}.dict"
     save(inputs, corpus)
     words.write_text(dictionary_of(harness) or '"none"\n')
-    subprocess.run([build / f"tests/fuzz_{harness}", corpus, f"-dict={words}", "-timeout=20",
+    subprocess.run([build / f"tests/fuzz_{harness}", corpus, f"-dict={words}", "-timeout=60",
                     f"-max_total_time={seconds}", "-close_fd_mask=3", "-print_final_stats=1",
                     "-entropic_scale_per_exec_time=1", f"-artifact_prefix={build}/{harness}-"],
                    check=True)

@@ -125,10 +125,11 @@ static bool separate_numberings(struct string *string, struct span *spans)
 static bool separate_parts(struct sources *sources)
 {
     bool is_whole = line_table_mark_clashes(sources);
-    struct span *spans = sources->spans.at;
+    uint32_t first = 0;
     EACH (string, sources->strings) {
-        is_whole = is_whole && separate_numberings(string, spans);
-        spans += string->directives.ranges.count;
+        if (is_whole && string->directives.ranges.count)
+            is_whole = separate_numberings(string, &sources->spans.at[first]);
+        first += string->directives.ranges.count;
     }
     return is_whole;
 }

@@ -332,6 +332,13 @@ static bool run_next(struct timing_adapter *adapter, struct run_ahead *ahead,
     return !*is_stopped;
 }
 
+/* The end of the ops, if there is none. */
+static uint32_t op_of_next_event(const struct run_ahead *ahead)
+{
+    return ahead->next_event < ahead->event_count ? ahead->events.at[ahead->next_event].op
+                                                  : ahead->ops.count;
+}
+
 static bool feed(void *context, struct timed_warp *warp, struct issue_batch *batch)
 {
     struct timing_adapter *adapter = context;
@@ -340,11 +347,9 @@ static bool feed(void *context, struct timed_warp *warp, struct issue_batch *bat
         return false;
     warp->warp = &ahead->qpu->engine;
     batch->op = ahead->ops.at + ahead->next_op;
-    struct event *event = ahead->events.at + ahead->next_event;
-    for (; ahead->next_event < ahead->event_count && event->op == ahead->next_op;
-         ahead->next_event++)
-        take_event(adapter, warp, event++, batch);
-    ahead->next_op = ahead->next_event < ahead->event_count ? event->op : ahead->ops.count;
+    while (op_of_next_event(ahead) == ahead->next_op)
+        take_event(adapter, warp, &ahead->events.at[ahead->next_event++], batch);
+    ahead->next_op = op_of_next_event(ahead);
     batch->end = ahead->ops.at + ahead->next_op;
     return true;
 }
