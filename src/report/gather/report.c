@@ -156,7 +156,8 @@ void report_take_launch(struct report *report, const struct launch_record *launc
     json_add_count(total, "launches", 1);
     json_add_count(total, "warp_instructions", (json_int_t)launch->warp_instructions);
     json_add_count(total, "lane_instructions", (json_int_t)launch->lane_instructions);
-    json_add_count(total, "lane_slots", (json_int_t)(launch->warp_instructions * launch->lanes));
+    uint64_t slots = launch->warp_instructions * launch->lanes;
+    json_add_count(total, "lane_slots", (json_int_t)slots);
     add_plugin_counts(total, launch);
     enum { A_FEW = 200 };
     bool is_early = report->launch_count++ < A_FEW;
