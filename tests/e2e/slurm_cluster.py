@@ -85,8 +85,9 @@ def cluster():
         folder, ports = Path(name), free_ports(3)
         env = {"SLURM_CONF": str(write(folder / "slurm.conf", CONFIGURATION.format(
             folder=folder, ports=ports, user=getpass.getuser())))}
-        if int(run("/usr/sbin/slurmd", "-V", env=env).stdout.split()[1][:2]) >= 24:
-            write(folder / "cgroup.conf", "CgroupPlugin=disabled\n")  # or it would need systemd
+        # Neither touches the host's control groups. The first is not in Debian 12's Slurm.
+        is_recent = int(run("/usr/sbin/slurmd", "-V", env=env).stdout.split()[1][:2]) >= 24
+        write(folder / "cgroup.conf", f"CgroupPlugin={'disabled' if is_recent else 'cgroup/v1'}\n")
         run("cc", "-shared", "-fPIC", "-o", folder / "localhost.so",
             write(folder / "localhost.c", LOCALHOST))
         local = env | {"LD_PRELOAD": str(folder / "localhost.so")}
