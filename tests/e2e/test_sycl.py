@@ -7,6 +7,8 @@ from checking import check, marked
 from tools import TESTS, run
 
 pytestmark = pytest.mark.skipif(not shutil.which("icpx"), reason="needs DPC++")
+# DPC++ maps the whole buffer of a stream, however little a kernel has written to it.
+UNFILLED_STREAM = ("warning", "uninitialized", "clEnqueueMapBuffer")
 
 
 @pytest.mark.parametrize("level", ["-O2", "-O0"])
@@ -19,9 +21,13 @@ def test_program(tools, source, level, full):
     for verb in "run", "profile":
         assert tools.heddle(verb, *program).stdout == "right\n"
     result, findings = check(tools, *program)
-    assert result.stdout == "right\n" and not findings
+    assert result.stdout == "right\n"
+    assert [(finding["severity"], finding["kind"], finding.get("call")) for finding in findings] \
+        == [UNFILLED_STREAM] * source.read_text().count("sycl::stream")
     for kind, lines in marked(source.read_text()):
         _, findings = check(tools, *program, "with a bug")
         assert {finding["kind"] for finding in findings} == {kind}
-        assert {(place["file"], place["line"]) for finding in findings
-                for place in finding["locations"]} == {(str(source), line) for line in lines}
+        places = [place for finding in findings for place in finding["locations"] + finding["notes"]
+                  if place.get("message") in (None, "this access races too")]
+        assert {(place["file"], place["line"]) for place in places} \
+            == {(str(source), line) for line in lines}
