@@ -69,6 +69,9 @@ def test_on_simx(tools, machine, name):
     variable, options = SIMX[machine]
     if variable not in os.environ:
         pytest.skip(f"{variable} is not set")
+    if (machine, name) == ("vortex-1.x", "spawn"):
+        # Blocks of one warp: this simx loses a warp whose `bar` is overtaken by the last warp's.
+        options = ["-w", 2, "-t", 8, *options]
     build(tools, machine, PROGRAMS / f"{name}.c", output="a.bin")
     assert printed(run(os.environ[variable], *options, "a.bin")) == expected_of(name, machine)
 
