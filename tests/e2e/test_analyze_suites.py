@@ -22,12 +22,14 @@ MACROS = {
         "DYN_LOCAL_MEM_SIZE=1092",
     "sgemm/src/opencl_mxpa": "TILE_N=16 TILE_TB_HEIGHT=8 TILE_M=128",
 }
-# These use images, or are not valid OpenCL C.
-LEFT_OUT = ["_tex", "fft/src/opencl_nvidia", "histo/src/opencl_mxpa/histo_final"]
+# These use images, or are not valid OpenCL C where a size_t has 64 bits.
+LEFT_OUT = ["_tex", "fft/src/opencl_nvidia", "histo/src/opencl_mxpa/histo_final",
+            "mri-gridding/src/opencl_semiopti/sort"]
 
+AMDGCN_LIBCLC = Path("/usr/lib/clc/gfx900-amdgcn-mesa-mesa3d.bc")
 AMDGCN = [f"clang-{LLVM}", "--target=amdgcn-mesa-mesa3d", "-mcpu=gfx900", "-nogpulib", "-O2", "-w",
           "-gline-tables-only", "-S", "-emit-llvm", "-o", "-", "-Xclang", "-mlink-builtin-bitcode",
-          "-Xclang", "/usr/lib/clc/gfx900-amdgcn-mesa-mesa3d.bc"]
+          "-Xclang", AMDGCN_LIBCLC]
 
 
 @pytest.fixture(params=["RODINIA", "PARBOIL", "POLYBENCH"])
@@ -65,7 +67,7 @@ def test_as_precise_as_llvm_on_the_same_instructions(tools, files):
 
 def lines_for_amdgcn(path):
     """By kernel and line: whether LLVM, from source to verdict, finds a divergent branch."""
-    llvm = run(*AMDGCN, path, status=None).stdout  # a few need a size_t of 32 bits
+    llvm = run(*AMDGCN, path).stdout
     places = {number: int(line) for number, line
               in re.findall(r"^!(\d+) = (?:distinct )?!DILocation\(line: (\d+)", llvm, re.M)}
     report = run(f"opt-{LLVM}", "-passes=print<uniformity>", "-disable-output",
@@ -82,6 +84,7 @@ def lines_for_amdgcn(path):
     return found
 
 
+@pytest.mark.skipif(not AMDGCN_LIBCLC.exists(), reason=f"needs the package libclc-{LLVM}")
 def test_lines_that_llvm_proves_uniform(tools, files):
     """We call such a line divergent only for a branch that the source lacks, and say why."""
     figures = Counter()
