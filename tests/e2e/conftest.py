@@ -40,7 +40,8 @@ def pytest_generate_tests(metafunc):
 @pytest.fixture(scope="session", autouse=True)
 def clean_environment(tmp_path_factory, pytestconfig):
     """No setting of the user's gets in, and no cache of the user's is touched."""
-    for name in [name for name in os.environ if name.startswith(("HEDDLE_", "OCL_ICD_"))]:
+    prefixes = "HEDDLE_", "OCL_ICD_", "PYTEST_ADDOPTS"  # some outside suites use pytest too
+    for name in [name for name in os.environ if name.startswith(prefixes)]:
         del os.environ[name]
     os.environ["XDG_CACHE_HOME"] = str(tmp_path_factory.mktemp("cache"))
     os.environ["HEDDLE_ENGINE"] = pytestconfig.getoption("engine")

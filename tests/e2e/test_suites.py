@@ -77,8 +77,7 @@ def test_pyopencl(tools, name, full):
         pytest.skip("only with --full")
     shutil.copytree(PYOPENCL_TESTS, "suite")
     on_warp32(tools, "/usr/bin/python3", "-m", "pytest", "--junitxml=r.xml",
-              f"suite/test_{name}.py", env={"PYOPENCL_TEST": "0", "PYTEST_ADDOPTS": ""},
-              status=None)
+              f"suite/test_{name}.py", env={"PYOPENCL_TEST": "0"}, status=None)
     cases = list(xml.parse("r.xml").iter("testcase"))
     failed = {case.get("name").split("[")[0] for case in cases
               if case.find("failure") is not None or case.find("error") is not None}
