@@ -1,5 +1,6 @@
 """Modules of SPIR-V, good and bad."""
 import random
+import re
 import struct
 from pathlib import Path
 
@@ -57,6 +58,23 @@ def test_what_the_oldest_translator_lacks(tools):
     result = run_module(tools, assembled(TESTS / "spirv/version_1_4.spvasm"))
     assert numpy.frombuffer(result.stdout, numpy.uint32).reshape(4, 6).tolist() == [
         [0, 1, 6 * i, 5, i, 40 + i] for i in range(4)]
+
+
+@pytest.mark.parametrize("selector", ["int", "long"])
+def test_blocks_before_their_dominators(tools, selector):
+    """The translator writes a few like that. Here all but the entry are in reverse."""
+    module = compiled(f"""kernel void test(global int *a) {{
+        int i = get_global_id(0);
+        for ({selector} n = 0; n <= i; n++)
+            switch (n) {{ case 1: a[i] += 10; break; case 2: a[i] *= 2; break; default: a[i]++; }}
+    }}""")
+    text, end = run("spirv-dis", "--raw-id", module).stdout.split("OpFunctionEnd", 1)
+    head, entry, *blocks = re.split(r"(?m)^(?= *%\d+ = OpLabel)", text)
+    assert "OpSwitch" in text
+    text = "".join([head, entry, *reversed(blocks), "OpFunctionEnd", end])
+    module.write_bytes(assembled(write("reversed.spvasm", text)))
+    result = tools.heddle("run", sim_of(module, "<size=16 fill=0 dump>"))
+    assert dumped(result.stdout) == ["1", "11", "22", "23"]
 
 
 @pytest.mark.parametrize("name, title", [

@@ -24,7 +24,7 @@ target_sources(fuzz_sim PRIVATE ${sim_api})
 file(GLOB replay_api CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/src/api/replay/*.c)
 target_sources(fuzz_capture PRIVATE ${replay_api} ${PROJECT_SOURCE_DIR}/src/api/sim/element.c)
 
-foreach(name spirv/prepare spirv/lines spirv/downgrade spirv/rewriter spirv/id_names ir/support)
+foreach(name spirv/prepare spirv/blocks spirv/lines spirv/downgrade spirv/rewriter spirv/id_names ir/support)
   target_sources(fuzz_spirv PRIVATE ${PROJECT_SOURCE_DIR}/src/compiler/${name}.c)
 endforeach()
 target_include_directories(fuzz_spirv SYSTEM PRIVATE ${HEDDLE_LLVM}/include)

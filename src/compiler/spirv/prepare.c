@@ -150,6 +150,7 @@ static void write_module(struct rewriter *r, struct bytes *module, struct bytes 
         out->failed |= r->sections[section].failed;
         bytes_free(&r->sections[section]);
     }
+    order_blocks(r, out);
 }
 
 bool spirv_prepare(struct bytes *module, struct bytes *out, struct diag *diag)

@@ -64,5 +64,8 @@ void mark_position(struct rewriter *r, SpvOp op);
 /* Of the id of a set of extended instructions. */
 bool is_debug_set(const struct rewriter *r, uint32_t id);
 
+/* blocks.c. Puts the blocks of the rewritten module after those that dominate them. */
+void order_blocks(const struct rewriter *r, struct bytes *module);
+
 /* downgrade.c. Emits an instruction in words that the oldest translator knows. */
 void emit_downgraded(struct rewriter *r, struct spirv_inst inst);
