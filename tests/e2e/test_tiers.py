@@ -50,6 +50,21 @@ def test_random_kernels(tools, seed, rng):
                   stdin=kernel.input)[0] == 0
 
 
+@pytest.mark.parametrize("merged, taken", [
+    ("as_uint(copysign(as_float(a), as_float(b)))", 0x80000000),
+    ("bitselect(a, b, 0x80ff00ffu)", 0x80ff00ff)])
+def test_a_selection_of_bits_in_some_lanes(tools, merged, taken):
+    """LLVM 19 miscompiles these for AVX-512."""
+    words = numpy.random.default_rng(0).integers(1 << 32, size=(2, 64), dtype=numpy.uint32)
+    command = tools.kernel_command(f"""kernel void test(global uint *in, global uint *out) {{
+        uint i = get_global_id(0), a = in[i], b = in[64 + i];
+        out[i] = i % 3 ? {merged} : a; }}""", 256, (64, 1), (64, 1))
+    output = agreed(tools, "--machine", "warp32", "--set", "lanes=8", "--", *command,
+                    stdin=words.tobytes())[1]
+    assert numpy.frombuffer(output, numpy.uint32).tolist() == [
+        a & ~taken | b & taken if i % 3 else a for i, (a, b) in enumerate(zip(*words.tolist()))]
+
+
 @pytest.mark.parametrize("access", [
     "out[i * 40] = 1", "out[0] = in[1 << 24]", "((global uint4 *)out)[i * 9] = 1",
     "int a[4]; a[i * i] = 1; out[0] = a[in[0]]", "local int a[4]; a[i * 50] = 1; out[0] = a[1]"])

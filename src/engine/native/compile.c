@@ -2,6 +2,7 @@
 
 #include "base/child.h"
 #include "base/disk_cache.h"
+#include "engine/native/miscompile.h"
 
 #include <sys/mman.h>
 
@@ -111,13 +112,13 @@ static bool run_tool(struct child child, struct diag *diag)
     return status == CHILD_SUCCEEDED;
 }
 
-bool native_compile(const struct native_tools *tools, struct digest name,
-                    const struct bytes *source, const atomic_bool *is_cancelled, struct bytes *code,
-                    struct diag *diag)
+static bool compile_for(enum host_isa host, const struct native_tools *tools,
+                        const struct bytes *source, const atomic_bool *is_cancelled,
+                        struct bytes *code, struct diag *diag)
 {
     struct path folder = path_installed(FOLDER),
                 script = path_format("%s/engine/native/link.ld", folder.text);
-    const char *const *isa = ISA_FLAGS[tools->isa];
+    const char *const *isa = ISA_FLAGS[host];
     const char *const clang[] = {tools->clang.text,
                                  FLAGS,
                                  "-I",
@@ -143,10 +144,22 @@ bool native_compile(const struct native_tools *tools, struct digest name,
                                NULL};
     struct bytes object = {0};
     bool compiled =
-        (!source->failed || FAIL_NO_MEMORY(diag)) &&
         run_tool((struct child){clang, source, &object, .is_cancelled = is_cancelled}, diag) &&
         run_tool((struct child){lld, &object, code, .is_cancelled = is_cancelled}, diag);
     bytes_free(&object);
+    return compiled;
+}
+
+bool native_compile(const struct native_tools *tools, struct digest name,
+                    const struct bytes *source, const atomic_bool *is_cancelled, struct bytes *code,
+                    struct diag *diag)
+{
+    bool compiled = (!source->failed || FAIL_NO_MEMORY(diag)) &&
+                    compile_for(tools->isa, tools, source, is_cancelled, code, diag);
+    if (compiled && tools->isa == ISA_AVX512 && may_be_miscompiled(code)) {
+        bytes_free(code);
+        compiled = compile_for(ISA_AVX2, tools, source, is_cancelled, code, diag);
+    }
     if (compiled)
         disk_cache_put(tools->cache.text, KEY(name, false), code);
     return compiled;
