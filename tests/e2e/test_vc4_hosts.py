@@ -190,8 +190,10 @@ def named(variable):
 def test_py_videocore(tools):
     """Its test of DMA stores a part of the VPM that it has not written."""
     python = os.environ.get("PY_VIDEOCORE_PYTHON", sys.executable)
-    _, findings = check(tools, "--", python, "-m", "pytest", "-qp", "no:cacheprovider",
-                        named("PY_VIDEOCORE") / "tests", status=1)
+    checkout = named("PY_VIDEOCORE")
+    result, findings = check(tools, "--", python, "-m", "pytest", "-qp", "no:cacheprovider",
+                             checkout / "tests", status=1, env={"PYTHONPATH": str(checkout)})
+    assert re.search(r"^\d+ passed", result.stdout, re.M)
     assert [finding["kind"] for finding in findings] == ["uninitialized"]
 
 
