@@ -77,6 +77,27 @@ bool liveness_find(struct liveness *liveness, const struct lir_program *program)
     return true;
 }
 
+void liveness_add_named(uint64_t *set, const struct lir_program *program, uint32_t block)
+{
+    struct set named = {program, set};
+    for (lir_reg reg = 0; !block && reg < program->regs.count; reg++)
+        if (reg < program->machine_regs || program->regs.at[reg].input != LIR_NOT_INPUT)
+            add(named, reg);
+    for (uint32_t i = 0; i < program->blocks.at[block].count; i++) {
+        const struct lir_inst *inst = &program->insts.at[program->blocks.at[block].first + i];
+        const lir_reg *operands;
+        for (uint32_t k = lir_operands(program, inst, &operands); k-- > 0;)
+            add(named, operands[k]);
+        add(named, inst->result);
+    }
+}
+
+void liveness_keep(struct liveness *liveness, uint32_t block, const uint64_t *set)
+{
+    for (size_t word = 0; word < liveness->words; word++)
+        liveness->bits[(size_t)block * liveness->words + word] &= set[word];
+}
+
 lir_reg liveness_next(const struct liveness *liveness, uint32_t block, lir_reg reg)
 {
     const uint64_t *bits = liveness->bits + (size_t)block * liveness->words;

@@ -11,6 +11,13 @@ struct liveness {
 /* False if memory runs out. The caller frees `bits`. */
 bool liveness_find(struct liveness *liveness, const struct lir_program *program);
 
+/* Adds to a set of `words` words the registers that a block names. Block 0 adds the inputs and the
+ * machine's registers too. */
+void liveness_add_named(uint64_t *set, const struct lir_program *program, uint32_t block);
+
+/* Drops from a block's registers those that the set lacks. */
+void liveness_keep(struct liveness *liveness, uint32_t block, const uint64_t *set);
+
 static inline bool liveness_has(const struct liveness *liveness, uint32_t block, lir_reg reg)
 {
     return liveness->bits[(size_t)block * liveness->words + reg / 64] >> reg % 64 & 1;

@@ -122,6 +122,20 @@ def test_without_a_working_clang(tools):
     assert "/nowhere/clang" in result.stderr and f"install clang-{LLVM}" in result.stderr
 
 
+@pytest.mark.parametrize("around, reason", [
+    ("", "got the source"), ("for (int n = a[0]; n--;)", "a loop has too many branches")])
+def test_thousands_of_divergent_branches(tools, around, reason, full):
+    """What is known of each register at each block would take quadratic room."""
+    if not full:
+        pytest.skip("only with --full")
+    body = "".join(f"if (x > {n}) {{ a[i + {n % 7}] = x; x = x * 3 + {n}; }}" for n in range(4000))
+    write("k.cl", "kernel void k(global int *a) { int i = get_global_id(0), x = a[i];"
+                  f"{around} {{ {body} }} a[i] = x; }}")
+    env = with_clang('case "$*" in *lib/heddle/native*) echo got the source >&2; exit 1; esac')
+    sim = write("k.sim", "k.cl\nk\n32 1 1 32 1 1\n<size=256 int fill=1>")
+    assert reason in tools.heddle("run", "--engine", "native", sim, env=env).stderr
+
+
 def test_cache_under_parallel_runs_damage_and_no_room(tools):
     image, env = assemble(23, SUM.format(rounds=10)), {"HEDDLE_CACHE": "cache"}
     with ThreadPoolExecutor() as pool:

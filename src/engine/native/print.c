@@ -5,6 +5,10 @@
 #include "engine/native/print_ops.h"
 #include "lir/liveness.h"
 
+/* Of live registers, summed over the blocks. What a merge in a loop writes is live in all of that
+ * loop, so the sum grows with the square of the number of its divergent branches. */
+enum { MOST_LIVE = 1 << 24 };
+
 struct start {
     struct value *values; /* of the live registers, in their order */
     bool is_reached;
@@ -21,6 +25,7 @@ struct walk {
     ARRAY(void *) owned;
     struct value *kept; /* room for a value of each register */
     ARRAY(uint32_t) pieces;
+    struct bytes *source, body; /* the second is that of the present piece */
     bool has_changed, has_memory;
     uint32_t piece_ops, piece; /* the second is being printed */
 };
@@ -97,6 +102,32 @@ static bool place_in_loop(struct walk *w, uint32_t header)
     return true;
 }
 
+/* What a merge writes is live from the entry on, but has its first value until an op names it. So
+ * it is left out before any piece that no edge leads back from. `named` is room for a set. */
+static void trim_liveness(struct walk *w, uint64_t *named)
+{
+    const struct lir_program *program = w->printer.program;
+    const struct lir_block *blocks = program->blocks.at;
+    for (uint32_t first = 0, end = 0, loops_end = 0; first < program->blocks.count; first = end) {
+        do {
+            liveness_add_named(named, program, end);
+            loops_end = MAX(loops_end, w->starts[end].loop_end);
+        } while (++end < program->blocks.count &&
+                 (end < loops_end ||
+                  blocks[end].first / w->piece_ops == blocks[end - 1].first / w->piece_ops));
+        for (uint32_t index = first; index < end; index++)
+            liveness_keep(&w->liveness, index, named);
+    }
+}
+
+static size_t count_live(const struct walk *w, uint32_t index)
+{
+    size_t live = 0;
+    EACH_LIVE (reg, &w->liveness, index)
+        live++;
+    return live;
+}
+
 static bool prepare(struct walk *w)
 {
     const struct lir_program *program = w->printer.program;
@@ -104,14 +135,20 @@ static bool prepare(struct walk *w)
     w->starts = allocate(w, program->blocks.count, sizeof *w->starts);
     w->last_use = allocate(w, program->regs.count, sizeof *w->last_use);
     w->kept = allocate(w, program->regs.count, sizeof *w->kept);
-    if (!w->kept || !w->printer.values || !w->starts || !w->last_use ||
+    w->printer.is_named = allocate(w, program->regs.count, sizeof(bool));
+    if (!w->kept || !w->printer.is_named || !w->printer.values || !w->starts || !w->last_use ||
         !liveness_find(&w->liveness, program))
         return false;
     find_stops(w);
+    uint64_t *named = allocate(w, w->liveness.words, sizeof *named);
+    if (!named)
+        return false;
+    trim_liveness(w, named);
+    size_t all_live = 0;
     for (uint32_t index = 0; index < program->blocks.count; index++) {
-        size_t live = 0;
-        EACH_LIVE (reg, &w->liveness, index)
-            live++;
+        size_t live = count_live(w, index);
+        if ((all_live += live) > MOST_LIVE)
+            return false;
         w->starts[index].values = allocate(w, live, sizeof(struct value));
         if (!w->starts[index].values || (is_tight_loop(w, index) && !place_in_loop(w, index)))
             return false;
@@ -322,10 +359,7 @@ static void begin_piece(struct walk *w, uint32_t index)
 {
     struct printer *p = &w->printer;
     const struct lir_program *program = p->program;
-    say(p, "BEGIN_PIECE(%u)", w->piece);
-    for (lir_reg reg = 1; reg < program->regs.count; reg++)
-        if (program->regs.at[reg].input != LIR_CONSTANT)
-            reg_declare(p, reg);
+    p->out = &w->body;
     say(p, "switch (timeslice->warp->next_inst) {");
     for (; index < program->blocks.count &&
            program->blocks.at[index].first / w->piece_ops == w->piece;
@@ -341,12 +375,25 @@ static void begin_piece(struct walk *w, uint32_t index)
     say(p, "}");
 }
 
+/* Only the body tells which variables a piece needs. All in each would take quadratic room. */
+static void end_piece(struct walk *w)
+{
+    struct printer *p = &w->printer;
+    p->out = w->source;
+    say(p, "BEGIN_PIECE(%u)", w->piece);
+    declare_variables(p);
+    bytes_append(w->source, w->body.data, w->body.size);
+    say(p, "END_PIECE");
+    w->has_memory &= !w->body.failed;
+    bytes_free(&w->body);
+}
+
 static void go_on_to_piece(struct walk *w, uint32_t op, uint32_t next_block)
 {
     if (!w->printer.out || op / w->piece_ops == w->piece)
         return;
     if (w->piece != UINT32_MAX)
-        say(&w->printer, "END_PIECE");
+        end_piece(w);
     w->piece = op / w->piece_ops;
     w->has_memory &= ARRAY_PUSH(w->pieces, w->piece);
     begin_piece(w, next_block);
@@ -399,6 +446,7 @@ static void print_ops(struct walk *w, uint32_t index)
 static void print_blocks(struct walk *w)
 {
     struct printer *p = &w->printer;
+    set_first_values(p);
     for (uint32_t index = 0; index < p->program->blocks.count; index++) {
         const struct lir_block *block = &p->program->blocks.at[index];
         if (!w->starts[index].is_reached)
@@ -425,7 +473,8 @@ static void print_program(struct walk *w)
         p->row ? p->row : p->layout->width);
     say(p, "#include \"engine/native/prelude.h\"");
     print_blocks(w);
-    say(p, "END_PIECE\nENTRY {");
+    end_piece(w);
+    say(p, "ENTRY {");
     if (w->pieces.count == 1) {
         say(p, "RUN_PIECE(0); }");
         return;
@@ -441,6 +490,7 @@ bool native_print(const struct layout *layout, struct print_options options, str
 {
     struct walk w = {{layout->program, layout, options.row,
                       .lacks_rounding = host_isa_lacks_rounding(options.isa)},
+                     .source = out,
                      .piece_ops = options.piece_ops,
                      .piece = UINT32_MAX};
     if ((w.has_memory = prepare(&w))) {

@@ -2,13 +2,13 @@
 
 void set_lanes(struct printer *p, lir_reg reg, enum form form, struct text lanes)
 {
-    say(p, "r%u = %s;", reg, lanes.at);
+    say(p, "%s = %s;", lanes_variable(p, reg).at, lanes.at);
     p->values[reg] = (struct value){(uint8_t)form, IN_VARIABLE};
 }
 
 void set_base(struct printer *p, lir_reg reg, struct text base)
 {
-    say(p, "r%ub = %s;", reg, base.at);
+    say(p, "%s = %s;", term_variable(p, reg, BASE).at, base.at);
     p->values[reg] = uniform_value(IN_VARIABLE);
 }
 
@@ -142,7 +142,7 @@ static void print_move(struct printer *p, lir_reg to, lir_reg from)
     reg_fetch(p, from);
     struct value value = p->values[from];
     if (value.form != AFFINE)
-        say(p, "r%u = r%u;", to, from);
+        say(p, "%s = %s;", lanes_variable(p, to).at, lanes_variable(p, from).at);
     for (enum term term = 0; value.form == AFFINE && term < TERM_COUNT; term++)
         if (!is_known(value, term))
             say(p, "%s = %s;", term_variable(p, to, term).at, term_variable(p, from, term).at);
@@ -266,7 +266,7 @@ static bool print_with_view(struct printer *p, const struct lir_inst *inst)
     }
     say(p, "{ __auto_type view = %s;", view.at);
     print_meaning(p, inst, false);
-    say(p, "r%uv = view; }", inst->result);
+    say(p, "%sv = view; }", lanes_variable(p, inst->result).at);
     p->values[inst->result].has_view = true;
     return true;
 }
@@ -345,7 +345,8 @@ static void print_merge(struct printer *p, const struct lir_inst *inst)
     set_lanes(p, to, is_loose ? LOOSE : PLAIN, (is_loose ? reg_loose_lanes : reg_lanes)(p, to));
     /* Most merges with a condition sit on a loop's exit, and choose no lane. */
     say(p, "if (%s) {", is_known(p->values[inst->operand[0]], BASE) ? "1" : chosen.at);
-    say(p, "r%u = blend%u(%s, %s, r%u); }", to, bits_of(p, to), chosen.at, new.at, to);
+    struct text lanes = lanes_variable(p, to);
+    say(p, "%s = blend%u(%s, %s, %s); }", lanes.at, bits_of(p, to), chosen.at, new.at, lanes.at);
 }
 
 static void print_shuffle(struct printer *p, const struct lir_inst *inst)

@@ -136,7 +136,7 @@ static void print_scalar_load(struct printer *p, const struct lir_inst *inst)
     say(p, "{ u%uv got; if (UNLIKELY(!load_%s, &got))) {", bits_of(p, reg),
         fast_path(p, inst, 1).at);
     print_step(p, inst);
-    say(p, "r%ub = %s; } else", reg, reg_slot(p, reg).at);
+    say(p, "%s = %s; } else", term_variable(p, reg, BASE).at, reg_slot(p, reg).at);
     set_base(p, reg, text_of(p, "got[0]"));
     say(p, "}");
 }

@@ -57,7 +57,7 @@ struct value value_meet(const struct printer *p, lir_reg reg, struct value a, st
     return meet;
 }
 
-void reg_declare(struct printer *p, lir_reg reg)
+static void declare(struct printer *p, lir_reg reg)
 {
     unsigned bits = bits_of(p, reg);
     if (lir_is_vector(p->program, reg))
@@ -66,9 +66,23 @@ void reg_declare(struct printer *p, lir_reg reg)
         say(p, "uint%u_t r%ub;", bits, reg);
 }
 
+void declare_variables(struct printer *p)
+{
+    for (lir_reg reg = 1; reg < p->program->regs.count; reg++)
+        if (p->is_named[reg])
+            declare(p, reg);
+    memset(p->is_named, 0, p->program->regs.count);
+}
+
+struct text lanes_variable(const struct printer *p, lir_reg reg)
+{
+    p->is_named[reg] |= p->out != NULL;
+    return text_of(p, "r%u", reg);
+}
+
 struct text term_variable(const struct printer *p, lir_reg reg, enum term term)
 {
-    return text_of(p, "r%u%c", reg, "bxy"[term]);
+    return text_of(p, "%s%c", lanes_variable(p, reg).at, "bxy"[term]);
 }
 
 static const char *area_of(const struct printer *p, lir_reg reg)
@@ -105,7 +119,7 @@ void reg_fetch(struct printer *p, lir_reg reg)
     value->place = IN_BOTH;
     value->has_view = false;
     if (value->form != AFFINE)
-        say(p, "r%u = %s;", reg, reg_slot(p, reg).at);
+        say(p, "%s = %s;", lanes_variable(p, reg).at, reg_slot(p, reg).at);
     for (enum term term = 0; value->form == AFFINE && term < TERM_COUNT; term++)
         if (!is_known(*value, term))
             say(p, "%s = %s - %s;", term_variable(p, reg, term).at, term_slot(p, reg, term).at,
@@ -116,7 +130,7 @@ static void save(struct printer *p, lir_reg reg)
 {
     struct value value = p->values[reg];
     if (value.form != AFFINE)
-        say(p, "%s = r%u;", reg_slot(p, reg).at, reg);
+        say(p, "%s = %s;", reg_slot(p, reg).at, lanes_variable(p, reg).at);
     for (enum term term = 0; value.form == AFFINE && term < TERM_COUNT; term++)
         if (!is_known(value, term))
             say(p, "%s = %s + %s;", term_slot(p, reg, term).at, term_variable(p, reg, term).at,
@@ -133,7 +147,7 @@ static struct text stored_lanes(struct printer *p, lir_reg reg)
 {
     reg_fetch(p, reg);
     if (p->values[reg].form != AFFINE)
-        return text_of(p, "r%u", reg);
+        return lanes_variable(p, reg);
     if (is_uniform(p->values[reg]))
         return text_of(p, "(u%uv)%s", bits_of(p, reg), term_text(p, reg, BASE).at);
     return text_of(p, "spread%u(%s, %s, %s)", bits_of(p, reg), term_text(p, reg, BASE).at,
@@ -142,8 +156,9 @@ static struct text stored_lanes(struct printer *p, lir_reg reg)
 
 struct text reg_loose_lanes(struct printer *p, lir_reg reg)
 {
-    return p->values[reg].has_view && p->values[reg].place != IN_FRAME ? text_of(p, "r%uv", reg)
-                                                                       : stored_lanes(p, reg);
+    return p->values[reg].has_view && p->values[reg].place != IN_FRAME
+               ? text_of(p, "%sv", lanes_variable(p, reg).at)
+               : stored_lanes(p, reg);
 }
 
 struct text reg_lanes(struct printer *p, lir_reg reg)
@@ -156,7 +171,7 @@ static void change_form(struct printer *p, lir_reg reg, struct value wanted)
 {
     reg_fetch(p, reg);
     if (wanted.form != AFFINE)
-        say(p, "r%u = %s;", reg, reg_lanes(p, reg).at);
+        say(p, "%s = %s;", lanes_variable(p, reg).at, reg_lanes(p, reg).at);
     for (enum term term = 0; wanted.form == AFFINE && term < TERM_COUNT; term++)
         if (is_known(p->values[reg], term) && !is_known(wanted, term))
             say(p, "%s = %s;", term_variable(p, reg, term).at, term_text(p, reg, term).at);

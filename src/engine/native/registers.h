@@ -49,6 +49,7 @@ struct printer {
     struct loop *loop;    /* of the present block, or NULL */
     bool lacks_rounding;  /* the host has no instructions for fma, floor and their kin */
     struct value *values; /* by register */
+    bool *is_named;       /* by register: the present piece needs its variables */
     struct bytes *out;    /* NULL while only the values matter */
 };
 
@@ -99,7 +100,8 @@ bool may_be_loose(const struct printer *p, lir_reg reg, struct value value);
 /* What holds for both. */
 struct value value_meet(const struct printer *p, lir_reg reg, struct value a, struct value b);
 
-void reg_declare(struct printer *p, lir_reg reg);
+/* The variables that have been named since the last call. */
+void declare_variables(struct printer *p);
 
 /* These bring the register into its variables, so they must not be called in a branch of C. */
 void reg_fetch(struct printer *p, lir_reg reg);
@@ -116,6 +118,7 @@ void reg_expose(struct printer *p, lir_reg reg);
 /* The same in less code and more time. */
 void reg_expose_rarely(struct printer *p, lir_reg reg);
 
-/* The variable of a term, whether or not that is known; and the register's slot in the frame. */
+/* The variables of the lanes and of a term, whatever the form; and the slot in the frame. */
+struct text lanes_variable(const struct printer *p, lir_reg reg);
 struct text term_variable(const struct printer *p, lir_reg reg, enum term term);
 struct text reg_slot(const struct printer *p, lir_reg reg);
