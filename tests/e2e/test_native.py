@@ -123,7 +123,7 @@ def test_without_a_working_clang(tools):
 
 
 @pytest.mark.parametrize("around, reason", [
-    ("", "got the source"), ("for (int n = a[0]; n--;)", "a loop has too many branches")])
+    ("", "got the source"), ("for (int n = a[0]; n--;)", "too many branches")])
 def test_thousands_of_divergent_branches(tools, around, reason, full):
     """What is known of each register at each block would take quadratic room."""
     if not full:

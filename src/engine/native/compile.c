@@ -154,9 +154,9 @@ bool native_compile(const struct native_tools *tools, struct digest name,
                     const struct bytes *source, const atomic_bool *is_cancelled, struct bytes *code,
                     struct diag *diag)
 {
-    bool compiled =
-        (!source->failed || FAIL(diag, "a loop has too many branches, or host memory is short")) &&
-        compile_for(tools->isa, tools, source, is_cancelled, code, diag);
+    bool compiled = (!source->failed ||
+                     FAIL(diag, "it has too many branches and live values, or memory is short")) &&
+                    compile_for(tools->isa, tools, source, is_cancelled, code, diag);
     if (compiled && tools->isa == ISA_AVX512 && may_be_miscompiled(code)) {
         bytes_free(code);
         compiled = compile_for(ISA_AVX2, tools, source, is_cancelled, code, diag);

@@ -17,5 +17,5 @@ struct print_options {
     uint32_t piece_ops;
 };
 
-/* False if memory runs out, or a loop has thousands of divergent branches. */
+/* False if memory runs out, or thousands of registers are live across thousands of blocks. */
 bool native_print(const struct layout *layout, struct print_options options, struct bytes *out);
